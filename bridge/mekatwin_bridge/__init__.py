@@ -1,0 +1,1 @@
+"""The Java originals behind fit and predict_proba."""

@@ -1,0 +1,1 @@
+"""Which jars the bridge needs."""

@@ -1,0 +1,1 @@
+"""MEKA's and Mulan's multi-label classifiers in Python, on compiled kernels."""

@@ -1,0 +1,25 @@
+"""MEKA's multi-label classifiers twice: the Java originals, and a native twin with the same scores."""
+
+from importlib import import_module
+from typing import Any
+
+# Everything loads on first use, so that the command line starts at once.
+_ENGINES = {"native": "mekatwin_native", "bridge": "mekatwin_bridge"}
+_HOMES = {
+    "InputError": "mekatwin.errors",
+    "make_classifier": "mekatwin.methods",
+}
+
+__all__ = sorted([*_ENGINES, *_HOMES])
+
+
+def __getattr__(name: str) -> Any:
+    if name in _ENGINES:
+        return import_module(_ENGINES[name])
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'mekatwin' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

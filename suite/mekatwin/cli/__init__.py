@@ -1,0 +1,33 @@
+"""The `mekatwin` command.
+
+A command's module imports only Typer at its top, and the rest when it runs, so that `--help` is instant.
+"""
+
+import sys
+
+import typer
+
+from mekatwin.errors import InputError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="MEKA's multi-label classifiers in Java and in a native twin, compared on the same splits.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,83 @@
+"""The table of named methods, and the estimators that it describes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Literal
+
+from mekatwin.errors import InputError, unknown_name
+
+ENGINES = {"native": "mekatwin_native", "meka": "mekatwin_bridge"}
+
+
+@dataclass(frozen=True)
+class Method:
+    """A named method: an estimator class, which has one name in both engines, and its parameters."""
+
+    name: str
+    title: str
+    estimator: str
+    java: str | None
+    """The Java classes behind it, for people to read; None where it has no Java twin."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    origin: Literal["paper", "reading", "mekatwin"] = "paper"
+    """One of the paper's twelve, another reading of one of them, or not from the paper."""
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        return tuple(ENGINES) if self.java else ("native",)
+
+
+_TABLE = (
+    Method("baseline", "Baseline", "MajorityLabelset", "MEKA MajorityLabelset"),
+    Method("br", "BR", "BinaryRelevance", "MEKA BR"),
+    Method("cc", "CC", "ClassifierChain", "MEKA CC", {"order": "shuffled"}),
+    Method("lp", "LP", "LabelCombination", "MEKA LC"),
+    Method("clr", "CLR", "CalibratedLabelRanking", "Mulan CalibratedLabelRanking"),
+    Method("adaboost-mh", "AdaBoost.MH", "AdaBoostMH", "Mulan AdaBoostMH"),
+    Method("mlknn", "ML-kNN", "MLkNN", "Mulan MLkNN", {"k": 1}),
+    Method("rakel1", "RAkEL1", "RAkEL", "Mulan RAkEL", {"n_models": 10, "subset_size": None}),
+    Method("rakel2", "RAkEL2", "RAkEL", "Mulan RAkEL", {"n_models": None, "subset_size": 3}),
+    Method("homer", "HOMER", "HOMER", "Mulan HOMER", {"clustering": "em"}),
+    Method("ecc", "ECC", "BaggingML", "MEKA BaggingML over CC", {"member": "cc"}),
+    Method("ebr", "EBR", "EnsembleML", "MEKA EnsembleML over BR", {"member": "br"}),
+    Method("cc-columns", "CC (columns)", "ClassifierChain", "MEKA CC", {"order": "columns"}, "reading"),
+    Method(
+        "ebr-bagging", "EBR (bagging)", "BaggingML", "MEKA BaggingML over BR", {"member": "br"}, "reading"
+    ),
+    Method(
+        "homer-balanced", "HOMER (balanced)", "HOMER", "Mulan HOMER", {"clustering": "balanced"}, "reading"
+    ),
+)
+METHODS = {method.name: method for method in _TABLE}
+PAPER_METHODS = tuple(method.name for method in _TABLE if method.origin == "paper")
+
+
+def find_method(name: str) -> Method:
+    """The method of that name, in any letter case."""
+    if name.lower() not in METHODS:
+        raise unknown_name("method", name, METHODS)
+    return METHODS[name.lower()]
+
+
+def make_classifier(
+    name: str, engine: str = "native", nominal: Mapping[int, int] | None = None, **parameters: Any
+) -> Any:
+    """An unfitted scikit-learn estimator for a named method.
+
+    `engine` is "native" or "meka". `nominal` maps a column to its number of declared values.
+    Further keywords set the estimator's parameters, which have the same names in both engines.
+    """
+    method = find_method(name)
+    if engine not in ENGINES:
+        raise unknown_name("engine", engine, ENGINES)
+    if engine not in method.engines:
+        raise InputError(f"{method.name} is not from the paper and has no Java twin; use engine='native'.")
+    estimator = getattr(import_module(ENGINES[engine]), method.estimator)(
+        nominal=nominal, **method.parameters
+    )
+    valid = estimator.get_params()
+    for parameter in parameters:
+        if parameter not in valid:
+            raise unknown_name(f"{method.name} parameter", parameter, valid)
+    return estimator.set_params(**parameters)
