@@ -7,6 +7,10 @@ from typing import Any
 _ENGINES = {"native": "mekatwin_native", "bridge": "mekatwin_bridge"}
 _HOMES = {
     "InputError": "mekatwin.errors",
+    "get_scorer": "mekatwin.measures",
+    "log_loss": "mekatwin.measures",
+    "measure": "mekatwin.measures",
+    "ranking_loss": "mekatwin.measures",
     "make_classifier": "mekatwin.methods",
 }
 

@@ -1,0 +1,53 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_multilabel_classification
+from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+import mekatwin
+from mekatwin.measures import MEASURES
+
+X, Y = make_multilabel_classification(n_samples=80, n_classes=4, random_state=0)
+TRAIN, TEST = np.arange(50), np.arange(50, 80)
+
+
+def test_every_measure_scores_a_cross_validation_with_higher_as_better():
+    model = OneVsRestClassifier(GaussianNB())
+    scoring = {name: pickle.loads(pickle.dumps(mekatwin.get_scorer(name))) for name in MEASURES}
+    found = cross_validate(model, X, Y, cv=[(TRAIN, TEST)], scoring=scoring, error_score="raise")
+    scores = model.fit(X[TRAIN], Y[TRAIN]).predict_proba(X[TEST])
+    gains = {"exact_match", "accuracy", "micro_f1", "macro_f1", "average_precision", "macro_auc"}
+    for name in MEASURES:
+        value = mekatwin.measure(name, Y[TEST], scores)
+        assert value > 0
+        assert found[f"test_{name}"][0] == (value if name in gains else -value)
+
+
+def test_a_grid_search_picks_the_lower_loss():
+    grid = {"n_neighbors": [1, 10]}
+    search = GridSearchCV(KNeighborsClassifier(), grid, scoring=mekatwin.get_scorer("log_loss"), cv=2)
+    assert search.fit(X, Y).best_params_ == {"n_neighbors": 10}
+
+
+def test_a_list_of_arrays_with_constant_labels_is_read_by_its_classes():
+    truth = np.column_stack([np.ones(80), np.zeros(80), Y[:, 0]]).astype(int)
+    model = KNeighborsClassifier(1).fit(X, truth)
+    assert mekatwin.get_scorer("exact_match")(model, X, truth) == 1
+
+
+def test_the_threshold_reaches_the_measure():
+    model = KNeighborsClassifier(5).fit(X, Y)
+    assert mekatwin.get_scorer("hamming_loss", threshold=2)(model, X, Y) == -Y.mean()
+    calibrated = mekatwin.get_scorer("hamming_loss", threshold="pcut1", train_cardinality=0)
+    assert calibrated(model, X, Y) != mekatwin.get_scorer("hamming_loss")(model, X, Y)
+
+
+def test_a_mistake_shows_before_the_search_starts():
+    with pytest.raises(mekatwin.InputError, match="Did you mean 'log_loss'"):
+        mekatwin.get_scorer("logloss")
+    with pytest.raises(mekatwin.InputError, match="train_cardinality"):
+        mekatwin.get_scorer("accuracy", threshold="pcut1")
