@@ -1,1 +1,43 @@
 """The Java originals behind fit and predict_proba."""
+
+from mekatwin_bridge.errors import BridgeError, JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.estimator import TimedScores
+from mekatwin_bridge.jvm import close, environment
+from mekatwin_bridge.learners import Meka
+from mekatwin_bridge.methods import (
+    HOMER,
+    AdaBoostMH,
+    BaggingML,
+    BinaryRelevance,
+    CalibratedLabelRanking,
+    ClassifierChain,
+    EnsembleML,
+    LabelCombination,
+    MajorityLabelset,
+    MLkNN,
+    RAkEL,
+)
+from mekatwin_bridge.trees import J48
+
+__all__ = [
+    "HOMER",
+    "J48",
+    "AdaBoostMH",
+    "BaggingML",
+    "BinaryRelevance",
+    "BridgeError",
+    "CalibratedLabelRanking",
+    "ClassifierChain",
+    "EnsembleML",
+    "JavaError",
+    "JavaTimeout",
+    "JavaUnavailable",
+    "LabelCombination",
+    "MLkNN",
+    "MajorityLabelset",
+    "Meka",
+    "RAkEL",
+    "TimedScores",
+    "close",
+    "environment",
+]

@@ -1,0 +1,169 @@
+"""The program of the child process: starts the JVM, then answers requests until its parent is gone.
+
+It is run as a script and imports nothing from the bridge, which would load scikit-learn.
+Requests and answers are pickles on the standard streams; `jvm.py` is the other end.
+"""
+
+import logging
+import os
+import pickle
+import queue
+import shutil
+import sys
+import threading
+import uuid
+from functools import cache
+from typing import Any, BinaryIO
+
+import jpype
+import numpy as np
+from jpype import JClass
+
+Recipe = dict[str, Any]
+Rows = dict[str, Any]
+
+live_models: dict[str, Any] = {}  # Those that Java cannot serialise, by name.
+kept: dict[str, Any] = {}  # The test rows that were sent last.
+java_class = cache(JClass)
+
+
+def start(class_path: list[str], heap: str | None) -> None:
+    import weka.core.jvm
+
+    weka.core.jvm.start(class_path, bundled=False, max_heap_size=heap, logging_level=logging.ERROR)
+
+
+def build(recipe: Any) -> Any:
+    """The Java object that a recipe describes; see `recipes.py`."""
+    if isinstance(recipe, list):
+        return jpype.JArray(jpype.JInt, np.ndim(recipe))(recipe)
+    if not isinstance(recipe, dict):
+        return recipe
+    target = java_class(recipe["class"])
+    for member in recipe["members"]:
+        target = getattr(target, member)
+    if recipe["arguments"] is not None:
+        target = target(*map(build, recipe["arguments"]))
+    for path, value in recipe["calls"].items():
+        *getters, setter = path.split(".")
+        owner = target
+        for getter in getters:
+            owner = getattr(owner, getter)()
+        getattr(owner, setter)(build(value))
+    return target
+
+
+def new_model(recipe: Recipe) -> Any:
+    return java_class("mekatwin.Model")(build(recipe))
+
+
+def new_table(rows: Rows) -> Any:
+    def array(name: str) -> Any:
+        return None if rows.get(name) is None else jpype.JArray.of(rows[name].ravel())
+
+    arrays = ("declared", "values", "columns", "starts", "targets", "weights")
+    return java_class("mekatwin.Table")(rows["rows"], rows["labels"], rows["classes"], *map(array, arrays))
+
+
+def scores_of(model: Any, table: Any) -> tuple[np.ndarray, str]:
+    flat = np.array(model.score(table, table.rows), dtype=np.float64)
+    return flat.reshape(table.rows, -1), str(model.kind)
+
+
+def restore(saved: bytes | str) -> Any:
+    return live_models[saved] if isinstance(saved, str) else java_class("mekatwin.Model").load(saved)
+
+
+def check(recipe: Recipe) -> None:
+    new_model(recipe)
+
+
+def fit(recipe: Recipe, training: Rows) -> bytes | str:
+    """The serialised model, or the name of the live one where Java cannot serialise it."""
+    model = new_model(recipe)
+    model.fit(new_table(training))
+    if (saved := model.save()) is not None:
+        return bytes(saved)
+    name = uuid.uuid4().hex
+    live_models[name] = model
+    return name
+
+
+def score(saved: bytes | str, test: Rows) -> tuple[np.ndarray, str]:
+    return scores_of(restore(saved), new_table(test))
+
+
+def trees(saved: bytes) -> list[str]:
+    return list(java_class("mekatwin.NumberedJ48").describeAll(saved))
+
+
+def keep_test_rows(test: Rows) -> None:
+    kept.clear()
+    kept["test"] = new_table(test)
+
+
+def warm_up(recipe: Recipe, training: Rows) -> None:
+    java_class("mekatwin.Model").warmUp(lambda: new_model(recipe), new_table(training), kept["test"])
+
+
+def fit_and_score(recipe: Recipe, training: Rows) -> tuple[np.ndarray, float, float, str]:
+    model = new_model(recipe)
+    model.fit(new_table(training))
+    scores, kind = scores_of(model, kept["test"])
+    return scores, float(model.fitSeconds), float(model.scoreSeconds), kind
+
+
+def classifiers(jars: list[str]) -> list[str]:
+    return list(java_class("mekatwin.Learners").findAll(jars))
+
+
+def describe(error: Exception) -> tuple[str, str]:
+    """The outcome, and the message with its causes on one line."""
+    if not isinstance(error, jpype.JException):  # JPype's own: no such class, method or overload.
+        return "error", " ".join(str(error).split())
+    texts: list[str] = []
+    cause: Any = error
+    while cause is not None:
+        if not any(cause.toString() in text for text in texts):
+            texts.append(cause.toString())
+        cause = cause.getCause()
+    message = " ".join(", caused by ".join(texts).split())
+    return "out of memory" if "java.lang.OutOfMemoryError" in message else "error", message
+
+
+def listen(source: BinaryIO, requests: queue.SimpleQueue, folder: str) -> None:
+    """Pass requests on. The pipe closes with the parent, and this thread sees that even when Java hangs."""
+    try:
+        while True:
+            requests.put(pickle.load(source))
+    finally:
+        os.chdir(os.pardir)
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+
+def serve(folder: str) -> None:
+    os.chdir(folder)
+    source, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # Mulan prints, so that goes to the log.
+    requests: queue.SimpleQueue = queue.SimpleQueue()
+    threading.Thread(target=listen, args=(source, requests, folder), daemon=True).start()
+    while True:
+        operation, arguments, dropped_models = requests.get()
+        for name in dropped_models:
+            del live_models[name]
+        # The log explains a crash, so it need only hold the request at hand.
+        os.ftruncate(2, 0)
+        os.lseek(2, 0, os.SEEK_SET)
+        try:
+            function = globals()[operation] if isinstance(operation, str) else operation
+            answer = "ok", function(*arguments)
+        except Exception as error:
+            answer = describe(error)
+        pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

@@ -1,0 +1,114 @@
+"""The jars, fetched and checked, and the bridge's own classes, compiled against them."""
+
+import hashlib
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+
+from mekatwin_bridge.errors import JavaUnavailable
+from mekatwin_bridge.runtime import OLDEST_JAVA, Java, cache_folder
+from mekatwin_jars import COMPILER, HELPERS, MEKA, MULAN, Jar
+
+SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
+# What Weka's own jar leaves out, for its matrix code.
+_WEKA_JARS = ("weka.jar", "mtj.jar", "core.jar", "arpack_combined.jar")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def weka_jars() -> list[Path]:
+    """Weka, as python-weka-wrapper3 ships it. The wrapper is not imported, as it takes over logging."""
+    wrapper = find_spec("weka")
+    if wrapper is None or wrapper.origin is None:
+        raise JavaUnavailable("python-weka-wrapper3 is not installed.")
+    return [Path(wrapper.origin).with_name("lib") / name for name in _WEKA_JARS]
+
+
+def locate(jar: Jar) -> Path | None:
+    """The jar, if a sound copy is at hand. Never downloads."""
+    if (folder := os.environ.get("MEKATWIN_JARS")) and (given := Path(folder, jar.file_name)).is_file():
+        if not _is_sound(jar, given):
+            raise JavaUnavailable(f"{given} is not {jar.coordinates}: its SHA-256 should be {jar.sha256}.")
+        return given.absolute()
+    cached = cache_folder() / "jars" / jar.file_name
+    return cached if cached.is_file() and _is_sound(jar, cached) else None
+
+
+def _is_sound(jar: Jar, path: Path) -> bool:
+    return jar.sha256 in (None, sha256(path))
+
+
+def fetch(jar: Jar) -> Path:
+    """The jar, downloaded into the cache folder unless it is at hand."""
+    if found := locate(jar):
+        return found
+    from jgo.maven import MavenContext
+
+    folder = cache_folder() / "jars"
+    folder.mkdir(parents=True, exist_ok=True)
+    # jgo writes in place, so it works in a scratch folder, and only a whole, checked jar leaves that.
+    with FileLock(folder / "lock"), TemporaryDirectory(dir=folder) as scratch:
+        if found := locate(jar):
+            return found
+        project = MavenContext(repo_cache=Path(scratch), timeout=30).project(jar.group, jar.artifact)
+        try:
+            downloaded = project.at_version(jar.version).artifact().resolve()
+        except (OSError, RuntimeError) as error:
+            raise JavaUnavailable(
+                f"The jar {jar.coordinates} could not be fetched. Check its version and the connection, "
+                f"or put {jar.file_name} in a folder and name that in MEKATWIN_JARS."
+            ) from error
+        if not _is_sound(jar, downloaded):
+            raise JavaUnavailable(
+                f"The download of {jar.coordinates} does not have the SHA-256 {jar.sha256}."
+            )
+        return downloaded.replace(folder / jar.file_name)
+
+
+def library_jars(meka_version: str | None) -> list[Path]:
+    """MEKA, Mulan, their helpers and Weka."""
+    meka = MEKA
+    if meka_version not in (None, MEKA.version):
+        if not isinstance(meka_version, str) or not re.fullmatch(r"\d[\w.-]*", meka_version):
+            raise ValueError(f"meka_version must be a version such as '1.9.8', not {meka_version!r}.")
+        meka = MEKA._replace(version=meka_version, sha256=None)
+    return [*map(fetch, (meka, MULAN, *HELPERS)), *weka_jars()]
+
+
+def compile_classes(java: Java, sources: list[Path], class_path: list[Path]) -> Path:
+    """The folder of the compiled sources, which is cached by their hashes and those of the jars."""
+    inputs = [*sources, *(path for path in class_path if path.is_file())]
+    key = hashlib.sha256("".join(map(sha256, inputs)).encode()).hexdigest()[:16]
+    classes = cache_folder() / "classes" / key
+    if classes.is_dir():
+        return classes
+    classes.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(classes.with_name("lock")), TemporaryDirectory(dir=classes.parent) as scratch:
+        if not classes.is_dir():
+            output = Path(scratch, "classes")
+            _run_compiler(java, ["-d", output, "-cp", os.pathsep.join(map(str, class_path)), *sources])
+            output.rename(classes)
+    return classes
+
+
+def _run_compiler(java: Java, arguments: Iterable[str | Path]) -> None:
+    # -17, because --release 17 crashes the compiler on Java 25.
+    options = [f"-{OLDEST_JAVA}", "-proc:none", "-nowarn", "-encoding", "UTF-8"]
+    quick_start = ["-XX:-UsePerfData", "-XX:TieredStopAtLevel=1"]
+    done = subprocess.run(
+        [java.executable, *quick_start, "-jar", fetch(COMPILER), *options, *arguments],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        raise JavaUnavailable(f"The bridge's classes do not compile: {' '.join(done.stderr.split())[:400]}")

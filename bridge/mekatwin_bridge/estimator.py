@@ -1,0 +1,169 @@
+"""What every estimator of the bridge does; a subclass gives only the recipe of its Java object."""
+
+import weakref
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from mekatwin_bridge.errors import JavaError
+from mekatwin_bridge.inputs import Features, Rows, integer, label_matrix, number, row_weights
+from mekatwin_bridge.jvm import Jvm, Paths, Setup, running_jvm
+from mekatwin_bridge.recipes import Recipe
+
+# Java runs other code on a handful of rows, which no tree splits, than on more; each is warmed up.
+FEW_ROWS = 16
+
+ScoreKind = Literal["confidences", "unbounded", "ranks", "decisions"]
+
+
+class TimedScores(NamedTuple):
+    scores: np.ndarray
+    fit_seconds: float
+    """CPU time of Java's working thread, without transfer; so is `predict_seconds`."""
+    predict_seconds: float
+    kind: ScoreKind
+    """"confidences" lie in [0, 1]. "unbounded" ones, such as vote counts, do not. "ranks" run from L for a
+    row's best label down to 1. "decisions" are the 0 and 1 of a learner that has no confidences."""
+
+
+class LiveModel:
+    """A model that Java cannot serialise, and that lasts as long as the JVM which holds it."""
+
+    def __init__(self, jvm: Jvm, name: str) -> None:
+        self.jvm, self.name = jvm, name
+        weakref.finalize(self, jvm.dropped_models.append, name)
+
+    def __reduce__(self) -> Any:
+        raise TypeError("This model cannot be pickled or copied, because Java cannot serialise it.")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class JavaClassifier(ClassifierMixin, BaseEstimator):
+    nominal: Mapping[int, int] | None = None
+    time_limit: float | None = 600.0
+    heap: str | None = None
+    jars: Paths = ()
+    meka_version: str | None = None
+
+    def _recipe(self, n_labels: int | None) -> Recipe:
+        """The unfitted Java object, from checked parameters. `n_labels` is None while it is unknown."""
+        raise NotImplementedError
+
+    def check(self, n_labels: int | None = None) -> None:
+        """Build the unfitted Java object, so that a bad class or option raises before any work."""
+        recipe = self._recipe(None if n_labels is None else integer("n_labels", n_labels, 1))
+        with running_jvm(self._setup()) as jvm:
+            self._ask(jvm, "check", recipe)
+
+    def _setup(self) -> Setup:
+        if self.time_limit not in (None, np.inf):
+            number("time_limit", self.time_limit, above=0)
+        return Setup.checked(self.heap, self.jars, self.meka_version)
+
+    def _ask(self, jvm: Jvm, operation: str, *arguments: Any) -> Any:
+        return jvm.request(operation, *arguments, time_limit=self.time_limit)
+
+    def _fit(self, X: Any, targets: np.ndarray, n_classes: int, sample_weight: Any) -> None:
+        features = Features.of(X, self.nominal)
+        shape = {"labels": targets.shape[1], "classes": n_classes}
+        training = _training_rows(features.rows(X) | shape, targets, sample_weight)
+        recipe, setup = self._recipe(targets.shape[1]), self._setup()
+        with running_jvm(setup) as jvm:
+            saved = self._ask(jvm, "fit", recipe, training)
+        self._model = saved if isinstance(saved, bytes) else LiveModel(jvm, saved)
+        self._features, self._shape = features, shape
+        self.n_features_in_ = len(features.declared)
+        vars(self).pop("feature_names_in_", None)
+        if features.names is not None:
+            self.feature_names_in_ = np.array(features.names, dtype=object)
+
+    def _score(self, X: Any) -> tuple[np.ndarray, str]:
+        check_is_fitted(self)
+        test = self._features.rows(X) | self._shape
+        with running_jvm(self._setup()) as jvm:
+            if isinstance(self._model, bytes):
+                return self._ask(jvm, "score", self._model, test)
+            if self._model.jvm is not jvm:
+                raise JavaError("Java cannot serialise this model, and its JVM has ended: fit it again.")
+            return self._ask(jvm, "score", self._model.name, test)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Java's scores, unchanged. Each call starts from the state just after `fit`."""
+        return self._score(X)[0]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
+    threshold: float = 0.5
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        return self._fit_labels(X, Y, None)
+
+    def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
+        number("threshold", self.threshold)
+        labels = label_matrix(Y)
+        self._fit(X, labels, 2, sample_weight)
+        self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """1 where the score is at least `threshold`."""
+        scores, kind = self._score(X)
+        if kind == "ranks":
+            raise ValueError(
+                "This learner only ranks the labels, so no threshold applies: use predict_proba."
+            )
+        return (scores >= number("threshold", self.threshold)).astype(int)
+
+    def fit_and_score(self, X: Any, Y: Any, X_test: Any, test_key: Hashable = None) -> TimedScores:
+        """Train and score in one timed request, without serialising the model or fitting this estimator.
+
+        Consecutive calls with the same `test_key` promise the same test rows, which are then sent once.
+        """
+        labels, features = label_matrix(Y), Features.of(X, self.nominal)
+        shape = {"labels": labels.shape[1], "classes": 2}
+        training = _training_rows(features.rows(X) | shape, labels, None)
+        recipe = self._recipe(labels.shape[1])
+        # The same rows reach Java in another form when the training rows declare other columns.
+        test = (
+            test_key,
+            labels.shape[1],
+            features.declared.tobytes(),
+            *map(tuple, features.categories.values()),
+        )
+        variant = [value for value in vars(self).values() if isinstance(value, str)]
+        code_path = (type(self), *variant, "columns" in training, len(labels) < FEW_ROWS)
+        with running_jvm(self._setup()) as jvm:
+            if test_key is None or jvm.test_key != test:
+                jvm.test_key = None
+                self._ask(jvm, "keep_test_rows", features.rows(X_test) | shape)
+                jvm.test_key = test
+            if code_path not in jvm.warmed_up:
+                self._ask(jvm, "warm_up", recipe, training)
+                jvm.warmed_up.add(code_path)
+            scores, fit_seconds, predict_seconds, kind = self._ask(jvm, "fit_and_score", recipe, training)
+        if kind == "confidences" and (scores.min() < 0 or scores.max() > 1):
+            kind = "unbounded"
+        return TimedScores(scores, fit_seconds, predict_seconds, kind)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.single_output = tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+def _training_rows(rows: Rows, targets: np.ndarray, sample_weight: Any) -> Rows:
+    if rows["rows"] != len(targets):
+        raise ValueError(f"X has {rows['rows']} rows, but the labels have {len(targets)}.")
+    return rows | {"targets": targets, "weights": row_weights(sample_weight, len(targets))}

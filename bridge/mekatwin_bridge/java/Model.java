@@ -1,0 +1,131 @@
+package mekatwin;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.NotSerializableException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.concurrent.Callable;
+import meka.classifiers.multilabel.MultiLabelClassifier;
+import mekatwin.Table.Layout;
+import mulan.classifier.MultiLabelLearner;
+import mulan.classifier.MultiLabelOutput;
+import mulan.classifier.lazy.MultiLabelKNN;
+import mulan.data.LabelNodeImpl;
+import mulan.data.LabelsMetaDataImpl;
+import mulan.data.MultiLabelInstances;
+import weka.classifiers.Classifier;
+import weka.core.Instance;
+import weka.core.Instances;
+
+/** A learner of MEKA, Mulan or Weka: its fit and its loop over the test rows, each timed. */
+public final class Model {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    private static final double WARM_UP_SECONDS = 0.15;
+    private static final int WARM_UP_ROUNDS = 20;
+    private static final int WARM_UP_ROWS = 200;
+
+    private final Object learner;
+    private final Layout layout;
+    /** CPU time of this thread in the learner's own code, without building the instances. */
+    public double fitSeconds, scoreSeconds;
+    /** What the last scores were: confidences, ranks or decisions. */
+    public String kind = "confidences";
+
+    public Model(Object learner) {
+        this.learner = learner;
+        if (learner instanceof MultiLabelLearner) {
+            layout = learner instanceof MultiLabelKNN ? Layout.MULAN_DENSE : Layout.MULAN;
+        } else if (learner instanceof MultiLabelClassifier) {
+            layout = Layout.MEKA;
+        } else if (learner instanceof NumberedJ48) {
+            layout = Layout.WEKA;
+        } else {
+            throw new IllegalArgumentException(learner.getClass().getName() + " is not a multi-label learner");
+        }
+    }
+
+    public void fit(Table table) throws Exception {
+        Instances data = table.instances(layout);
+        if (learner instanceof MultiLabelLearner mulan) {
+            LabelsMetaDataImpl labels = new LabelsMetaDataImpl();
+            for (int label = 0; label < table.labels; label++) {
+                labels.addRootNode(new LabelNodeImpl("y" + label));
+            }
+            MultiLabelInstances labelled = new MultiLabelInstances(data, labels);
+            double start = cpuSeconds();
+            mulan.build(labelled);
+            fitSeconds = cpuSeconds() - start;
+        } else {
+            double start = cpuSeconds();
+            ((Classifier) learner).buildClassifier(data);
+            fitSeconds = cpuSeconds() - start;
+        }
+    }
+
+    /** The scores of the table's first rows, row after row. */
+    public double[] score(Table table, int rows) throws Exception {
+        Instances data = table.sharedInstances(layout);
+        int width = layout == Layout.WEKA ? table.classes : table.labels;
+        double[] scores = new double[Math.multiplyExact(rows, width)];
+        double start = cpuSeconds();
+        for (int row = 0; row < rows; row++) {
+            Instance instance = (Instance) data.instance(row).copy(); // Some learners write into it.
+            double[] answer = learner instanceof MultiLabelLearner mulan
+                    ? scoresIn(mulan.makePrediction(instance))
+                    : ((Classifier) learner).distributionForInstance(instance);
+            System.arraycopy(answer, 0, scores, row * width, width);
+        }
+        scoreSeconds = cpuSeconds() - start;
+        return scores;
+    }
+
+    /** The most that a Mulan learner tells. Of L labels, the one ranked first scores L and the last 1. */
+    private double[] scoresIn(MultiLabelOutput output) {
+        if (output.hasConfidences()) {
+            return output.getConfidences();
+        }
+        boolean ranked = output.hasRanking();
+        kind = ranked ? "ranks" : "decisions";
+        double[] scores = new double[ranked ? output.getRanking().length : output.getBipartition().length];
+        for (int label = 0; label < scores.length; label++) {
+            scores[label] = ranked
+                    ? scores.length + 1 - output.getRanking()[label]
+                    : output.getBipartition()[label] ? 1 : 0;
+        }
+        return scores;
+    }
+
+    /** Loads and compiles a learner's code by running it on the very rows that it is about to get. */
+    public static void warmUp(Callable<Model> fresh, Table training, Table test) throws Exception {
+        double spent = 0;
+        for (int round = 0; round < WARM_UP_ROUNDS && spent < WARM_UP_SECONDS; round++) {
+            Model model = fresh.call();
+            model.fit(training);
+            model.score(test, Math.min(test.rows, WARM_UP_ROWS));
+            spent += model.fitSeconds + model.scoreSeconds;
+        }
+    }
+
+    /** The serialised learner, or null if it holds something that cannot be serialised. */
+    public byte[] save() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+            stream.writeObject(learner);
+        } catch (NotSerializableException error) {
+            return null;
+        }
+        return bytes.toByteArray();
+    }
+
+    public static Model load(byte[] saved) throws IOException, ClassNotFoundException {
+        return new Model(new ObjectInputStream(new ByteArrayInputStream(saved)).readObject());
+    }
+
+    private static double cpuSeconds() {
+        return THREADS.getCurrentThreadCpuTime() / 1e9;
+    }
+}

@@ -1,0 +1,192 @@
+"""The child process that holds the JVM: long-lived, and replaced whenever it has to be ended."""
+
+import atexit
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+from mekatwin_bridge.classpath import SOURCES, compile_classes, library_jars, sha256
+from mekatwin_bridge.errors import JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.runtime import cache_folder, find_java
+
+START_LIMIT = 120.0
+JVM_OPTIONS = (
+    "-XX:+UseSerialGC",  # There is a JVM for each core, so each keeps to one.
+    "-XX:-UsePerfData",  # Or a killed JVM leaves a file behind.
+    "-XX:-OmitStackTraceInFastThrow",  # Or a frequent exception loses its message.
+    "-Duser.language=en",
+    "-Duser.country=US",
+    "-Djavax.xml.bind.JAXBContextFactory=com.sun.xml.bind.v2.ContextFactory",
+)
+
+Paths = Iterable[str | os.PathLike[str]]
+
+
+class Setup(NamedTuple):
+    """What a JVM is started with. Estimators with the same set-up share one."""
+
+    heap: str | None
+    jars: tuple[Path, ...]
+    meka_version: str | None
+
+    @classmethod
+    def checked(cls, heap: str | None = None, jars: Paths = (), meka_version: str | None = None) -> "Setup":
+        if heap is not None and not (isinstance(heap, str) and re.fullmatch(r"[1-9]\d*[mMgG]", heap)):
+            raise ValueError(f"heap must be a size such as '512m' or '2g', not {heap!r}.")
+        listed = [jars] if isinstance(jars, str | os.PathLike) else jars
+        paths = tuple(Path(jar).expanduser().absolute() for jar in listed)
+        for path in paths:
+            if not path.is_file():
+                raise ValueError(f"There is no jar at {path}.")
+        return cls(heap, paths, meka_version)
+
+    def all_jars(self) -> list[Path]:
+        """The user's come first, so that they can replace a class."""
+        return [*self.jars, *library_jars(self.meka_version)]
+
+
+class Jvm:
+    """One child process, and what it has been told so far."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.test_key: Hashable = None
+        self.warmed_up: set[Hashable] = set()
+        self.dropped_models: list[str] = []
+        java = find_java()
+        try:
+            jars = setup.all_jars()
+            class_path = [compile_classes(java, SOURCES, jars), *jars]
+            # Weka and MEKA write to the working directory and to their home; both are this folder.
+            self._folder = Path(tempfile.mkdtemp(prefix="jvm-", dir=cache_folder()))
+        except OSError as error:
+            raise JavaUnavailable(f"{error}. MEKATWIN_CACHE can name another cache folder.") from None
+        options = " ".join([os.environ.get("JAVA_TOOL_OPTIONS", ""), *JVM_OPTIONS])
+        with (self._folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", Path(__file__).with_name("child.py"), self._folder],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=os.environ
+                | {"JAVA_HOME": str(java.home), "JAVA_TOOL_OPTIONS": options, "WEKA_HOME": str(self._folder)},
+                # Ctrl-C is the parent's to handle: an idle JVM may hold models that live nowhere else.
+                start_new_session=True,
+            )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._answers = cast(IO[bytes], self._process.stdout)
+        try:
+            self.request("start", list(map(str, class_path)), setup.heap, time_limit=START_LIMIT)
+        except (JavaError, JavaTimeout) as error:
+            self.close()
+            raise JavaUnavailable(f"The Java in {java.home} does not start. {error}") from None
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def request(self, operation: Any, *arguments: Any, time_limit: float | None) -> Any:
+        """Call a function of `child.py`, and return its result."""
+        dropped = [self.dropped_models.pop() for _ in range(len(self.dropped_models))]
+        message = pickle.dumps((operation, arguments, dropped), pickle.HIGHEST_PROTOCOL)
+        timed_out = threading.Event()
+
+        def give_up() -> None:
+            timed_out.set()
+            self._process.kill()
+
+        timer = threading.Timer(min(time_limit or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), give_up)
+        try:
+            timer.start()
+            self._requests.write(message)
+            self._requests.flush()
+            outcome, result = pickle.load(self._answers)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            last_words = self._last_words()
+            self.close()
+            if timed_out.is_set():
+                raise JavaTimeout(f"Java did not answer within the time limit of {time_limit:g} s.") from None
+            raise JavaError(f"The JVM died (exit code {self._process.returncode}). {last_words}") from None
+        except BaseException:  # Ctrl-C: Java cannot be interrupted, only ended.
+            self.close()
+            raise
+        finally:
+            timer.cancel()
+        if outcome == "out of memory":
+            self.close()
+            raise JavaError(f"{result}. Give Java more with the heap option, such as heap='4g'.")
+        if outcome == "error":
+            raise JavaError(result)
+        return result
+
+    def _last_words(self) -> str:
+        with suppress(OSError):
+            return " ".join((self._folder / "log").read_text(errors="replace").splitlines()[-2:])[-300:]
+        return ""
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for pipe in (self._requests, self._answers):
+            with suppress(OSError):  # Closing flushes what the child never read.
+                pipe.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def disown(self) -> None:
+        """In a forked process, let go of the parent's JVM, which must see its pipe close with the parent."""
+        with Path(os.devnull).open("r+b") as nowhere:
+            for pipe in (self._requests, self._answers):
+                if not pipe.closed:
+                    os.dup2(nowhere.fileno(), pipe.fileno(), inheritable=False)
+        self._process.returncode = 0
+
+
+_running: dict[Setup, Jvm] = {}
+_lock = threading.RLock()
+
+
+@contextmanager
+def running_jvm(setup: Setup) -> Iterator[Jvm]:
+    """The JVM for a set-up, started if need be, for this thread alone until the block ends."""
+    with _lock:
+        if setup in _running and not _running[setup].alive:
+            _running.pop(setup).close()
+        if setup not in _running:
+            _running[setup] = Jvm(setup)
+        yield _running[setup]
+
+
+def close() -> None:
+    """End this process's JVMs. The next use of the bridge starts a new one."""
+    while _running:
+        _running.popitem()[1].close()
+
+
+def environment(*, jars: Paths = (), meka_version: str | None = None) -> dict[str, Any]:
+    """The Java, and the SHA-256 of each jar, that estimators with these parameters run on."""
+    java = find_java()
+    paths = Setup.checked(None, jars, meka_version).all_jars()
+    return {
+        "java": {"version": java.version, "vendor": java.vendor},
+        "jars": {path.name: sha256(path) for path in paths},
+    }
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()
+    while _running:
+        _running.popitem()[1].disown()
+
+
+atexit.register(close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

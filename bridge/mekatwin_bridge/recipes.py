@@ -1,0 +1,22 @@
+"""Recipes: descriptions of Java objects, in plain data, that the child process builds."""
+
+from typing import Any
+
+Recipe = dict[str, Any]
+
+
+def new(class_name: str, *arguments: Any, **calls: Any) -> Recipe:
+    """A new object, on which each keyword's method is then called with the keyword's value.
+
+    A value is a recipe, a number, a string or a list of integers. `getA.setB` reaches into the object.
+    """
+    return {"class": class_name, "members": (), "arguments": arguments, "calls": calls}
+
+
+def constant(class_name: str, member: str) -> Recipe:
+    return {"class": class_name, "members": (member,), "arguments": None, "calls": {}}
+
+
+def result_of(class_name: str, method: str, *arguments: Any) -> Recipe:
+    """What a static method returns."""
+    return {"class": class_name, "members": (method,), "arguments": arguments, "calls": {}}

@@ -1,0 +1,66 @@
+"""Weka's J48, alone and as the base learner of the other methods."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from mekatwin_bridge.estimator import JavaClassifier
+from mekatwin_bridge.inputs import flag, integer, number
+from mekatwin_bridge.jvm import running_jvm
+from mekatwin_bridge.recipes import Recipe, new
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeBased(JavaClassifier):
+    """J48's options: -C, -M, -U, not -O, not -S, -A and not -J."""
+
+    confidence: float = 0.25
+    min_leaf: int = 2
+    unpruned: bool = False
+    collapse: bool = True
+    subtree_raising: bool = True
+    laplace: bool = False
+    mdl_correction: bool = True
+
+    def _tree(self) -> Recipe:
+        return new(
+            "mekatwin.NumberedJ48",
+            setConfidenceFactor=number("confidence", self.confidence, above=0, below=1),
+            setMinNumObj=integer("min_leaf", self.min_leaf, 1),
+            setUnpruned=flag("unpruned", self.unpruned),
+            setCollapseTree=flag("collapse", self.collapse),
+            setSubtreeRaising=flag("subtree_raising", self.subtree_raising),
+            setUseLaplace=flag("laplace", self.laplace),
+            setUseMDLcorrection=flag("mdl_correction", self.mdl_correction),
+        )
+
+    def format_trees(self) -> list[str]:
+        """Each tree in order of training, as Weka prints its branches."""
+        check_is_fitted(self)
+        with running_jvm(self._setup()) as jvm:
+            texts = self._ask(jvm, "trees", self._model)
+        return [text.split("--\n", 1)[1].split("\nNumber of Leaves")[0].strip("\n") for text in texts]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class J48(TreeBased):
+    """Weka's C4.5, for a single label of any number of classes."""
+
+    def _recipe(self, n_labels: int | None) -> Recipe:
+        return self._tree()
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        self._fit(X, codes.astype(np.int32)[:, np.newaxis], len(classes), sample_weight)
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class; the first of several."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
