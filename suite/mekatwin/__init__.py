@@ -6,6 +6,10 @@ from typing import Any
 # Everything loads on first use, so that the command line starts at once.
 _ENGINES = {"native": "mekatwin_native", "bridge": "mekatwin_bridge"}
 _HOMES = {
+    "Dataset": "mekatwin.data",
+    "load_dataset": "mekatwin.data",
+    "load_pair": "mekatwin.data",
+    "write_arff": "mekatwin.data",
     "InputError": "mekatwin.errors",
     "get_scorer": "mekatwin.measures",
     "log_loss": "mekatwin.measures",

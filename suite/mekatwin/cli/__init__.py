@@ -4,9 +4,12 @@ A command's module imports only Typer at its top, and the rest when it runs, so 
 """
 
 import sys
+import warnings
 
 import typer
 
+from mekatwin.cli.convert import convert
+from mekatwin.cli.describe import describe
 from mekatwin.errors import InputError
 
 BAD_INPUT = 2
@@ -25,7 +28,12 @@ def _group() -> None:
     pass
 
 
+app.command()(describe)
+app.command()(convert)
+
+
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()
     except InputError as error:

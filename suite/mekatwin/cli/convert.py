@@ -1,0 +1,36 @@
+"""`mekatwin convert`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
+
+
+@with_data_options
+def convert(
+    source: Annotated[str, typer.Argument(metavar="NAME|FILE", help=SOURCE_HELP)],
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT.arff", help="The file to write; .arff.gz is compressed.")
+    ],
+    reading: dict[str, Any],
+    force: Annotated[bool, typer.Option("--force", help="Replace the files if they exist.")] = False,
+) -> None:
+    """Write a corpus or a file as ARFF for MEKA, with the XML file that Mulan needs beside it."""
+    import os
+
+    from mekatwin.data import load_dataset, write_arff
+    from mekatwin.data.arff_writer import xml_path
+    from mekatwin.data.files import uncompressed
+    from mekatwin.errors import InputError
+
+    if uncompressed(out).suffix.lower() != ".arff":
+        raise InputError(f"{out}: convert writes ARFF, so the name must end in .arff, .arff.gz or .arff.bz2.")
+    for path in (out, xml_path(out)):
+        if os.path.lexists(path) and not force:
+            raise InputError(f"{path} exists. Choose another name, or replace it with --force.")
+    dataset = load_dataset(source, **reading)
+    write_arff(dataset, out)
+    (rows, features), labels = dataset.X.shape, len(dataset.label_names)
+    print(f"Wrote {out} and {xml_path(out)}: {rows} rows, {features} features, {labels} labels.")

@@ -1,0 +1,53 @@
+"""The options that say how to read a file, declared once for every command that takes data."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+SOURCE_HELP = "A corpus (emotions, yeast, scene, slashdot, imdb, imdb-full) or a file."
+
+
+def _columns(help: str) -> Any:
+    return Annotated[list[str] | None, typer.Option(metavar="COLUMNS", help=help, show_default=False)]
+
+
+# Each is the keyword of `load_dataset` with the same name.
+_OPTIONS = {
+    "labels": _columns(
+        "The labels of a file: columns (a,b), a pattern ('tag_*'), one column of tags, a count (6 for the "
+        "first six, -6 for the last six) or Mulan's XML file."
+    ),
+    "ignore": _columns("Columns to leave out."),
+    "text": _columns("Columns that become a bag of words."),
+    "categorical": _columns("Columns of a table that hold categories, whatever they look like."),
+    "numeric": _columns("Columns of a table that hold quantities, whatever they look like."),
+    "decimal": Annotated[
+        str | None, typer.Option(metavar="MARK", help="A table's decimal mark, . or , where that is unclear.")
+    ],
+    "sheet": Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook to read.")],
+}
+
+
+def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's parameter `reading` with these options.
+
+    `reading` then holds those that were given, ready for `load_dataset(source, **reading)`.
+    """
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        reading = {name: value for name in _OPTIONS if (value := arguments.pop(name, None))}
+        command(**arguments, reading=reading)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [each.replace(kind=keyword) for each in own.values() if each.name != "reading"]
+    parameters += [
+        inspect.Parameter(name, keyword, default=None, annotation=a) for name, a in _OPTIONS.items()
+    ]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper

@@ -1,0 +1,48 @@
+"""`mekatwin describe`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
+
+
+@with_data_options
+def describe(
+    source: Annotated[str, typer.Argument(metavar="NAME|FILE", help=SOURCE_HELP)], reading: dict[str, Any]
+) -> None:
+    """Show how a corpus or a file is read: its row of Table 1, its labels and its features."""
+    import numpy as np
+    from scipy import sparse
+
+    from mekatwin import data
+    from mekatwin.data import corpora
+    from mekatwin.data.table import listed
+
+    dataset = data.load_dataset(source, **reading)
+    corpus = corpora.record(source.lower()) if source.lower() in corpora.NAMES else None
+    summaries = {dataset.name: data.describe(dataset)} | ({"the paper": corpus.paper} if corpus else {})
+    rows = [["", *data.Summary._fields]]
+    rows += [[name, *map(str, row[:-1]), f"{row.cardinality:.2f}"] for name, row in summaries.items()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+
+    X, nominal = dataset.X, [dataset.feature_names[column] for column in dataset.categories]
+    missing = int(np.isnan(X.data if sparse.issparse(X) else X).sum())
+    unused = [name for name, used in zip(dataset.label_names, dataset.Y.any(axis=0), strict=True) if not used]
+    facts = {
+        "Labels": listed(dataset.label_names, 30),
+        "Labels from": dataset.label_source,
+        "Never true": listed(unused),
+        "Features": f"{X.shape[1] - len(nominal)} numeric, {len(nominal)} nominal; "
+        f"{'sparse' if sparse.issparse(X) else 'dense'}; missing values: {missing}",
+        "Nominal": listed(nominal),
+        "Fingerprint": dataset.fingerprint,
+    }
+    if corpus:
+        facts |= {"File": str(corpora.locate(dataset.name)), "Credit": corpus.credit, "Note": corpus.remark}
+    print()
+    for title, fact in facts.items():
+        if fact:
+            print(f"{title + ':':<13}{fact}")

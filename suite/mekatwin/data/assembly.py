@@ -1,0 +1,108 @@
+"""From tables to datasets: which columns are labels, features, words, or left out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data.dataset import Dataset, Matrix
+from mekatwin.data.label_sources import OPTION, choose_labels
+from mekatwin.data.labels import binary_labels, holds_tags, tag_labels
+from mekatwin.data.options import Options
+from mekatwin.data.table import Table, align, listed, shown, side_by_side, warn
+from mekatwin.errors import InputError
+
+
+def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) -> list[Dataset]:
+    """One dataset for a table, or two that agree for a training and a test table."""
+    for table in tables:
+        if not table.values.shape[0]:
+            raise InputError(f"{table.origin}: it has no rows of data.")
+    choice = choose_labels(tables[0], options)
+    roles = options.roles(tables[0].origin, list(dict.fromkeys(name for t in tables for name in t.names)))
+    tables = [table.without({name for name in roles if roles[name] == "ignore"}) for table in tables]
+    label_names = [name for name in choice.names if roles.get(name) != "ignore"]
+    if not label_names:
+        raise InputError(f"{tables[0].origin}: --ignore leaves out every label.")
+    if len(tables) == 2:
+        _check_same_labels(tables[1], choice.names, options)
+        tables = align(*tables)
+
+    first = tables[0]
+    position = {name: column for column, name in enumerate(first.names)}
+    label_columns = [position.pop(name) for name in label_names]
+    source = choice.source
+    if (
+        source == OPTION
+        and len(label_columns) == 1
+        and holds_tags(first.categories.get(label_columns[0], ()))
+    ):
+        source = f"the tags in column {shown(label_names[0])}"
+        label_names, labels = tag_labels(tables, label_columns[0])
+    else:
+        labels = [binary_labels(table, label_columns) for table in tables]
+
+    columns = [column for name, column in position.items() if _is_feature(first, name, roles.get(name))]
+    feature_names = [first.names[column] for column in columns]
+    blocks: list[list[Matrix]] = [[table.values[:, columns]] for table in tables]
+    for name, column in position.items():
+        if roles.get(name) == "text":
+            words, counts = _bag_of_words(tables, column)
+            feature_names += [f"{name}:{word}" for word in words]
+            blocks = [[*own, count] for own, count in zip(blocks, counts, strict=True)]
+    if not feature_names:
+        raise InputError(
+            f"{first.origin}: no column is left as a feature. Check --labels, --ignore and --text."
+        )
+    categories = {index: first.categories[c] for index, c in enumerate(columns) if c in first.categories}
+    return [
+        Dataset(
+            name=name,
+            X=side_by_side(own_blocks),
+            Y=own_labels,
+            feature_names=feature_names,
+            label_names=label_names,
+            categories=categories,
+            label_source=source,
+        )
+        for name, own_blocks, own_labels in zip(names, blocks, labels, strict=True)
+    ]
+
+
+def _check_same_labels(test: Table, label_names: list[str], options: Options) -> None:
+    if not options.labels and test.declared_labels:
+        declared = test.declared_labels[0]
+        if odd := sorted(set(declared.names) ^ set(label_names)):
+            raise InputError(
+                f"{test.origin}: by {declared.source}, its labels differ from the training file's in "
+                f"{listed(odd)}. Name the labels of both with {OPTION}."
+            )
+
+
+def _is_feature(table: Table, name: str, role: str | None) -> bool:
+    if role is None and name in table.unfit:
+        warn(
+            table.origin,
+            f"column {shown(name)} {table.unfit[name]}, so it is left out. Say what it is with --ignore, "
+            "--text, --categorical or --numeric.",
+        )
+        return False
+    return role != "text"
+
+
+def _bag_of_words(tables: Sequence[Table], column: int) -> tuple[list[str], list[sparse.csr_array]]:
+    """The first table's words, and how often each row of each table has them."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    first = tables[0]
+    # Each distinct text is cut into words once. The last stands for a blank.
+    texts = np.array([*first.categories.get(column, ()), ""], dtype=object)
+    counter = CountVectorizer(token_pattern=r"\w+", dtype=np.float64)
+    try:
+        counter.fit(texts[np.unique(first.codes(column))] if column in first.categories else [])
+    except ValueError:
+        raise InputError(
+            f"{first.origin}: column {shown(first.names[column])}, given to --text, holds no text."
+        ) from None
+    counts = sparse.csr_array(counter.transform(texts))
+    return counter.get_feature_names_out().tolist(), [counts[table.codes(column)] for table in tables]

@@ -1,0 +1,69 @@
+"""A multi-label dataset in memory."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Dataset:
+    """Features and labels, with their names.
+
+    `X` is a C-ordered float64 array or a float64 `csr_array`, and NaN is a missing value. `Y` is int8,
+    rows × labels. A nominal feature holds codes into `categories[column]`.
+    """
+
+    name: str
+    X: Matrix
+    Y: np.ndarray
+    feature_names: list[str]
+    label_names: list[str]
+    categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    label_source: str = "the caller"
+
+    def __post_init__(self) -> None:
+        if sparse.issparse(self.X):
+            features = _canonical_sparse(self.X)
+        else:
+            features = np.ascontiguousarray(self.X, dtype=np.float64)
+        object.__setattr__(self, "X", features)
+        object.__setattr__(self, "Y", np.ascontiguousarray(self.Y, dtype=np.int8))
+
+    @property
+    def nominal(self) -> dict[int, int]:
+        """Each nominal column's number of values, as the estimators take it."""
+        return {column: len(values) for column, values in self.categories.items()}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """SHA-256 of all that a classifier sees. Names and storage do not count."""
+        # Splits are drawn from this hash, so any change to it changes every result.
+        features = _canonical_sparse(self.X)
+        shape = [*features.shape, self.Y.shape[1], sorted(self.nominal.items())]
+        digest = hashlib.sha256(json.dumps(shape).encode())
+        digest.update(features.indptr.astype("<i8"))
+        digest.update(features.indices.astype("<i8"))
+        digest.update(np.where(np.isnan(features.data), np.nan, features.data).astype("<f8"))
+        digest.update(self.Y.tobytes())
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        rows, features = self.X.shape
+        return f"<Dataset {self.name!r}: {rows} rows, {features} features, {self.Y.shape[1]} labels>"
+
+
+def _canonical_sparse(matrix: Matrix) -> sparse.csr_array:
+    """A copy with sorted indices, as narrow as they can be, and no stored zeros."""
+    copy = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+    copy.sum_duplicates()
+    copy.eliminate_zeros()
+    if max(copy.nnz, *copy.shape) < 2**31:
+        copy.indices, copy.indptr = copy.indices.astype(np.int32), copy.indptr.astype(np.int32)
+    return copy

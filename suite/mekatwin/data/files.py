@@ -1,0 +1,66 @@
+"""Getting at a file's bytes and text, within the limits."""
+
+import bz2
+import gzip
+import io
+import zlib
+from pathlib import Path
+
+from mekatwin.errors import InputError
+
+MEBIBYTE = 2**20
+MAX_BYTES = 1024 * MEBIBYTE
+# Real data shrinks by far less than this. The ratio stops a small file of zeros long before MAX_BYTES.
+MAX_EXPANSION = 500
+ALWAYS_EXPANDED = 128 * MEBIBYTE
+
+COMPRESSIONS = {".gz": gzip.open, ".bz2": bz2.open}
+
+
+def uncompressed(path: Path) -> Path:
+    """The path without its .gz or .bz2."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+def check_expansion(path: Path, expanded: int) -> None:
+    """Refuse a compressed file that holds `expanded` bytes, if that is too many."""
+    if expanded > (limit := _expansion_limit(path)):
+        raise InputError(
+            f"{path}: it expands to more than {limit // MEBIBYTE} MiB, the limit for a compressed file of "
+            "its size. Save it uncompressed, or with fewer rows."
+        )
+
+
+def _expansion_limit(path: Path) -> int:
+    return min(MAX_BYTES, max(ALWAYS_EXPANDED, MAX_EXPANSION * path.stat().st_size))
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, decompressed if its name says so."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path}: it is larger than the limit of {MAX_BYTES // MEBIBYTE} MiB. Use fewer rows, or "
+                "sparse ARFF if most values are 0."
+            )
+        if path.suffix.lower() not in COMPRESSIONS:
+            return path.read_bytes()
+        with COMPRESSIONS[path.suffix.lower()](path) as stream:
+            content = stream.read(_expansion_limit(path) + 1)
+        check_expansion(path, len(content))
+        return content
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise InputError(f"{path}: cannot be read: {cause}.") from None
+
+
+def open_text(path: Path) -> io.TextIOWrapper:
+    """The file's UTF-8 text, with every kind of line ending as a line feed."""
+    content = read_bytes(path)
+    try:
+        # Decoded once in full, because a stream's error does not say where it is.
+        content.decode()
+    except UnicodeDecodeError as error:
+        line = len(content[: error.start + 1].splitlines())
+        raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")

@@ -1,0 +1,99 @@
+"""From the columns that are labels to a matrix of 0 and 1."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data.table import Table, check_size, listed, look_up, shown
+from mekatwin.errors import InputError
+
+TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
+TAG_SEPARATORS = "|;,"
+_NO_TRUTH = -1
+
+
+def truth(text: str) -> int:
+    """1, 0, or -1 for text that is neither."""
+    return TRUTHS.get(re.sub(r"(?<=^[01])[.,]0+$", "", text.strip().lower()), _NO_TRUTH)
+
+
+def binary_labels(table: Table, columns: Sequence[int]) -> np.ndarray:
+    """A label is read by its value, never by its code: `{1,0}` means what `{0,1}` does."""
+    rows = table.values.shape[0]
+    check_size(table.origin, rows, len(columns), "labels")
+    block = table.values[:, list(columns)]
+    block = block.tocsc() if sparse.issparse(block) else block
+    labels = np.empty((len(columns), rows), dtype=np.int8)
+    for index, column in enumerate(columns):
+        stored = block[:, [index]].toarray().ravel() if sparse.issparse(block) else block[:, index]
+        labels[index] = _binary_label(table, column, stored)
+    return labels.T
+
+
+def _binary_label(table: Table, column: int, stored: np.ndarray) -> np.ndarray:
+    categories = table.categories.get(column, ())
+    truths = [truth(value) for value in categories]
+    label = look_up(stored, truths) if categories else stored
+    is_missing = np.isnan(label)
+    is_odd = ~is_missing & (label != 0) & (label != 1)
+    multi_target = "A column with more than two values is multi-target, not multi-label."
+    if is_odd.any():
+        row = int(is_odd.argmax())
+        value = shown(categories[int(stored[row])]) if categories else f"{stored[row]:g}"
+        raise table.error(
+            row,
+            column,
+            f"a label is 0/1, yes/no or true/false, not {value}. {multi_target} Correct the value, or choose "
+            "other columns with --labels.",
+        )
+    if _NO_TRUTH in truths and table.names[column] not in table.unfit:
+        raise InputError(
+            f"{table.origin}: the label {shown(table.names[column])} declares the values {listed(categories)}. "
+            f"{multi_target} Declare it as {{0,1}}."
+        )
+    if is_missing.any():
+        raise table.error(
+            int(is_missing.argmax()),
+            column,
+            f"the label is missing, in {is_missing.sum()} of {len(label)} rows. Training and evaluation need "
+            "the true labels: write 0 or 1, or remove those rows.",
+        )
+    return label
+
+
+def holds_tags(texts: Sequence[str]) -> bool:
+    """Whether a lone label column lists tags. One that mixes 1 or yes with other words has a slip instead."""
+    truths = [truth(text) for text in texts if text]
+    others = [text for text in texts if truth(text) == _NO_TRUTH]
+    return any(re.search(f"[{TAG_SEPARATORS}]", text) for text in others) or set(truths) == {_NO_TRUTH}
+
+
+def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np.ndarray]]:
+    """The tags of aligned tables in alphabetical order, and each table's matrix. A blank cell has no tags."""
+    texts = tables[0].categories[column]
+    separator = next((mark for mark in TAG_SEPARATORS if any(mark in text for text in texts)), "|")
+    tag_lists = [_split_tags(text, separator) for text in texts]
+    spellings = {tag.casefold(): tag for tag in sorted({tag for tags in tag_lists for tag in tags})}
+    position = {key: index for index, key in enumerate(sorted(spellings))}
+    if not position:
+        raise InputError(f"{tables[0].origin}: column {shown(tables[0].names[column])} holds no tags.")
+    for table in tables:
+        check_size(table.origin, max(len(texts), table.values.shape[0]), len(position), "tags")
+    by_code = np.zeros((len(texts) + 1, len(position)), dtype=np.int8)
+    for code, tags in enumerate(tag_lists):
+        by_code[code, [position[tag.casefold()] for tag in tags]] = 1
+    return [spellings[key] for key in position], [by_code[table.codes(column)] for table in tables]
+
+
+def _split_tags(text: str, separator: str) -> list[str]:
+    tags: list = text.split(separator)
+    if text.startswith("[") and text.endswith("]"):
+        # A list, as pandas or JSON writes one.
+        try:
+            tags = list(ast.literal_eval(text))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            tags = text[1:-1].split(separator)
+    return [stripped for tag in tags if (stripped := str(tag).strip())]

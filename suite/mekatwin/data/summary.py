@@ -1,0 +1,34 @@
+"""A dataset's row of the paper's Table 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin.data.dataset import Dataset
+
+PAPER_FOLDS = 5
+
+
+class Summary(NamedTuple):
+    """`pool` is one fold of five, `test` the other four, and `cardinality` the mean of labels a row."""
+
+    features: int
+    rows: int
+    pool: int
+    test: int
+    labels: int
+    labelsets: int
+    cardinality: float
+
+
+def describe(dataset: Dataset) -> Summary:
+    rows, labels = dataset.Y.shape
+    return Summary(
+        features=dataset.X.shape[1],
+        rows=rows,
+        pool=rows // PAPER_FOLDS,
+        test=rows - rows // PAPER_FOLDS,
+        labels=labels,
+        labelsets=len({labelset.tobytes() for labelset in np.packbits(dataset.Y, axis=1)}),
+        cardinality=int(dataset.Y.sum()) / rows,
+    )

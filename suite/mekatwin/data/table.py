@@ -1,0 +1,138 @@
+"""What every reader gives: named, typed columns, before any is a feature or a label."""
+
+import warnings
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data.dataset import Matrix
+from mekatwin.errors import InputError
+
+MAX_COLUMNS = 2_000_000
+MAX_DENSE_CELLS = 500_000_000
+
+
+@dataclass(frozen=True)
+class LabelChoice:
+    """Which columns are the labels, and who says so."""
+
+    names: list[str]
+    source: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A column of text holds codes into `categories[column]`. NaN is a missing value."""
+
+    origin: str
+    names: list[str]
+    values: Matrix
+    categories: dict[int, tuple[str, ...]]
+    # Each row's number, as the user's editor shows it.
+    places: Sequence[object]
+    place_unit: str = "line"
+    # Columns that are no features as they stand, each with the reason.
+    unfit: dict[str, str] = field(default_factory=dict)
+    # What the file says of its labels, the weightiest first.
+    declared_labels: list[LabelChoice] = field(default_factory=list)
+
+    def dense(self, columns: Sequence[int]) -> np.ndarray:
+        block = self.values[:, list(columns)]
+        return block.toarray() if sparse.issparse(block) else block
+
+    def codes(self, column: int) -> np.ndarray:
+        """A column of text as indices, with -1 for a missing value."""
+        return np.nan_to_num(self.dense([column])[:, 0], nan=-1).astype(np.intp)
+
+    def without(self, names: Set[str]) -> "Table":
+        if names.isdisjoint(self.names):
+            return self
+        kept = [column for column, name in enumerate(self.names) if name not in names]
+        return replace(
+            self,
+            names=[self.names[column] for column in kept],
+            values=self.values[:, kept],
+            categories={new: self.categories[old] for new, old in enumerate(kept) if old in self.categories},
+        )
+
+    def error(self, row: int, column: int, problem: str) -> InputError:
+        return cell_error(self.origin, f"{self.place_unit} {self.places[row]}", self.names[column], problem)
+
+
+def cell_error(origin: str, place: str, column: str, problem: str) -> InputError:
+    return InputError(f"{origin}, {place}, column {shown(column)}: {problem}")
+
+
+def warn(origin: str, message: str) -> None:
+    warnings.warn(f"{origin}: {message}", stacklevel=2)
+
+
+def shown(text: str) -> str:
+    """A user's text for a message: quoted, on one line, and short."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def listed(texts: Sequence[str], at_most: int = 6) -> str:
+    rest = f" and {len(texts) - at_most} more" if len(texts) > at_most else ""
+    return ", ".join(map(shown, texts[:at_most])) + rest
+
+
+def check_size(origin: str, rows: int, columns: int, what: str) -> None:
+    """Refuse a dense block that would be too large, before it is made."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{origin}: {columns:,} {what} are more than the limit of {MAX_COLUMNS:,}.")
+    if rows * columns > MAX_DENSE_CELLS:
+        raise InputError(
+            f"{origin}: {rows:,} rows × {columns:,} {what} are more than the limit of {MAX_DENSE_CELLS:,} "
+            f"cells. Use fewer rows or {what}."
+        )
+
+
+def side_by_side(blocks: Sequence[Matrix]) -> Matrix:
+    """The blocks' columns in one matrix, which is sparse if any of them is."""
+    if len(blocks) == 1:
+        return blocks[0]
+    if any(sparse.issparse(block) for block in blocks):
+        return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+    return np.hstack(blocks)
+
+
+def look_up(codes: np.ndarray, meanings: Sequence[float]) -> np.ndarray:
+    """What each code stands for. A missing value stays missing."""
+    return np.array([*meanings, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def align(train: Table, test: Table) -> list[Table]:
+    """The two with the same columns and codes. Categories that only `test` has come last."""
+    position = {name: column for column, name in enumerate(test.names)}
+    if odd := sorted(position.keys() ^ set(train.names)):
+        raise InputError(
+            f"{train.origin} and {test.origin} must have the same columns, but only one of them has "
+            f"{listed(odd)}. Add what is missing, or leave it out with --ignore."
+        )
+    order = [position[name] for name in train.names]
+    categories, recoded = {}, []
+    for column, twin in enumerate(order):
+        ours, theirs = train.categories.get(column), test.categories.get(twin)
+        if (ours is None) != (theirs is None):
+            numeric, twin_column = (train, column) if ours is None else (test, twin)
+            if not np.isnan(numeric.dense([twin_column])).all():
+                raise InputError(
+                    f"Column {shown(train.names[column])} holds numbers in {numeric.origin} and categories "
+                    f"in {(test if ours is None else train).origin}. Give it one type in both; for a table, "
+                    "--categorical does that."
+                )
+        if ours is None and theirs is None:
+            continue
+        categories[column] = tuple(dict.fromkeys((ours or ()) + (theirs or ())))
+        if theirs and theirs != categories[column][: len(theirs)]:
+            code = {value: index for index, value in enumerate(categories[column])}
+            order[column] = len(order) + len(recoded)
+            recoded.append(look_up(test.dense([twin]), [code[value] for value in theirs]))
+    values = side_by_side([test.values, *recoded])[:, order]
+    return [
+        replace(train, categories=categories),
+        replace(test, names=train.names, values=values, categories=categories),
+    ]
