@@ -3,7 +3,7 @@
 from mekatwin_bridge.errors import BridgeError, JavaError, JavaTimeout, JavaUnavailable
 from mekatwin_bridge.estimator import TimedScores
 from mekatwin_bridge.jvm import close, environment
-from mekatwin_bridge.learners import Meka
+from mekatwin_bridge.learners import Meka, Mulan, list_classifiers
 from mekatwin_bridge.methods import (
     HOMER,
     AdaBoostMH,
@@ -36,8 +36,10 @@ __all__ = [
     "MLkNN",
     "MajorityLabelset",
     "Meka",
+    "Mulan",
     "RAkEL",
     "TimedScores",
     "close",
     "environment",
+    "list_classifiers",
 ]

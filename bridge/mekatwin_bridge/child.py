@@ -53,10 +53,6 @@ def build(recipe: Any) -> Any:
     return target
 
 
-def new_model(recipe: Recipe) -> Any:
-    return java_class("mekatwin.Model")(build(recipe))
-
-
 def new_table(rows: Rows) -> Any:
     def array(name: str) -> Any:
         return None if rows.get(name) is None else jpype.JArray.of(rows[name].ravel())
@@ -75,12 +71,12 @@ def restore(saved: bytes | str) -> Any:
 
 
 def check(recipe: Recipe) -> None:
-    new_model(recipe)
+    build(recipe)
 
 
 def fit(recipe: Recipe, training: Rows) -> bytes | str:
     """The serialised model, or the name of the live one where Java cannot serialise it."""
-    model = new_model(recipe)
+    model = build(recipe)
     model.fit(new_table(training))
     if (saved := model.save()) is not None:
         return bytes(saved)
@@ -103,18 +99,18 @@ def keep_test_rows(test: Rows) -> None:
 
 
 def warm_up(recipe: Recipe, training: Rows) -> None:
-    java_class("mekatwin.Model").warmUp(lambda: new_model(recipe), new_table(training), kept["test"])
+    java_class("mekatwin.Model").warmUp(lambda: build(recipe), new_table(training), kept["test"])
 
 
 def fit_and_score(recipe: Recipe, training: Rows) -> tuple[np.ndarray, float, float, str]:
-    model = new_model(recipe)
+    model = build(recipe)
     model.fit(new_table(training))
     scores, kind = scores_of(model, kept["test"])
     return scores, float(model.fitSeconds), float(model.scoreSeconds), kind
 
 
-def classifiers(jars: list[str]) -> list[str]:
-    return list(java_class("mekatwin.Learners").findAll(jars))
+def learners_among(class_names: list[str]) -> list[str]:
+    return list(filter(java_class("mekatwin.Learners").isLearner, class_names))
 
 
 def describe(error: Exception) -> tuple[str, str]:

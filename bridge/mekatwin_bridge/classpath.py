@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from mekatwin_bridge.errors import JavaUnavailable
-from mekatwin_bridge.runtime import OLDEST_JAVA, Java, cache_folder
+from mekatwin_bridge.runtime import OLDEST_JAVA, Java, cache_folder, writing_to_cache
 from mekatwin_jars import COMPILER, HELPERS, MEKA, MULAN, Jar
 
 SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
@@ -47,19 +47,28 @@ def _is_sound(jar: Jar, path: Path) -> bool:
     return jar.sha256 in (None, sha256(path))
 
 
+@contextmanager
+def _workshop(name: str) -> Iterator[Path]:
+    """A scratch folder inside a folder of the cache, for one process at a time."""
+    with (
+        writing_to_cache(name) as folder,
+        FileLock(folder / "lock"),
+        TemporaryDirectory(dir=folder) as scratch,
+    ):
+        yield Path(scratch)
+
+
 def fetch(jar: Jar) -> Path:
     """The jar, downloaded into the cache folder unless it is at hand."""
     if found := locate(jar):
         return found
     from jgo.maven import MavenContext
 
-    folder = cache_folder() / "jars"
-    folder.mkdir(parents=True, exist_ok=True)
     # jgo writes in place, so it works in a scratch folder, and only a whole, checked jar leaves that.
-    with FileLock(folder / "lock"), TemporaryDirectory(dir=folder) as scratch:
+    with _workshop("jars") as scratch:
         if found := locate(jar):
             return found
-        project = MavenContext(repo_cache=Path(scratch), timeout=30).project(jar.group, jar.artifact)
+        project = MavenContext(repo_cache=scratch, timeout=30).project(jar.group, jar.artifact)
         try:
             downloaded = project.at_version(jar.version).artifact().resolve()
         except (OSError, RuntimeError) as error:
@@ -71,31 +80,28 @@ def fetch(jar: Jar) -> Path:
             raise JavaUnavailable(
                 f"The download of {jar.coordinates} does not have the SHA-256 {jar.sha256}."
             )
-        return downloaded.replace(folder / jar.file_name)
+        return downloaded.replace(scratch.with_name(jar.file_name))
 
 
 def library_jars(meka_version: str | None) -> list[Path]:
     """MEKA, Mulan, their helpers and Weka."""
     meka = MEKA
     if meka_version not in (None, MEKA.version):
-        if not isinstance(meka_version, str) or not re.fullmatch(r"\d[\w.-]*", meka_version):
-            raise ValueError(f"meka_version must be a version such as '1.9.8', not {meka_version!r}.")
-        meka = MEKA._replace(version=meka_version, sha256=None)
+        meka = MEKA._replace(version=str(meka_version), sha256=None)
     return [*map(fetch, (meka, MULAN, *HELPERS)), *weka_jars()]
 
 
-def compile_classes(java: Java, sources: list[Path], class_path: list[Path]) -> Path:
+def compile_classes(java: Java, sources: list[Path], jars: list[Path]) -> Path:
     """The folder of the compiled sources, which is cached by their hashes and those of the jars."""
-    inputs = [*sources, *(path for path in class_path if path.is_file())]
+    inputs = [*sources, *jars]
     key = hashlib.sha256("".join(map(sha256, inputs)).encode()).hexdigest()[:16]
     classes = cache_folder() / "classes" / key
     if classes.is_dir():
         return classes
-    classes.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(classes.with_name("lock")), TemporaryDirectory(dir=classes.parent) as scratch:
+    with _workshop("classes") as scratch:
         if not classes.is_dir():
-            output = Path(scratch, "classes")
-            _run_compiler(java, ["-d", output, "-cp", os.pathsep.join(map(str, class_path)), *sources])
+            output = scratch / "classes"
+            _run_compiler(java, ["-d", output, "-cp", os.pathsep.join(map(str, jars)), *sources])
             output.rename(classes)
     return classes
 

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.inputs import Features, Rows, integer, label_matrix, number, row_weights
 from mekatwin_bridge.jvm import Jvm, Paths, Setup, running_jvm
-from mekatwin_bridge.recipes import Recipe
+from mekatwin_bridge.recipes import Recipe, new
 
 # Java runs other code on a handful of rows, which no tree splits, than on more; each is warmed up.
 FEW_ROWS = 16
@@ -54,9 +54,19 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         """The unfitted Java object, from checked parameters. `n_labels` is None while it is unknown."""
         raise NotImplementedError
 
+    def _storage(self) -> str:
+        """How Java stores sparse rows, so that they score as dense ones do: a Storage of `Table.java`."""
+        return "SPARSE"
+
+    def _model_recipe(self, n_labels: int | None) -> Recipe:
+        return new("mekatwin.Model", self._recipe(n_labels), self._storage())
+
     def check(self, n_labels: int | None = None) -> None:
-        """Build the unfitted Java object, so that a bad class or option raises before any work."""
-        recipe = self._recipe(None if n_labels is None else integer("n_labels", n_labels, 1))
+        """Build the unfitted Java object, so that a bad class or option raises before any work.
+
+        Given `n_labels`, it also raises where the method needs more labels.
+        """
+        recipe = self._model_recipe(None if n_labels is None else integer("n_labels", n_labels, 1))
         with running_jvm(self._setup()) as jvm:
             self._ask(jvm, "check", recipe)
 
@@ -72,7 +82,7 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         features = Features.of(X, self.nominal)
         shape = {"labels": targets.shape[1], "classes": n_classes}
         training = _training_rows(features.rows(X) | shape, targets, sample_weight)
-        recipe, setup = self._recipe(targets.shape[1]), self._setup()
+        recipe, setup = self._model_recipe(targets.shape[1]), self._setup()
         with running_jvm(setup) as jvm:
             saved = self._ask(jvm, "fit", recipe, training)
         self._model = saved if isinstance(saved, bytes) else LiveModel(jvm, saved)
@@ -133,7 +143,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         labels, features = label_matrix(Y), Features.of(X, self.nominal)
         shape = {"labels": labels.shape[1], "classes": 2}
         training = _training_rows(features.rows(X) | shape, labels, None)
-        recipe = self._recipe(labels.shape[1])
+        recipe = self._model_recipe(labels.shape[1])
         # The same rows reach Java in another form when the training rows declare other columns.
         test = (
             test_key,

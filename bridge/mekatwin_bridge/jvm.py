@@ -13,10 +13,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
+from zipfile import is_zipfile
 
 from mekatwin_bridge.classpath import SOURCES, compile_classes, library_jars, sha256
 from mekatwin_bridge.errors import JavaError, JavaTimeout, JavaUnavailable
-from mekatwin_bridge.runtime import cache_folder, find_java
+from mekatwin_bridge.runtime import find_java, writing_to_cache
 
 START_LIMIT = 120.0
 JVM_OPTIONS = (
@@ -40,18 +41,24 @@ class Setup(NamedTuple):
 
     @classmethod
     def checked(cls, heap: str | None = None, jars: Paths = (), meka_version: str | None = None) -> "Setup":
-        if heap is not None and not (isinstance(heap, str) and re.fullmatch(r"[1-9]\d*[mMgG]", heap)):
+        if heap is not None and not _matches(r"[1-9]\d*[mMgG]", heap):
             raise ValueError(f"heap must be a size such as '512m' or '2g', not {heap!r}.")
         listed = [jars] if isinstance(jars, str | os.PathLike) else jars
         paths = tuple(Path(jar).expanduser().absolute() for jar in listed)
         for path in paths:
-            if not path.is_file():
+            if not is_zipfile(path):
                 raise ValueError(f"There is no jar at {path}.")
+        if meka_version is not None and not _matches(r"\d[\w.-]*", meka_version):
+            raise ValueError(f"meka_version must be a version such as '1.9.8', not {meka_version!r}.")
         return cls(heap, paths, meka_version)
 
     def all_jars(self) -> list[Path]:
         """The user's come first, so that they can replace a class."""
         return [*self.jars, *library_jars(self.meka_version)]
+
+
+def _matches(pattern: str, value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch(pattern, value) is not None
 
 
 class Jvm:
@@ -62,13 +69,11 @@ class Jvm:
         self.warmed_up: set[Hashable] = set()
         self.dropped_models: list[str] = []
         java = find_java()
-        try:
-            jars = setup.all_jars()
-            class_path = [compile_classes(java, SOURCES, jars), *jars]
+        libraries = library_jars(setup.meka_version)
+        class_path = [compile_classes(java, SOURCES, libraries), *setup.jars, *libraries]
+        with writing_to_cache("jvms") as folder:
             # Weka and MEKA write to the working directory and to their home; both are this folder.
-            self._folder = Path(tempfile.mkdtemp(prefix="jvm-", dir=cache_folder()))
-        except OSError as error:
-            raise JavaUnavailable(f"{error}. MEKATWIN_CACHE can name another cache folder.") from None
+            self._folder = Path(tempfile.mkdtemp(dir=folder))
         options = " ".join([os.environ.get("JAVA_TOOL_OPTIONS", ""), *JVM_OPTIONS])
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(

@@ -1,16 +1,162 @@
 """Any classifier of MEKA or Mulan, by name."""
 
+import ast
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+from zipfile import ZipFile
 
+from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.estimator import MultiLabelClassifier
-from mekatwin_bridge.recipes import Recipe, result_of
+from mekatwin_bridge.inputs import flag
+from mekatwin_bridge.jvm import START_LIMIT, Paths, Setup, running_jvm
+from mekatwin_bridge.methods import MEKA, MULAN
+from mekatwin_bridge.recipes import Recipe, constant, new, result_of
+
+# Learners that fail with their defaults in plain Java too. They are not listed, but can be named.
+BROKEN = {
+    *(MEKA + name for name in ("Maniac", "MLCBMaD", "meta.CM", "meta.EM", "neurofuzzy.WARAM")),
+    *(
+        MULAN + name
+        for name in ("lazy.IBLR_ML", "meta.ClusteringBased", "meta.HMCNode", "meta.SubsetLearner")
+    ),
+    MULAN + "meta.thresholding.ThresholdPrediction",
+}
+# Parsing an empty command line gives these settings that cannot work, so they keep their constructor's.
+UNFIT_DEFAULT_OPTIONS = {MEKA + name for name in ("PLST", "PMCC", "meta.FilteredClassifier")}
+_J48 = new("weka.classifiers.trees.J48")
+# For the learners that have no constructor without arguments.
+DEFAULT_ARGUMENTS = {
+    MULAN + "transformation.BinaryRelevance": [_J48],
+    MULAN + "transformation.LabelPowerset": [_J48],
+    MULAN + "transformation.IncludeLabelsClassifier": [_J48],
+    MULAN + "transformation.MultiClassLearner": [_J48, new("mulan.transformations.multiclass.Copy")],
+}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Meka(MultiLabelClassifier):
-    """A MEKA classifier, by its usual command line."""
+class _NamedLearner(MultiLabelClassifier):
+    sparse_rows: bool = False
 
-    command: str = "meka.classifiers.multilabel.BR"
+    def _storage(self) -> str:
+        return "SPARSE" if flag("sparse_rows", self.sparse_rows) else "DENSE"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Meka(_NamedLearner):
+    """A MEKA classifier by its usual command line, such as "CC -S 2 -W weka.classifiers.functions.SMO".
+
+    `sparse_rows=True` keeps sparse input sparse in Java: faster, but some learners then score differently.
+    """
+
+    command: str = MEKA + "BR"
 
     def _recipe(self, n_labels: int | None) -> Recipe:
-        return result_of("mekatwin.Learners", "fromCommand", self.command)
+        if not isinstance(self.command, str) or not self.command.strip():
+            raise ValueError(f"command must be a class name and its options, not {self.command!r}.")
+        name, *options = self.command.replace("\\\n", " ").split(maxsplit=1)
+        class_name = _find_class(name, MEKA, self._setup())
+        if not options and class_name in UNFIT_DEFAULT_OPTIONS:
+            return new(class_name)
+        return _with_options(new(class_name), "".join(options))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Mulan(_NamedLearner):
+    """A Mulan learner by its name or constructor, such as "RAkEL(LabelPowerset(J48()), 10, 3, seed=1)".
+
+    A keyword calls its setter, and `options="-C 0.1"` gives a Weka object its command line.
+    `sparse_rows=True` keeps sparse input sparse in Java: faster, but some learners then score differently.
+    """
+
+    learner: str = "MLkNN"
+
+    def _recipe(self, n_labels: int | None) -> Recipe:
+        try:
+            expression = ast.parse(str(self.learner).strip(), mode="eval").body
+        except SyntaxError:
+            expression = None
+        if not isinstance(expression, ast.Name | ast.Attribute | ast.Call):
+            raise ValueError(
+                f"learner must be a name or a call such as 'MLkNN(5, 1.0)', not {self.learner!r}."
+            )
+        return _translate(expression, self._setup())
+
+
+def list_classifiers(*, jars: Paths = (), meka_version: str | None = None) -> list[str]:
+    """The class names of the learners that `Meka` and `Mulan` can run, those in `jars` included."""
+    setup = Setup.checked(None, jars, meka_version)
+    names = [
+        name
+        for name in _class_names(setup)
+        if name.startswith((MEKA, MULAN)) or name not in _class_names(setup._replace(jars=()))
+    ]
+    with running_jvm(setup) as jvm:
+        return sorted(set(jvm.request("learners_among", names, time_limit=START_LIMIT)) - BROKEN)
+
+
+def _with_options(recipe: Recipe, options: str) -> Recipe:
+    return result_of("mekatwin.Learners", "withOptions", recipe, options)
+
+
+def _translate(node: ast.expr, setup: Setup) -> Any:
+    """The recipe for a part of a constructor call. Nothing in it is run as Python."""
+    if isinstance(node, ast.Name) and node.id in ("true", "false", "null"):
+        return {"true": True, "false": False, "null": None}[node.id]
+    if isinstance(node, ast.Attribute) and (owners := _matches(ast.unparse(node.value), MULAN, setup)):
+        return constant(owners[0], node.attr)
+    if isinstance(node, ast.Name | ast.Attribute):
+        node = ast.Call(node, [], [])
+    if not isinstance(node, ast.Call):
+        try:
+            return ast.literal_eval(node)
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"{ast.unparse(node)} in learner is neither a value nor a constructor."
+            ) from None
+    class_name = _find_class(ast.unparse(node.func), MULAN, setup)
+    arguments = [_translate(argument, setup) for argument in node.args] or DEFAULT_ARGUMENTS.get(
+        class_name, []
+    )
+    keywords = {str(keyword.arg): _translate(keyword.value, setup) for keyword in node.keywords}
+    options = keywords.pop("options", None)
+    setters = {f"set{name[0].upper()}{name[1:]}": value for name, value in keywords.items()}
+    recipe = new(class_name, *arguments)
+    # Options come first, since they reset whatever they do not mention.
+    return (recipe if options is None else _with_options(recipe, options)) | {"calls": setters}
+
+
+@cache
+def _class_names(setup: Setup) -> dict[str, str]:
+    """Every class in the jars, with the name by which Java source refers to it."""
+    names = []
+    for jar in setup.all_jars():
+        with ZipFile(jar) as archive:
+            names += [entry[: -len(".class")] for entry in archive.namelist() if entry.endswith(".class")]
+    return {name.replace("/", "."): name.replace("/", ".").replace("$", ".") for name in names}
+
+
+@cache
+def _matches(name: str, home: str, setup: Setup) -> list[str]:
+    """The classes with that name or ending. Those of the home package win, and the nearest to its top."""
+    found = [full for full, dotted in _class_names(setup).items() if f".{dotted}".endswith(f".{name}")]
+    for package in (home, home.split(".")[0], "weka.classifiers."):
+        if inside := [full for full in found if full.startswith(package)]:
+            return [package + name] if package + name in inside else inside
+    return found
+
+
+def _find_class(name: str, home: str, setup: Setup) -> str:
+    found = _matches(name, home, setup)
+    if len(found) > 1:
+        raise JavaError(f"{name} could be {' or '.join(found)}.")
+    if not found:
+        depth = name.count(".") + 1
+        known = [full for full in _class_names(setup) if full.startswith((home, "weka.classifiers."))]
+        endings = {".".join(full.split(".")[-depth:]) for full in known if "$" not in full}
+        by_lower_case = {ending.lower(): ending for ending in sorted(endings)}
+        nearest = get_close_matches(name.lower(), by_lower_case, n=1)
+        hint = f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
+        raise JavaError(f"Java has no class {name}.{hint}")
+    return found[0]

@@ -96,6 +96,9 @@ class MLkNN(MultiLabelClassifier):
     k: int = 1
     smoothing: float = 1.0
 
+    def _storage(self) -> str:
+        return "LAST_COLUMN_STORED"
+
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(
             MULAN + "lazy.MLkNN", integer("k", self.k, 1), number("smoothing", self.smoothing, above=0)
@@ -117,10 +120,12 @@ class RAkEL(TreeBased, MultiLabelClassifier):
         labels = n_labels or 2
         models = 2 * labels if self.n_models is None else integer("n_models", self.n_models, 1)
         size = labels // 2 if self.subset_size is None else integer("subset_size", self.subset_size, 1)
-        if n_labels and 1 < size < labels and models > comb(labels, size):
+        if n_labels and not 1 < size < labels:
+            raise JavaError(f"Too few labels: Mulan's RAkEL cannot take subsets of {size} from {labels}.")
+        if n_labels and models > comb(labels, size):
             raise JavaError(
-                f"Mulan's RAkEL never returns with too few labels: {labels} labels have "
-                f"{comb(labels, size)} subsets of {size}, and it looks for {models}."
+                f"Too few labels: {labels} have {comb(labels, size)} subsets of {size}, "
+                f"and Mulan's RAkEL would look for {models} for ever."
             )
         powerset = new(MULAN + "transformation.LabelPowerset", self._tree())
         return new(MULAN + "meta.RAkEL", powerset, models, size, setSeed=integer("seed", self.seed))
@@ -133,12 +138,18 @@ class HOMER(TreeBased, MultiLabelClassifier):
     n_clusters: int = 3
     clustering: str = "em"
 
+    def _storage(self) -> str:
+        return "FIRST_ROW_DENSE"
+
     def _recipe(self, n_labels: int | None) -> Recipe:
         clustering = CLUSTERINGS[choice("clustering", self.clustering, CLUSTERINGS)]
+        clusters = integer("n_clusters", self.n_clusters, 2)
+        if n_labels and n_labels < clusters:
+            raise JavaError(f"Too few labels: Mulan's HOMER cannot make {clusters} clusters of {n_labels}.")
         return new(
             MULAN + "meta.HOMER",
             new(MULAN + "transformation.BinaryRelevance", self._tree()),
-            integer("n_clusters", self.n_clusters, 2),
+            clusters,
             constant(MULAN + "meta.HierarchyBuilder$Method", clustering),
         )
 

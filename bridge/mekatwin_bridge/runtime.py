@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +32,17 @@ def cache_folder() -> Path:
     """The bridge's corner of mekatwin's cache folder."""
     root = os.environ.get("MEKATWIN_CACHE") or user_cache_dir("mekatwin", appauthor=False)
     return Path(root).absolute() / "bridge"
+
+
+@contextmanager
+def writing_to_cache(name: str) -> Iterator[Path]:
+    """A folder of the cache, for a block in which a failure to write names its remedy."""
+    folder = cache_folder() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield folder
+    except OSError as error:
+        raise JavaUnavailable(f"{error}. MEKATWIN_CACHE can name another cache folder.") from None
 
 
 def _download_record() -> Path:
@@ -78,9 +91,11 @@ def download_java() -> None:
     """Fetch a Java runtime into the cache folder, where `find_java` looks last."""
     import cjdk
 
-    record = _download_record()
-    try:
-        home = cjdk.java_home(jdk=DOWNLOADED_JAVA, cache_dir=record.parent)
-    except cjdk.CjdkError as error:
-        raise JavaUnavailable(f"Java could not be downloaded: {error}") from None
-    record.write_text(str(home.relative_to(record.parent)), encoding="utf-8")
+    with writing_to_cache("java") as folder:
+        try:
+            home = cjdk.java_home(jdk=DOWNLOADED_JAVA, cache_dir=folder)
+        except cjdk.CjdkError as error:
+            raise JavaUnavailable(
+                f"Java could not be downloaded; install Java {OLDEST_JAVA} or later yourself. {error}"
+            ) from None
+        _download_record().write_text(str(home.relative_to(folder)), encoding="utf-8")

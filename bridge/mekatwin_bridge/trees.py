@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.estimator import JavaClassifier
 from mekatwin_bridge.inputs import flag, integer, number
 from mekatwin_bridge.jvm import running_jvm
@@ -26,7 +27,7 @@ class TreeBased(JavaClassifier):
     mdl_correction: bool = True
 
     def _tree(self) -> Recipe:
-        return new(
+        tree = new(
             "mekatwin.NumberedJ48",
             setConfidenceFactor=number("confidence", self.confidence, above=0, below=1),
             setMinNumObj=integer("min_leaf", self.min_leaf, 1),
@@ -36,6 +37,10 @@ class TreeBased(JavaClassifier):
             setUseLaplace=flag("laplace", self.laplace),
             setUseMDLcorrection=flag("mdl_correction", self.mdl_correction),
         )
+        # J48 itself says so only once it trains.
+        if self.unpruned and (self.confidence != 0.25 or not self.subtree_raising):
+            raise JavaError("J48 refuses a change of confidence or subtree_raising for an unpruned tree.")
+        return tree
 
     def format_trees(self) -> list[str]:
         """Each tree in order of training, as Weka prints its branches."""

@@ -36,7 +36,7 @@ MULAN = Jar(
     "mulan",
     "1.4.0",
     "7f4ef7d6da82e25837ebc7075c35e7b33e252d6b623a59a8f1ebbde03ff08043",
-    "GPL-2.0-or-later",
+    "GPL-3.0",
 )
 # Compiles the bridge's own classes, so that a Java without javac is enough.
 COMPILER = Jar(

@@ -70,7 +70,7 @@ def _pcut1(scores, cardinality):
 
 
 def mulan_measure(name, Y, scores, *constructor_arguments, threshold=0.5):
-    """A measure of mulan.evaluation.measure, such as "RankingLoss", or "MicroFMeasure" with the label count."""
+    """A measure of mulan.evaluation.measure, such as "RankingLoss", or "MicroFMeasure" with its L."""
     truth, scores = np.asarray(Y, dtype=bool), np.asarray(scores, dtype=float)
     return in_java(_mulan_measure, name, truth, scores, constructor_arguments, threshold)
 

@@ -6,14 +6,16 @@ import java.io.IOException;
 import java.io.NotSerializableException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.concurrent.Callable;
 import meka.classifiers.multilabel.MultiLabelClassifier;
+import mekatwin.Table.Form;
 import mekatwin.Table.Layout;
+import mekatwin.Table.Storage;
 import mulan.classifier.MultiLabelLearner;
 import mulan.classifier.MultiLabelOutput;
-import mulan.classifier.lazy.MultiLabelKNN;
 import mulan.data.LabelNodeImpl;
 import mulan.data.LabelsMetaDataImpl;
 import mulan.data.MultiLabelInstances;
@@ -22,23 +24,25 @@ import weka.core.Instance;
 import weka.core.Instances;
 
 /** A learner of MEKA, Mulan or Weka: its fit and its loop over the test rows, each timed. */
-public final class Model {
+public final class Model implements Serializable {
+    private static final long serialVersionUID = 1;
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private static final double WARM_UP_SECONDS = 0.15;
     private static final int WARM_UP_ROUNDS = 20;
     private static final int WARM_UP_ROWS = 200;
 
     private final Object learner;
-    private final Layout layout;
+    private final Form form;
     /** CPU time of this thread in the learner's own code, without building the instances. */
     public double fitSeconds, scoreSeconds;
     /** What the last scores were: confidences, ranks or decisions. */
     public String kind = "confidences";
 
-    public Model(Object learner) {
+    public Model(Object learner, String storage) {
         this.learner = learner;
+        Layout layout;
         if (learner instanceof MultiLabelLearner) {
-            layout = learner instanceof MultiLabelKNN ? Layout.MULAN_DENSE : Layout.MULAN;
+            layout = Layout.MULAN;
         } else if (learner instanceof MultiLabelClassifier) {
             layout = Layout.MEKA;
         } else if (learner instanceof NumberedJ48) {
@@ -46,10 +50,11 @@ public final class Model {
         } else {
             throw new IllegalArgumentException(learner.getClass().getName() + " is not a multi-label learner");
         }
+        form = new Form(layout, Storage.valueOf(storage));
     }
 
     public void fit(Table table) throws Exception {
-        Instances data = table.instances(layout);
+        Instances data = table.instances(form);
         if (learner instanceof MultiLabelLearner mulan) {
             LabelsMetaDataImpl labels = new LabelsMetaDataImpl();
             for (int label = 0; label < table.labels; label++) {
@@ -68,8 +73,8 @@ public final class Model {
 
     /** The scores of the table's first rows, row after row. */
     public double[] score(Table table, int rows) throws Exception {
-        Instances data = table.sharedInstances(layout);
-        int width = layout == Layout.WEKA ? table.classes : table.labels;
+        Instances data = table.sharedInstances(form);
+        int width = form.layout() == Layout.WEKA ? table.classes : table.labels;
         double[] scores = new double[Math.multiplyExact(rows, width)];
         double start = cpuSeconds();
         for (int row = 0; row < rows; row++) {
@@ -110,11 +115,11 @@ public final class Model {
         }
     }
 
-    /** The serialised learner, or null if it holds something that cannot be serialised. */
+    /** The serialised model, or null if it holds something that cannot be serialised. */
     public byte[] save() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
-            stream.writeObject(learner);
+            stream.writeObject(this);
         } catch (NotSerializableException error) {
             return null;
         }
@@ -122,7 +127,7 @@ public final class Model {
     }
 
     public static Model load(byte[] saved) throws IOException, ClassNotFoundException {
-        return new Model(new ObjectInputStream(new ByteArrayInputStream(saved)).readObject());
+        return (Model) new ObjectInputStream(new ByteArrayInputStream(saved)).readObject();
     }
 
     private static double cpuSeconds() {

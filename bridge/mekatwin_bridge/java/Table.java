@@ -1,8 +1,9 @@
 package mekatwin;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import weka.core.Attribute;
@@ -13,8 +14,34 @@ import weka.core.SparseInstance;
 
 /** Rows as they come from Python, in flat arrays, and the same rows as Weka's instances. */
 public final class Table {
-    /** Where a learner wants its labels, and whether it may be given sparse rows. */
-    enum Layout { MEKA, MULAN, MULAN_DENSE, WEKA }
+    /** Where the labels are: first for MEKA, last for Mulan, and one class column last for Weka. */
+    enum Layout { MEKA, MULAN, WEKA }
+
+    /**
+     * How sparse rows are stored. Weka's NormalizableDistance overlooks the zeros after a sparse row's last
+     * stored value when it takes the ranges of the columns, and dense rows are the reference.
+     */
+    enum Storage {
+        SPARSE,
+        DENSE,
+        /** Enough for ML-kNN, which dense rows would slow down many times. */
+        LAST_COLUMN_STORED,
+        /** Enough for HOMER, which clusters the labels as rows of the same kind as the first. */
+        FIRST_ROW_DENSE
+    }
+
+    record Form(Layout layout, Storage storage) implements Serializable {}
+
+    /** A sparse row that may store zeros, which every public constructor of SparseInstance drops. */
+    private static final class StoredRow extends SparseInstance {
+        private static final long serialVersionUID = 1;
+
+        StoredRow(double[] cells, int[] indices, int width) {
+            m_AttValues = cells;
+            m_Indices = indices;
+            m_NumAttributes = width;
+        }
+    }
 
     public final int rows;
     final int labels;
@@ -25,7 +52,7 @@ public final class Table {
     private final int[] starts;
     private final int[] targets;
     private final double[] weights;
-    private final Map<Layout, Instances> shared = new EnumMap<>(Layout.class);
+    private final Map<Form, Instances> shared = new HashMap<>();
 
     /**
      * @param classes the number of values of each label
@@ -48,11 +75,12 @@ public final class Table {
     }
 
     /** Instances that are built once, and that the caller must not change. */
-    Instances sharedInstances(Layout layout) {
-        return shared.computeIfAbsent(layout, this::instances);
+    Instances sharedInstances(Form form) {
+        return shared.computeIfAbsent(form, this::instances);
     }
 
-    Instances instances(Layout layout) {
+    Instances instances(Form form) {
+        Layout layout = form.layout();
         int firstLabel = layout == Layout.MEKA ? 0 : declared.length;
         int firstFeature = layout == Layout.MEKA ? labels : 0;
         ArrayList<Attribute> attributes = new ArrayList<>();
@@ -63,15 +91,15 @@ public final class Table {
             attributes.add(firstLabel + label, attribute("y" + label, classes));
         }
         Instances data = new Instances("mekatwin: -C " + labels, attributes, rows);
-        if (layout == Layout.MEKA || layout == Layout.WEKA) {
+        if (layout != Layout.MULAN) {
             data.setClassIndex(layout == Layout.MEKA ? labels : firstLabel);
         }
         for (int row = 0; row < rows; row++) {
             Instance instance = columns == null
                     ? denseRow(row, firstLabel, firstFeature)
-                    : sparseRow(row, firstLabel, firstFeature);
+                    : stored(sparseRow(row, firstLabel, firstFeature), row, form.storage());
             instance.setWeight(weights == null ? 1 : weights[row]);
-            data.add(layout == Layout.MULAN_DENSE ? new DenseInstance(instance) : instance);
+            data.add(instance);
         }
         return data;
     }
@@ -86,19 +114,34 @@ public final class Table {
     }
 
     private Instance sparseRow(int row, int firstLabel, int firstFeature) {
-        int stored = starts[row + 1] - starts[row];
-        double[] cells = new double[stored + labels];
-        int[] indices = new int[stored + labels];
-        for (int i = 0; i < stored; i++) {
+        int features = starts[row + 1] - starts[row];
+        double[] cells = new double[features + labels];
+        int[] indices = new int[features + labels];
+        for (int i = 0; i < features; i++) {
             cells[firstFeature + i] = values[starts[row] + i];
             indices[firstFeature + i] = firstFeature + columns[starts[row] + i];
         }
-        int labelsAt = firstLabel == 0 ? 0 : stored;
+        int labelsAt = firstLabel == 0 ? 0 : features;
         for (int label = 0; label < labels; label++) {
             cells[labelsAt + label] = targets == null ? 0 : targets[row * labels + label];
             indices[labelsAt + label] = firstLabel + label;
         }
         return new SparseInstance(1, cells, indices, declared.length + labels); // Drops the zeros.
+    }
+
+    private static Instance stored(Instance sparse, int row, Storage storage) {
+        if (storage == Storage.DENSE || storage == Storage.FIRST_ROW_DENSE && row == 0) {
+            return new DenseInstance(1, sparse.toDoubleArray());
+        }
+        int last = sparse.numAttributes() - 1;
+        if (storage != Storage.LAST_COLUMN_STORED || sparse.value(last) != 0) {
+            return sparse;
+        }
+        double[] cells = new double[sparse.numValues() + 1];
+        int[] indices = new int[cells.length];
+        Arrays.setAll(cells, i -> i < sparse.numValues() ? sparse.valueSparse(i) : 0);
+        Arrays.setAll(indices, i -> i < sparse.numValues() ? sparse.index(i) : last);
+        return new StoredRow(cells, indices, last + 1);
     }
 
     private static Attribute attribute(String name, int nominalValues) {
