@@ -10,6 +10,7 @@ import typer
 
 from mekatwin.cli.convert import convert
 from mekatwin.cli.describe import describe
+from mekatwin.cli.doctor import doctor
 from mekatwin.errors import InputError
 
 BAD_INPUT = 2
@@ -30,6 +31,7 @@ def _group() -> None:
 
 app.command()(describe)
 app.command()(convert)
+app.command()(doctor)
 
 
 def main() -> None:

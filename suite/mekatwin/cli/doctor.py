@@ -1,0 +1,51 @@
+"""`mekatwin doctor`."""
+
+
+def doctor() -> None:
+    """Show the Java, the jars and the corpora at hand, and whether the JVM starts. Downloads nothing."""
+    import platform
+    from importlib.metadata import version
+
+    from mekatwin.data import corpora
+    from mekatwin.folders import cache_folder
+
+    _show("mekatwin", f"{version('mekatwin')} on Python {platform.python_version()}")
+    _show("Cache", cache_folder())
+    _show_bridge()
+    print("Corpora")
+    for name in corpora.CORPORA:
+        _show(f"  {name}", corpora.locate(name) or "not here; fetched at first use, unless in MEKATWIN_DATA")
+
+
+def _show_bridge() -> None:
+    from mekatwin_bridge import BridgeError, MajorityLabelset
+    from mekatwin_bridge.classpath import locate, weka_jars
+    from mekatwin_bridge.runtime import find_java
+    from mekatwin_jars import JARS
+
+    ready = True
+    try:
+        java = find_java()
+        _show("Java", f"{java.version} ({java.vendor}) in {java.home}")
+    except BridgeError as error:
+        _show("Java", error)
+        ready = False
+    print("Jars")
+    try:
+        _show("  weka", weka_jars()[0])
+        for jar in JARS:
+            path = locate(jar)
+            _show(
+                f"  {jar.artifact.split('-')[0]}",
+                path or "not here; fetched at first use, unless in MEKATWIN_JARS",
+            )
+            ready = ready and path is not None
+        if ready:
+            MajorityLabelset().check()
+        _show("JVM", "starts" if ready else "not tried; the native engine does not need it")
+    except BridgeError as error:
+        _show("JVM", error)
+
+
+def _show(title: str, fact: object) -> None:
+    print(f"{title:<15}{fact}")
