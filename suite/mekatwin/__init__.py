@@ -16,6 +16,11 @@ _HOMES = {
     "measure": "mekatwin.measures",
     "ranking_loss": "mekatwin.measures",
     "make_classifier": "mekatwin.methods",
+    "Experiment": "mekatwin.runs",
+    "RunStopped": "mekatwin.runs",
+    "measure_run": "mekatwin.runs",
+    "open_run": "mekatwin.runs",
+    "run_experiment": "mekatwin.runs",
 }
 
 __all__ = sorted([*_ENGINES, *_HOMES])

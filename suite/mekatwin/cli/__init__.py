@@ -11,6 +11,10 @@ import typer
 from mekatwin.cli.convert import convert
 from mekatwin.cli.describe import describe
 from mekatwin.cli.doctor import doctor
+from mekatwin.cli.measure import measure
+from mekatwin.cli.methods import methods
+from mekatwin.cli.reproduce import reproduce
+from mekatwin.cli.run import run
 from mekatwin.errors import InputError
 
 BAD_INPUT = 2
@@ -29,6 +33,10 @@ def _group() -> None:
     pass
 
 
+app.command()(reproduce)
+app.command()(run)
+app.command()(measure)
+app.command()(methods)
 app.command()(describe)
 app.command()(convert)
 app.command()(doctor)

@@ -1,0 +1,76 @@
+"""`mekatwin reproduce`: the paper's experiment."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mekatwin.cli import run_options as options
+
+if TYPE_CHECKING:
+    from mekatwin.runs import Experiment
+
+# One chain of each of these takes Java minutes, so a quick run leaves them to the native engine.
+SLOW_IN_JAVA = ("slashdot", "imdb")
+
+
+def reproduce(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder to fill or go on with.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="One repeat on the corpora at hand, with a sample of it in Java.")
+    ] = False,
+    engines: Annotated[list[str] | None, typer.Option(metavar="native,meka", help="[default: both]")] = None,
+    repeats: Annotated[int | None, typer.Option(metavar="N", help="Chains a fold. [default: 20]")] = None,
+    methods: options.Methods = None,
+    seed: options.Seed = None,
+    time_limit: options.TimeLimit = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    retry_failed: options.RetryFailed = False,
+) -> None:
+    """Run the paper's protocol: twelve methods, five corpora, 2 to 64 training rows.
+
+    All of it takes minutes natively and hours in Java. Commands add up in one folder, so `--engines native`
+    and then `--engines meka --repeats 1` check the whole native run against a twentieth of Java's.
+    """
+    from mekatwin.data import corpora
+    from mekatwin.runs import Experiment
+    from mekatwin.runs.plan import make_plan
+    from mekatwin.runs.runner import execute
+
+    experiment = Experiment(
+        data=[name for name in corpora.CORPORA if not quick or corpora.locate(name)],
+        engines=options.words(engines) or _engines_at_hand(),
+        repeats=1 if quick and repeats is None else repeats,
+        **options.given(methods=options.method_list(methods), seed=seed, time_limit=time_limit),
+    )
+    plans = [make_plan(part) for part in (_quick_parts(experiment) if quick else [experiment])]
+    with options.resumable():
+        for plan in plans:
+            where = {"jobs": jobs, "scheduler": scheduler, "command": options.command_line()}
+            execute(plan, out, retry_failed=retry_failed, progress=True, **where)
+        options.show(out)
+
+
+def _engines_at_hand() -> list[str]:
+    import mekatwin_bridge as bridge
+
+    try:
+        bridge.environment()
+    except bridge.JavaUnavailable as error:
+        print(f"Running the native engine alone. {error}", file=sys.stderr)
+        return ["native"]
+    return ["native", "meka"]
+
+
+def _quick_parts(experiment: "Experiment") -> list["Experiment"]:
+    """Every fold natively, and in Java the first chain of the corpora on which it is fast."""
+    from dataclasses import replace
+
+    fast = [name for name in experiment.data if name not in SLOW_IN_JAVA]
+    parts = {
+        "native": replace(experiment, engines=["native"]),
+        "meka": replace(experiment, engines=["meka"], data=fast, max_folds=1, repeats=1),
+    }
+    return [parts[engine] for engine in experiment.engines or ()]

@@ -1,0 +1,113 @@
+"""`mekatwin run`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mekatwin.cli import run_options as options
+from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
+from mekatwin.errors import InputError
+
+
+@with_data_options
+def run(
+    reading: dict[str, Any],
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[EXPERIMENT.toml]", help="An experiment, which flags override.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The run folder to fill or go on with.")
+    ] = None,
+    data: Annotated[
+        list[str] | None, typer.Option(metavar="NAME|FILE", help=f"{SOURCE_HELP} Repeatable.")
+    ] = None,
+    test: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A test file for each --data, which then trains.")
+    ] = None,
+    methods: options.Methods = None,
+    engines: Annotated[
+        list[str] | None,
+        typer.Option(metavar="native,meka", help="[default: native, or meka for a method that needs it]"),
+    ] = None,
+    protocol: Annotated[
+        str | None, typer.Option(metavar="nested|cv|holdout", help="[default: nested, the paper's]")
+    ] = None,
+    sizes: Annotated[
+        list[str] | None,
+        typer.Option(metavar="2,4", help="Training rows. [default: 2 to 64 if nested, or the whole pool]"),
+    ] = None,
+    folds: Annotated[int | None, typer.Option(metavar="N", help="[default: 5]")] = None,
+    max_folds: Annotated[int | None, typer.Option(metavar="N", help="Run only the first N folds.")] = None,
+    repeats: Annotated[int | None, typer.Option(metavar="N", help="[default: 20 if nested, or 1]")] = None,
+    seed: options.Seed = None,
+    measures: options.Measures = None,
+    threshold: options.Threshold = None,
+    keep_scores: Annotated[
+        bool, typer.Option("--keep-scores", help="Keep every score, for `mekatwin measure`.")
+    ] = False,
+    no_control: Annotated[bool, typer.Option("--no-control", help="Do not add the method prior.")] = False,
+    time_limit: options.TimeLimit = None,
+    heap: Annotated[str | None, typer.Option(metavar="SIZE", help="Each JVM's memory, such as 2g.")] = None,
+    jars: Annotated[
+        list[Path] | None, typer.Option("--jar", metavar="FILE", help="A jar of your own. Repeatable.")
+    ] = None,
+    meka_version: Annotated[str | None, typer.Option(metavar="VERSION", help="Another MEKA.")] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    retry_failed: options.RetryFailed = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check everything and list the cells to compute, as CSV.")
+    ] = False,
+) -> None:
+    """Compare methods on datasets. Run it again to go on after a stop, or with more to add to the folder."""
+    import csv
+    import sys
+    from dataclasses import replace
+
+    from mekatwin.runs import Experiment
+    from mekatwin.runs.cells import Cell
+    from mekatwin.runs.plan import make_plan
+    from mekatwin.runs.runner import execute, waiting_cells
+
+    if out is None and not dry_run:
+        raise InputError("Name the run folder with --out DIR.")
+    experiment = Experiment.from_toml(file) if file else Experiment()
+    flags = options.given(
+        data=_datasets(data or experiment.data, test, reading),
+        methods=options.method_list(methods),
+        engines=options.words(engines),
+        protocol=protocol,
+        sizes=options.numbers("--sizes", sizes),
+        folds=folds,
+        max_folds=max_folds,
+        repeats=repeats,
+        seed=seed,
+        measures=options.words(measures),
+        threshold=threshold,
+        keep_scores=keep_scores or None,
+        control=False if no_control else None,
+        time_limit=time_limit,
+        heap=heap,
+        jars=jars or None,
+        meka_version=meka_version,
+    )
+    plan = make_plan(replace(experiment, **flags))
+    if dry_run or out is None:
+        waiting = waiting_cells(plan, out, retry_failed=retry_failed)
+        csv.writer(sys.stdout, lineterminator="\n").writerows([Cell._fields, *waiting])
+        print(f"{len(waiting):,} of {len(plan.cells):,} cells to compute.", file=sys.stderr)
+        return
+    with options.resumable():
+        where = {"jobs": jobs, "scheduler": scheduler, "command": options.command_line()}
+        execute(plan, out, retry_failed=retry_failed, progress=True, **where)
+        options.show(out)
+
+
+def _datasets(sources: Any, tests: list[str] | None, reading: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = [(source if isinstance(source, dict) else {"source": source}) | reading for source in sources]
+    if not tests:
+        return entries
+    if len(tests) != len(entries):
+        raise InputError(f"Give one --test for each --data, not {len(tests)} for {len(entries)}.")
+    return [entry | {"test": test} for entry, test in zip(entries, tests, strict=True)]

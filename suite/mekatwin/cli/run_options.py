@@ -1,0 +1,93 @@
+"""What the commands that fill a run folder share."""
+
+import shlex
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mekatwin.errors import InputError
+
+UNFINISHED = 1
+INTERRUPTED = 130
+
+Methods = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="A,B",
+        help="Named methods (br, 'mlknn(k=3)'), MEKA command lines, Mulan learners or scikit-learn import "
+        "paths; see `mekatwin methods`. [default: the paper's twelve]",
+    ),
+]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes. [default: one a core]")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the cells on this Dask cluster.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The seed of the splits. [default: 0]")]
+TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="For each cell. [default: 600]")]
+RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Compute the folder's failed cells again.")]
+Measures = Annotated[
+    list[str] | None, typer.Option(metavar="A,B", help="Measures beside the paper's, or 'all'.")
+]
+Threshold = Annotated[
+    str | None, typer.Option(metavar="NUMBER|pcut1", help="The score from which a label is predicted.")
+]
+
+
+def words(options: Iterable[str] | None) -> list[str] | None:
+    """The items of a repeatable option that also takes commas, or None if it was not given."""
+    return [word for option in options for word in option.replace(",", " ").split()] if options else None
+
+
+def numbers(option: str, values: Iterable[str] | None) -> list[int] | None:
+    items = words(values)
+    if items and not all(item.isdecimal() for item in items):
+        raise InputError(f"{option} takes whole numbers such as 2,4,8, not {','.join(items)}.")
+    return None if items is None else [int(item) for item in items]
+
+
+def method_list(options: Iterable[str] | None) -> list[str] | None:
+    from mekatwin.runs.notation import split_methods
+
+    return [method for option in options for method in split_methods(option)] if options else None
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def command_line() -> str:
+    return shlex.join(["mekatwin", *sys.argv[1:]])
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Turn a stopped run into one line and an exit code. A batch system's SIGTERM is as Ctrl-C."""
+    from mekatwin.runs import RunStopped
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except (KeyboardInterrupt, RunStopped) as stop:
+        cause = f"Error: {stop}" if isinstance(stop, RunStopped) else "Interrupted."
+        print(f"{cause} Finished cells are kept, and the same command goes on from them.", file=sys.stderr)
+        raise typer.Exit(UNFINISHED if isinstance(stop, RunStopped) else INTERRUPTED) from None
+
+
+def show(folder: Path) -> None:
+    """The end of every run: the table, and the report."""
+    from mekatwin import report
+    from mekatwin.runs import RunStopped, open_run
+    from mekatwin.runs.folder import RESULTS_NAME
+
+    run = open_run(folder)
+    report.print_summary(run)
+    print(f"\nResults: {folder / RESULTS_NAME}", flush=True)
+    try:
+        print(f"Report:  {report.write_report(run)}")
+    except OSError as error:
+        raise RunStopped(f"Cannot write the report: {error}.") from None
+    if run.results["status"].str.startswith("crashed").any():
+        raise RunStopped("Some cells crashed their process twice; results.csv says how.")

@@ -1,0 +1,181 @@
+"""One cell: train on its rows, score its test set, measure the scores."""
+
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+from hashlib import sha256
+from time import process_time
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mekatwin.measures import MEASURES, measure_all
+from mekatwin.measures.predictions import Threshold
+from mekatwin.runs import foreign
+from mekatwin.runs.contenders import Contender
+from mekatwin.runs.problems import Problem
+from mekatwin.splits import Rows
+
+OK = "ok"
+CRASHED = "crashed"
+"""The kind of status that blames the machine and not the cell, so the next run tries the cell again."""
+_WARM_UP_ROWS = 64
+_LONGEST_CAUSE = 500
+
+
+class Cell(NamedTuple):
+    dataset: str
+    method: str
+    engine: str
+    fold: int
+    repeat: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Measuring:
+    names: Sequence[str]
+    threshold: Threshold
+    keep_scores: bool = False
+
+    def apply(self, Y: Any, scores: Any, Y_train: Any, ranks_only: bool) -> tuple[str, dict[str, float]]:
+        """The status that these scores earn, and the measures that they define."""
+        if scores.shape != Y.shape:
+            return failure("invalid-scores", f"the scores have shape {scores.shape}, not {Y.shape}"), {}
+        values, problem = measure_all(
+            Y,
+            scores,
+            names=self.names,
+            threshold=self.threshold,
+            train_cardinality=np.count_nonzero(Y_train) / len(Y_train),
+            ranks_only=ranks_only,
+        )
+        return failure("invalid-scores", problem) if problem else OK, values
+
+
+@dataclass
+class Outcome:
+    cell: Cell
+    status: str
+    measures: dict[str, float] = field(default_factory=dict)
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
+    native_checksum: int | None = None
+    """Of a native cell's scores, or of those with which a Java cell's were compared."""
+    score_difference: float | None = None
+    ranks_only: bool = False
+    scores: bytes | None = None
+
+
+class Answer(NamedTuple):
+    scores: NDArray[np.float64]
+    fit_seconds: float
+    predict_seconds: float
+    ranks_only: bool = False
+
+
+def failure(kind: str, cause: object) -> str:
+    return f"{kind}: {' '.join(str(cause).split())[:_LONGEST_CAUSE]}"
+
+
+class Bench:
+    """Computes the cells of one dataset. Between cells it keeps the test rows, and no model or result."""
+
+    def __init__(self, problem: Problem, measuring: Measuring, warm: set[tuple[str, str]]) -> None:
+        self._data, self._splitter, self._measuring = problem.data, problem.splitter, measuring
+        self._warm = warm
+        self._test: Rows = np.arange(0)
+
+    def compute(self, contender: Contender, cell: Cell) -> Outcome:
+        train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
+        if not np.array_equal(test, self._test):
+            self._test, self._X_test, self._Y_test = test, self._data.X[test], self._data.Y[test]
+        Y = self._data.Y[train]
+        try:
+            ask = self._ask_java if cell.engine == "meka" else self._ask_python
+            scores, fit_seconds, predict_seconds, ranks_only = ask(contender, train)
+        except Exception as error:
+            return Outcome(cell, _status_of(error, cell.engine))
+        status, measures = self._measuring.apply(self._Y_test, scores, Y, ranks_only)
+        outcome = Outcome(cell, status, measures, fit_seconds, predict_seconds, ranks_only=ranks_only)
+        if self._measuring.keep_scores and scores.shape == self._Y_test.shape:
+            outcome.scores = zlib.compress(scores.astype("<f8").tobytes(), level=1)
+        if contender.kind == "named":
+            self._compare(outcome, scores, contender, train)
+        return outcome
+
+    def _compare(self, outcome: Outcome, scores: Any, contender: Contender, train: Rows) -> None:
+        """A Java cell runs its native twin too, which costs little and saves keeping either's scores."""
+        native = scores
+        if outcome.cell.engine == "meka":
+            try:
+                native = self._fit_and_score(contender, train, self._X_test).scores
+            except Exception:
+                return  # The native cell's own status says why.
+            outcome.score_difference = largest_difference(scores, native)
+        outcome.native_checksum = zlib.crc32(np.ascontiguousarray(native).data)
+
+    def _ask_java(self, contender: Contender, train: Rows) -> Answer:
+        estimator = self._fresh(contender, "meka")
+        test_key = f"{self._data.fingerprint}/{sha256(self._test.tobytes()).hexdigest()}"
+        timed = estimator.fit_and_score(self._data.X[train], self._data.Y[train], self._X_test, test_key)
+        return Answer(timed.scores, timed.fit_seconds, timed.predict_seconds, timed.kind == "ranks")
+
+    def _ask_python(self, contender: Contender, train: Rows) -> Answer:
+        if (self._data.fingerprint, contender.name) not in self._warm:
+            self._warm.add((self._data.fingerprint, contender.name))
+            with suppress(Exception):  # The cell itself will say what is wrong.
+                self._fit_and_score(contender, train[:_WARM_UP_ROWS], self._X_test[:_WARM_UP_ROWS])
+        return self._fit_and_score(contender, train, self._X_test)
+
+    def _fit_and_score(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
+        estimator, X, Y = self._fresh(contender, "native"), self._data.X[train], self._data.Y[train]
+        if contender.kind == "foreign":
+            X_test = X_test.copy()  # It might write into rows that later cells read.
+        start = process_time()
+        estimator.fit(X, Y)
+        fitted = process_time()
+        scores, ranks_only = foreign.answer(estimator, X_test)
+        scored = process_time()
+        if contender.kind == "foreign":
+            scores = foreign.as_matrix(scores, estimator, Y.shape[1])
+        return Answer(scores, fitted - start, scored - fitted, ranks_only)
+
+    def _fresh(self, contender: Contender, engine: str) -> Any:
+        estimator = deepcopy(contender.estimators[engine])
+        if getattr(estimator, "nominal", False) is None:
+            estimator.nominal = self._data.nominal
+        return estimator
+
+
+def largest_difference(scores: NDArray[np.float64], others: NDArray[np.float64]) -> float:
+    """Infinite where only one side has a number, so that NaN is never taken for agreement."""
+    differs = (scores != others) & ~(np.isnan(scores) & np.isnan(others))
+    gaps = np.abs(scores[differs] - others[differs])
+    return float(np.where(np.isnan(gaps), np.inf, gaps).max(initial=0.0))
+
+
+def _status_of(error: Exception, engine: str) -> str:
+    if engine == "meka":
+        from mekatwin_bridge import JavaError, JavaTimeout, JavaUnavailable
+
+        if isinstance(error, JavaUnavailable):
+            raise error  # Every other Java cell would fail too.
+        if isinstance(error, JavaTimeout):
+            return failure("timeout", error)
+        if isinstance(error, JavaError):
+            return failure(CRASHED if str(error).startswith("The JVM died") else "java-error", error)
+    kind = CRASHED if isinstance(error, MemoryError | OSError) else "error"
+    return failure(kind, f"{type(error).__name__}: {error}")
+
+
+def load_kernels(of_methods: bool) -> None:
+    """Compile the kernels of the measures, and of the native methods, or load them from the cache."""
+    measure_all([[0, 1], [1, 0]], [[0.5, 0.5], [0.5, 0.5]], names=MEASURES)
+    if of_methods:
+        import mekatwin_native
+
+        mekatwin_native.compile_kernels()

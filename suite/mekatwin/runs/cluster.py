@@ -1,0 +1,111 @@
+"""Cells on a Dask cluster, whose machines need share no disk."""
+
+import socket
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker, wait
+
+from mekatwin.errors import InputError
+from mekatwin.runs.cells import CRASHED, Cell, Outcome, failure
+from mekatwin.runs.local import COMMIT_SECONDS
+from mekatwin.runs.manifest import hardware
+from mekatwin.runs.store import RunStopped
+from mekatwin.runs.worker import Job, Worker
+
+_CONNECT_SECONDS = 10
+_BATCHES_IN_FLIGHT = 1000
+
+
+class JobPlugin(WorkerPlugin):
+    """The job on a Dask worker. The scheduler sends it once to each, also to those that join later."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._version = job, version("mekatwin")
+        self._jars = {
+            str(jar): Path(jar).read_bytes() for java in self._java_estimators() for jar in java.jars
+        }
+
+    def _java_estimators(self) -> list[Any]:
+        return [it.estimators["meka"] for it in self._job.contenders.values() if "meka" in it.estimators]
+
+    def setup(self, worker: Any) -> None:
+        copies = {}
+        for path, content in self._jars.items():
+            copies[path] = Path(worker.local_directory, sha256(content).hexdigest(), Path(path).name)
+            copies[path].parent.mkdir(exist_ok=True)
+            copies[path].write_bytes(content)
+        for java in self._java_estimators():
+            java.jars = tuple(copies[str(jar)] for jar in java.jars)
+        self._worker, self._lock = Worker(self._job), Lock()
+
+    def teardown(self, worker: Any) -> None:
+        self._worker.close()
+
+    def compute(self, batch: Sequence[Cell]) -> list[Outcome]:
+        if version("mekatwin") != self._version:
+            raise RunStopped(f"A worker has mekatwin {version('mekatwin')}, and the run {self._version}.")
+        with self._lock:  # One process and one JVM a worker, however many threads it has.
+            return list(self._worker.compute(batch))
+
+
+def _compute(plugin: str, batch: Sequence[Cell]) -> list[Outcome]:
+    return get_worker().plugins[plugin].compute(batch)
+
+
+def connect(address: str) -> Client:
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def workers_hardware(client: Client) -> list[dict[str, Any]]:
+    """Of the workers that are connected now."""
+    return [it for it in client.run(hardware, on_error="return").values() if isinstance(it, dict)]
+
+
+def compute_on_cluster(
+    job: Job, batches: Sequence[Sequence[Cell]], client: Client, folder: Path
+) -> Generator[list[Outcome], None, None]:
+    """The outcomes that have come since the last, twice a second. Closing it clears the workers."""
+    # Named after the folder, so that a resumed run replaces what a killed one left on the cluster.
+    plugin = f"mekatwin-{sha256(f'{socket.gethostname()}:{folder.resolve()}'.encode()).hexdigest()[:16]}"
+    waiting = iter(enumerate(batches))
+    running: dict[Any, Sequence[Cell]] = {}
+    try:
+        client.register_plugin(JobPlugin(job), name=plugin)
+        while True:
+            for position, batch in islice(waiting, _BATCHES_IN_FLIGHT - len(running)):
+                running[client.submit(_compute, plugin, batch, pure=False, priority=-position)] = batch
+            if not running:
+                return
+            with suppress(TimeoutError):
+                wait(list(running), timeout=COMMIT_SECONDS)
+            yield [
+                outcome
+                for future in [future for future in running if future.done()]
+                for outcome in _outcomes(future, running.pop(future))
+            ]
+    except RunStopped:
+        raise
+    except Exception as error:
+        raise RunStopped(f"The cluster failed: {type(error).__name__}: {error}") from None
+    finally:
+        if client.status == "running":
+            with suppress(Exception):  # The scheduler may be gone.
+                client.cancel(list(running))
+                client.unregister_worker_plugin(plugin)
+
+
+def _outcomes(future: Any, batch: Sequence[Cell]) -> list[Outcome]:
+    try:
+        return list(future.result())
+    except KilledWorker:
+        return [Outcome(cell, failure(CRASHED, "several Dask workers died with it")) for cell in batch]

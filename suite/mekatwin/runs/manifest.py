@@ -1,0 +1,139 @@
+"""What a folder remembers of the commands that filled it, and what it holds a new one to."""
+
+import os
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from mekatwin.data import describe
+from mekatwin.errors import InputError
+from mekatwin.methods import ENGINES
+from mekatwin.runs.plan import Plan
+from mekatwin.runs.store import FORMAT_VERSION
+
+Manifest = dict[str, Any]
+
+_PACKAGES = ("mekatwin", "numpy", "scipy", "numba", "scikit-learn", "pandas", "python-weka-wrapper3")
+
+
+def hardware() -> dict[str, Any]:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError):  # On Linux, `platform` knows only the architecture.
+        models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        processor = models[0] if models else processor
+    return {
+        "processor": processor,
+        "cores": os.cpu_count(),
+        "memory_bytes": psutil.virtual_memory().total,
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] | None = None) -> Manifest:
+    """The manifest of a folder that holds this plan alone. `workers` is a cluster's hardware."""
+    experiment = plan.experiment
+    settings = {
+        "protocol": plan.protocol,
+        "folds": plan.folds,
+        "sizes": plan.sizes and list(plan.sizes),
+        "repeats": plan.repeats,
+        "engines": [name for name in ENGINES if any(name in it.engines for it in plan.contenders.values())],
+        "measures": list(experiment.measures),
+        "threshold": experiment.threshold,
+    }
+    machine = {
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        "java": plan.java,
+        "hardware": workers[0] if workers else hardware(),
+    }
+    options = ("max_folds", "keep_scores", "time_limit", "heap", "meka_version")
+    occasion = {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": command,
+        "experiment": {"data": list(plan.problems), "methods": list(plan.contenders), **settings}
+        | {option: getattr(experiment, option) for option in options},
+        **machine,
+        "cluster": workers,
+    }
+    return {
+        "format_version": FORMAT_VERSION,
+        "seed": experiment.seed,
+        "experiment": settings,
+        "datasets": {
+            name: {
+                "fingerprint": problem.splitter.fingerprint,
+                "source": problem.source,
+                "training_rows": problem.splitter.n_train,
+                "description": describe(problem.data)._asdict(),
+            }
+            for name, problem in plan.problems.items()
+        },
+        "methods": {name: contender.definition for name, contender in plan.contenders.items()},
+        "commands": [command] if command else [],
+        **machine,
+        "history": [occasion],
+    }
+
+
+def merge(old: Manifest | None, new: Manifest, folder: Path) -> Manifest:
+    """The manifest of a folder that holds both, or an error that names why it cannot."""
+    if old is None:
+        return new
+    if differences := list(_conflicts(old, new)):
+        raise InputError(f"{folder} holds another experiment: {'; '.join(differences)}. Use another folder.")
+    before, now = old["experiment"], new["experiment"]
+    if missing := [name for name in now["measures"] if name not in before["measures"]]:
+        raise InputError(
+            f"The run in {folder} lacks the measures {', '.join(missing)}. If it kept its scores, "
+            "`mekatwin measure` adds them; otherwise use another folder."
+        )
+    settings = before | {
+        "sizes": before["sizes"] and now["sizes"] and sorted({*before["sizes"], *now["sizes"]}),
+        "repeats": max(before["repeats"], now["repeats"]),
+        "engines": [engine for engine in ENGINES if engine in before["engines"] + now["engines"]],
+    }
+    return old | {
+        "experiment": settings,
+        "datasets": old["datasets"] | new["datasets"],
+        "methods": old["methods"] | new["methods"],
+        "commands": list(dict.fromkeys(old["commands"] + new["commands"])),
+        "java": old["java"] or new["java"],
+        "history": old["history"] + new["history"],
+    }
+
+
+def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
+    yield from _differences("the seed", old["seed"], new["seed"])
+    for key, what in ("protocol", "protocol"), ("folds", "number of folds"), ("threshold", "threshold"):
+        yield from _differences(f"the {what}", old["experiment"][key], new["experiment"][key])
+    for name, now in new["datasets"].items():
+        before = old["datasets"].get(name, now)
+        if before["fingerprint"] != now["fingerprint"]:
+            hashes = f"{before['fingerprint'][:12]} there and {now['fingerprint'][:12]} here"
+            yield f"the data of {name} have other values (fingerprint {hashes})"
+        yield from _differences(
+            f"{name}'s number of training rows", before["training_rows"], now["training_rows"]
+        )
+    for name, now in new["methods"].items():
+        before = old["methods"].get(name, now)
+        if before["method"] != now["method"]:
+            yield from _differences(f"the method {name}", before["method"], now["method"])
+        else:
+            yield from _differences(f"{name}'s", before["parameters"], now["parameters"])
+    if old["java"] and new["java"]:
+        yield from _differences("the SHA-256 of the jar", old["java"]["jars"], new["java"]["jars"])
+
+
+def _differences(what: str, before: Any, now: Any) -> Iterator[str]:
+    if isinstance(before, Mapping) and isinstance(now, Mapping):
+        for key in dict.fromkeys([*before, *now]):
+            yield from _differences(f"{what} {key}", before.get(key, "not given"), now.get(key, "not given"))
+    elif before != now:
+        yield f"{what} is {before} there and {now} here"

@@ -1,0 +1,65 @@
+"""Methods as text: `mlknn(k=3)`, `sklearn.svm.SVC(C=2)`, and lists of them with commas between."""
+
+import ast
+import re
+from typing import Any, NamedTuple
+
+from mekatwin.errors import InputError
+
+_CALL = re.compile(r"([\w.:-]+)\s*\((.*)\)", re.DOTALL)
+_TOML_CONSTANTS = {"true": True, "false": False, "none": None}
+
+
+class Call(NamedTuple):
+    name: str
+    parameters: dict[str, Any]
+
+
+def read_call(text: str) -> Call:
+    """Nothing is evaluated: a value is a literal, a list, a bare word, which is text, or another call."""
+    match = _CALL.fullmatch(text.strip())
+    if match is None:
+        return Call(text.strip(), {})
+    try:
+        return Call(match[1], _value(ast.parse(f"f({match[2]})", mode="eval").body).parameters)
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        raise InputError(f"Cannot read {text!r}. Give parameters by name, as in mlknn(k=3).") from None
+
+
+def _value(node: ast.expr) -> Any:
+    match node:
+        case ast.Call(args=[]) if all(keyword.arg for keyword in node.keywords):
+            return Call(ast.unparse(node.func), {str(word.arg): _value(word.value) for word in node.keywords})
+        case ast.List():
+            return [_value(item) for item in node.elts]
+        case ast.Tuple():
+            return tuple(_value(item) for item in node.elts)
+        case ast.Name():
+            return _TOML_CONSTANTS.get(node.id, node.id)
+    return ast.literal_eval(node)
+
+
+def write_call(name: str, parameters: dict[str, Any]) -> str:
+    settings = ", ".join(f"{key}={_text(value)}" for key, value in sorted(parameters.items()))
+    return f"{name}({settings})" if parameters else name
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Call):
+        return write_call(value.name.rpartition(".")[2], value.parameters)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_text, value))}]"
+    return " ".join(str(value).split())
+
+
+def split_methods(text: str) -> list[str]:
+    """Cut at the commas between methods, and not at those of `br(a=1, b=2)` or of Weka's `-H 4,4`."""
+    methods: list[str] = []
+    for piece in text.split(","):
+        last = methods[-1] if methods else ""
+        in_options = " -" in last and not re.match(r"\s*([A-Za-z_][\w.-]|$)", piece)
+        if in_options or last.count("(") > last.count(")"):
+            methods[-1] += f",{piece}"
+        else:
+            methods.append(piece)
+    return [method.strip() for method in methods if method.strip()]

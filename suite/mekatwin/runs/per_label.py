@@ -1,0 +1,45 @@
+"""A single-label classifier of scikit-learn as a multi-label one."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.metaestimators import available_if
+
+_SURE = 1e300
+
+
+def _has(method: str) -> Any:
+    return available_if(lambda self: hasattr(self.estimator, method))
+
+
+class PerLabel(BaseEstimator):
+    """A copy of `estimator` for each label. A label that is constant in training is predicted as it was.
+
+    OneVsRestClassifier gives a label that it never saw the margin 0, above all that it learnt to reject.
+    """
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        self.models_ = [bool(y[0]) if y.min() == y.max() else clone(self.estimator).fit(X, y) for y in Y.T]
+        return self
+
+    @_has("predict_proba")
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        return self._columns(X, lambda model: model.predict_proba(X)[:, 1], never=0.0, always=1.0)
+
+    @_has("decision_function")
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        return self._columns(X, lambda model: model.decision_function(X), never=-_SURE, always=_SURE)
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        return self._columns(X, lambda model: model.predict(X), never=0.0, always=1.0)
+
+    def _columns(self, X: Any, ask: Any, never: float, always: float) -> NDArray[np.float64]:
+        scores = np.empty((X.shape[0], len(self.models_)))
+        for label, model in enumerate(self.models_):
+            scores[:, label] = (always if model else never) if isinstance(model, bool) else ask(model)
+        return scores

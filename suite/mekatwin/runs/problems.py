@@ -1,0 +1,130 @@
+"""An experiment's datasets, each with the protocol that cuts it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from inspect import signature
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data import Dataset, load_dataset, load_pair
+from mekatwin.errors import InputError
+from mekatwin.runs.experiment import Experiment, check_keys, is_corpus
+from mekatwin.splits import Rows, Split, cross_validation_split, holdout_split, nested_split
+
+
+@dataclass(frozen=True)
+class Splitter:
+    protocol: str
+    seed: int
+    folds: int
+    fingerprint: str
+    n_rows: int
+    n_train: int | None
+    """The rows of the training file, which come first, where a test file is given."""
+
+    def rows(self, fold: int, repeat: int, size: int) -> tuple[Rows, Rows]:
+        """A cell's training and test rows. A whole training file keeps its order, as in MEKA."""
+        split = _split(self, fold, repeat, size == self.n_train)
+        return split.pool[:size], split.test
+
+    def pool_size(self, fold: int) -> int:
+        return len(_split(self, fold, 0, False).pool)
+
+
+@lru_cache(maxsize=2)
+def _split(splitter: Splitter, fold: int, repeat: int, in_order: bool) -> Split:
+    data = splitter.n_rows, splitter.fingerprint
+    if splitter.n_train is not None:
+        return holdout_split(*data, splitter.n_train, None if in_order else repeat, seed=splitter.seed)
+    cut = nested_split if splitter.protocol == "nested" else cross_validation_split
+    return cut(*data, fold, repeat, seed=splitter.seed, folds=splitter.folds)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    data: Dataset
+    source: str | None
+    """A corpus's name or a path; None for data from memory."""
+    splitter: Splitter
+
+
+def load_problems(experiment: Experiment) -> dict[str, Problem]:
+    entries = [_checked_entry(entry) for entry in experiment.data]
+    protocol = _protocol(experiment.protocol, entries)
+    folds = 1 if protocol == "holdout" else experiment.folds
+    problems: dict[str, Problem] = {}
+    for entry in entries:
+        data, n_train = _load(entry)
+        if len(data.Y) < folds:
+            raise InputError(f"{data.name} has {len(data.Y)} rows, too few for {folds} folds.")
+        splitter = Splitter(protocol, experiment.seed, folds, data.fingerprint, len(data.Y), n_train)
+        problem = Problem(data, _source_text(entry["source"]), splitter)
+        if problems.setdefault(data.name, problem).splitter != splitter:
+            raise InputError(
+                f"Two datasets are called {data.name!r}. Rename a file, or give one a name in a TOML file."
+            )
+    return problems
+
+
+def _checked_entry(entry: Any) -> dict[str, Any]:
+    table = dict(entry) if isinstance(entry, Mapping) else {"source": entry}
+    check_keys(table, [*signature(load_dataset).parameters, "test", "name"], "key of a dataset")
+    if "source" not in table:
+        raise InputError(f"A dataset's table needs the key 'source', but is {table!r}.")
+    for key in table.keys() & {"source", "test"}:
+        if not (isinstance(table[key], str | PathLike | Dataset) or hasattr(table[key], "columns")):
+            raise InputError(f"A dataset's {key} must be a corpus's name or a file, not {table[key]!r}.")
+    if "name" in table and not (isinstance(table["name"], str) and table["name"].strip()):
+        raise InputError(f"A dataset's name must be text, not {table['name']!r}.")
+    return table
+
+
+def _protocol(asked: str | None, entries: list[dict[str, Any]]) -> str:
+    if not entries:
+        raise InputError("The experiment has no data. Name a corpus or a file, as in --data yeast.")
+    with_test = ["test" in entry for entry in entries]
+    protocol = asked or ("holdout" if any(with_test) else "nested")
+    if protocol == "holdout" and not all(with_test):
+        raise InputError("The holdout protocol needs a test file for each dataset.")
+    if protocol != "holdout" and any(with_test):
+        raise InputError(f"A test file belongs to the holdout protocol, and not to {protocol}.")
+    return protocol
+
+
+def _load(entry: dict[str, Any]) -> tuple[Dataset, int | None]:
+    options = dict(entry)
+    source, test, name = options.pop("source"), options.pop("test", None), options.pop("name", None)
+    if test is None:
+        data, n_train = source if isinstance(source, Dataset) else load_dataset(source, **options), None
+    else:
+        loaded = [isinstance(part, Dataset) for part in (source, test)]
+        if any(loaded) != all(loaded) or is_corpus(source) or is_corpus(test):
+            raise InputError("A training set and its test set must be two files, data frames or Datasets.")
+        train, test = (source, test) if all(loaded) else load_pair(source, test, **options)
+        data, n_train = _stacked(train, test), len(train.Y)
+    return replace(data, name=name) if name else data, n_train
+
+
+def _stacked(train: Dataset, test: Dataset) -> Dataset:
+    for part in "feature_names", "label_names", "categories":
+        if getattr(train, part) != getattr(test, part):
+            raise InputError(f"{train.name} and its test set {test.name} differ in their {part}.")
+    either_is_sparse = sparse.issparse(train.X) or sparse.issparse(test.X)
+    X = (
+        sparse.vstack([*map(sparse.csr_array, (train.X, test.X))])
+        if either_is_sparse
+        else np.vstack([train.X, test.X])
+    )
+    return replace(train, X=X, Y=np.vstack([train.Y, test.Y]))
+
+
+def _source_text(source: Any) -> str | None:
+    if is_corpus(source):
+        return str(source).lower()
+    if not isinstance(source, str | PathLike):
+        return None
+    return f"./{source}" if is_corpus(str(source)) else str(source)

@@ -1,0 +1,211 @@
+"""A process that computes cells, and its keeper, who ends and replaces it.
+
+Compiled code cannot be interrupted, so a time limit needs a process that can be killed. It is a plain
+subprocess because Dask's workers are daemons, which `multiprocessing` allows no children.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from time import monotonic, sleep
+from typing import IO, Any
+
+import cloudpickle
+import psutil
+
+from mekatwin.runs.cells import CRASHED, Bench, Cell, Measuring, Outcome, failure, load_kernels
+from mekatwin.runs.contenders import Contender
+from mekatwin.runs.problems import Problem
+from mekatwin.runs.store import RunStopped
+
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ATTEMPTS = 2
+_GRACE_SECONDS = 1
+_READY = "ready"
+# Estimators may print, so the answers leave by a copy of standard output, made before any import.
+_BOOT = (
+    "import os; answers = os.dup(1); os.dup2(2, 1); from mekatwin.runs.worker import serve; serve(answers)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """All that a worker needs, so that it reads no file of the run."""
+
+    problems: dict[str, Problem]
+    contenders: dict[str, Contender]
+    measuring: Measuring
+    time_limit: float
+
+
+class Worker:
+    def __init__(self, job: Job, log: IO[bytes] | None = None) -> None:
+        self._job, self._log = job, log
+        self._process: subprocess.Popen[bytes] | None = None
+        self._dataset: str | None = None
+        self._closed = self._gave_up = False
+        self._lock = Lock()
+
+    def compute(self, batch: Sequence[Cell]) -> Iterator[Outcome]:
+        """The outcome of each cell, as it comes. The cells share a dataset, a method and an engine."""
+        waiting, crashes = deque(batch), 0
+        while waiting:
+            self._hand_over(waiting)
+            while waiting:
+                outcome = self._await(waiting[0])
+                crashed = outcome.status.startswith(CRASHED)
+                crashes += crashed
+                if crashed:
+                    self._end_process()
+                if not crashed or crashes == _ATTEMPTS:
+                    waiting.popleft()
+                    crashes = 0
+                    yield outcome
+                if self._process is None:
+                    break
+
+    def close(self) -> None:
+        """End the process and its JVM at once. Any thread may call it."""
+        self._closed = True
+        self._end_process()
+
+    def _hand_over(self, cells: Sequence[Cell]) -> None:
+        dataset, contender = cells[0].dataset, self._job.contenders[cells[0].method]
+        for _ in range(_ATTEMPTS):
+            requests = self._start()
+            problem = None if dataset == self._dataset else self._job.problems[dataset]
+            self._dataset = dataset
+            with suppress(OSError, ValueError):  # A dead process shows in the answer.
+                requests.write(
+                    pickle.dumps(cloudpickle.dumps((problem, self._job.measuring, contender, [*cells])))
+                )
+                requests.flush()
+            if self._receive() == _READY:
+                return
+            ending = self._end_process()
+        raise RunStopped(f"A worker could not start: {ending}.")
+
+    def _await(self, cell: Cell) -> Outcome:
+        limit = self._job.time_limit
+        try:
+            # The bridge keeps Java's limit itself, and may first have to start and warm up a JVM.
+            outcome = self._receive(limit if cell.engine == "native" else 3 * limit + 300)
+        except Empty:
+            self._end_process()
+            return Outcome(cell, failure("timeout", f"no answer within the time limit of {limit:g} s"))
+        return outcome or Outcome(cell, failure(CRASHED, self._end_process()))
+
+    def _receive(self, seconds: float | None = None) -> Any:
+        """The next message, or None if the process has ended."""
+        message = self._answers.get(timeout=seconds)
+        if self._closed:
+            raise RunStopped("The run was stopped.")
+        if isinstance(message, RunStopped):
+            if self._gave_up:
+                raise message
+            self._gave_up = True  # Perhaps only its JVM was killed as it started.
+            return None
+        self._gave_up &= not isinstance(message, Outcome)
+        return message
+
+    def _start(self) -> IO[bytes]:
+        with self._lock:
+            if self._closed:
+                raise RunStopped("The run was stopped.")
+            if self._process is None:
+                environment = dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)}
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _BOOT],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=self._log,
+                    env=os.environ | environment,
+                    start_new_session=True,  # Ctrl-C reaches only the keeper, which knows what to save.
+                )
+                self._dataset = None
+                self._answers = _messages(self._process.stdout, lambda: None)
+            assert self._process.stdin is not None
+            return self._process.stdin
+
+    def _end_process(self) -> str:
+        """Kill the process and all that it started, and say how it ended."""
+        with self._lock:
+            process, self._process = self._process, None
+        if process is None:
+            return "its process was ended"
+        _kill_family(process)
+        with suppress(OSError):
+            assert process.stdin is not None
+            process.stdin.close()
+        code = process.wait()
+        return f"its process ended with {f'signal {-code}' if code < 0 else f'exit code {code}'}"
+
+
+def _kill_family(process: subprocess.Popen[bytes]) -> None:
+    """A JVM follows its parent and tidies up as it goes, so descendants are given a moment first."""
+    descendants = []
+    with suppress(psutil.Error):
+        descendants = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    deadline = monotonic() + _GRACE_SECONDS
+    for descendant in descendants:
+        with suppress(psutil.Error):
+            while descendant.status() != psutil.STATUS_ZOMBIE and monotonic() < deadline:
+                sleep(0.01)
+            descendant.kill()
+
+
+def _messages(stream: Any, at_end: Callable[[], Any]) -> SimpleQueue[Any]:
+    """A queue that a thread fills with the pickles in a stream, and then with what `at_end` returns."""
+    queue: SimpleQueue[Any] = SimpleQueue()
+
+    def read() -> None:
+        with stream, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                queue.put(pickle.load(stream))
+        queue.put(at_end())
+
+    Thread(target=read, daemon=True).start()
+    return queue
+
+
+def serve(answers_descriptor: int) -> None:
+    """The worker process. It ends when its keeper does, even in the middle of a cell."""
+    answers = os.fdopen(answers_descriptor, "wb")
+    requests = _messages(os.fdopen(os.dup(0), "rb"), lambda: os._exit(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def send(message: Any) -> None:
+        pickle.dump(message, answers)
+        answers.flush()
+
+    warm: set[tuple[str, str]] = set()
+    try:
+        while True:
+            problem, measuring, contender, cells = pickle.loads(requests.get())
+            if problem is not None:
+                bench = Bench(problem, measuring, warm)
+            _load_kernels(contender.kind == "named")
+            send(_READY)
+            for cell in cells:
+                send(bench.compute(contender, cell))
+    except Exception as error:
+        with suppress(OSError):
+            send(RunStopped(f"A worker cannot go on: {type(error).__name__}: {error}"))
+    os._exit(1)
+
+
+@cache
+def _load_kernels(of_methods: bool) -> None:
+    """Load or compile before any cell's time limit starts."""
+    load_kernels(of_methods)
+    gc.freeze()  # Otherwise a cell's time may include a collection of all that was imported.
