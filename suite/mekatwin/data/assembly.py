@@ -19,7 +19,7 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
         if not table.values.shape[0]:
             raise InputError(f"{table.origin}: it has no rows of data.")
     choice = choose_labels(tables[0], options)
-    roles = options.roles(tables[0].origin, list(dict.fromkeys(name for t in tables for name in t.names)))
+    roles = options.roles(tables[0].origin, [name for table in tables for name in table.names])
     tables = [table.without({name for name in roles if roles[name] == "ignore"}) for table in tables]
     label_names = [name for name in choice.names if roles.get(name) != "ignore"]
     if not label_names:

@@ -84,7 +84,7 @@ CORPORA = {
         sha256="edc1eb0acbcd3d5864eb61f1ef9c13bd21fc098fb68412434ca06c07a10e1122",
         credit="Read, 2010",
         paper=Summary(1001, 7500, 1500, 6000, 28, 1021, 2.00),
-        remark="The paper's 7,500 rows are unknown. 'imdb' is a fixed random sample; 'imdb-full' has all rows.",
+        remark="The paper's 7,500 rows are unknown. imdb is a fixed random sample; imdb-full has all rows.",
     ),
 }
 NAMES = [*CORPORA, "imdb-full"]

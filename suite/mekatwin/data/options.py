@@ -39,6 +39,7 @@ class Options:
     def roles(self, origin: str, names: Sequence[str]) -> dict[str, str]:
         """The role of each column that an option other than the labels names."""
         roles: dict[str, str] = {}
+        names = list(dict.fromkeys(names))
         for role in ROLES:
             for name in find_columns(origin, names, getattr(self, role), f"--{role}"):
                 if roles.setdefault(name, role) not in (role, "ignore"):

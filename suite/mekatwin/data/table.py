@@ -11,7 +11,7 @@ from mekatwin.data.dataset import Matrix
 from mekatwin.errors import InputError
 
 MAX_COLUMNS = 2_000_000
-MAX_DENSE_CELLS = 500_000_000
+MAX_DENSE_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Table:
     place_unit: str = "line"
     # Columns that are no features as they stand, each with the reason.
     unfit: dict[str, str] = field(default_factory=dict)
+    # Columns in which letter case does not tell categories apart.
+    caseless: Set[str] = frozenset()
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
 
@@ -115,18 +117,20 @@ def align(train: Table, test: Table) -> list[Table]:
     order = [position[name] for name in train.names]
     categories, recoded = {}, []
     for column, twin in enumerate(order):
-        ours, theirs = train.categories.get(column), test.categories.get(twin)
-        if (ours is None) != (theirs is None):
-            numeric, twin_column = (train, column) if ours is None else (test, twin)
-            if not np.isnan(numeric.dense([twin_column])).all():
+        name = train.names[column]
+        ours, theirs = train.categories.get(column, ()), test.categories.get(twin, ())
+        if bool(ours) != bool(theirs):
+            numeric, numbers = (test, test.dense([twin])) if ours else (train, train.dense([column]))
+            if not np.isnan(numbers).all():
                 raise InputError(
-                    f"Column {shown(train.names[column])} holds numbers in {numeric.origin} and categories "
-                    f"in {(test if ours is None else train).origin}. Give it one type in both; for a table, "
-                    "--categorical does that."
+                    f"Column {shown(name)} holds numbers in {numeric.origin} and categories in "
+                    f"{(train if ours else test).origin}. Declare it alike in both."
                 )
-        if ours is None and theirs is None:
-            continue
-        categories[column] = tuple(dict.fromkeys((ours or ()) + (theirs or ())))
+        if name in train.caseless:
+            spelling = {value.casefold(): value for value in ours}
+            theirs = tuple(spelling.get(value.casefold(), value) for value in theirs)
+        if ours or theirs:
+            categories[column] = tuple(dict.fromkeys(ours + theirs))
         if theirs and theirs != categories[column][: len(theirs)]:
             code = {value: index for index, value in enumerate(categories[column])}
             order[column] = len(order) + len(recoded)

@@ -1,0 +1,108 @@
+"""A table's columns before their types are known, and how a data frame or Parquet file gives them."""
+
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from mekatwin.data.files import check_expansion, read_bytes
+from mekatwin.data.table import cell_error, check_size, listed
+from mekatwin.errors import InputError
+
+# Text, in which a blank is "", or what a data frame has typed already: categories, or numbers.
+Column: TypeAlias = pa.Array | pd.Categorical | np.ndarray | sparse.csc_array
+
+UNNAMED = "Unnamed: "
+
+
+@dataclass(frozen=True)
+class Cells:
+    origin: str
+    columns: dict[str, Column]
+    places: Sequence[object]
+    place_unit: str
+    usual_decimal: str
+
+    @classmethod
+    def named(
+        cls,
+        origin: str,
+        names: Sequence[str],
+        columns: Sequence[Column],
+        places: Sequence[object],
+        place_unit: str,
+        usual_decimal: str = ".",
+    ) -> "Cells":
+        """A column without a name gets the one that pandas would give it, or goes if it is blank."""
+        pairs = [
+            (name or f"{UNNAMED}{position}", column)
+            for position, (name, column) in enumerate(zip(names, columns, strict=True))
+            if name or not isinstance(column, pa.Array) or pc.any(pc.not_equal(column, "")).as_py()
+        ]
+        if twice := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
+            raise InputError(f"{origin}: more than one column is called {listed(twice)}. Rename the others.")
+        return cls(origin, dict(pairs), places, place_unit, usual_decimal)
+
+    def error(self, row: int, name: str, problem: str) -> InputError:
+        return cell_error(self.origin, f"{self.place_unit} {self.places[row]}", name, problem)
+
+
+def text_array(texts: Sequence[str]) -> pa.Array:
+    return pc.utf8_trim_whitespace(pa.array(texts, pa.large_string()))
+
+
+def cell_text(value: Any) -> str:
+    """A workbook's or a data frame's cell, as it would stand in a CSV file."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return json.dumps(sorted(map(str, value)), ensure_ascii=False)
+    if value is None or pd.isna(value) is True:
+        return ""
+    # The added zero keeps the number 1.234 from ever being read as the text for 1234.
+    return re.sub(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$", r"\g<0>0", str(value)).removesuffix(".0")
+
+
+def from_frame(frame: pd.DataFrame, origin: str) -> Cells:
+    """The index names the rows in messages, and is never a feature."""
+    names = [str(name).strip() for name in frame.columns]
+    return Cells.named(
+        origin, names, [_frame_column(series) for _, series in frame.items()], frame.index, "row"
+    )
+
+
+def _frame_column(series: pd.Series) -> Column:
+    dtype, values = series.dtype, series.array
+    if isinstance(dtype, pd.CategoricalDtype):
+        return values
+    if isinstance(dtype, pd.SparseDtype) and dtype.kind in "biuf" and dtype.fill_value == 0:
+        stored = values.sp_values.astype(np.float64), values.sp_index.indices, [0, values.npoints]
+        return sparse.csc_array(stored, shape=(len(values), 1))
+    if dtype.kind in "iuf":
+        return series.to_numpy(dtype=np.float64, na_value=np.nan)
+    return text_array([cell_text(value) for value in series.tolist()])
+
+
+def read_parquet(path: Path) -> Cells:
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(io.BytesIO(read_bytes(path)))
+        about = file.metadata
+        check_size(str(path), about.num_rows, about.num_columns, "columns")
+        check_expansion(path, sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups)))
+        frame = file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"{path}: it is not a readable Parquet file ({cause}). Write it again.") from None
+    return from_frame(frame, str(path))

@@ -1,0 +1,259 @@
+"""Telling a table's numbers from its categories, and both from what is no feature."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from mekatwin.data import numerals
+from mekatwin.data.cells import UNNAMED, Cells, Column, cell_text, text_array
+from mekatwin.data.label_sources import from_option
+from mekatwin.data.labels import truth
+from mekatwin.data.options import Options
+from mekatwin.data.table import Table, listed, look_up, shown, warn
+
+# Among categories, "none" and "-" are likely to mean something.
+_MISSING = r"(?i)^(|\?|na|#?n/a|<na>|nan|null)$"
+_MISSING_NUMBER = rf"{_MISSING}|^(none|n\.a\.|[-–—.])$"
+_QUANTITY = r"^(\(|[<>~] ?|[A-Z]{3} )\p{Sc}?-?\d[\d.,]*\)?$|^-?\d[\d.,]*( [\pL°/]{1,5}|-)$"
+_MONTH = r"\pL{3,9}\.?"
+_DATE = (
+    rf"^(\pL{{3,9}},? )?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}}|\d\d?:\d\d(:\d\d)?)([ T,].*)?$"
+)
+_IDENTIFIER_NAME = re.compile(rf"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$|^{UNNAMED}\d+$")
+_SERIAL_NAME = re.compile(r"(^|[\W_])(index|idx|key|row|ref|code|number|num|no|nr|n°|#)\.?$", re.IGNORECASE)
+# The role of labels, and of categories that the user has not declared.
+_CASELESS = "caseless"
+FREE_TEXT_WORDS = 5
+MANY_CATEGORIES = 20
+
+
+@dataclass
+class _Typed:
+    values: np.ndarray | sparse.csc_array
+    categories: tuple[str, ...] | None = None
+    unfit: str | None = None
+    folds_case: bool = False
+
+
+class _Text:
+    """A column of text, as its distinct values and each row's position among them."""
+
+    def __init__(self, cells: Cells, name: str, column: pa.Array) -> None:
+        encoded = column.dictionary_encode()
+        self.cells, self.name = cells, name
+        self.distinct, self.codes = encoded.dictionary, encoded.indices.to_numpy()
+        self.counts = np.bincount(self.codes, minlength=len(self.distinct))
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        return ~numerals.matches(self.distinct, _MISSING_NUMBER)
+
+    @cached_property
+    def readings(self) -> dict[str, np.ndarray]:
+        return numerals.readings(self.distinct)
+
+    @property
+    def is_number(self) -> np.ndarray:
+        return self.readings["."] | self.readings[","]
+
+    def mostly(self, chosen: np.ndarray) -> bool:
+        return 2 * self.counts[chosen].sum() >= self.counts[self.present].sum()
+
+    def shown_marks(self) -> set[str]:
+        """The decimal marks without which some value would be no number."""
+        point, comma = self.readings["."], self.readings[","]
+        return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+    def refuse(self, chosen: np.ndarray, problem: str) -> None:
+        """Stop at the first row with one of the chosen values, if there is one."""
+        if chosen.any():
+            row = int(chosen[self.codes].argmax())
+            raise self.cells.error(
+                row, self.name, f"{shown(self.distinct[self.codes[row]].as_py())} {problem}"
+            )
+
+
+def type_columns(cells: Cells, options: Options, roles: dict[str, str]) -> Table:
+    names = list(cells.columns)
+    if options.labels:
+        roles = dict.fromkeys(from_option(cells.origin, names, options).names, _CASELESS) | roles
+    rows = len(cells.places)
+    typed: dict[str, _Typed] = {}
+    numbers: list[_Text] = []
+    for name, column in cells.columns.items():
+        role = roles.get(name)
+        if role == "ignore" or not options.labels:
+            # Without labels, the message about them comes before any about a value.
+            typed[name] = _Typed(np.full(rows, np.nan))
+        elif isinstance(column, pd.Categorical) and role != "numeric":
+            typed[name] = _declared_categories(column)
+        elif isinstance(column, np.ndarray | sparse.csc_array) and role in (None, "numeric"):
+            typed[name] = _Typed(column)
+        else:
+            text = _Text(cells, name, _as_text(column))
+            if (result := _unless_numbers(text, role)) is None:
+                numbers.append(text)
+            else:
+                typed[name] = result
+    marks = set().union(*(text.shown_marks() for text in numbers))
+    typed |= {text.name: _Typed(_numbers(text, options.decimal, marks)) for text in numbers}
+    for name in names:
+        if name not in roles:
+            typed[name].unfit = typed[name].unfit or _as_identifier(cells.origin, name, typed[name])
+
+    blocks = [typed[name].values.reshape(rows, 1) for name in names] or [np.empty((rows, 0))]
+    is_sparse = any(sparse.issparse(block) for block in blocks)
+    return Table(
+        origin=cells.origin,
+        names=names,
+        values=sparse.hstack([*map(sparse.csc_array, blocks)]).tocsr() if is_sparse else np.hstack(blocks),
+        categories={column: found for column, name in enumerate(names) if (found := typed[name].categories)},
+        places=cells.places,
+        place_unit=cells.place_unit,
+        unfit={name: each.unfit for name, each in typed.items() if each.unfit},
+        caseless={name for name, each in typed.items() if each.folds_case},
+    )
+
+
+def roles_in(table: Table) -> dict[str, str]:
+    """The types found in a training table. A test table, which may be tiny, takes them over."""
+    found = {name: _CASELESS if c in table.categories else "numeric" for c, name in enumerate(table.names)}
+    return found | dict.fromkeys(table.unfit, "ignore")
+
+
+def _as_text(column: Column) -> pa.Array:
+    if isinstance(column, pa.Array):
+        return column
+    codes, distinct = pd.factorize(
+        column.toarray().ravel() if sparse.issparse(column) else column, use_na_sentinel=False
+    )
+    return text_array([cell_text(value) for value in distinct.tolist()]).take(codes)
+
+
+def _declared_categories(column: pd.Categorical) -> _Typed:
+    texts = [cell_text(value) for value in column.categories.tolist()]
+    code = {text: index for index, text in enumerate(dict.fromkeys(texts))}
+    return _Typed(look_up(column.codes, [code[text] for text in texts]), tuple(code))
+
+
+def _unless_numbers(text: _Text, role: str | None) -> _Typed | None:
+    """The column's categories or dates, or None if it holds numbers."""
+    if role in (_CASELESS, "text", "categorical"):
+        return _categories(text, as_written=role != _CASELESS)
+    if not (text.present & ~text.is_number).any():
+        return None
+    if text.mostly(numerals.matches(text.distinct, _DATE) & ~text.is_number):
+        return _Typed(_milliseconds(text)) if role == "numeric" else _unfit(text, "holds dates")
+    if role is None and _IDENTIFIER_NAME.search(text.name):
+        return _unfit(text, "looks like an identifier")
+    if role == "numeric" or text.mostly(text.is_number | numerals.matches(text.distinct, _QUANTITY)):
+        text.refuse(
+            text.present & ~text.is_number,
+            "is not a plain number. Correct it, leave it blank if it is missing, or give the column to "
+            "--categorical or --ignore.",
+        )
+    values, filled = int(text.present.sum()), int(text.counts[text.present].sum())
+    words = pc.count_substring(text.distinct, " ").to_numpy()[text.present].mean() + 1
+    rarely_repeats = values >= max(5, 0.9 * filled) or values > max(MANY_CATEGORIES, filled / 2)
+    if words >= FREE_TEXT_WORDS or (words >= 3 and (rarely_repeats or values == filled)):
+        return _unfit(text, "looks like free text")
+    return _unfit(text, "looks like an identifier") if rarely_repeats else _categories(text, as_written=False)
+
+
+def _unfit(text: _Text, reason: str) -> _Typed:
+    return _Typed(np.full(len(text.codes), np.nan), unfit=reason)
+
+
+def _categories(text: _Text, *, as_written: bool) -> _Typed:
+    """Categories in alphabetical order, so that their codes do not depend on the order of the rows."""
+    values = text.distinct.to_pylist()
+    is_missing = numerals.matches(text.distinct, "^$" if as_written else _MISSING)
+    keys = values if as_written else [value.casefold() for value in values]
+    spellings: dict[str, str] = {}
+    for index in np.argsort(-text.counts, kind="stable"):
+        if not is_missing[index]:
+            spellings.setdefault(keys[index], values[index])
+    code = {key: index for index, key in enumerate(sorted(spellings, key=lambda key: (key.casefold(), key)))}
+    read_as = {
+        "missing": [value for value, missing in zip(values, is_missing, strict=True) if missing and value],
+        "the same word in other letter case": [
+            value
+            for value, key in zip(values, keys, strict=True)
+            if spellings.get(key, value) != value and truth(key) < 0
+        ],
+    }
+    for meaning, changed in read_as.items():
+        if changed:
+            warn(
+                text.cells.origin,
+                f"in column {shown(text.name)}, {listed(changed)} is read as {meaning}. --categorical keeps "
+                "values as they are written.",
+            )
+    codes = look_up(text.codes, [code.get(key, np.nan) for key in keys])
+    return _Typed(codes, tuple(spellings[key] for key in code), folds_case=not as_written)
+
+
+def _numbers(text: _Text, decimal: str | None, marks_in_file: set[str]) -> np.ndarray:
+    numbers = text.distinct.filter(text.present)
+    marks = text.shown_marks()
+    if len(marks) == 2:
+        mark = decimal or max(numerals.MARKS, key=lambda mark: text.counts[text.readings[mark]].sum())
+        text.refuse(
+            text.present & ~text.readings[mark],
+            f"does not have the decimal mark {mark!r}, as others in the column do. Write them all alike.",
+        )
+    elif marks or decimal or len(marks_in_file) == 1:
+        (mark,) = marks or decimal or marks_in_file
+    else:
+        mark = text.cells.usual_decimal
+        text.refuse(
+            numerals.matches(
+                text.distinct, "[.,]" if marks_in_file else f"[{numerals.MARKS.replace(mark, '')}]"
+            )
+            & text.present,
+            "may have a decimal mark or a thousands separator. Give the decimal mark with --decimal.",
+        )
+    if numerals.has_units(numbers):
+        units = np.array(numerals.units(text.distinct))
+        text.refuse(
+            text.present & (units != units[text.present][0]),
+            f"has another unit than {shown(numbers[0].as_py())} above it. Use one unit.",
+        )
+    values = np.full(len(text.distinct), np.nan)
+    values[text.present] = numerals.parse(numbers, mark)
+    return values[text.codes]
+
+
+def _milliseconds(text: _Text) -> np.ndarray:
+    """Since 1970 in UTC, as Weka holds an ARFF date."""
+    moments = pd.to_datetime(text.distinct.to_pylist(), format="ISO8601", utc=True, errors="coerce")
+    text.refuse(text.present & moments.isna(), "is not a date of the form 2014-01-28. Write the dates so.")
+    return ((moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(milliseconds=1)).to_numpy()[text.codes]
+
+
+def _as_identifier(origin: str, name: str, column: _Typed) -> str | None:
+    """A name is evidence enough to leave a column out. Values that merely count are only reported."""
+    values = column.values
+    if sparse.issparse(values) or not np.array_equal(values, np.round(values), equal_nan=True):
+        return None
+    is_distinct = len(np.unique(values)) == len(values) > 1
+    # A word that happens to be "id" has a column of 0 and 1.
+    if (_IDENTIFIER_NAME.search(name) and (is_distinct or (values > 1).any())) or (
+        is_distinct and _SERIAL_NAME.search(name)
+    ):
+        return "looks like an identifier"
+    if is_distinct and len(values) >= 10 and np.isfinite(values).all():
+        if np.ptp(values) == len(values) - 1 or (np.diff(values) > 0).all():
+            warn(
+                origin,
+                f"column {shown(name)} counts the rows as an identifier does, and is used as a feature. Say "
+                "what it is with --ignore or --numeric.",
+            )
+    return None

@@ -1,0 +1,213 @@
+"""Finding the table in a CSV file or a workbook: its separator or sheet, its header, and its rows."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mekatwin.data.cells import Cells, cell_text, text_array
+from mekatwin.data.files import MAX_BYTES, check_expansion, open_text, read_bytes
+from mekatwin.data.labels import truth
+from mekatwin.data.options import Options, matching
+from mekatwin.data.table import check_size, listed, shown
+from mekatwin.errors import InputError
+
+# In order of preference, since commas and bars also occur within cells.
+SEPARATORS = "\t;,|"
+ROWS_SEARCHED = 100
+_CELLS_A_BATCH = 100_000
+
+Row = tuple[int, list[str]]
+
+
+def read_delimited(path: Path, options: Options) -> Cells:
+    text = open_text(path)
+    # A cell may hold a whole document.
+    csv.field_size_limit(MAX_BYTES)
+
+    def fit(separator: str) -> tuple[bool, int]:
+        text.seek(0)
+        try:
+            head = list(islice(_records(path, text, separator, strict=False), ROWS_SEARCHED))
+        except InputError:
+            return False, 0
+        widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
+        return _labelled_header(head, options) is not None, max(widths.values(), default=0)
+
+    separator = max(SEPARATORS, key=fit)
+    text.seek(0)
+    return _cells(str(path), _records(path, text, separator, strict=True), options, separator)
+
+
+def _records(path: Path, lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
+    """The rows that are not empty, each with the line on which it starts."""
+    space_after_quote = re.compile(f'" ++(?=[{separator}]|$)')
+    tidied = (space_after_quote.sub('"', line) if '" ' in line else line for line in lines)
+    reader = csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{path}, line {line}: a cell opens a quote and does not end with it. Write "" for a quote within '
+            "a quoted cell."
+        ) from None
+
+
+def read_workbook(path: Path, options: Options) -> Cells:
+    sheets = _sheets(path, options.sheet)
+    if options.sheet is None and len(sheets) > 1:
+        with_labels = {
+            title: rows
+            for title, rows in sheets.items()
+            if _labelled_header(rows[:ROWS_SEARCHED], options) is not None
+        }
+        if len(with_labels) != 1:
+            raise InputError(f"{path}: it has the sheets {listed(list(sheets))}. Choose one with --sheet.")
+        sheets = with_labels
+    title, rows = next(iter(sheets.items()), ("", []))
+    return _cells(f"{path}, sheet {shown(title)}" if rows else str(path), iter(rows), options, separator=None)
+
+
+def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
+    """The rows of the wanted sheet, or of every visible sheet that has any."""
+    import openpyxl
+
+    content = read_bytes(path)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_expansion(path, sum(member.file_size for member in archive.infolist()))
+        with warnings.catch_warnings():
+            # They are about styles and extensions that a saved copy would lose.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            book, results = (
+                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+                for data_only in (False, True)
+            )
+            titles = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            if wanted is not None:
+                every = [sheet.title for sheet in book.worksheets]
+                titles = [title for title in every if title.casefold() == str(wanted).casefold()]
+                if not titles:
+                    raise InputError(f"{path}: it has no sheet {wanted!r}. Its sheets are {listed(every)}.")
+            sheets = {title: list(_sheet_rows(path, book[title], results[title])) for title in titles}
+    except InputError:
+        raise
+    except Exception as error:
+        # openpyxl has no error of its own: a damaged part raises whatever its parser meets.
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"{path}: it is not a readable workbook ({cause}). Save it as .xlsx again."
+        ) from None
+    return {title: rows for title, rows in sheets.items() if rows}
+
+
+def _sheet_rows(path: Path, sheet: Any, results: Any) -> Iterator[Row]:
+    # The size that a sheet declares is often wrong, and would cut rows off.
+    sheet.reset_dimensions()
+    results.reset_dimensions()
+    # Only a sheet with formulas is parsed for their results.
+    result_rows = enumerate(results.iter_rows(), 1)
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        check_size(str(path), number, len(row), "columns")
+        if formulas := [column for column, cell in enumerate(row) if cell.data_type == "f"]:
+            row = next(cells for at, cells in result_rows if at == number)
+            for cell in (row[column] for column in formulas):
+                if cell.value is None and cell.data_type == "n":
+                    raise InputError(
+                        f"{path}, sheet {shown(sheet.title)}, cell {cell.coordinate}: the formula has no saved "
+                        "result. Open the workbook in a spreadsheet program and save it."
+                    )
+        cells = [cell_text(cell.value) for cell in row]
+        if any(map(str.strip, cells)):
+            yield number, cells
+
+
+def _filled(cells: list[str]) -> int:
+    """The first cell always counts, as pandas and R leave it blank above the rows' names."""
+    return 1 + sum(bool(cell.strip()) for cell in cells[1:])
+
+
+def _labelled_header(head: list[Row], options: Options) -> int | None:
+    """The fullest row that has the labels' names, if any has."""
+    if not options.labels or options.label_count() is not None:
+        return None
+    word = options.labels[0]
+    patterns = [word, *(part.strip() for part in word.split(",")[:1])]
+    found = [
+        index
+        for index, (_, cells) in enumerate(head)
+        if _filled(cells) > 1 and any(matching(map(str.strip, cells), pattern) for pattern in patterns)
+    ]
+    return max(found, key=lambda index: _filled(head[index][1]), default=None)
+
+
+def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
+    """The header's position. Rows above it are titles."""
+    if (index := _labelled_header(head, options)) is not None:
+        return index
+    usual = median_low([_filled(cells) for _, cells in head[len(head) // 2 :]])
+    index = next(index for index, (_, cells) in enumerate(head) if _filled(cells) >= usual)
+    place, names = head[index][0], [cell.strip() for cell in head[index][1] if cell.strip()]
+    if usual == 1:
+        raise InputError(f"{origin}: it has one column only. Separate columns by commas, semicolons or tabs.")
+    is_numbered = len(names) > 2 and names == [str(column) for column in range(len(names))]
+    if not is_numbered and any(truth(name) >= 0 and len(name) > name.isalpha() for name in names):
+        raise InputError(
+            f"{origin}, {unit} {place}: this looks like data, not a header: {listed(names)}. Add a first row "
+            "that names the columns."
+        )
+    return index
+
+
+def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | None) -> Cells:
+    unit = "line" if separator else "row"
+    head = list(islice(rows, ROWS_SEARCHED))
+    if not head:
+        raise InputError(f"{origin}: it is empty.")
+    start = _header(origin, unit, head, options)
+    body: Iterable[Row] = chain(head[start + 1 :], rows)
+    names = [name.strip() for name in head[start][1]]
+    if separator:
+        shortest = max(column for column, name in enumerate(names, 1) if name)
+    else:
+        # A workbook stores no blank cells at a row's end, and its cells cannot shift.
+        body, shortest = list(body), 0
+        names += [""] * (max((len(cells) for _, cells in body), default=0) - len(names))
+    width = len(names)
+
+    places: list[int] = []
+    batches, batch = [], []
+    for place, cells in body:
+        if len(cells) < shortest or any(map(str.strip, cells[width:])):
+            remedy = (
+                "Is the file cut short, or is this a note? Complete the row or remove it."
+                if len(cells) < shortest
+                else f"Put a cell that contains {separator!r} in quotes."
+            )
+            raise InputError(
+                f"{origin}, line {place}: the row has {len(cells)} cells, but the header on line "
+                f"{head[start][0]} has {width}. {remedy}"
+            )
+        places.append(place)
+        batch += cells if len(cells) == width else (cells + [""] * width)[:width]
+        if len(batch) >= _CELLS_A_BATCH:
+            check_size(origin, len(places), width, "columns")
+            batches.append(text_array(batch))
+            batch = []
+    flat = pa.concat_arrays([*batches, text_array(batch)])
+    columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
+    return Cells.named(origin, names, columns, places, unit, usual_decimal="," if separator == ";" else ".")

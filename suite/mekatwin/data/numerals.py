@@ -1,0 +1,51 @@
+"""Numbers as people and spreadsheets write them: either decimal mark, thousands, a currency, per cent."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MARKS = ".,"
+
+_CURRENCY = r"\p{Sc}"
+_SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
+
+
+def _pattern(mark: str) -> str:
+    other = MARKS.replace(mark, "")
+    whole = rf"\d+|[1-9]\d{{0,2}}(({_SPACE}|[{other}'’])\d{{3}})+"
+    digits = rf"(({whole})([{mark}]\d*)?|[{mark}]\d+)"
+    sign = "[-+−]?"
+    money = rf"{_CURRENCY}{_SPACE}?{sign}{digits}|{digits}{_SPACE}?({_CURRENCY}|%)"
+    return rf"(?i)^{sign}({digits}(e[-+]?\d+)?|inf|infinity|{money})$"
+
+
+_PATTERNS = {mark: _pattern(mark) for mark in MARKS}
+_PLAIN = r"^-?\d+(\.\d+)?$"
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
+def readings(texts: pa.Array) -> dict[str, np.ndarray]:
+    """For each decimal mark, which of the texts are numbers under it."""
+    return {mark: matches(texts, pattern) for mark, pattern in _PATTERNS.items()}
+
+
+def units(texts: pa.Array) -> list[str]:
+    """Each number's currency or per cent sign, or nothing."""
+    return pc.replace_substring_regex(texts, f"[^{_CURRENCY}%]+", "").to_pylist()
+
+
+def has_units(texts: pa.Array) -> bool:
+    return bool(matches(texts, f"[{_CURRENCY}%]").any())
+
+
+def parse(texts: pa.Array, mark: str) -> np.ndarray:
+    """The nearest double to each text, all of which are numbers under `mark`."""
+    if mark != "." or not matches(texts, _PLAIN).all():
+        other = MARKS.replace(mark, "")
+        texts = pc.replace_substring_regex(texts, rf"{_SPACE}|[{other}'’+{_CURRENCY}]", "")
+        for written, plain in ((mark, "."), ("−", "-"), ("--", ""), ("%", "e-2")):
+            texts = pc.replace_substring(texts, written, plain)
+    return texts.cast(pa.float64()).to_numpy()
