@@ -13,6 +13,7 @@ from mekatwin.cli.describe import describe
 from mekatwin.cli.doctor import doctor
 from mekatwin.cli.measure import measure
 from mekatwin.cli.methods import methods
+from mekatwin.cli.report import report
 from mekatwin.cli.reproduce import reproduce
 from mekatwin.cli.run import run
 from mekatwin.errors import InputError
@@ -39,6 +40,7 @@ app.command()(measure)
 app.command()(methods)
 app.command()(describe)
 app.command()(convert)
+app.command()(report)
 app.command()(doctor)
 
 

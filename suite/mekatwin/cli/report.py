@@ -1,0 +1,25 @@
+"""`mekatwin report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mekatwin.errors import InputError
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder, finished or not.")],
+) -> None:
+    """Write a run's report: one page that opens offline, with its figures and tables as files."""
+    from mekatwin.report import print_summary, write_report
+    from mekatwin.runs import RunStopped, open_run
+
+    try:
+        run = open_run(folder)
+        print_summary(run)
+        print(f"\nReport: {write_report(run)}")
+    except RunStopped as error:
+        raise InputError(str(error)) from None
+    except OSError as error:
+        raise InputError(f"Cannot write the report into {folder}: {error.strerror}.") from None

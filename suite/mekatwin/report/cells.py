@@ -1,0 +1,182 @@
+"""A run's cells as tables with a row a split and a column a method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mekatwin.data.corpora import CORPORA, Corpus
+from mekatwin.measures import MEASURES, RANKING_LOSSES
+from mekatwin.methods import METHODS
+from mekatwin.report.statistics import STRATUM, Design, mean
+from mekatwin.runs.folder import Run, splitter_of
+
+SPLIT = ["dataset", "fold", "repeat", "size"]
+ENGINE_TITLES = {"native": "native", "meka": "Java"}
+TIMES = {"fit_seconds": "Training time", "predict_seconds": "Prediction time", "seconds": "Time"}
+CONTROL = "prior"
+OWN_MARK = "†"
+OWN_NOTE = "not from the paper, and without a Java twin"
+CONTROL_NOTE = "the control, which ignores the features"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Methods in order of one quantity, on cells that all of them have."""
+
+    shared: pd.DataFrame
+    """Its columns are in order, the best first."""
+    means: pd.Series
+    unranked: pd.DataFrame
+    """The methods that lack a whole dataset or size, on their own cells."""
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(self.shared.index.unique("dataset"))
+
+
+class Cells:
+    def __init__(self, run: Run) -> None:
+        self.run, self.manifest = run, run.manifest
+        self.experiment = run.manifest["experiment"]
+        self.plan, self.results, self.whole_pool = _with_common_sizes(run)
+        self.methods: list[str] = list(run.manifest["methods"])
+        self.datasets: list[str] = list(run.manifest["datasets"])
+        self.measures = [
+            name for name in MEASURES if name in self.results and self.results[name].notna().any()
+        ]
+        # A cell has an answer if it has any measure: vote counts, for one, lack only log loss.
+        answered = self.results[self.results[self.measures].notna().any(axis=1)]
+        self.answered = answered.assign(seconds=answered["fit_seconds"] + answered["predict_seconds"])
+        self.engines = [engine for engine in ENGINE_TITLES if (answered["engine"] == engine).any()]
+        self._tables: dict[tuple[str, str | None], pd.DataFrame] = {}
+
+    @cached_property
+    def main_measures(self) -> list[str]:
+        """The run's measures, with ranking loss under its first tie rule alone."""
+        further_rules = [name for name in self.measures if name in RANKING_LOSSES.values()][1:]
+        return [name for name in self.measures if name not in further_rules]
+
+    @cached_property
+    def design(self) -> Design:
+        if self.experiment["protocol"] == "nested":
+            return Design(("fold",))
+        if self.experiment["protocol"] == "cv":
+            return Design(("fold", "repeat"), overlap=1 / (self.experiment["folds"] - 1))
+        # Repeats of a whole training file are all the same, and would pass for certainty.
+        training_rows = {name: data["training_rows"] for name, data in self.manifest["datasets"].items()}
+        sampled = self.run.plan["size"] < self.run.plan["dataset"].map(training_rows)
+        return Design(("repeat",) if sampled.any() else ())
+
+    @cached_property
+    def quality_engine(self) -> dict[str, str]:
+        """The engine whose measures stand for a method: the one with more answers, else the native one."""
+        counts = self.answered.groupby(["method", "engine"]).size()
+        return {
+            method: max(self.engines, key=lambda engine: counts.get((method, engine), 0))
+            for method in counts.index.unique("method")
+        }
+
+    def table(self, quantity: str, engine: str | None = None) -> pd.DataFrame:
+        """Splits × the methods that have the quantity, in one engine or each in its `quality_engine`."""
+        if (quantity, engine) not in self._tables:
+            rows = self.answered.dropna(subset=quantity)
+            rows = rows[rows["engine"] == (engine or rows["method"].map(self.quality_engine))]
+            table = rows.pivot(index=SPLIT, columns="method", values=quantity).astype(float)
+            self._tables[quantity, engine] = table[[name for name in self.methods if name in table]]
+        return self._tables[quantity, engine]
+
+    def in_both_engines(self, quantity: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The native and the Java table, each on the cells that both have."""
+        native, java = self.table(quantity, "native").align(self.table(quantity, "meka"), join="inner")
+        return native.where(java.notna()), java.where(native.notna())
+
+    def corpus(self, dataset: str) -> Corpus | None:
+        """The paper's corpus that a dataset is. A user's file of the same name is none."""
+        return CORPORA.get(self.manifest["datasets"][dataset]["source"])
+
+    def dataset_title(self, dataset: str) -> str:
+        corpus = self.corpus(dataset)
+        return corpus.title if corpus and corpus.title.lower() == dataset else dataset
+
+    def is_own(self, method: str) -> bool:
+        """Whether it is one of mekatwin's own methods, with whatever parameters."""
+        known = METHODS.get(self.manifest["methods"][method].get("method"))
+        return known is not None and known.origin == "mekatwin"
+
+    def title(self, method: str) -> str:
+        title = METHODS[method].title if method in METHODS else method
+        return f"{title} {OWN_MARK}" if self.is_own(method) else title
+
+    def note(self, method: str) -> str:
+        if not self.is_own(method):
+            return ""
+        return f"{CONTROL_NOTE}; {OWN_NOTE}" if method == CONTROL else OWN_NOTE
+
+    def footnote(self, methods: list[str]) -> str:
+        """What the mark means, if one of these methods has it."""
+        if not any(map(self.is_own, methods)):
+            return ""
+        control = (
+            f" {self.title(CONTROL).removesuffix(OWN_MARK)}is {CONTROL_NOTE}." if CONTROL in methods else ""
+        )
+        return f"{OWN_MARK} N{OWN_NOTE[1:]}.{control}"
+
+
+def _with_common_sizes(run: Run) -> tuple[pd.DataFrame, pd.DataFrame, int | None]:
+    """The plan and the results with one size for all whole pools, which differ by dataset and fold."""
+    if run.manifest["experiment"]["sizes"]:
+        return run.plan, run.results, None
+    folds = run.plan.groupby(["dataset", "fold"]).groups
+    pools = pd.Series({(name, fold): splitter_of(run.manifest, name).pool_size(fold) for name, fold in folds})
+    plan, results = (
+        frame.assign(size=frame["size"].mask(frame["size"].eq(_at(pools, frame)), 0))
+        for frame in (run.plan, run.results)
+    )
+    common = max(ceil(pools.mean()), int(plan["size"].max()) + 1)
+    return plan.replace({"size": {0: common}}), results.replace({"size": {0: common}}), common
+
+
+def _at(by_fold: pd.Series, frame: pd.DataFrame) -> NDArray[np.int64]:
+    return by_fold.reindex(pd.MultiIndex.from_frame(frame[["dataset", "fold"]])).to_numpy()
+
+
+def quantity_title(quantity: str) -> str:
+    return TIMES.get(quantity) or MEASURES[quantity].title
+
+
+def sign(quantity: str) -> int:
+    """The factor that makes a quantity a loss."""
+    return 1 if quantity in TIMES or MEASURES[quantity].lower_is_better else -1
+
+
+def rank(table: pd.DataFrame, quantity: str) -> Ranking:
+    """Order the methods of a table that is not empty.
+
+    The datasets and sizes are those that half of the methods have. A method that would remove one
+    of them from the shared cells is left unranked, so that its failures cannot hide a dataset.
+    """
+    coverage = (table.groupby(STRATUM).count() > 0).sum(axis=1)
+    strata = table.index.droplevel(["fold", "repeat"])
+    table = whole_datasets(table[strata.isin(coverage.index[2 * coverage >= coverage.max()])])
+    stratum = table.groupby(STRATUM).ngroup()
+    shared, ranked = pd.Series(True, table.index), set()
+    for method in table.count().sort_values(ascending=False, kind="stable").index:
+        narrowed = shared & table[method].notna()
+        if not ranked or stratum[narrowed].nunique() == stratum[shared].nunique():
+            shared, ranked = narrowed, ranked | {method}
+    kept = whole_datasets(table.loc[shared, [method for method in table if method in ranked]])
+    means = mean(kept).sort_values(key=lambda values: sign(quantity) * values, kind="stable")
+    return Ranking(kept[means.index], means, table.drop(columns=means.index))
+
+
+def whole_datasets(table: pd.DataFrame) -> pd.DataFrame:
+    """The datasets that have the same sizes as the fullest, so that a curve is of one set of datasets."""
+    if table.empty:
+        return table
+    has_size = table.groupby(STRATUM).size().unstack("size").notna()
+    whole = has_size.eq(has_size.loc[has_size.sum(axis=1).idxmax()]).all(axis=1)
+    return table[table.index.isin(whole.index[whole], level="dataset")]

@@ -1,0 +1,134 @@
+"""The figures that are not curves: the two engines, quality against time, and critical differences."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from mekatwin.report import wording
+from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank, sign
+from mekatwin.report.engines import TOLERANCE, Agreement
+from mekatwin.report.statistics import ALPHA, Friedman, mean
+from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
+from mekatwin.report.wording import counted, in_sentence
+
+_IDENTICAL, _FAR = 1e-18, 10.0
+"""Where score differences of 0 and of infinity go on a logarithmic axis."""
+
+
+def engines_picture(agreement: Agreement, key: Key) -> Picture:
+    table = agreement.by_method.query("cells > 0").sort_values("java", kind="stable").tail(MOST_METHODS)
+    note = (
+        "On the cells that both engines have. Time is the mean CPU time of a cell, training and prediction."
+    )
+    height = 0.27 * len(table) + 0.3
+    sheet = Sheet(height + 0.8, key.footnotes(list(table.index), note))
+    times, scores = sheet.axes(1.7, 0.4, 5.2, height), sheet.axes(7.6, 0.4, 3.1, height)
+    for place, (method, row) in enumerate(table.iterrows()):
+        look = key.looks[method]
+        times.plot([row["native"], row["java"]], [place, place], color=look.colour, linewidth=1.5)
+        times.plot(row["native"], place, **look.point(7))
+        times.plot(row["java"], place, color=INK, marker="|", markersize=11, markeredgewidth=2)
+        ratio = wording.ratio(row["speed_ratio"])
+        times.text(1.09, place, ratio, transform=times.get_yaxis_transform(), ha="right", va="center")
+        scores.plot(np.clip(row["score_difference"], _IDENTICAL, _FAR), place, **look.point(7))
+    _time_axis(times, table[["native", "java"]].to_numpy())
+    times.set_title("Time in the native engine (marker) and in Java (bar), and their ratio")
+    scores.set_xscale("log")
+    scores.set_xlim(_IDENTICAL / 10, _FAR * 10)
+    scores.set_xticks(
+        [_IDENTICAL, 1e-15, 1e-12, 1e-9, 1e-6, 1e-3, 1], ["0", "1e-15", "1e-12", "1e-9", "1e-6", "1e-3", "1"]
+    )
+    scores.minorticks_off()
+    scores.axvline(TOLERANCE, color=INK, linewidth=0.8, linestyle="--")
+    scores.set_title("Largest score difference")
+    for axes, labels in (times, map(key.label, table.index)), (scores, [""] * len(table)):
+        axes.set_yticks(range(len(table)), list(labels))
+        axes.set_ylim(len(table) - 0.4, -0.6)
+        axes.grid()
+    return Picture("engines", "The two engines", note, sheet.figure)
+
+
+def tradeoff_picture(cells: Cells, key: Key) -> Picture:
+    """A row an engine, a column for each of the first two measures."""
+    measures, row_height, width = cells.main_measures[:2], 3.7, 3.65
+    points = {
+        (row, column): _quality_and_time(cells, measure, engine)
+        for row, engine in enumerate(cells.engines)
+        for column, measure in enumerate(measures)
+        if not cells.table(measure, engine).empty
+    }
+    methods = [
+        method for method in cells.methods if any(method in found.index for found, _ in points.values())
+    ]
+    note = (
+        "Means over datasets and sizes, on the cells that all methods of a panel have. "
+        "The steps join the methods that no faster one beats."
+    )
+    sheet = Sheet(
+        max(row_height * len(cells.engines), 0.21 * len(methods) + 0.5), key.footnotes(methods, note)
+    )
+    for (row, column), (found, n_datasets) in points.items():
+        axes = sheet.axes(0.75 + column * (width + 0.75), 0.35 + row * row_height, width, row_height - 0.95)
+        loss = sign(measures[column]) * found["quality"]
+        front = found[loss < loss.cummin().shift(fill_value=np.inf)]
+        axes.step(front["seconds"], front["quality"], where="post", color="#999999", linewidth=0.9)
+        for method, point in found.iterrows():
+            axes.plot(point["seconds"], point["quality"], **key.looks[method].point(7))
+        _time_axis(axes, found["seconds"].to_numpy())
+        axes.set_title(f"{ENGINE_TITLES[cells.engines[row]].capitalize()}: {counted(n_datasets, 'dataset')}")
+        axes.set(xlabel="CPU time of training and prediction", ylabel=quantity_title(measures[column]))
+        axes.tick_params(axis="x", labelsize=8)
+        axes.grid()
+    handles = [Line2D([], [], linestyle="", **key.looks[method].point(7)) for method in methods]
+    # Matplotlib hides a label that starts with an underscore.
+    labels = [f" {key.label(method)}" for method in methods]
+    corner = (0.2 + len(measures) * (width + 0.75)) / WIDTH, 0.98
+    sheet.figure.legend(handles, labels, loc="upper left", bbox_to_anchor=corner, handletextpad=0)
+    return Picture("quality-and-time", "Quality against time", note, sheet.figure)
+
+
+def _quality_and_time(cells: Cells, measure: str, engine: str) -> tuple[pd.DataFrame, int]:
+    """The best methods, the fastest first, and the number of datasets behind them."""
+    ranking = rank(cells.table(measure, engine), measure)
+    seconds = mean(cells.table("seconds", engine).reindex_like(ranking.shared))
+    points = pd.DataFrame({"quality": ranking.means, "seconds": seconds}).loc[
+        ranking.means.index[:MOST_METHODS]
+    ]
+    return points.sort_values("seconds", kind="stable"), len(ranking.datasets)
+
+
+def _time_axis(axes: Axes, seconds: np.ndarray) -> None:
+    positive = seconds[seconds > 0] if (seconds > 0).any() else np.array([1e-6])
+    low, high = positive.min() / 2, positive.max() * 2
+    axes.set_xlim(low, high)
+    axes.set_xscale("log")
+    time_ticks(axes.xaxis, low, high)
+
+
+def critical_difference_picture(test: Friedman, measure: str, key: Key) -> Picture:
+    """Each mean rank with half the critical difference on either side, so that any pair can be compared."""
+    ranks, title = test.mean_ranks[:MOST_METHODS], in_sentence(quantity_title(measure))
+    note = (
+        f"Friedman's test on {test.n_datasets} datasets: χ² = {test.statistic:.1f}, p = {test.p_value:.2g}. "
+    )
+    if test.p_value < ALPHA:
+        note += (
+            f"Nemenyi's critical difference is {test.critical_difference:.2f}, the length of a bar: "
+            "two methods differ at the 5% level if their bars do not overlap."
+        )
+    else:
+        note += "It finds no difference between the methods, so no pair is compared."
+    height = 0.27 * len(ranks) + 0.3
+    sheet = Sheet(height + 0.95, key.footnotes(list(ranks.index), note))
+    axes = sheet.axes(1.7, 0.4, 9, height)
+    for place, (method, value) in enumerate(ranks.items()):
+        look, reach = key.looks[method], test.critical_difference / 2
+        if test.p_value < ALPHA:
+            axes.plot([value - reach, value + reach], [place, place], color=look.colour, marker="|")
+        axes.plot(value, place, **look.point(7))
+    axes.set_yticks(range(len(ranks)), [key.label(method) for method in ranks.index])
+    axes.set(ylim=(len(ranks) - 0.4, -0.6), xlabel="Mean rank over the datasets (1 is best)")
+    axes.set_title(f"Critical differences in {title}")
+    axes.grid(axis="x")
+    return Picture(f"ranks-{measure.replace('_', '-')}", f"Ranks in {title}", note, sheet.figure)

@@ -1,0 +1,110 @@
+"""The few plain sentences with which the report opens."""
+
+from collections.abc import Iterator
+
+from mekatwin.report import wording
+from mekatwin.report.cells import CONTROL, Cells, quantity_title, sign
+from mekatwin.report.claims import FAILS, HOLDS, UNDECIDED, UNTESTED
+from mekatwin.report.comparisons import BETTER, NO_INTERVAL, UNCLEAR, WORSE, Comparison
+from mekatwin.report.engines import Agreement
+from mekatwin.report.verdicts import ANSWERED, TRIED, Verdicts
+from mekatwin.report.wording import counted, in_sentence, listed
+
+
+def findings(
+    cells: Cells, comparisons: list[Comparison], agreement: Agreement, verdicts: Verdicts | None
+) -> Iterator[str]:
+    done, planned = len(cells.results), len(cells.plan)
+    if done < planned:
+        yield f"The run is unfinished: {done:,} of {counted(planned, 'cell')} are done, and all below may change."
+    yield from (_leader(cells, comparison) for comparison in comparisons[:2])
+    if against_control := [text for comparison in comparisons[:2] if (text := _control(cells, comparison))]:
+        yield f"The control, {cells.title(CONTROL)}, ignores the features. {' '.join(against_control)}"
+    if verdicts:
+        yield _claims(verdicts)
+    if agreement.cells:
+        yield _engines(agreement)
+    failed = cells.results[cells.results["status"] != "ok"]
+    if len(failed):
+        by_method = failed["method"].value_counts()
+        methods = listed(
+            (f"{count:,} of {cells.title(method)}" for method, count in by_method.items()), most=4
+        )
+        where = "all in Java" if (failed["engine"] == "meka").all() else "in all"
+        yield f"{counted(len(failed), 'cell')} failed, {where}: {methods}."
+
+
+def _leader(cells: Cells, comparison: Comparison) -> str:
+    ranking, leader = comparison.ranking, comparison.leader
+    measure, value = in_sentence(quantity_title(comparison.measure)), wording.decimals(ranking.means[leader])
+    datasets = listed(map(cells.dataset_title, ranking.datasets))
+    scope = f" on {datasets}" if len(ranking.datasets) < len(cells.datasets) else ""
+    rivals = comparison.against(leader)
+    if rivals.empty:
+        return f"{cells.title(leader)} has a mean {measure} of {value}{scope}."
+    best = "lowest" if sign(comparison.measure) > 0 else "highest"
+    aside = ", the control aside" if ranking.means.index[0] == CONTROL else ""
+    sentences = [f"{cells.title(leader)} has the {best} mean {measure}{scope}{aside} ({value})."]
+    if (rivals["outcome"] == WORSE).all():
+        sentences.append(
+            "It is clearly ahead of " + ("the rest." if len(rivals) > 1 else "the other method.")
+        )
+    elif (rivals["outcome"] == NO_INTERVAL).all():
+        sentences.append("The run has too few independent splits to say whether that is chance.")
+    else:
+        for outcome, text in {
+            UNCLEAR: "It cannot be told apart from {}.",
+            BETTER: "It is behind {} on the cells that they share.",
+            NO_INTERVAL: "Too few splits compare it with {}.",
+        }.items():
+            if methods := list(rivals.loc[rivals["outcome"] == outcome, "method"]):
+                sentences.append(text.format(listed(map(cells.title, methods), most=5)))
+    return " ".join(sentences)
+
+
+def _control(cells: Cells, comparison: Comparison) -> str:
+    rivals = comparison.against(CONTROL)
+    if rivals.empty or CONTROL not in comparison.ranking.means:
+        return ""
+    start = f"In {in_sentence(quantity_title(comparison.measure))} ({comparison.ranking.means[CONTROL]:.4f})"
+    if (rivals["outcome"] == NO_INTERVAL).all():
+        place = comparison.ranking.means.index.get_loc(CONTROL) + 1
+        return f"{start} it has place {place} of {len(comparison.ranking.means)}."
+    better = [cells.title(method) for method in rivals.loc[rivals["outcome"] == BETTER, "method"]]
+    return f"{start} it is clearly beaten by {listed(better, most=5) or 'no method'}."
+
+
+def _claims(verdicts: Verdicts) -> str:
+    verbs = {
+        HOLDS: ("holds", "hold"),
+        FAILS: ("fails", "fail"),
+        UNDECIDED: ("is undecided", "are undecided"),
+        UNTESTED: ("is not tested", "are not tested"),
+    }
+    tally = [
+        f"{len(numbers)} {verb[len(numbers) > 1]} ({_numbered(numbers)})"
+        for word, verb in verbs.items()
+        if (numbers := verdicts.numbers(word))
+    ]
+    sentences = [f"Of the paper's eleven claims, {listed(tally)}."]
+    changes: dict[str, set[int]] = {}
+    for reading in verdicts.others.keys() - {TRIED}:
+        cause = "The tie rule" if reading.startswith("Ties") else "Reading a method otherwise"
+        cause = "Dropping the splits without a Java answer" if reading == ANSWERED else cause
+        changes.setdefault(cause, set()).update(verdicts.changed_by(reading))
+    for cause, changed in sorted(changes.items(), reverse=True):
+        sentences.append(f"{cause} changes {_numbered(sorted(changed)) if changed else 'no verdict'}.")
+    return " ".join([*sentences, verdicts.shortfall]).strip()
+
+
+def _numbered(numbers: list[int]) -> str:
+    return f"no{'s' * (len(numbers) > 1)}. {listed(numbers)}"
+
+
+def _engines(agreement: Agreement) -> str:
+    share = "all" if agreement.same == agreement.cells else f"{agreement.same:,} of the"
+    return (
+        f"The native engine's scores equal Java's to 1e-9 on {share} {counted(agreement.cells, 'cell')} that both "
+        f"have; the largest difference is {wording.tiny(agreement.score_difference)}. On those cells Java takes "
+        f"{wording.ratio(agreement.speed_ratio)} the CPU time."
+    )

@@ -1,0 +1,94 @@
+"""A table, and its spellings as CSV, Markdown and LaTeX. In each, users' names stay text."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from mekatwin.report.style import one_line
+
+_FORMULA_START = re.compile(r"^(?=\s*[=+\-@])")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&$~]")
+_LATEX_SPECIAL = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*`"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+_LONG_TEXT = 36
+"""In characters. A column with longer entries wraps."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    note: str
+    frame: pd.DataFrame
+    """Unrounded, with methods by their names in results.csv."""
+    formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)
+    """How to show a column's values; by default, as they are."""
+    method_notes: pd.Series | None = None
+    """What the CSV says in words where the other forms put a mark."""
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        columns = [map(self.formats.get(heading, str), values) for heading, values in self.frame.items()]
+        return [[one_line(text) for text in row] for row in zip(*columns, strict=True)]
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        return [pd.api.types.is_numeric_dtype(dtype) for dtype in self.frame.dtypes]
+
+    @cached_property
+    def long(self) -> list[bool]:
+        return [any(len(text) > _LONG_TEXT for text in column) for column in zip(*self.rows, strict=True)]
+
+    def to_csv(self) -> str:
+        """A text that a spreadsheet would take for a formula gets an apostrophe."""
+        frame = self.frame if self.method_notes is None else self.frame.assign(Note=self.method_notes)
+
+        def inert(value: Any) -> Any:
+            return _FORMULA_START.sub("'", value) if isinstance(value, str) else value
+
+        return str(frame.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n"))
+
+    def to_markdown(self) -> str:
+        rule = ["---:" if numeric else "---" for numeric in self.numeric]
+        head, *body = ([_markdown(text) for text in row] for row in [self.frame.columns, *self.rows])
+        lines = [f"| {' | '.join(row)} |" for row in [head, rule, *body]]
+        return "\n".join([*lines, "", _markdown(self.note)]).rstrip() + "\n"
+
+    def to_latex(self) -> str:
+        """A float that needs the packages booktabs and adjustbox, and shrinks to the page if it must."""
+        kinds = zip(self.numeric, self.long, strict=True)
+        columns = "".join("r" if numeric else "p{6cm}" if long else "l" for numeric, long in kinds)
+        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in [self.frame.columns, *self.rows])
+        lines = [
+            r"% Needs \usepackage[T1]{fontenc} and \usepackage{adjustbox,booktabs}.",
+            r"\begin{table}[htbp]\centering",
+            rf"\caption{{{_latex(self.title)}. {_latex(self.note)}}}\label{{tab:{self.name}}}",
+            r"\begin{adjustbox}{max width=\linewidth,max totalheight=0.8\textheight}",
+            rf"\begin{{tabular}}{{{columns}}}",
+            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
+            *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text))
+
+
+def _latex(text: str) -> str:
+    # A doubled hyphen, comma, quote or angle would become a ligature.
+    return re.sub(r"([-,'])(?=\1)", r"\1\\/", one_line(text).translate(_LATEX_SPECIAL))

@@ -1,0 +1,68 @@
+"""What is needed to run it again."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from mekatwin.methods import METHODS
+from mekatwin.report.cells import Cells
+from mekatwin.report.formats import Table
+from mekatwin.report.wording import counted, listed
+
+_PROTOCOLS = {
+    "nested": "{folds} folds, of which one is the training pool and the others test",
+    "cv": "{folds}-fold cross-validation",
+    "holdout": "a given training file and test file",
+}
+
+
+def protocol(cells: Cells) -> str:
+    return _PROTOCOLS[cells.experiment["protocol"]].format(folds=cells.experiment["folds"])
+
+
+def provenance(cells: Cells) -> Table:
+    frame = pd.DataFrame(dict.fromkeys(_facts(cells)).keys(), columns=["What", "Value"])
+    note = "manifest.json has this and more. Measures depend on no hardware or number of workers; times do."
+    return Table("provenance", "Settings, data, software and hardware", note, frame)
+
+
+def _facts(cells: Cells) -> Iterator[tuple[str, str]]:
+    manifest, experiment = cells.manifest, cells.experiment
+    yield "Protocol", protocol(cells)
+    yield "Seed", str(manifest["seed"])
+    yield "Training rows", listed(experiment["sizes"] or ["the whole pool"], most=100)
+    for engine, plan in cells.plan.groupby("engine", sort=False):
+        extent = [
+            counted(plan[column].nunique(), column) for column in ("dataset", "method", "fold", "repeat")
+        ]
+        yield f"Engine {engine}", ", ".join(extent)
+    yield "Threshold", str(experiment["threshold"])
+    for name, data in manifest["datasets"].items():
+        yield (
+            f"Dataset {name}",
+            f"{data['source'] or 'from memory'}; SHA-256 of the values {data['fingerprint']}",
+        )
+    for name, definition in manifest["methods"].items():
+        built_in = (METHODS[name].java or cells.note(name)) if name in METHODS else None
+        yield (
+            f"Method {name}",
+            built_in or f"{json.dumps(definition, ensure_ascii=False)} {cells.note(name)}".strip(),
+        )
+    # A run may have been resumed elsewhere, and then its times are of several machines.
+    for occasion in manifest["history"]:
+        yield (
+            "Versions",
+            ", ".join(f"{package} {version}" for package, version in occasion["versions"].items()),
+        )
+        for machine in occasion.get("cluster") or [occasion["hardware"]]:
+            yield "Hardware", _hardware(machine)
+        if java := occasion["java"]:
+            yield "Java", ", ".join(map(str, java["java"].values()))
+            yield from ((f"Jar {file}", f"SHA-256 {digest}") for file, digest in java["jars"].items())
+
+
+def _hardware(machine: dict[str, Any]) -> str:
+    memory = f"{machine['memory_bytes'] / 2**30:.0f} GiB"
+    return f"{machine['processor']}, {counted(machine['cores'] or 1, 'core')}, {memory}, {machine['system']}"

@@ -1,0 +1,128 @@
+"""A run's results for the terminal, in 80 columns."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from mekatwin.report import wording
+from mekatwin.report.cells import CONTROL, ENGINE_TITLES, OWN_MARK, Cells, quantity_title, sign
+from mekatwin.report.engines import Agreement, compare_engines
+from mekatwin.report.statistics import mean
+from mekatwin.report.wording import counted
+from mekatwin.runs import Run
+
+Columns = dict[str, pd.Series]
+"""Texts by method, under their heading."""
+COLUMNS_A_TABLE = 7
+
+
+def print_summary(run: Run, console: Console | None = None) -> None:
+    """Print each method's mean measures and time: both engines side by side where both ran."""
+    console = console or Console()
+    for part in _parts(Cells(run)):
+        console.print(Text(part) if isinstance(part, str) else part)
+
+
+def _parts(cells: Cells) -> Iterator[str | Table]:
+    agreement = compare_engines(cells)
+    pairs = agreement.by_method["planned"] if agreement.cells else pd.Series(dtype=int)
+    if agreement.cells:
+        yield "\nBoth engines: means over datasets and sizes, on the cells that both have"
+        yield from _both_engines(cells, agreement)
+        yield f"Scores agree to 1e-9 on {agreement.same:,} of {counted(agreement.cells, 'cell')}."
+        yield f"Java takes {wording.ratio(agreement.speed_ratio)} the CPU time of the native engine."
+    for engine in cells.engines:
+        planned = cells.plan[cells.plan["engine"] == engine].groupby("method").size()
+        answers = cells.table("seconds", engine).count()
+        shown = agreement.by_method["cells"]
+        # A method is shown again only where this engine has more to say of it than the pairs did.
+        further = [
+            method
+            for method in cells.methods
+            if planned.get(method, 0) > pairs.get(method, 0)
+            or (answers.get(method, 0) and not shown.get(method))
+        ]
+        if further:
+            yield f"\nThe {ENGINE_TITLES[engine]} engine: means over datasets and sizes, on all its cells"
+            yield from _one_engine(cells, engine, planned[further])
+    if any(map(cells.is_own, cells.methods)):
+        yield cells.footnote(cells.methods)
+    failed = cells.results[cells.results["status"] != "ok"]
+    if len(failed):
+        kinds = failed["status"].str.partition(":")[0].value_counts()
+        yield f"{counted(len(failed), 'cell')} failed: " + ", ".join(
+            f"{n:,} {kind}" for kind, n in kinds.items()
+        )
+    if len(cells.results) < len(cells.plan):
+        yield f"The run is unfinished: {len(cells.results):,} of {counted(len(cells.plan), 'cell')} are done."
+
+
+def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[Table]:
+    compared = agreement.by_method
+    tables = {measure: cells.in_both_engines(measure) for measure in cells.main_measures}
+    columns = {
+        f"{_heading(measure)}\n{title}": mean(table).reindex(compared.index).map(wording.decimals)
+        for measure, pair in tables.items()
+        for title, table in zip(ENGINE_TITLES.values(), pair, strict=True)
+    }
+    natives = {measure: pair[0] for measure, pair in tables.items()}
+    closing = {
+        "Largest\nscore\ndiff.": compared["score_difference"].map(wording.tiny),
+        "Speed\nratio": compared["speed_ratio"].map(wording.ratio),
+        "Cells": _cell_counts(natives, compared["planned"]),
+    }
+    yield from _tables(cells, _best_first(natives, compared.index), columns, closing)
+
+
+def _one_engine(cells: Cells, engine: str, planned: pd.Series) -> Iterator[Table]:
+    tables = {measure: cells.table(measure, engine) for measure in cells.main_measures}
+
+    def means(quantity: str) -> pd.Series:
+        return mean(cells.table(quantity, engine)).reindex(planned.index)
+
+    columns = {_heading(measure): means(measure).map(wording.decimals) for measure in tables}
+    closing = {
+        "Training\nCPU time": means("fit_seconds").map(wording.duration),
+        "Predicting\nCPU time": means("predict_seconds").map(wording.duration),
+        "Cells": _cell_counts(tables, planned),
+    }
+    yield from _tables(cells, _best_first(tables, planned.index), columns, closing)
+
+
+def _heading(measure: str) -> str:
+    return quantity_title(measure).replace(" ", "\n")
+
+
+def _best_first(tables: dict[str, pd.DataFrame], methods: pd.Index) -> list[str]:
+    measure, table = next(iter(tables.items()))
+    return list((sign(measure) * mean(table)).reindex(methods).sort_values(kind="stable").index)
+
+
+def _cell_counts(tables: dict[str, pd.DataFrame], planned: pd.Series) -> pd.Series:
+    """The cells behind a method's means and, if they are not all that were planned, how many they lack."""
+    counts = pd.DataFrame({measure: table.count() for measure, table in tables.items()}, dtype=float)
+    fewest = counts.where(counts > 0).min(axis=1).reindex(planned.index).fillna(0).astype(int)
+    lacking = (planned - fewest).map(lambda count: f" (lacks {count:,})" if count else "")
+    return fewest.map(wording.whole) + lacking
+
+
+def _tables(cells: Cells, methods: list[str], measures: Columns, closing: Columns) -> Iterator[Table]:
+    """One table, and further ones for the measures that do not fit in it."""
+    items = list(measures.items())
+    first = COLUMNS_A_TABLE - len(closing)
+    parts = [items[:first] + list(closing.items())]
+    parts += [items[start : start + first] for start in range(first, len(items), first)]
+    for part in parts:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+        table.add_column("Method", overflow="fold")
+        for heading, _ in part:
+            table.add_column(heading, justify="right", no_wrap=heading != "Cells", overflow="fold")
+        for method in methods:
+            name = f"{method} (control)" if method == CONTROL else method
+            marked = f"{name} {OWN_MARK}" if cells.is_own(method) else name
+            table.add_row(Text(marked), *(texts[method] for _, texts in part))
+        yield table

@@ -1,0 +1,214 @@
+"""What the report's tables hold."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from mekatwin.data import Summary
+from mekatwin.measures import RANKING_LOSSES
+from mekatwin.methods import METHODS
+from mekatwin.report import wording
+from mekatwin.report.cells import ENGINE_TITLES, TIMES, Cells, quantity_title, rank
+from mekatwin.report.claims import CLAIMS
+from mekatwin.report.comparisons import Comparison
+from mekatwin.report.engines import Agreement
+from mekatwin.report.formats import Table
+from mekatwin.report.statistics import STRATUM, mean
+from mekatwin.report.verdicts import ANSWERED, READINGS, TRIED, Verdicts
+from mekatwin.report.wording import counted, in_sentence, listed
+
+Formats = Mapping[str, Callable[[Any], str]]
+
+
+def _of_methods(
+    cells: Cells, name: str, title: str, note: str, frame: pd.DataFrame, formats: Formats
+) -> Table:
+    """A table with a "Method" column, in which mekatwin's own methods are marked."""
+    named = frame[frame.columns.intersection(["Method", "Against"])]
+    footnote = cells.footnote(list(pd.unique(named.to_numpy().ravel())))
+    notes = named.apply(lambda row: "; ".join(f"{m}: {cells.note(m)}" for m in row if cells.note(m)), axis=1)
+    formats = {"Method": cells.title, "Against": cells.title, "Dataset": cells.dataset_title, **formats}
+    return Table(name, title, f"{note} {footnote}".strip(), frame, formats, notes if footnote else None)
+
+
+def datasets(cells: Cells) -> Table:
+    rows, remarks = [], []
+    for name, data in cells.manifest["datasets"].items():
+        rows.append({"Dataset": name, "From": "this run", **data["description"]})
+        if corpus := cells.corpus(name):
+            rows.append({"Dataset": name, "From": "the paper", **corpus.paper._asdict()})
+            remarks.append(f"{corpus.title} ({corpus.credit}). {corpus.remark}".strip())
+    frame = pd.DataFrame(rows).rename(columns=str.capitalize)
+    if cells.experiment["protocol"] != "nested" or cells.experiment["folds"] != 5:
+        frame = frame.drop(columns=["Pool", "Test"])
+    formats = {field.capitalize(): wording.whole for field in Summary._fields}
+    formats |= {"Dataset": cells.dataset_title, "Cardinality": "{:.2f}".format}
+    title = "Table 1: the datasets against the paper's" if remarks else "The datasets"
+    return Table(
+        "datasets", title, " ".join(remarks), frame if remarks else frame.drop(columns="From"), formats
+    )
+
+
+def results(cells: Cells, comparisons: list[Comparison]) -> Table:
+    """Each method's means, in the order of the first measure."""
+    first = comparisons[0].ranking
+    order = list(
+        dict.fromkeys([*first.means.index, *(m for m in cells.methods if m in cells.quality_engine)])
+    )
+    columns = {quantity_title(it.measure): it.ranking.means.reindex(order) for it in comparisons}
+    engines = pd.Series(cells.quality_engine)[order]
+    planned = cells.plan.groupby(["method", "engine"]).size().loc[list(engines.items())].to_numpy()
+    answered = cells.table("seconds").count()[order]
+    frame = pd.DataFrame(
+        {"Engine": engines.map(ENGINE_TITLES), **columns, "Cells": answered, "Lacks": planned - answered}
+    )
+    bases: dict[str, list[str]] = {}
+    for it in comparisons:
+        basis = f"{counted(len(it.ranking.shared), 'cell')} of {counted(len(it.ranking.datasets), 'dataset')}"
+        bases.setdefault(basis, []).append(in_sentence(quantity_title(it.measure)))
+    shared = listed(
+        basis + (f" for {listed(names)}" if len(bases) > 1 else "") for basis, names in bases.items()
+    )
+    note = (
+        f"Means over datasets and sizes, on the cells that all ranked methods have: {shared}. "
+        "Cells and Lacks count a method's own planned cells with and without an answer."
+    )
+    if frame.isna().any(axis=None):
+        note += " A method is not ranked where it lacks the measure on a whole dataset or size."
+    formats = dict.fromkeys(columns, wording.decimals) | {"Cells": wording.whole, "Lacks": wording.whole}
+    return _of_methods(cells, "results", "The methods", note, frame.reset_index(names="Method"), formats)
+
+
+def means(cells: Cells) -> Table:
+    """The numbers behind the figures, each on the cells that the method has."""
+    quantities = [*cells.measures, "fit_seconds", "predict_seconds"]
+    groups = cells.answered.groupby(["method", "engine", *STRATUM], sort=False)
+    frame = groups[quantities].mean().rename(columns=quantity_title).assign(Cells=groups.size())
+    frame = frame.reset_index(names=["Method", "Engine", "Dataset", "Size"])
+    frame["Engine"] = frame["Engine"].map(ENGINE_TITLES)
+    formats = {
+        quantity_title(name): wording.duration if name in TIMES else wording.decimals for name in quantities
+    }
+    note = "Each mean is over the cells that the method has."
+    return _of_methods(cells, "means", "Means by dataset and size", note, frame, formats)
+
+
+def tie_rules(cells: Cells) -> Table | None:
+    rules = {ties: name for ties, name in RANKING_LOSSES.items() if name in cells.measures}
+    if len(rules) < 2:
+        return None
+    shared = rank(cells.table(first := next(iter(rules.values()))), first).shared
+    columns = {}
+    for ties, name in rules.items():
+        columns[ties] = mean(cells.table(name).reindex_like(shared))
+        columns[f"Place ({ties})"] = columns[ties].rank(method="min")
+    formats = {heading: wording.decimals if heading in rules else wording.whole for heading in columns}
+    note = (
+        "A tied pair of labels is wrong as MEKA's or Mulan's sort leaves it, never (strict), by half, "
+        "or always (worst)."
+    )
+    frame = pd.DataFrame(columns).reset_index(names="Method")
+    return _of_methods(cells, "tie-rules", "Ranking loss under each tie rule", note, frame, formats)
+
+
+def differences(cells: Cells, comparison: Comparison, against: str | None = None) -> Table | None:
+    """All pairs, or the pairs with one method."""
+    found = comparison.differences if against is None else comparison.against(against)
+    if found.empty:
+        return None
+    headings = ["method", "against", "difference", "low", "high", "outcome", "wins", "datasets", "cells"]
+    frame = found[headings].rename(columns=str.capitalize)
+    measure, slug = in_sentence(quantity_title(comparison.measure)), comparison.measure.replace("_", "-")
+    note = (
+        "A method's mean less the other's, on the cells that both have. Low and High bound 95% intervals that "
+        f"hold together for {counted(comparison.n_pairs, 'pair')} of methods. Wins counts the datasets on "
+        "which the method is better."
+    )
+    formats = dict.fromkeys(["Difference", "Low", "High"], wording.signed) | {"Cells": wording.whole}
+    if against is None:
+        return _of_methods(cells, f"pairs-{slug}", f"Paired differences in {measure}", note, frame, formats)
+    role = "leader" if against == comparison.leader else "control"
+    title = f"{quantity_title(comparison.measure)} against the {role}, {cells.title(against)}"
+    return _of_methods(cells, f"{role}-{slug}", title, note, frame, formats)
+
+
+def engines(cells: Cells, agreement: Agreement) -> Table:
+    table = agreement.by_method
+    columns: dict[str, tuple[pd.Series, Callable[[Any], str]]] = {
+        "Cells": (table["cells"], wording.whole),
+        "Lacks": (table["planned"] - table["cells"], wording.whole),
+        "Same scores": (table["same"], wording.whole),
+        "Score difference": (table["score_difference"], wording.tiny),
+        "Measure difference": (table["measure_difference"], wording.tiny),
+        "Native time": (table["native"], wording.duration),
+        "Java time": (table["java"], wording.duration),
+        "Ratio": (table["speed_ratio"], wording.ratio),
+    }
+    frame = pd.DataFrame({heading: values for heading, (values, _) in columns.items()}).reset_index(
+        names="Method"
+    )
+    note = (
+        "On the cells that both engines answered; Lacks counts the others planned in both. Scores are the same "
+        "within 1e-9. The differences are the largest in any score and in any measure. A time is the mean CPU "
+        "time of a cell."
+    )
+    formats = {heading: show for heading, (_, show) in columns.items()}
+    return _of_methods(cells, "engines", "The engines side by side", note, frame, formats)
+
+
+def failures(cells: Cells) -> Table | None:
+    """A row for each kind of failure of a method, with its commonest message."""
+    results = cells.run.results
+    failed = results[results["status"] != "ok"]
+    if failed.empty:
+        return None
+    rows = []
+    kinds = failed["status"].str.partition(":")[0]
+    for (method, engine, dataset, _), group in failed.groupby(
+        ["method", "engine", "dataset", kinds], sort=False
+    ):
+        causes = group["status"].value_counts()
+        others = f" (and {counted(len(causes) - 1, 'other message')})" if len(causes) > 1 else ""
+        sizes = listed(sorted(group["size"].unique()), most=6)
+        rows.append([method, ENGINE_TITLES[engine], dataset, sizes, len(group), causes.index[0] + others])
+    frame = pd.DataFrame(rows, columns=["Method", "Engine", "Dataset", "Sizes", "Cells", "Cause"])
+    note = "results.csv names each cell. One with invalid scores keeps the measures that they define."
+    return _of_methods(cells, "failures", "The cells that failed", note, frame, {"Cells": wording.whole})
+
+
+def claims(verdicts: Verdicts) -> Table:
+    rows = [
+        [
+            number,
+            f"{claim.text} (§{claim.section}). It holds if {claim.rule}.",
+            it.word,
+            it.figures,
+            it.support,
+        ]
+        for number, (claim, it) in enumerate(zip(CLAIMS, verdicts.main, strict=True), 1)
+    ]
+    frame = pd.DataFrame(rows, columns=["No.", "Claim", "Verdict", "Figures", "Support"])
+    note = (
+        "Values are means over corpora and sizes; ties follow MEKA's rule, and times are Java's. Support is the "
+        "share of resampled runs that meet the rule. A claim holds if the run and 97.5% of those meet it, and "
+        f"fails if intervals corrected for its comparisons exclude it. {verdicts.shortfall}"
+    )
+    return Table("claims", "The paper's claims", note.strip(), frame, {"Support": wording.percent})
+
+
+def sensitivity(verdicts: Verdicts) -> Table:
+    columns = {"Verdict": verdicts.main, **verdicts.others}
+    frame = pd.DataFrame({name: [verdict.word for verdict in column] for name, column in columns.items()})
+    frame.insert(0, "No.", range(1, len(CLAIMS) + 1))
+    notes = ["Each column changes one thing."]
+    if ANSWERED in columns:
+        tried = (
+            " Java ran only some splits, so compare it with the column before." if TRIED in columns else ""
+        )
+        notes.append(f"The last keeps the splits on which Java answered for every method that it ran.{tried}")
+    else:
+        notes.append("The run has no Java cells, so it does not know where Java has no answer.")
+    if absent := [name for name in READINGS if METHODS[name].title not in columns]:
+        notes.append(f"For the other readings, run it again with --methods {','.join(absent)}.")
+    return Table("claims-sensitivity", "The verdicts under other readings", " ".join(notes), frame)

@@ -1,0 +1,92 @@
+"""The claims judged on a run, and judged again under each other reading that the run allows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mekatwin.data.corpora import CORPORA
+from mekatwin.data.summary import PAPER_FOLDS
+from mekatwin.measures import RANKING_LOSSES, TIE_RULES
+from mekatwin.methods import METHODS, PAPER_METHODS
+from mekatwin.report.cells import SPLIT, Cells, whole_datasets
+from mekatwin.report.claims import CLAIMS, UNTESTED, Verdict
+from mekatwin.report.evidence import Evidence, in_papers_setting
+from mekatwin.report.wording import counted, listed
+from mekatwin.runs.plan import PAPER_SIZES
+
+READINGS = {"cc-columns": "cc", "ebr-bagging": "ebr", "homer-balanced": "homer"}
+TRIED, ANSWERED = "Splits Java tried", "Splits Java answered"
+PAPER_CHAINS = 100
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    main: list[Verdict]
+    others: dict[str, list[Verdict]]
+    """By the name of the reading."""
+    shortfall: str
+    """How the cells behind the verdicts fall short of the paper's protocol, if they do."""
+
+    def numbers(self, word: str) -> list[int]:
+        return [number for number, verdict in enumerate(self.main, 1) if verdict.word == word]
+
+    def changed_by(self, reading: str) -> list[int]:
+        before = self.others.get(TRIED, self.main) if reading == ANSWERED else self.main
+        both = zip(before, self.others[reading], strict=True)
+        return [n for n, (main, other) in enumerate(both, 1) if other.word not in (main.word, UNTESTED)]
+
+
+def judge(cells: Cells) -> Verdicts | None:
+    """None where the run can speak to no claim."""
+    main = _verdicts(Evidence(cells))
+    if all(verdict.word == UNTESTED for verdict in main):
+        return None
+    others = {name: _verdicts(evidence) for name, evidence in _readings(cells)}
+    overall, java = (_shortfall(cells, cells.table("seconds", engine)) for engine in (None, "meka"))
+    sentences = [f"The verdicts rest on {overall}."] if overall else []
+    if "meka" in cells.engines and java != overall:
+        sentences.append(f"Java's times rest on {java or 'the whole protocol'}.")
+    return Verdicts(main, others, " ".join(sentences))
+
+
+def _verdicts(evidence: Evidence) -> list[Verdict]:
+    return [claim.judge(evidence) for claim in CLAIMS]
+
+
+def _readings(cells: Cells) -> Iterator[tuple[str, Evidence]]:
+    for ties in TIE_RULES[1:]:
+        if RANKING_LOSSES[ties] in cells.measures:
+            yield f"Ties: {ties}", Evidence(cells, ties=ties)
+    for reading, method in READINGS.items():
+        if reading in cells.quality_engine:
+            yield METHODS[reading].title, Evidence(cells, readings={method: reading})
+    results = cells.results
+    java = results[(results["engine"] == "meka") & results["method"].isin(PAPER_METHODS)]
+    if len(java):
+        answered = (
+            java.assign(answered=java.index.isin(cells.answered.index)).groupby(SPLIT)["answered"].all()
+        )
+        # Where Java ran only some splits, dropping the others is a change of its own.
+        if not cells.table("seconds").index.isin(answered.index).all():
+            yield TRIED, Evidence(cells, splits=answered.index)
+        yield ANSWERED, Evidence(cells, splits=answered.index[answered])
+
+
+def _shortfall(cells: Cells, times: pd.DataFrame) -> str:
+    """What the cells that the paper's methods share in `times` lack of its protocol."""
+    table = whole_datasets(
+        in_papers_setting(cells, times[times.columns.intersection(PAPER_METHODS)].dropna())
+    )
+    if table.empty:
+        return "a part of the paper's protocol"
+    corpora = [cells.dataset_title(name) for name in cells.datasets if name in table.index.unique("dataset")]
+    sizes, folds = sorted(table.index.unique("size")), cells.experiment["folds"]
+    chains = len(table.index.droplevel("size").unique()) // len(corpora)
+    lacks = {
+        f"{len(corpora)} of the paper's five corpora ({listed(corpora)})": len(corpora) < len(CORPORA),
+        f"{len(sizes)} of its six sizes ({listed(sizes)})": len(sizes) < len(PAPER_SIZES),
+        f"{folds} folds in place of five": folds != PAPER_FOLDS,
+        f"{counted(chains, 'chain')} a corpus in place of {PAPER_CHAINS}": chains < PAPER_CHAINS,
+    }
+    return listed(text for text, applies in lacks.items() if applies)

@@ -1,0 +1,60 @@
+"""Numbers and lists as the report writes them."""
+
+from collections.abc import Iterable
+from math import isfinite
+
+import numpy as np
+
+MISSING = "–"
+
+
+def decimals(value: float) -> str:
+    return f"{value:.4f}" if isfinite(value) else MISSING
+
+
+def signed(value: float) -> str:
+    return f"{value:+.4f}" if isfinite(value) else MISSING
+
+
+def whole(value: float) -> str:
+    return f"{value:,.0f}" if isfinite(value) else MISSING
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if isfinite(share) else MISSING
+
+
+def tiny(value: float) -> str:
+    """A difference between the engines, of which only the order of magnitude matters."""
+    return MISSING if np.isnan(value) else f"{value:.1e}" if value else "0"
+
+
+def duration(seconds: float) -> str:
+    if not isfinite(seconds):
+        return MISSING
+    return f"{_three_digits(seconds)} s" if seconds >= 0.9995 else f"{_three_digits(seconds * 1000)} ms"
+
+
+def ratio(value: float) -> str:
+    return f"{_three_digits(value)}×" if isfinite(value) else MISSING
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def in_sentence(title: str) -> str:
+    """A measure's title after the start of a sentence."""
+    return title if title.startswith("Hamming") else title[0].lower() + title[1:]
+
+
+def _three_digits(value: float) -> str:
+    return np.format_float_positional(value, precision=3, unique=False, fractional=False, trim="-")
