@@ -116,7 +116,7 @@ def learners_among(class_names: list[str]) -> list[str]:
 def describe(error: Exception) -> tuple[str, str]:
     """The outcome, and the message with its causes on one line."""
     if not isinstance(error, jpype.JException):  # JPype's own: no such class, method or overload.
-        return "error", " ".join(str(error).split())
+        return "error", " ".join(str(error).split()) or type(error).__name__
     texts: list[str] = []
     cause: Any = error
     while cause is not None:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from mekatwin_bridge.errors import JavaUnavailable
-from mekatwin_bridge.runtime import OLDEST_JAVA, Java, cache_folder, writing_to_cache
+from mekatwin_bridge.runtime import OLDEST_JAVA, Java, cache_folder, java_variables, writing_to_cache
 from mekatwin_jars import COMPILER, HELPERS, MEKA, MULAN, Jar
 
 SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
@@ -113,6 +113,7 @@ def _run_compiler(java: Java, arguments: Iterable[str | Path]) -> None:
     done = subprocess.run(
         [java.executable, *quick_start, "-jar", fetch(COMPILER), *options, *arguments],
         capture_output=True,
+        env=java_variables(),
         text=True,
         errors="replace",
     )

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
@@ -17,7 +17,7 @@ from zipfile import is_zipfile
 
 from mekatwin_bridge.classpath import SOURCES, compile_classes, library_jars, sha256
 from mekatwin_bridge.errors import JavaError, JavaTimeout, JavaUnavailable
-from mekatwin_bridge.runtime import find_java, writing_to_cache
+from mekatwin_bridge.runtime import find_java, java_variables, writing_to_cache
 
 START_LIMIT = 120.0
 JVM_OPTIONS = (
@@ -29,7 +29,7 @@ JVM_OPTIONS = (
     "-Djavax.xml.bind.JAXBContextFactory=com.sun.xml.bind.v2.ContextFactory",
 )
 
-Paths = Iterable[str | os.PathLike[str]]
+Paths = Sequence[str | os.PathLike[str]]
 
 
 class Setup(NamedTuple):
@@ -74,14 +74,16 @@ class Jvm:
         with writing_to_cache("jvms") as folder:
             # Weka and MEKA write to the working directory and to their home; both are this folder.
             self._folder = Path(tempfile.mkdtemp(dir=folder))
-        options = " ".join([os.environ.get("JAVA_TOOL_OPTIONS", ""), *JVM_OPTIONS])
+        # Left alone, each JVM soon fills a fixed share of the machine's memory with garbage.
+        first_heap = [] if setup.heap else ["-Xms192m"]
+        options = " ".join([*first_heap, os.environ.get("JAVA_TOOL_OPTIONS", ""), *JVM_OPTIONS])
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", Path(__file__).with_name("child.py"), self._folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=os.environ
+                env=java_variables()
                 | {"JAVA_HOME": str(java.home), "JAVA_TOOL_OPTIONS": options, "WEKA_HOME": str(self._folder)},
                 # Ctrl-C is the parent's to handle: an idle JVM may hold models that live nowhere else.
                 start_new_session=True,
@@ -102,35 +104,44 @@ class Jvm:
         """Call a function of `child.py`, and return its result."""
         dropped = [self.dropped_models.pop() for _ in range(len(self.dropped_models))]
         message = pickle.dumps((operation, arguments, dropped), pickle.HIGHEST_PROTOCOL)
-        timed_out = threading.Event()
-
-        def give_up() -> None:
-            timed_out.set()
-            self._process.kill()
-
-        timer = threading.Timer(min(time_limit or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), give_up)
         try:
-            timer.start()
-            self._requests.write(message)
-            self._requests.flush()
-            outcome, result = pickle.load(self._answers)
+            with self._ended_after(time_limit):
+                self._requests.write(message)
+                self._requests.flush()
+                outcome, result = pickle.load(self._answers)
         except (OSError, EOFError, pickle.UnpicklingError):
             last_words = self._last_words()
             self.close()
-            if timed_out.is_set():
-                raise JavaTimeout(f"Java did not answer within the time limit of {time_limit:g} s.") from None
             raise JavaError(f"The JVM died (exit code {self._process.returncode}). {last_words}") from None
-        except BaseException:  # Ctrl-C: Java cannot be interrupted, only ended.
+        except BaseException:  # The time limit, or Ctrl-C: Java cannot be interrupted, only ended.
             self.close()
             raise
-        finally:
-            timer.cancel()
         if outcome == "out of memory":
             self.close()
             raise JavaError(f"{result}. Give Java more with the heap option, such as heap='4g'.")
         if outcome == "error":
             raise JavaError(result)
         return result
+
+    @contextmanager
+    def _ended_after(self, seconds: float | None) -> Iterator[None]:
+        """Kill the child if the block lasts longer, which ends any wait for it."""
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
+            self._process.kill()
+
+        timer = threading.Timer(min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), expire)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+            if expired.is_set():
+                raise JavaTimeout(f"Java did not answer within the time limit of {seconds:g} s.") from None
 
     def _last_words(self) -> str:
         with suppress(OSError):

@@ -28,6 +28,12 @@ class Java(NamedTuple):
         return self.home / "bin" / "java"
 
 
+def java_variables() -> dict[str, str]:
+    """The environment for a Java process. In the C locale it could not open a path with an accent."""
+    ascii_only = os.environ.get("LC_ALL") in ("C", "POSIX")
+    return os.environ | ({"LC_ALL": "C.UTF-8"} if ascii_only else {})
+
+
 def cache_folder() -> Path:
     """The bridge's corner of mekatwin's cache folder."""
     root = os.environ.get("MEKATWIN_CACHE") or user_cache_dir("mekatwin", appauthor=False)
@@ -79,6 +85,7 @@ def _identify(executable: str) -> Java | None:
         answer = subprocess.run(
             [executable, "-XX:-UsePerfData", "-Xmx32m", "-XshowSettings:properties", "-version"],
             capture_output=True,
+            env=java_variables(),
             timeout=60,
         )
         found = dict(re.findall(r"^ +java\.(\w+) = (.*?)\r?$", os.fsdecode(answer.stderr), re.MULTILINE))

@@ -1,0 +1,81 @@
+"""Finding Java, doing without it, and downloading it."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+import mekatwin_bridge as bridge
+from mekatwin.cli.doctor import doctor
+from mekatwin_bridge.__main__ import prepare
+from mekatwin_bridge.runtime import find_java
+
+posix = pytest.mark.skipif(os.name != "posix", reason="the stand-in for Java is a shell script")
+
+
+def write_java(home, script):
+    (home / "bin").mkdir(parents=True)
+    (home / "bin" / "java").write_text(f"#!/bin/sh\n{script}\n")
+    (home / "bin" / "java").chmod(0o755)
+    return home
+
+
+def test_without_java_an_estimator_says_so_and_nothing_is_downloaded(bare_machine, server, capsys):
+    with pytest.raises(bridge.JavaUnavailable, match=r"^No Java was found.*17 or later[^\n]*$"):
+        bridge.BinaryRelevance().fit([[0]], [[0, 1]])
+    doctor()
+    shown = capsys.readouterr().out
+    assert "No Java was found" in shown
+    assert shown.count("MEKATWIN_JARS") == len(bare_machine.jars)
+    assert "yeast.csv.gz" in shown
+    assert server.requested == []
+
+
+@posix
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("exit 1", "does not run"),
+        (r"printf ' java.home = /\n java.vendor = A\n java.version = 1.8.0_402\n' >&2", "is Java 1.8.0_402"),
+    ],
+)
+def test_an_unfit_java_is_named_or_passed_over(bare_machine, tmp_path, monkeypatch, script, cause):
+    monkeypatch.setenv("JAVA_HOME", str(write_java(tmp_path / "old", script)))
+    with pytest.raises(bridge.JavaUnavailable, match=cause):
+        find_java()
+    (tmp_path / "java").symlink_to(bare_machine.java.executable)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_java() == bare_machine.java
+
+
+@posix
+def test_the_set_up_announces_one_download_which_the_bridge_then_finds(
+    bare_machine, server, tmp_path, monkeypatch, capsys
+):
+    write_java(tmp_path / "archive" / "jre", f"exec '{bare_machine.java.executable}' \"$@\"")
+    shutil.make_archive(server.folder / "jre", "gztar", tmp_path / "archive")
+    index = {"linux": {"amd64": {"jdk@zulu-jre": {"21.0.1": f"tgz+{server.url}/jre.tar.gz"}}}}
+    (server.folder / "index.json").write_text(json.dumps(index))
+    (tmp_path / "jars").mkdir()
+    for jar in bare_machine.jars.values():
+        shutil.copy(jar, tmp_path / "jars")
+    monkeypatch.setenv("MEKATWIN_JARS", str(tmp_path / "jars"))
+
+    prepare()
+    assert f"once, into {bare_machine.cache}" in capsys.readouterr().out
+    assert server.requested == ["/index.json", "/jre.tar.gz"]
+
+    prepare()
+    doctor()
+    shown = capsys.readouterr().out
+    assert "Downloading" not in shown
+    assert bare_machine.java.version in shown
+    assert shown.split("JVM")[1].split()[0] == "starts"
+    assert bridge.BinaryRelevance().fit([[0]], [[0, 1]]).predict([[0]]).tolist() == [[0, 1]]
+    assert len(server.requested) == 2
+
+
+def test_a_failed_download_of_java_says_what_to_do(bare_machine):
+    with pytest.raises(bridge.JavaUnavailable, match="install Java 17 or later yourself"):
+        prepare()
