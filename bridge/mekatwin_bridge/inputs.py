@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array
 
 JAVA_INT = 2**31 - 1
 MOST_NOMINAL_VALUES = 1_000_000
@@ -137,10 +136,17 @@ def _column_names(X: Any) -> list[str] | None:
 
 
 def _matrix(X: Any) -> Any:
-    matrix = check_array(
-        X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite="allow-nan", input_name="X"
-    )
-    if sparse.issparse(matrix) and not matrix.has_canonical_format:
-        matrix = matrix.copy()
+    """X as float64, in C order or tidy CSR. check_array would take longer than Java's small fits."""
+    matrix = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise ValueError(f"X must have rows and columns, not the shape {matrix.shape}.")
+    if matrix.dtype.kind not in "biufO":
+        raise ValueError(f"X must hold real numbers, not {matrix.dtype}.")
+    if sparse.issparse(matrix):
+        matrix = matrix.astype(np.float64, copy=not matrix.has_canonical_format)
         matrix.sum_duplicates()
+    else:
+        matrix = np.ascontiguousarray(matrix, dtype=np.float64)
+    if np.isinf(matrix.data if sparse.issparse(matrix) else matrix).any():
+        raise ValueError("X must not hold infinity; NaN marks a missing value.")
     return matrix

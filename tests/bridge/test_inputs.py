@@ -46,7 +46,8 @@ def test_bad_parameters(estimator, message):
     [
         ((X[:, 0], Y), "rows and columns"),
         ((X[:3], Y), "3 rows"),
-        ((X[:0], Y[:0]), "0 sample"),
+        ((X[:0], Y[:0]), "rows and columns"),
+        ((X + 1j, Y), "real numbers"),
         ((X + np.inf, Y), "infinity"),
         ((pd.DataFrame({"title": list("abcd")}), Y), "'title' is not numeric"),
         ((X, Y[:, 0]), "a column for each label"),

@@ -1,0 +1,135 @@
+import java.io.FileReader;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import meka.classifiers.multilabel.BR;
+import meka.classifiers.multilabel.CC;
+import meka.classifiers.multilabel.LC;
+import meka.classifiers.multilabel.MajorityLabelset;
+import meka.classifiers.multilabel.meta.BaggingML;
+import meka.classifiers.multilabel.meta.EnsembleML;
+import meka.core.A;
+import meka.core.MLUtils;
+import meka.core.Metrics;
+import mulan.classifier.MultiLabelLearner;
+import mulan.classifier.lazy.MLkNN;
+import mulan.classifier.meta.HOMER;
+import mulan.classifier.meta.HierarchyBuilder;
+import mulan.classifier.meta.RAkEL;
+import mulan.classifier.transformation.AdaBoostMH;
+import mulan.classifier.transformation.BinaryRelevance;
+import mulan.classifier.transformation.CalibratedLabelRanking;
+import mulan.classifier.transformation.LabelPowerset;
+import mulan.data.LabelNodeImpl;
+import mulan.data.LabelsMetaDataImpl;
+import mulan.data.MultiLabelInstances;
+import weka.classifiers.Classifier;
+import weka.classifiers.trees.J48;
+import weka.core.Instances;
+import weka.filters.Filter;
+import weka.filters.unsupervised.attribute.Reorder;
+
+/**
+ * The paper's methods in a plain Java loop that shares no code with the bridge; see bench_bridge.py.
+ *
+ * Arguments: an ARFF file, a file of cells and a file for the results. The cells file has the test rows on
+ * its first line, then a method and its training rows on each. A result is a cell's wall time, its CPU
+ * times for fit and prediction, and its log loss.
+ */
+public final class PlainLoop {
+    public static void main(String[] files) throws Exception {
+        Instances labelsFirst = new Instances(new FileReader(files[0]));
+        MLUtils.prepareData(labelsFirst);
+        int labels = labelsFirst.classIndex();
+        LabelsMetaDataImpl names = new LabelsMetaDataImpl();
+        IntStream.range(0, labels).forEach(label -> names.addRootNode(new LabelNodeImpl("y" + label)));
+        Reorder reorder = new Reorder();
+        reorder.setAttributeIndices((labels + 1) + "-last,1-" + labels);
+        reorder.setInputFormat(labelsFirst);
+        Instances labelsLast = Filter.useFilter(labelsFirst, reorder);
+        labelsLast.setClassIndex(-1);
+
+        var lines = Files.readAllLines(Path.of(files[1]));
+        Instances mekaTest = rows(labelsFirst, lines.get(0)), mulanTest = rows(labelsLast, lines.get(0));
+        int[][] truth = mekaTest.stream().map(row -> MLUtils.toIntArray(row, labels)).toArray(int[][]::new);
+        for (int row = 0; row < truth.length; row++) {
+            for (int label = 0; label < labels; label++) {
+                mekaTest.get(row).setValue(label, 0);
+                mulanTest.get(row).setValue(mulanTest.numAttributes() - labels + label, 0);
+            }
+        }
+        try (PrintWriter results = new PrintWriter(files[2])) {
+            for (String line : lines.subList(1, lines.size())) {
+                long wallStart = System.nanoTime();
+                String[] cell = line.split(" ", 2);
+                Object learner = learner(cell[0], labels);
+                double[][] scores = new double[truth.length][];
+                Instances training = rows(learner instanceof Classifier ? labelsFirst : labelsLast, cell[1]);
+                var labelled = learner instanceof Classifier ? null : new MultiLabelInstances(training, names);
+                double start = cpuSeconds(), fitted = Double.NaN;
+                try {
+                    if (learner instanceof MultiLabelLearner mulan) {
+                        mulan.build(labelled);
+                        fitted = cpuSeconds();
+                        for (int row = 0; row < scores.length; row++) {
+                            scores[row] = mulan.makePrediction(mulanTest.get(row)).getConfidences();
+                        }
+                    } else if (learner instanceof Classifier meka) {
+                        meka.buildClassifier(training);
+                        fitted = cpuSeconds();
+                        for (int row = 0; row < scores.length; row++) {
+                            scores[row] = meka.distributionForInstance(mekaTest.get(row));
+                        }
+                    }
+                } catch (Exception noAnswer) {
+                    scores = null;
+                }
+                double scored = cpuSeconds(), wall = (System.nanoTime() - wallStart) / 1e9;
+                double loss = scores == null ? Double.NaN : Metrics.L_LogLossD(truth, scores);
+                results.println(wall + " " + (fitted - start) + " " + (scored - fitted) + " " + loss);
+            }
+        }
+    }
+
+    private static Object learner(String method, int labels) {
+        return switch (method) {
+            case "baseline" -> new MajorityLabelset();
+            case "br" -> new BR();
+            case "cc" -> {
+                int[] order = A.make_sequence(labels);
+                A.shuffle(order, new Random(0));
+                CC chain = new CC();
+                chain.prepareChain(order);
+                yield chain;
+            }
+            case "lp" -> new LC();
+            case "clr" -> new CalibratedLabelRanking(new J48());
+            case "adaboost-mh" -> new AdaBoostMH();
+            case "mlknn" -> new MLkNN(1, 1);
+            case "rakel1" -> new RAkEL(new LabelPowerset(new J48()), 10, labels / 2);
+            case "rakel2" -> new RAkEL(new LabelPowerset(new J48()), 2 * labels, 3);
+            case "homer" -> new HOMER(new BinaryRelevance(new J48()), 3, HierarchyBuilder.Method.Clustering);
+            case "ecc" -> new BaggingML();
+            case "ebr" -> {
+                EnsembleML ensemble = new EnsembleML();
+                ensemble.setClassifier(new BR());
+                yield ensemble;
+            }
+            default -> throw new IllegalArgumentException(method);
+        };
+    }
+
+    private static Instances rows(Instances data, String numbers) {
+        Instances chosen = new Instances(data, 0);
+        Arrays.stream(numbers.split(" ")).forEach(number -> chosen.add(data.get(Integer.parseInt(number))));
+        return chosen;
+    }
+
+    private static double cpuSeconds() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1e9;
+    }
+}
