@@ -45,6 +45,8 @@ def reproduce(
         repeats=1 if quick and repeats is None else repeats,
         **options.given(methods=options.method_list(methods), seed=seed, time_limit=time_limit),
     )
+    if absent := [name for name in corpora.CORPORA if name not in experiment.data]:
+        print(f"Not at hand, so left out of a quick run: {', '.join(absent)}.", file=sys.stderr)
     plans = [make_plan(part) for part in (_quick_parts(experiment) if quick else [experiment])]
     with options.resumable():
         for plan in plans:
@@ -68,6 +70,10 @@ def _quick_parts(experiment: "Experiment") -> list["Experiment"]:
     """Every fold natively, and in Java the first chain of the corpora on which it is fast."""
     from dataclasses import replace
 
+    from mekatwin.runs.contenders import make_contenders
+
+    if not any("meka" in contender.engines for contender in make_contenders(experiment)):
+        return [experiment]
     fast = [name for name in experiment.data if name not in SLOW_IN_JAVA]
     parts = {
         "native": replace(experiment, engines=["native"]),

@@ -1,11 +1,10 @@
 """One cell: train on its rows, score its test set, measure the scores."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
-from hashlib import sha256
 from time import process_time
 from typing import Any, NamedTuple
 
@@ -84,19 +83,22 @@ def failure(kind: str, cause: object) -> str:
 class Bench:
     """Computes the cells of one dataset. Between cells it keeps the test rows, and no model or result."""
 
-    def __init__(self, problem: Problem, measuring: Measuring, warm: set[tuple[str, str]]) -> None:
+    def __init__(self, problem: Problem, measuring: Measuring) -> None:
         self._data, self._splitter, self._measuring = problem.data, problem.splitter, measuring
-        self._warm = warm
-        self._test: Rows = np.arange(0)
+        self._test_key: Hashable = None
+
+    def warm_up(self, contender: Contender, cell: Cell) -> None:
+        """Run the method untimed on a few of a native cell's rows. The bridge warms Java up itself."""
+        train = self._cut(cell)[:_WARM_UP_ROWS]
+        with suppress(Exception):  # The cell itself will say what is wrong.
+            self._ask_python(contender, train, self._X_test[:_WARM_UP_ROWS])
 
     def compute(self, contender: Contender, cell: Cell) -> Outcome:
-        train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
-        if not np.array_equal(test, self._test):
-            self._test, self._X_test, self._Y_test = test, self._data.X[test], self._data.Y[test]
+        train = self._cut(cell)
         Y = self._data.Y[train]
         try:
             ask = self._ask_java if cell.engine == "meka" else self._ask_python
-            scores, fit_seconds, predict_seconds, ranks_only = ask(contender, train)
+            scores, fit_seconds, predict_seconds, ranks_only = ask(contender, train, self._X_test)
         except Exception as error:
             return Outcome(cell, _status_of(error, cell.engine))
         status, measures = self._measuring.apply(self._Y_test, scores, Y, ranks_only)
@@ -107,31 +109,30 @@ class Bench:
             self._compare(outcome, scores, contender, train)
         return outcome
 
+    def _cut(self, cell: Cell) -> Rows:
+        """Have the cell's test set at hand, and return its training rows."""
+        train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
+        if (key := (self._data.fingerprint, test.tobytes())) != self._test_key:
+            self._test_key, self._X_test, self._Y_test = key, self._data.X[test], self._data.Y[test]
+        return train
+
     def _compare(self, outcome: Outcome, scores: Any, contender: Contender, train: Rows) -> None:
         """A Java cell runs its native twin too, which costs little and saves keeping either's scores."""
         native = scores
         if outcome.cell.engine == "meka":
             try:
-                native = self._fit_and_score(contender, train, self._X_test).scores
+                native = self._ask_python(contender, train, self._X_test).scores
             except Exception:
                 return  # The native cell's own status says why.
             outcome.score_difference = largest_difference(scores, native)
         outcome.native_checksum = zlib.crc32(np.ascontiguousarray(native).data)
 
-    def _ask_java(self, contender: Contender, train: Rows) -> Answer:
+    def _ask_java(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
         estimator = self._fresh(contender, "meka")
-        test_key = f"{self._data.fingerprint}/{sha256(self._test.tobytes()).hexdigest()}"
-        timed = estimator.fit_and_score(self._data.X[train], self._data.Y[train], self._X_test, test_key)
+        timed = estimator.fit_and_score(self._data.X[train], self._data.Y[train], X_test, self._test_key)
         return Answer(timed.scores, timed.fit_seconds, timed.predict_seconds, timed.kind == "ranks")
 
-    def _ask_python(self, contender: Contender, train: Rows) -> Answer:
-        if (self._data.fingerprint, contender.name) not in self._warm:
-            self._warm.add((self._data.fingerprint, contender.name))
-            with suppress(Exception):  # The cell itself will say what is wrong.
-                self._fit_and_score(contender, train[:_WARM_UP_ROWS], self._X_test[:_WARM_UP_ROWS])
-        return self._fit_and_score(contender, train, self._X_test)
-
-    def _fit_and_score(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
+    def _ask_python(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
         estimator, X, Y = self._fresh(contender, "native"), self._data.X[train], self._data.Y[train]
         if contender.kind == "foreign":
             X_test = X_test.copy()  # It might write into rows that later cells read.

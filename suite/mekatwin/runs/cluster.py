@@ -1,16 +1,18 @@
 """Cells on a Dask cluster, whose machines need share no disk."""
 
+import logging
 import socket
-from collections.abc import Generator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from threading import Lock
+from time import sleep
 from typing import Any
 
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker, wait
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from mekatwin.errors import InputError
 from mekatwin.runs.cells import CRASHED, Cell, Outcome, failure
@@ -59,11 +61,20 @@ def _compute(plugin: str, batch: Sequence[Cell]) -> list[Outcome]:
     return get_worker().plugins[plugin].compute(batch)
 
 
-def connect(address: str) -> Client:
+@contextmanager
+def connect(address: str) -> Iterator[Client]:
+    # The client logs a traceback when it loses its scheduler, which the run reports in one line.
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+        try:
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+        with closing(client):
+            yield client
+    finally:
+        log.disabled = was_disabled
 
 
 def workers_hardware(client: Client) -> list[dict[str, Any]]:
@@ -86,8 +97,7 @@ def compute_on_cluster(
                 running[client.submit(_compute, plugin, batch, pure=False, priority=-position)] = batch
             if not running:
                 return
-            with suppress(TimeoutError):
-                wait(list(running), timeout=COMMIT_SECONDS)
+            sleep(COMMIT_SECONDS)
             yield [
                 outcome
                 for future in [future for future in running if future.done()]
@@ -96,7 +106,8 @@ def compute_on_cluster(
     except RunStopped:
         raise
     except Exception as error:
-        raise RunStopped(f"The cluster failed: {type(error).__name__}: {error}") from None
+        cause = f"{type(error).__name__}: {error}" if client.status == "running" else "its scheduler is gone."
+        raise RunStopped(failure("The cluster failed", cause)) from None
     finally:
         if client.status == "running":
             with suppress(Exception):  # The scheduler may be gone.

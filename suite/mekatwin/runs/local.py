@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
 from typing import IO
 
 from mekatwin.runs.cells import Cell, Outcome
@@ -16,14 +15,13 @@ def compute_locally(
     job: Job, batches: Sequence[Sequence[Cell]], jobs: int, log: IO[bytes]
 ) -> Generator[list[Outcome], None, None]:
     """The outcomes that have come since the last, twice a second. Closing it ends the workers."""
-    waiting = deque(batches)
+    waiting = iter(batches)
     finished: deque[Outcome] = deque()
     workers = [Worker(job, log) for _ in range(min(jobs, len(batches)))]
 
     def keep_busy(worker: Worker) -> None:
-        with suppress(IndexError):
-            while True:
-                finished.extend(worker.compute(waiting.popleft()))
+        for batch in waiting:
+            finished.extend(worker.compute(batch))
         worker.close()
 
     with ThreadPoolExecutor(len(workers)) as threads:

@@ -1,6 +1,7 @@
 """An experiment's cells, and every mistake that can be found before they are computed."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -16,6 +17,7 @@ PAPER_SIZES = (2, 4, 8, 16, 32, 64)
 PAPER_REPEATS = 20
 MOST_CELLS = 5_000_000
 _TRIAL_ROWS = 4
+_CHECK_SECONDS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +109,7 @@ def _check_java(
         for contender in in_java:
             for n_labels, dataset in by_label_count.items():
                 subject = f"{contender.name} cannot run in Java on {dataset} ({n_labels} labels)"
-                contender.estimators["meka"].check(n_labels)
+                deepcopy(contender.estimators["meka"]).set_params(time_limit=_CHECK_SECONDS).check(n_labels)
     except bridge.JavaUnavailable as error:
         raise InputError(str(error)) from None
     except (bridge.BridgeError, ValueError) as error:
@@ -119,11 +121,9 @@ def _check_java(
 
 def _check_native(contenders: Iterable[Contender], problem: Problem) -> None:
     """The native estimators check their parameters in `fit`, so a few rows try the user's."""
-    from sklearn.base import clone
-
     for contender in contenders:
         if contender.kind == "named" and contender.definition["parameters"]:
-            trial = clone(contender.estimators["native"]).set_params(nominal=problem.data.nominal)
+            trial = deepcopy(contender.estimators["native"]).set_params(nominal=problem.data.nominal)
             try:
                 trial.fit(problem.data.X[:_TRIAL_ROWS], problem.data.Y[:_TRIAL_ROWS])
             except (TypeError, ValueError) as error:

@@ -71,8 +71,10 @@ def execute(
         client = stack.enter_context(_cluster().connect(scheduler)) if scheduler is not None else None
         stack.enter_context(claim(folder))
         store = stack.enter_context(open_store(folder, create=True))
-        new = manifest.manifest_of(plan, command, client and _cluster().workers_hardware(client))
-        merged = manifest.merge(store.manifest(), new, folder)
+        machines = client and _cluster().workers_hardware(client)
+        if progress and machines == []:
+            print("The scheduler has no workers yet; waiting for one.", file=sys.stderr)
+        merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, command, machines), folder)
         waiting = _waiting(plan, store, retry_failed)
         with store.transaction():
             store.write_manifest(merged)

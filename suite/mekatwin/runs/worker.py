@@ -98,7 +98,9 @@ class Worker:
         limit = self._job.time_limit
         try:
             # The bridge keeps Java's limit itself, and may first have to start and warm up a JVM.
-            outcome = self._receive(limit if cell.engine == "native" else 3 * limit + 300)
+            seconds = limit if cell.engine == "native" else 3 * limit + 300
+            if (outcome := self._receive(seconds)) == _READY:  # That was a warm-up.
+                outcome = self._receive(seconds)
         except Empty:
             self._end_process()
             return Outcome(cell, failure("timeout", f"no answer within the time limit of {limit:g} s"))
@@ -193,9 +195,13 @@ def serve(answers_descriptor: int) -> None:
         while True:
             problem, measuring, contender, cells = pickle.loads(requests.get())
             if problem is not None:
-                bench = Bench(problem, measuring, warm)
+                bench = Bench(problem, measuring)
             _load_kernels(contender.kind == "named")
             send(_READY)
+            if cells[0].engine == "native" and cells[0][:2] not in warm:
+                warm.add(cells[0][:2])
+                bench.warm_up(contender, cells[0])
+                send(_READY)
             for cell in cells:
                 send(bench.compute(contender, cell))
     except Exception as error:

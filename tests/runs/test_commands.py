@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+
+import mekatwin_bridge
+from mekatwin import Experiment, open_run
+from mekatwin.data import corpora
+from mekatwin.methods import METHODS, PAPER_METHODS
+from mekatwin.runs.cells import Outcome
+from mekatwin.runs.plan import make_plan
+from mekatwin.runs.progress import Tally
+from runs.specimens import toy_dataset
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
+pytestmark = pytest.mark.usefixtures("computed")
+
+
+@pytest.fixture
+def yeast_alone(monkeypatch):
+    locate = corpora.locate
+    monkeypatch.setattr(corpora, "locate", lambda name: locate(name) if name == "yeast" else None)
+
+
+def test_a_quick_reproduction_checks_a_native_repeat_against_a_chain_in_java(yeast_alone, cli, tmp_path):
+    code, table, errors = cli("reproduce", "--quick", "--methods", "lp,mlknn", "--out", tmp_path)
+    assert code == 0
+    run = open_run(tmp_path)
+    compared = run.results[run.results.method != "prior"]
+    assert compared.groupby("engine").size().to_dict() == {"native": 2 * 5 * 6, "meka": 2 * 6}
+    assert compared.score_difference.count() >= 2 * 11
+    assert compared.score_difference.max() <= 1e-9
+    assert "ML-kNN" in table
+    assert Path(table.splitlines()[-1].removeprefix("Report:").strip()).is_file()
+    assert "cells" in errors
+    assert run.manifest["commands"] == [f"mekatwin reproduce --quick --methods lp,mlknn --out {tmp_path}"]
+    assert run.manifest["java"] == mekatwin_bridge.environment()
+    assert run.manifest["datasets"]["yeast"]["description"]["labelsets"] == 198
+
+
+def test_without_java_reproduce_says_so_and_runs_natively(yeast_alone, cli, tmp_path, monkeypatch, no_report):
+    def no_java(**_):
+        raise mekatwin_bridge.JavaUnavailable("No Java was found.")
+
+    monkeypatch.setattr(mekatwin_bridge, "environment", no_java)
+    code, _, errors = cli("reproduce", "--quick", "--out", tmp_path)
+    assert code == 0
+    assert errors.splitlines()[0] == "Running the native engine alone. No Java was found."
+    results = open_run(tmp_path).results
+    assert set(results.method) == {*PAPER_METHODS, *METHODS.keys() & {"prior"}}
+    assert (results.status == "ok").all()
+    asked_for = cli("reproduce", "--quick", "--engines", "meka", "--out", tmp_path)
+    assert asked_for == (2, "", "Error: No Java was found.\n")
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_runs(example, cli, tmp_path, no_report):
+    assert (
+        cli("run", example, "--max-folds", "1", "--repeats", "1", "--sizes", "16", "--out", tmp_path)[0] == 0
+    )
+    run = open_run(tmp_path)
+    assert (run.results.status == "ok").sum() == run.planned >= 2
+
+
+def test_a_dry_run_lists_the_cells_that_are_left_and_writes_nothing(toy_file, cli, tmp_path, no_report):
+    flags = ["--data", toy_file, "--methods", "br", "--no-control", "--max-folds", "1", "--repeats", "1"]
+    header, out = "dataset,method,engine,fold,repeat,size\n", tmp_path / "out"
+    listing = cli("run", *flags, "--sizes", "2", "--dry-run", "--out", out)
+    assert listing == (0, header + "toy,br,native,0,0,2\n", "1 of 1 cells to compute.\n")
+    assert not out.exists()
+    cli("run", *flags, "--sizes", "2", "--out", out)
+    listing = cli("run", *flags, "--sizes", "2, 4", "--dry-run", "--out", out)
+    assert listing == (0, header + "toy,br,native,0,0,4\n", "1 of 2 cells to compute.\n")
+
+
+def test_measure_adds_columns_to_the_results(toy_file, cli, tmp_path, no_report):
+    flags = ["--data", toy_file, "--methods", "br", "--protocol", "cv", "--keep-scores"]
+    cli("run", *flags, "--out", tmp_path / "out")
+    assert cli("measure", tmp_path / "out", "--measures", "Micro-F1", "--threshold", "0.3")[0] == 0
+    assert ",micro_f1," in (tmp_path / "out" / "results.csv").read_text()
+    assert open_run(tmp_path / "out").manifest["experiment"]["threshold"] == 0.3
+
+
+def test_methods_lists_the_named_ones_and_javas(cli):
+    code, listing, _ = cli("methods")
+    assert code == 0
+    names = [line.split()[0] for line in listing.splitlines() if line.startswith("  ")]
+    assert set(METHODS) <= set(names)
+    assert sum(name.startswith(("meka.", "mulan.")) for name in names) >= 74
+
+
+def test_the_time_left_follows_the_cost_of_cells_and_not_their_count():
+    data = [toy_dataset("small"), toy_dataset("large", rows=600)]
+    plan = make_plan(Experiment(data=data, methods=["br"], sizes=[2], repeats=1, control=False))
+    tally = Tally(plan, plan.cells)
+    tally.add([Outcome(plan.cells[0], "ok")], now=100)
+    tally.add([Outcome(cell, "error: x") for cell in plan.cells[1:5]], now=104)
+    assert tally.line(now=104) == "5 of 10 cells, 4 failed, about 0:00:50 left"

@@ -1,0 +1,155 @@
+"""A folder grows by what it lacks, and refuses what does not belong in it."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from mekatwin import Experiment, InputError, measure_run, open_run, run_experiment
+from mekatwin.runs import cells
+from runs.specimens import NEAREST, assert_same_measures, toy_dataset
+
+TUNED = {"method": "mlknn", "name": "tuned", "parameters": {"k": 2}}
+SMALL = Experiment(
+    data=[toy_dataset()], methods=["br", TUNED], sizes=[4, 8], repeats=1, max_folds=2, control=False
+)
+pytestmark = pytest.mark.usefixtures("computed")
+
+
+@pytest.fixture(autouse=True)
+def one_jvm(monkeypatch):
+    monkeypatch.setattr("mekatwin_bridge.close", lambda: None)
+
+
+def test_only_new_cells_are_computed_and_the_result_is_that_of_one_run(tmp_path, computed):
+    run_experiment(SMALL, tmp_path)
+    first = set(computed)
+    larger = replace(
+        SMALL, methods=["cc", TUNED, "br"], engines=["native", "meka"], sizes=[3, 4, 8], repeats=2
+    )
+    grown = run_experiment(larger, tmp_path)
+    assert (len(first), len(computed), len(set(computed))) == (8, 72, 72)
+    run_experiment(larger, tmp_path)
+    assert len(computed) == 72
+    assert_same_measures(grown, run_experiment(larger))
+
+
+@pytest.mark.parametrize("engines", [("native", "meka"), ("meka", "native")])
+def test_the_engines_meet_whichever_comes_first(engines, tmp_path):
+    first = run_experiment(replace(SMALL, engines=engines[:1], repeats=2), tmp_path)
+    assert first.score_difference.isna().all()
+    run_experiment(replace(SMALL, engines=engines[1:]), tmp_path)
+    results = open_run(tmp_path).results
+    assert len(results) == 24
+    assert (results[results["repeat"] == 0].score_difference <= 1e-9).all()
+    assert results[results["repeat"] == 1].score_difference.isna().all()
+
+
+def test_a_difference_shows_on_both_rows_and_only_for_the_scores_that_were_compared(tmp_path, monkeypatch):
+    honest = cells.Bench._ask_python
+
+    def faulty(*arguments):
+        answer = honest(*arguments)
+        answer.scores[7, 1] += 0.125
+        return answer
+
+    with monkeypatch.context() as patch:
+        patch.setattr(cells.Bench, "_ask_python", faulty)
+        both = run_experiment(replace(SMALL, engines=["native", "meka"]))
+        run_experiment(replace(SMALL, engines=["meka"]), tmp_path)
+    assert both.score_difference.tolist() == pytest.approx([0.125] * 16)
+    assert run_experiment(SMALL, tmp_path).score_difference.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "the seed is 0 there and 1 here"),
+        ({"folds": 4}, "the number of folds is 5 there and 4 here"),
+        ({"protocol": "cv"}, "the protocol is nested there and cv here"),
+        ({"threshold": "pcut1"}, "the threshold is 0.5 there and pcut1 here"),
+        ({"data": [toy_dataset(seed=1)]}, "the data of toy have other values"),
+        ({"methods": [TUNED | {"parameters": {"k": 3}}]}, "tuned's k is 2 there and 3 here"),
+        ({"methods": [{"method": "cc", "name": "tuned"}]}, "the method tuned is mlknn there and cc here"),
+        ({"measures": ["coverage"]}, "lacks the measures coverage"),
+    ],
+)
+def test_another_experiment_is_refused_by_name(change, message, tmp_path):
+    run_experiment(SMALL, tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(InputError, match=re.escape(message)):
+        run_experiment(replace(SMALL, **change), tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_exports_hold_the_store_exactly_and_names_stay_text(tmp_path):
+    results = run_experiment(replace(SMALL, data=[toy_dataset("=1+1"), toy_dataset('é, "b"')]), tmp_path)
+    exported = pd.read_csv(tmp_path / "results.csv", float_precision="round_trip")
+    assert list(exported.dataset.unique()) == ["'=1+1", 'é, "b"']
+    pd.testing.assert_frame_equal(exported.iloc[:, 1:], results.iloc[:, 1:], check_exact=True)
+    assert json.loads((tmp_path / "manifest.json").read_text()) == open_run(tmp_path).manifest
+
+
+def test_kept_scores_are_measured_again_without_training(tmp_path, computed):
+    run_experiment(replace(SMALL, keep_scores=True), tmp_path)
+    measured = measure_run(tmp_path, "all", "pcut1")
+    assert len(computed) == 8
+    assert_same_measures(measured, run_experiment(replace(SMALL, measures="all", threshold="pcut1")))
+    assert open_run(tmp_path).manifest["experiment"]["threshold"] == "pcut1"
+
+
+def test_scores_that_were_not_kept_can_be_had_by_running_again(tmp_path):
+    run_experiment(SMALL, tmp_path)
+    with pytest.raises(InputError, match="8 of the 8 measured cells"):
+        measure_run(tmp_path)
+    run_experiment(replace(SMALL, keep_scores=True), tmp_path)
+    assert measure_run(tmp_path, ["macro_auc"]).macro_auc.notna().all()
+
+
+def test_a_failed_cell_stays_until_it_is_retried(tmp_path, orders, computed):
+    experiment = replace(SMALL, methods=[NEAREST], max_folds=1)
+    (orders / "raise-4").touch()
+    statuses = ["error: ArithmeticError: first line second line", "ok"]
+    assert run_experiment(experiment, tmp_path).status.tolist() == statuses
+    (orders / "raise-4").unlink()
+    assert run_experiment(experiment, tmp_path).status.tolist() == statuses
+    assert run_experiment(experiment, tmp_path, retry_failed=True).status.tolist() == ["ok", "ok"]
+    assert [cell.size for cell in computed] == [4, 8, 4]
+
+
+def test_an_unfinished_plan_is_remembered_until_a_command_replaces_it(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(cells.Bench, "compute", interrupt)
+        run_experiment(replace(SMALL, repeats=10), tmp_path)
+    assert (open_run(tmp_path).planned, len(open_run(tmp_path).results)) == (80, 0)
+    run_experiment(replace(SMALL, methods=["br"]), tmp_path)
+    assert (open_run(tmp_path).planned, len(open_run(tmp_path).results)) == (44, 4)
+
+
+def test_what_is_not_a_run_folder_is_refused_and_left_alone(tmp_path):
+    with pytest.raises(InputError, match="is not a run folder"):
+        open_run(tmp_path)
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(InputError, match="is not a run folder"):
+        run_experiment(SMALL, tmp_path)
+    with pytest.raises(InputError, match="as a run folder"):
+        run_experiment(SMALL, tmp_path / "results.csv")
+    assert (tmp_path / "results.csv").read_text() == "mine"
+    (tmp_path / "run.sqlite").write_text("not a database" * 20)
+    with pytest.raises(InputError, match="is damaged"):
+        open_run(tmp_path)
+
+
+def test_a_later_format_is_refused(tmp_path):
+    run_experiment(SMALL, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "run.sqlite")) as store:
+        store.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="later version"):
+        open_run(tmp_path)
