@@ -11,7 +11,9 @@ from itertools import pairwise
 from mekatwin.data.table import listed, shown
 
 _WORD = r"""[^\x00-\x20,%'"{}]++"""
-_TOKEN = re.compile(rf"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|{_WORD}|%.*|[,{{}}'"]""")
+_IN_QUOTES = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+# A comment takes the rest of the line, and so does a quote that is not closed.
+_TOKEN = re.compile(rf"""{_WORD}|[,{{}}]|{_IN_QUOTES.pattern}|[%'"].*""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _QUOTED = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
@@ -32,7 +34,7 @@ def tokens(line: str) -> list[str]:
     found = _TOKEN.findall(line)
     if found and found[-1][0] == "%":
         found.pop()
-    if "'" in found or '"' in found:
+    elif found and found[-1][0] in "'\"" and not _IN_QUOTES.fullmatch(found[-1]):
         raise ValueError(
             "a quote is not closed. Close it, or put the whole value in the other kind of quotes."
         )

@@ -42,7 +42,7 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
     else:
         labels = [binary_labels(table, label_columns) for table in tables]
 
-    columns = [column for name, column in position.items() if _is_feature(first, name, roles.get(name))]
+    columns = [column for name, column in position.items() if _is_feature(first, column, roles.get(name))]
     feature_names = [first.names[column] for column in columns]
     blocks: list[list[Matrix]] = [[table.values[:, columns]] for table in tables]
     for name, column in position.items():
@@ -54,6 +54,9 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
         raise InputError(
             f"{first.origin}: no column is left as a feature. Check --labels, --ignore and --text."
         )
+    if choice.source != source and len(columns) == len(feature_names) > 1:
+        for table, own_labels in zip(tables, labels, strict=True):
+            _check_no_notes(table, columns, own_labels)
     categories = {index: first.categories[c] for index, c in enumerate(columns) if c in first.categories}
     return [
         Dataset(
@@ -79,7 +82,24 @@ def _check_same_labels(test: Table, label_names: list[str], options: Options) ->
             )
 
 
-def _is_feature(table: Table, name: str, role: str | None) -> bool:
+def _check_no_notes(table: Table, feature_columns: list[int], tags: np.ndarray) -> None:
+    """Since a row may have no tags, a row of units or a footnote would pass for data."""
+    for row in (0, -1):
+        values = table.values[[row]][:, feature_columns]
+        if not tags[row].any() and not sparse.issparse(values) and np.isnan(values).all():
+            raise InputError(
+                f"{table.origin}, {table.place_unit} {table.places[row]}: the row has no tag and no feature "
+                "value. If it holds units or a note, remove it."
+            )
+
+
+def _is_feature(table: Table, column: int, role: str | None) -> bool:
+    name, has_categories = table.names[column], column in table.categories
+    is_mistyped = has_categories if role == "numeric" else role == "categorical" and not has_categories
+    if is_mistyped and not np.isnan(table.dense([column])).all():
+        raise InputError(
+            f"{table.origin}: the file itself gives {shown(name)} another type than --{role}. Edit the file."
+        )
     if role is None and name in table.unfit:
         warn(
             table.origin,

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from mekatwin.data.files import check_expansion, read_bytes
-from mekatwin.data.table import cell_error, check_size, listed
+from mekatwin.data.table import cell_error, check_size, listed, shown
 from mekatwin.errors import InputError
 
 # Text, in which a blank is "", or what a data frame has typed already: categories, or numbers.
@@ -76,9 +76,11 @@ def cell_text(value: Any) -> str:
 def from_frame(frame: pd.DataFrame, origin: str) -> Cells:
     """The index names the rows in messages, and is never a feature."""
     names = [str(name).strip() for name in frame.columns]
-    return Cells.named(
-        origin, names, [_frame_column(series) for _, series in frame.items()], frame.index, "row"
-    )
+    try:
+        columns = [_frame_column(series) for _, series in frame.items()]
+    except UnicodeEncodeError as error:
+        raise InputError(f"{origin}: {shown(error.object)} is not valid Unicode. Correct it.") from None
+    return Cells.named(origin, names, columns, frame.index, "row")
 
 
 def _frame_column(series: pd.Series) -> Column:
@@ -90,7 +92,17 @@ def _frame_column(series: pd.Series) -> Column:
         return sparse.csc_array(stored, shape=(len(values), 1))
     if dtype.kind in "iuf":
         return series.to_numpy(dtype=np.float64, na_value=np.nan)
-    return text_array([cell_text(value) for value in series.tolist()])
+    if dtype.kind == "O":
+        return text_array([cell_text(value) for value in series.tolist()])
+    return as_text(values)
+
+
+def as_text(column: Column) -> pa.Array:
+    if isinstance(column, pa.Array):
+        return column
+    values = column.toarray().ravel() if sparse.issparse(column) else column
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return text_array([cell_text(value) for value in distinct.tolist()]).take(codes)
 
 
 def read_parquet(path: Path) -> Cells:

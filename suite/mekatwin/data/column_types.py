@@ -11,23 +11,30 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from mekatwin.data import numerals
-from mekatwin.data.cells import UNNAMED, Cells, Column, cell_text, text_array
+from mekatwin.data.cells import UNNAMED, Cells, as_text, cell_text
 from mekatwin.data.label_sources import from_option
 from mekatwin.data.labels import truth
 from mekatwin.data.options import Options
-from mekatwin.data.table import Table, listed, look_up, shown, warn
+from mekatwin.data.table import Table, folded, listed, look_up, shown, warn
 
 # Among categories, "none" and "-" are likely to mean something.
 _MISSING = r"(?i)^(|\?|na|#?n/a|<na>|nan|null)$"
 _MISSING_NUMBER = rf"{_MISSING}|^(none|n\.a\.|[-–—.])$"
 _QUANTITY = r"^(\(|[<>~] ?|[A-Z]{3} )\p{Sc}?-?\d[\d.,]*\)?$|^-?\d[\d.,]*( [\pL°/]{1,5}|-)$"
 _MONTH = r"\pL{3,9}\.?"
-_DATE = (
-    rf"^(\pL{{3,9}},? )?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}"
-    rf"|{_MONTH} \d\d?,? \d{{4}}|\d\d?:\d\d(:\d\d)?)([ T,].*)?$"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d{2,4}",
+    rf"\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}",
+    rf"{_MONTH} \d\d?,? \d{{4}}",
 )
-_IDENTIFIER_NAME = re.compile(rf"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$|^{UNNAMED}\d+$")
-_SERIAL_NAME = re.compile(r"(^|[\W_])(index|idx|key|row|ref|code|number|num|no|nr|n°|#)\.?$", re.IGNORECASE)
+_DATE = rf"^(\pL{{3,9}},? )?({'|'.join(_DAYS)}|\d\d?:\d\d(:\d\d)?)([ T,].*)?$"
+_IDENTIFIER_NAME = re.compile(
+    rf"(?i:(^|[\W_])(id|identifier|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$|^{UNNAMED}\d+$"
+)
+_SERIAL_NAME = re.compile(
+    r"(^|[\W_])(index|idx|key|pk|row|ref|code|sku|isbn|number|num|no|nr|n°|#)\.?$", re.IGNORECASE
+)
 # The role of labels, and of categories that the user has not declared.
 _CASELESS = "caseless"
 FREE_TEXT_WORDS = 5
@@ -97,7 +104,7 @@ def type_columns(cells: Cells, options: Options, roles: dict[str, str]) -> Table
         elif isinstance(column, np.ndarray | sparse.csc_array) and role in (None, "numeric"):
             typed[name] = _Typed(column)
         else:
-            text = _Text(cells, name, _as_text(column))
+            text = _Text(cells, name, as_text(column))
             if (result := _unless_numbers(text, role)) is None:
                 numbers.append(text)
             else:
@@ -126,15 +133,6 @@ def roles_in(table: Table) -> dict[str, str]:
     """The types found in a training table. A test table, which may be tiny, takes them over."""
     found = {name: _CASELESS if c in table.categories else "numeric" for c, name in enumerate(table.names)}
     return found | dict.fromkeys(table.unfit, "ignore")
-
-
-def _as_text(column: Column) -> pa.Array:
-    if isinstance(column, pa.Array):
-        return column
-    codes, distinct = pd.factorize(
-        column.toarray().ravel() if sparse.issparse(column) else column, use_na_sentinel=False
-    )
-    return text_array([cell_text(value) for value in distinct.tolist()]).take(codes)
 
 
 def _declared_categories(column: pd.Categorical) -> _Typed:
@@ -175,15 +173,15 @@ def _categories(text: _Text, *, as_written: bool) -> _Typed:
     """Categories in alphabetical order, so that their codes do not depend on the order of the rows."""
     values = text.distinct.to_pylist()
     is_missing = numerals.matches(text.distinct, "^$" if as_written else _MISSING)
-    keys = values if as_written else [value.casefold() for value in values]
+    keys = values if as_written else [folded(value) for value in values]
     spellings: dict[str, str] = {}
     for index in np.argsort(-text.counts, kind="stable"):
         if not is_missing[index]:
             spellings.setdefault(keys[index], values[index])
-    code = {key: index for index, key in enumerate(sorted(spellings, key=lambda key: (key.casefold(), key)))}
+    code = {key: index for index, key in enumerate(sorted(spellings, key=lambda key: (folded(key), key)))}
     read_as = {
         "missing": [value for value, missing in zip(values, is_missing, strict=True) if missing and value],
-        "the same word in other letter case": [
+        "another way to type a value that occurs more often": [
             value
             for value, key in zip(values, keys, strict=True)
             if spellings.get(key, value) != value and truth(key) < 0
@@ -239,7 +237,7 @@ def _milliseconds(text: _Text) -> np.ndarray:
 
 
 def _as_identifier(origin: str, name: str, column: _Typed) -> str | None:
-    """A name is evidence enough to leave a column out. Values that merely count are only reported."""
+    """A name is evidence enough to leave a column out. Values alone could be a quantity, and are reported."""
     values = column.values
     if sparse.issparse(values) or not np.array_equal(values, np.round(values), equal_nan=True):
         return None
@@ -249,11 +247,14 @@ def _as_identifier(origin: str, name: str, column: _Typed) -> str | None:
         is_distinct and _SERIAL_NAME.search(name)
     ):
         return "looks like an identifier"
-    if is_distinct and len(values) >= 10 and np.isfinite(values).all():
-        if np.ptp(values) == len(values) - 1 or (np.diff(values) > 0).all():
-            warn(
-                origin,
-                f"column {shown(name)} counts the rows as an identifier does, and is used as a feature. Say "
-                "what it is with --ignore or --numeric.",
-            )
+    if not is_distinct or len(values) < 10 or not np.isfinite(values).all():
+        return None
+    counts_rows = np.ptp(values) == len(values) - 1 or (np.diff(values) > 0).all()
+    has_fixed_width = values.min() >= 10_000 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    if counts_rows or has_fixed_width or name.lower().endswith("id"):
+        warn(
+            origin,
+            f"column {shown(name)} has another whole number in each row, as an identifier does, and is used "
+            "as a feature. Say what it is with --ignore or --numeric.",
+        )
     return None

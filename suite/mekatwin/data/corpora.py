@@ -125,7 +125,8 @@ def load_corpus(name: str) -> Dataset:
     if path.name == corpus.file and (found := _sha256(path)) != corpus.sha256:
         raise InputError(
             f"{path} is not the published {corpus.title}: its SHA-256 is {found or 'unreadable'}, not "
-            f"{corpus.sha256}. Replace it with {corpus.url}, or give its path to read it as a file of your own."
+            f"{corpus.sha256}. Replace it with {corpus.url}, "
+            "or give its path to read it as a file of your own."
         )
     parsed = _download_folder() / "parsed" / f"{name}-{corpus.sha256[:16]}-{_PARSED_FORMAT}.npz"
     with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile):
@@ -186,8 +187,8 @@ def _download(corpus: Corpus) -> Path:
         else:
             cause = "what arrived has another SHA-256"
         raise InputError(
-            f"{corpus.title} could not be fetched: {cause}. Download {corpus.url} and put it in {folder}, or in "
-            "a folder that MEKATWIN_DATA names."
+            f"{corpus.title} could not be fetched: {cause}. Download {corpus.url} and put it in {folder}, "
+            "or in a folder that MEKATWIN_DATA names."
         ) from None
 
 

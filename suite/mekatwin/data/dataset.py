@@ -9,6 +9,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from mekatwin.errors import InputError
+
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
@@ -33,8 +35,17 @@ class Dataset:
             features = _canonical_sparse(self.X)
         else:
             features = np.ascontiguousarray(self.X, dtype=np.float64)
+        labels = np.asarray(self.Y)
+        shapes = (len(labels), len(self.feature_names)), (len(labels), len(self.label_names))
+        if (features.shape, labels.shape) != shapes:
+            raise InputError(
+                f"X has the shape {features.shape} and Y {labels.shape}, but Y's rows and the names call for "
+                f"{shapes[0]} and {shapes[1]}."
+            )
+        if not ((labels == 0) | (labels == 1)).all():
+            raise InputError("Y may hold only 0 and 1.")
         object.__setattr__(self, "X", features)
-        object.__setattr__(self, "Y", np.ascontiguousarray(self.Y, dtype=np.int8))
+        object.__setattr__(self, "Y", np.ascontiguousarray(labels, dtype=np.int8))
 
     @property
     def nominal(self) -> dict[int, int]:

@@ -11,7 +11,7 @@ from mekatwin.errors import InputError
 MEBIBYTE = 2**20
 MAX_BYTES = 1024 * MEBIBYTE
 # Real data shrinks by far less than this. The ratio stops a small file of zeros long before MAX_BYTES.
-MAX_EXPANSION = 500
+MAX_EXPANSION = 200
 ALWAYS_EXPANDED = 128 * MEBIBYTE
 
 COMPRESSIONS = {".gz": gzip.open, ".bz2": bz2.open}

@@ -7,7 +7,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -19,13 +19,15 @@ from mekatwin.data.cells import Cells, cell_text, text_array
 from mekatwin.data.files import MAX_BYTES, check_expansion, open_text, read_bytes
 from mekatwin.data.labels import truth
 from mekatwin.data.options import Options, matching
-from mekatwin.data.table import check_size, listed, shown
+from mekatwin.data.table import check_size, listed, shown, warn
 from mekatwin.errors import InputError
 
 # In order of preference, since commas and bars also occur within cells.
 SEPARATORS = "\t;,|"
 ROWS_SEARCHED = 100
+MAX_SHEET_ROWS = 2**20
 _CELLS_A_BATCH = 100_000
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 
@@ -62,8 +64,8 @@ def _records(path: Path, lines: Iterable[str], separator: str, *, strict: bool) 
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f'{path}, line {line}: a cell opens a quote and does not end with it. Write "" for a quote within '
-            "a quoted cell."
+            f'{path}, line {line}: a cell opens a quote and does not end with it. Write "" for a quote '
+            "within a quoted cell."
         ) from None
 
 
@@ -122,14 +124,16 @@ def _sheet_rows(path: Path, sheet: Any, results: Any) -> Iterator[Row]:
     # Only a sheet with formulas is parsed for their results.
     result_rows = enumerate(results.iter_rows(), 1)
     for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > MAX_SHEET_ROWS:
+            raise ValueError(f"a sheet has at most {MAX_SHEET_ROWS:,} rows")
         check_size(str(path), number, len(row), "columns")
         if formulas := [column for column, cell in enumerate(row) if cell.data_type == "f"]:
             row = next(cells for at, cells in result_rows if at == number)
             for cell in (row[column] for column in formulas):
                 if cell.value is None and cell.data_type == "n":
                     raise InputError(
-                        f"{path}, sheet {shown(sheet.title)}, cell {cell.coordinate}: the formula has no saved "
-                        "result. Open the workbook in a spreadsheet program and save it."
+                        f"{path}, sheet {shown(sheet.title)}, cell {cell.coordinate}: the formula has no "
+                        "saved result. Open the workbook in a spreadsheet program and save it."
                     )
         cells = [cell_text(cell.value) for cell in row]
         if any(map(str.strip, cells)):
@@ -147,25 +151,31 @@ def _labelled_header(head: list[Row], options: Options) -> int | None:
         return None
     word = options.labels[0]
     patterns = [word, *(part.strip() for part in word.split(",")[:1])]
-    found = [
-        index
-        for index, (_, cells) in enumerate(head)
-        if _filled(cells) > 1 and any(matching(map(str.strip, cells), pattern) for pattern in patterns)
-    ]
-    return max(found, key=lambda index: _filled(head[index][1]), default=None)
+    filled = [_filled(cells) for _, cells in head]
+    # Below a full row of three cells or more, the name is a value. Two cells may still be "Date:, today".
+    fullest_above = list(accumulate(filled, max, initial=0))
+    for index in sorted(range(len(head)), key=lambda index: -filled[index]):
+        could_be = filled[index] > fullest_above[index] or filled[index] == fullest_above[index] == 2
+        if could_be and filled[index] > 1 and any(matching(head[index][1], pattern) for pattern in patterns):
+            return index
+    return None
 
 
 def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
     """The header's position. Rows above it are titles."""
     if (index := _labelled_header(head, options)) is not None:
+        if any(_filled(cells) == _filled(head[index][1]) for _, cells in head[:index]):
+            warn(origin, f"{unit} {head[index][0]} is read as the header, and the rows above it as titles.")
         return index
     usual = median_low([_filled(cells) for _, cells in head[len(head) // 2 :]])
     index = next(index for index, (_, cells) in enumerate(head) if _filled(cells) >= usual)
     place, names = head[index][0], [cell.strip() for cell in head[index][1] if cell.strip()]
     if usual == 1:
         raise InputError(f"{origin}: it has one column only. Separate columns by commas, semicolons or tabs.")
+    # Labels that are given by count would otherwise take a row of data for their names.
     is_numbered = len(names) > 2 and names == [str(column) for column in range(len(names))]
-    if not is_numbered and any(truth(name) >= 0 and len(name) > name.isalpha() for name in names):
+    has_truths = any(truth(name) >= 0 for name in names if name.lower() not in ("y", "n", "no"))
+    if options.label_count() is not None and has_truths and not is_numbered:
         raise InputError(
             f"{origin}, {unit} {place}: this looks like data, not a header: {listed(names)}. Add a first row "
             "that names the columns."
@@ -208,6 +218,10 @@ def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | 
             check_size(origin, len(places), width, "columns")
             batches.append(text_array(batch))
             batch = []
+    if places and _TOTAL.fullmatch(title := next(filter(None, map(str.strip, cells)))):
+        raise InputError(
+            f"{origin}, {unit} {places[-1]}: {shown(title)} sums up the rows above. Remove that row."
+        )
     flat = pa.concat_arrays([*batches, text_array(batch)])
     columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
     return Cells.named(origin, names, columns, places, unit, usual_decimal="," if separator == ";" else ".")

@@ -94,8 +94,8 @@ def choose_labels(table: Table, options: Options) -> LabelChoice:
     choices = [from_option(table.origin, table.names, options)] if options.labels else []
     choices += table.declared_labels
     how = (
-        f"Name them with {OPTION} (labels= in Python): columns (a,b), a pattern ('tag_*'), one column of tags, "
-        "a count (6 for the first six, -6 for the last six) or Mulan's XML file."
+        f"Name them with {OPTION} (labels= in Python): columns (a,b), a pattern ('tag_*'), one column of "
+        "tags, a count (6 for the first six, -6 for the last six) or Mulan's XML file."
     )
     if not choices:
         last = listed(table.names[-6:])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from mekatwin.data.table import Table, check_size, listed, look_up, shown
+from mekatwin.data.table import Table, check_size, folded, listed, look_up, shown
 from mekatwin.errors import InputError
 
 TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
@@ -46,12 +46,13 @@ def _binary_label(table: Table, column: int, stored: np.ndarray) -> np.ndarray:
         raise table.error(
             row,
             column,
-            f"a label is 0/1, yes/no or true/false, not {value}. {multi_target} Correct the value, or choose "
-            "other columns with --labels.",
+            f"a label is 0/1, yes/no or true/false, not {value}. {multi_target} "
+            "Correct the value, or choose other columns with --labels.",
         )
-    if _NO_TRUTH in truths and table.names[column] not in table.unfit:
+    name = table.names[column]
+    if _NO_TRUTH in truths and name not in table.unfit:
         raise InputError(
-            f"{table.origin}: the label {shown(table.names[column])} declares the values {listed(categories)}. "
+            f"{table.origin}: the label {shown(name)} declares the values {listed(categories)}. "
             f"{multi_target} Declare it as {{0,1}}."
         )
     if is_missing.any():
@@ -66,9 +67,10 @@ def _binary_label(table: Table, column: int, stored: np.ndarray) -> np.ndarray:
 
 def holds_tags(texts: Sequence[str]) -> bool:
     """Whether a lone label column lists tags. One that mixes 1 or yes with other words has a slip instead."""
-    truths = [truth(text) for text in texts if text]
-    others = [text for text in texts if truth(text) == _NO_TRUTH]
-    return any(re.search(f"[{TAG_SEPARATORS}]", text) for text in others) or set(truths) == {_NO_TRUTH}
+    words = [text for text in texts if truth(text) == _NO_TRUTH]
+    if any(mark in text for text in words for mark in TAG_SEPARATORS):
+        return True
+    return len(words) == len(texts) > 0 and not all(re.fullmatch(r"-?\d*\.\d+|-?\d+", word) for word in words)
 
 
 def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np.ndarray]]:
@@ -76,7 +78,7 @@ def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np
     texts = tables[0].categories[column]
     separator = next((mark for mark in TAG_SEPARATORS if any(mark in text for text in texts)), "|")
     tag_lists = [_split_tags(text, separator) for text in texts]
-    spellings = {tag.casefold(): tag for tag in sorted({tag for tags in tag_lists for tag in tags})}
+    spellings = {folded(tag): tag for tag in sorted({tag for tags in tag_lists for tag in tags})}
     position = {key: index for index, key in enumerate(sorted(spellings))}
     if not position:
         raise InputError(f"{tables[0].origin}: column {shown(tables[0].names[column])} holds no tags.")
@@ -84,7 +86,7 @@ def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np
         check_size(table.origin, max(len(texts), table.values.shape[0]), len(position), "tags")
     by_code = np.zeros((len(texts) + 1, len(position)), dtype=np.int8)
     for code, tags in enumerate(tag_lists):
-        by_code[code, [position[tag.casefold()] for tag in tags]] = 1
+        by_code[code, [position[folded(tag)] for tag in tags]] = 1
     return [spellings[key] for key in position], [by_code[table.codes(column)] for table in tables]
 
 
@@ -96,4 +98,4 @@ def _split_tags(text: str, separator: str) -> list[str]:
             tags = list(ast.literal_eval(text))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             tags = text[1:-1].split(separator)
-    return [stripped for tag in tags if (stripped := str(tag).strip())]
+    return [stripped for tag in tags if (stripped := str(tag).strip()) not in ("", "-")]

@@ -20,15 +20,21 @@ def _pattern(mark: str) -> str:
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in MARKS}
-_PLAIN = r"^-?\d+(\.\d+)?$"
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
+def _are_plain(texts: pa.Array) -> bool:
+    """Most columns are, and Arrow compiles a pattern anew for each, which for the full ones takes long."""
+    return bool(matches(texts, r"^(-?\d+(\.\d+)?)?$").all())
+
+
 def readings(texts: pa.Array) -> dict[str, np.ndarray]:
     """For each decimal mark, which of the texts are numbers under it."""
+    if _are_plain(texts):
+        return {".": matches(texts, "."), ",": matches(texts, r"^-?(\d+|[1-9]\d{0,2}\.\d{3})$")}
     return {mark: matches(texts, pattern) for mark, pattern in _PATTERNS.items()}
 
 
@@ -38,12 +44,12 @@ def units(texts: pa.Array) -> list[str]:
 
 
 def has_units(texts: pa.Array) -> bool:
-    return bool(matches(texts, f"[{_CURRENCY}%]").any())
+    return not _are_plain(texts) and bool(matches(texts, f"[{_CURRENCY}%]").any())
 
 
 def parse(texts: pa.Array, mark: str) -> np.ndarray:
     """The nearest double to each text, all of which are numbers under `mark`."""
-    if mark != "." or not matches(texts, _PLAIN).all():
+    if mark != "." or not _are_plain(texts):
         other = MARKS.replace(mark, "")
         texts = pc.replace_substring_regex(texts, rf"{_SPACE}|[{other}'’+{_CURRENCY}]", "")
         for written, plain in ((mark, "."), ("−", "-"), ("--", ""), ("%", "e-2")):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeAlias
 
-from mekatwin.data.table import listed, shown
+from mekatwin.data.table import folded, listed, shown
 from mekatwin.errors import InputError, unknown_name
 
 Columns: TypeAlias = str | Iterable[str] | None
@@ -75,5 +75,5 @@ def find_columns(origin: str, names: Sequence[str], wanted: Sequence[str], optio
 
 def matching(names: Iterable[str], pattern: str) -> list[str]:
     """Letter case does not count, and only * and ? are special."""
-    folded = pattern.casefold().replace("[", "[[]")
-    return [name for name in names if fnmatchcase(name.casefold(), folded)]
+    wanted = folded(pattern).replace("[", "[[]")
+    return [name for name in names if fnmatchcase(folded(name), wanted)]

@@ -1,5 +1,6 @@
 """What every reader gives: named, typed columns, before any is a feature or a label."""
 
+import unicodedata
 import warnings
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,8 @@ from mekatwin.errors import InputError
 
 MAX_COLUMNS = 2_000_000
 MAX_DENSE_CELLS = 250_000_000
+
+_STRAIGHT = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "–": "-", "—": "-"})
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Table:
     place_unit: str = "line"
     # Columns that are no features as they stand, each with the reason.
     unfit: dict[str, str] = field(default_factory=dict)
-    # Columns in which letter case does not tell categories apart.
+    # Columns whose categories are the same if they are the same when `folded`.
     caseless: Set[str] = frozenset()
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
@@ -79,6 +82,11 @@ def shown(text: str) -> str:
 def listed(texts: Sequence[str], at_most: int = 6) -> str:
     rest = f" and {len(texts) - at_most} more" if len(texts) > at_most else ""
     return ", ".join(map(shown, texts[:at_most])) + rest
+
+
+def folded(text: str) -> str:
+    """The same for all ways to type a word: in any letter case, with any spaces, quotes and dashes."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
 def check_size(origin: str, rows: int, columns: int, what: str) -> None:
@@ -127,8 +135,8 @@ def align(train: Table, test: Table) -> list[Table]:
                     f"{(train if ours else test).origin}. Declare it alike in both."
                 )
         if name in train.caseless:
-            spelling = {value.casefold(): value for value in ours}
-            theirs = tuple(spelling.get(value.casefold(), value) for value in theirs)
+            spelling = {folded(value): value for value in ours}
+            theirs = tuple(spelling.get(folded(value), value) for value in theirs)
         if ours or theirs:
             categories[column] = tuple(dict.fromkeys(ours + theirs))
         if theirs and theirs != categories[column][: len(theirs)]:

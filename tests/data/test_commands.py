@@ -1,0 +1,64 @@
+import inspect
+import subprocess
+import sys
+
+from numpy.testing import assert_array_equal
+
+from mekatwin import load_dataset
+from mekatwin.cli import data_options
+from support.java import load_arff
+
+FILMS = "id;l'année;pays;genres\n1;1,5;Côte d'Ivoire;comedy|sci fi\n2;2,5;?;sci fi\n"
+
+
+def test_describe_puts_the_papers_row_beside_the_files(command, server):
+    done = command("describe", "yeast")
+    assert [line.split() for line in done.out.splitlines()[:3]] == [
+        ["features", "rows", "pool", "test", "labels", "labelsets", "cardinality"],
+        ["yeast", "103", "2417", "483", "1934", "14", "198", "4.24"],
+        ["the", "paper", "103", "2417", "483", "1934", "14", "198", "4.24"],
+    ]
+
+
+def test_describe_says_how_a_file_was_read(write):
+    words = ["describe", write("films.csv", FILMS), "--labels", "genres", "--categorical", "pays"]
+    script = "from mekatwin.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
+    assert "Labels from: the tags in column 'genres'" in done.stdout
+    assert "1 numeric, 1 nominal; dense" in done.stdout
+    (warning,) = done.stderr.splitlines()
+    assert warning.startswith(f"Warning: {words[1]}: column 'id' looks like an identifier")
+
+
+def test_bad_input_is_one_line_and_exit_code_2(command, write):
+    done = command("describe", write("films.csv", FILMS), "--labels", "-9")
+    assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
+    assert "--labels -9 does not fit its 4 columns" in done.err
+
+
+def test_convert_writes_what_mulan_loads_and_replaces_nothing_unasked(command, write, tmp_path):
+    out = tmp_path / "out.arff"
+    words = [
+        "convert",
+        write("films.csv", FILMS),
+        out,
+        "--labels=genres",
+        "--ignore=id",
+        "--categorical=pays",
+    ]
+    xml = write("out.xml", "older")
+    assert (command(*words).code, xml.read_text(), out.exists()) == (2, "older", False)
+    assert "2 rows, 2 features, 2 labels" in command(*words, "--force").out
+    java = load_arff(out, "mulan", xml)
+    assert java["names"] == ["comedy", "sci fi", "l'année", "pays"]
+    assert_array_equal(java["values"], [[1, 1, 1.5, 1], [0, 1, 2.5, 0]])
+
+
+def test_convert_writes_only_arff(command, write, tmp_path):
+    done = command("convert", write("films.csv", FILMS), tmp_path / "out.csv")
+    assert done.code == 2
+    assert "must end in .arff" in done.err
+
+
+def test_the_commands_offer_every_option_of_load_dataset():
+    assert ["source", *data_options._OPTIONS] == list(inspect.signature(load_dataset).parameters)

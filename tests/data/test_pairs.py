@@ -1,0 +1,69 @@
+"""A training and a test file must agree in columns, codes, tags and words."""
+
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from mekatwin import InputError, load_pair
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def arff(relation, declarations, rows):
+    return (
+        f"@relation '{relation}'\n" + "".join(f"@attribute {d}\n" for d in declarations) + f"@data\n{rows}\n"
+    )
+
+
+def test_tables_share_codes_tags_and_the_training_words(write):
+    train, test = load_pair(
+        write("train.csv", "grade,plot,tags\nB,red fox,b|c\nC,fox,c\n1,,c\n"),
+        write("test.csv", "key;tags;plot;grade\n7;a|C;blue fox fox;1\n8;;red;0\n9;b;;c\n"),
+        "tags",
+        text="plot",
+        ignore="key",
+    )
+    assert train.feature_names == test.feature_names == ["grade", "plot:fox", "plot:red"]
+    assert train.categories == test.categories == {0: ("1", "B", "C", "0")}
+    assert train.label_names == test.label_names == ["a", "b", "c"]
+    assert train.X.toarray().tolist() == [[1, 1, 1], [2, 1, 0], [0, 0, 0]]
+    assert test.X.toarray().tolist() == [[0, 2, 0], [3, 0, 1], [2, 0, 0]]
+    assert test.Y.tolist() == [[1, 0, 1], [0, 0, 0], [0, 1, 0]]
+
+
+def test_the_training_table_decides_what_a_column_is():
+    train = pd.DataFrame({"name": list("abcdefghij"), "kind": list("pqrstpqrst"), "y": [0, 1] * 5})
+    test = pd.DataFrame({"name": list("aaaaa"), "kind": list("tsrqp"), "y": ["yes"] * 5})
+    with pytest.warns(UserWarning, match="'name' looks like an identifier"):
+        _, test = load_pair(train, test, "y")
+    assert (test.X.ravel().tolist(), test.Y.ravel().tolist()) == ([4, 3, 2, 1, 0], [1] * 5)
+
+
+def test_sparse_arff_is_recoded_with_its_omitted_values(write):
+    train, test = load_pair(
+        write("a.arff", arff("r: -C 1", ["y {0,1}", "c {red,green}"], "{0 1}\n{1 green}")),
+        write("b.arff", arff("r: -C -1", ["c {green,blue,red}", "y {1,0}"], "{}\n{0 red,1 0}\n{0 blue}")),
+    )
+    assert train.nominal == test.nominal == {0: 3}
+    assert sparse.issparse(test.X)
+    assert (test.X.toarray().ravel().tolist(), test.Y.ravel().tolist()) == ([1, 0, 2], [1, 0, 1])
+
+
+def test_libsvm_files_share_their_width_and_first_index(write):
+    train, test = load_pair(write("a.svm", "0 1:5\n"), write("b.svm", "3 0:1 2:7\n"))
+    assert (train.X.toarray().tolist(), train.Y.tolist()) == ([[0, 5, 0]], [[1, 0]])
+    assert (test.X.toarray().tolist(), test.Y.tolist()) == ([[1, 0, 7]], [[0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("b.arff", arff("r", ["y {0,1}", "z real"], "1,1"), "only one of them has 'x', 'z'"),
+        ("b.arff", arff("r", ["y {0,1}", "x {1,2}"], "1,1"), "'x' holds numbers in .*a.arff and categories"),
+        ("b.arff", arff("r: -C -1", ["y {0,1}", "x real"], "1,1"), "its labels differ"),
+        ("b.csv", "y,x\n1,1\n", "must both be ARFF"),
+    ],
+)
+def test_files_that_do_not_belong_together_are_refused(name, content, message, write):
+    with pytest.raises(InputError, match=message):
+        load_pair(write("a.arff", arff("r: -C 1", ["y {0,1}", "x real"], "1,1")), write(name, content))
