@@ -69,7 +69,7 @@ class Claim:
 
 
 def _in_order(*groups: Sequence[str], among: Sequence[str] = PAPER_METHODS) -> Pairs:
-    """Pairs (better, worse) that put the groups first, in this order, and the remaining methods after them."""
+    """Pairs (better, worse) that put the groups first, in this order, and the other methods last."""
     pairs, remaining = [], list(among)
     for group in groups:
         remaining = [method for method in remaining if method not in group]

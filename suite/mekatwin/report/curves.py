@@ -7,14 +7,16 @@ merit, where its deviation can be read without a dozen bands hiding each other.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
 
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, ENGINE_TITLES, TIMES, Cells, quantity_title, rank, sign
-from mekatwin.report.statistics import STRATUM
+from mekatwin.report.statistics import STRATUM, Floats
 from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, one_line, time_ticks
 from mekatwin.report.wording import counted, listed
 
@@ -71,18 +73,7 @@ def _picture(
     note = _note(panels, cells.whole_pool)
     sheet = Sheet(PANEL_HEIGHT * len(panels), key.footnotes(methods, note))
     for row, panel in enumerate(panels):
-        top, left = row * PANEL_HEIGHT + 0.42, 0.75
-        if len(panel.means) > 1:
-            together = sheet.axes(left, top, 2.75, PLOT_HEIGHT)
-            _draw_together(together, panel, key)
-            _scale(together, panel)
-            left += 2.9
-        strips = sheet.axes(left, top, WIDTH - 0.15 - left, PLOT_HEIGHT)
-        _draw_strips(strips, panel, key)
-        _scale(strips, panel)
-        strips.tick_params(axis="y", left=len(panel.means) == 1, labelleft=len(panel.means) == 1)
-        first = together if len(panel.means) > 1 else strips
-        first.set_title(panel.title, pad=17)
+        _draw_panel(sheet, row * PANEL_HEIGHT + 0.42, panel, key)
     return Picture(name, title, note, sheet.figure)
 
 
@@ -153,45 +144,63 @@ def _note(panels: list[Panel], whole_pool: int | None) -> str:
     return " ".join(sentences)
 
 
-def _draw_together(axes: Axes, panel: Panel, key: Key) -> None:
-    doublings = np.log2(panel.means.index)
+def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Key) -> None:
+    """Curves and strips share one Matplotlib axes, since each further one costs more than its contents."""
+    axes = sheet.axes(0.75, top, WIDTH - 0.9, PLOT_HEIGHT)
+    axes.set_title(panel.title, pad=17)
+    axes.set_xlim(0, 1)
+    axes.set_xticks([])
+    _scale(axes, panel)
+    if len(panel.means) == 1:
+        _draw_strips(axes, panel, key, start=0.0, offsets=np.zeros(1))
+        return
+    doublings = np.log2(panel.means.index.to_numpy())
+    along = (doublings - doublings[0]) / np.ptp(doublings)
+    across = 0.015 + 0.25 * along
     for method in reversed(panel.means.columns):
-        axes.plot(doublings, panel.means[method], **key.looks[method].curve())
-    step = -(-len(doublings) // 7)
-    axes.set_xticks(doublings[::step], [f"{size:,}" for size in panel.means.index[::step]])
-    axes.set_xlabel("Training rows")
+        axes.plot(across, panel.means[method].to_numpy(), **key.looks[method].curve())
+    room = 0.0
+    for place, size in zip(across, panel.means.index, strict=True):
+        if place >= room:
+            _under(axes, place, -0.04, f"{size:,}", ha="center")
+            room = place + 0.009 * len(f"{size:,}") + 0.009
+    _under(axes, across[[0, -1]].mean(), -0.15, "Training rows", ha="center")
+    axes.axvspan(0.28, 0.295, color="white", zorder=3, clip_on=False, ymin=-0.02)
+    _draw_strips(axes, panel, key, start=0.295, offsets=0.72 * (along - 0.5))
 
 
-def _draw_strips(axes: Axes, panel: Panel, key: Key) -> None:
-    count, offsets = len(panel.means.columns), np.zeros(1)
-    if len(panel.means) > 1:
-        doublings = np.log2(panel.means.index.to_numpy())
-        offsets = 0.72 * ((doublings - doublings[0]) / np.ptp(doublings) - 0.5)
-    is_time = panel.quantity in TIMES
-    for place, (method, means) in enumerate(panel.means.items()):
-        look, along, deviations = key.looks[method], place + offsets, panel.deviations[method]
-        low, high = (means - deviations).clip(lower=1e-12 if is_time else None), means + deviations
-        if len(along) > 1:
-            axes.fill_between(along, low, high, color=look.colour, alpha=0.2, linewidth=0)
-        else:
-            axes.vlines(along, low, high, color=look.colour)
-        if CONTROL in panel.means and not is_time and len(along) > 1:
-            axes.plot(along, panel.means[CONTROL], color=INK, linewidth=0.6, linestyle=":")
-        axes.plot(along, means, **look.curve(4 if len(along) > 1 else 7))
-        overall = panel.overall.get(method, np.nan)
-        text = wording.duration(overall) if is_time else wording.decimals(overall)
-        size = min(8, 105 / count)
-        axes.text(
-            place, 1.015, text, transform=axes.get_xaxis_transform(), ha="center", va="bottom", size=size
-        )
-    if CONTROL in panel.means and not is_time and len(offsets) == 1:
-        axes.axhline(panel.means[CONTROL].iloc[0], color=INK, linewidth=0.6, linestyle=":")
-    labels = [
-        key.label(method) + ("" if method in panel.overall else f" {UNRANKED_MARK}") for method in panel.means
-    ]
-    axes.set_xticks(range(count), labels, rotation=30, ha="right", rotation_mode="anchor")
-    axes.set_xlim(-0.5, count - 0.5)
-    axes.spines["left"].set_visible(len(offsets) == 1)
+def _draw_strips(axes: Axes, panel: Panel, key: Key, start: float, offsets: Floats) -> None:
+    methods, is_time = list(panel.means), panel.quantity in TIMES
+    width = (1 - start) / len(methods)
+    centres = start + width * (np.arange(len(methods)) + 0.5)
+    along = centres[:, None] + width * offsets
+    means, deviations = panel.means.to_numpy().T, panel.deviations.to_numpy().T
+    low, high = np.maximum(means - deviations, axes.get_ylim()[0]), means + deviations
+    colours = [key.looks[method].colour for method in methods]
+    if len(offsets) > 1:
+        outlines = np.stack([np.hstack([along, along[:, ::-1]]), np.hstack([low, high[:, ::-1]])], axis=2)
+        bands = [outline[np.isfinite(outline[:, 1])] for outline in outlines]
+        axes.add_collection(PolyCollection(bands, facecolors=colours, alpha=0.2), autolim=False)
+    else:
+        axes.vlines(centres, low[:, 0], high[:, 0], colors=colours)
+    if CONTROL in methods and not is_time:
+        control = means[methods.index(CONTROL)]
+        lines = [np.column_stack([strip, control]) for strip in along]
+        lines = lines if len(offsets) > 1 else [np.array([[0, control[0]], [1, control[0]]])]
+        axes.add_collection(LineCollection(lines, colors=INK, linewidths=0.6, linestyles=":"), autolim=False)
+    show = wording.duration if is_time else wording.decimals
+    for method, centre, strip, curve in zip(methods, centres, along, means, strict=True):
+        look, ranked = key.looks[method], method in panel.overall
+        axes.plot(strip, curve, **look.curve(3.5 if len(offsets) > 1 else 7))
+        axes.plot(centre, 0, transform=axes.transAxes, clip_on=False, zorder=4, **look.point(6.5))
+        label = key.label(method) + ("" if ranked else f" {UNRANKED_MARK}")
+        _under(axes, centre, -0.04, label, ha="right", rotation=30, rotation_mode="anchor")
+        overall = show(panel.overall.get(method, np.nan))
+        _under(axes, centre, 1.075, overall, ha="center", size=min(8, 160 * width))
+
+
+def _under(axes: Axes, across: float, height: float, text: str, **style: Any) -> None:
+    axes.text(across, height, text, transform=axes.transAxes, va="top", **style)
 
 
 def _scale(axes: Axes, panel: Panel) -> None:
@@ -205,6 +214,6 @@ def _scale(axes: Axes, panel: Panel) -> None:
         axes.set_yscale("log")
         time_ticks(axes.yaxis, low, high)
     else:
-        margin = 0.04 * (high - low) or 0.01
+        margin = 0.06 * (high - low) or 0.01
         axes.set_ylim(max(low, 0) - margin, high + margin)
     axes.grid(axis="y")

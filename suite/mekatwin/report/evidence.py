@@ -63,20 +63,21 @@ class Evidence:
     """For a method of the paper, the method that stands in for it."""
     splits: pd.Index | None = None
     """The only splits to use."""
-    _found: dict[tuple[object, ...], Quantity] = field(default_factory=dict, init=False)
+    found: dict[tuple[object, ...], Quantity] = field(default_factory=dict)
+    """Shared by the readings of the same splits, which differ in few quantities."""
 
     def of(self, quantity: str, methods: Sequence[str] = PAPER_METHODS, *, slope: bool = False) -> Quantity:
         """Means over corpora and sizes, or slopes against log size. Times are Java's."""
-        key = quantity, tuple(methods), slope
-        if key not in self._found:
-            table = self._shared_cells(quantity, methods)
+        names = [self.readings.get(method, method) for method in methods]
+        key = quantity, quantity == "ranking_loss" and self.ties, *names, slope
+        if key not in self.found:
+            table = self._shared_cells(quantity, names)
             if slope and len(table.index.unique("size")) < 2:
                 raise Untestable("only one training size")
-            self._found[key] = Quantity(methods, estimate(table, self.cells.design, slope=slope))
-        return self._found[key]
+            self.found[key] = Quantity(methods, estimate(table, self.cells.design, slope=slope))
+        return self.found[key]
 
-    def _shared_cells(self, quantity: str, methods: Sequence[str]) -> pd.DataFrame:
-        names = [self.readings.get(method, method) for method in methods]
+    def _shared_cells(self, quantity: str, names: list[str]) -> pd.DataFrame:
         losses = {"log_loss": "log_loss", "ranking_loss": RANKING_LOSSES[self.ties]}
         if quantity in TIMES:
             table = self.cells.table(quantity, "meka")

@@ -16,7 +16,7 @@ def findings(
 ) -> Iterator[str]:
     done, planned = len(cells.results), len(cells.plan)
     if done < planned:
-        yield f"The run is unfinished: {done:,} of {counted(planned, 'cell')} are done, and all below may change."
+        yield f"The run is unfinished: {done:,} of {counted(planned, 'cell')} are done. All below may change."
     yield from (_leader(cells, comparison) for comparison in comparisons[:2])
     if against_control := [text for comparison in comparisons[:2] if (text := _control(cells, comparison))]:
         yield f"The control, {cells.title(CONTROL)}, ignores the features. {' '.join(against_control)}"
@@ -103,8 +103,8 @@ def _numbered(numbers: list[int]) -> str:
 
 def _engines(agreement: Agreement) -> str:
     share = "all" if agreement.same == agreement.cells else f"{agreement.same:,} of the"
+    largest, ratio = wording.tiny(agreement.score_difference), wording.ratio(agreement.speed_ratio)
     return (
-        f"The native engine's scores equal Java's to 1e-9 on {share} {counted(agreement.cells, 'cell')} that both "
-        f"have; the largest difference is {wording.tiny(agreement.score_difference)}. On those cells Java takes "
-        f"{wording.ratio(agreement.speed_ratio)} the CPU time."
+        f"The native engine's scores equal Java's to 1e-9 on {share} {counted(agreement.cells, 'cell')} that "
+        f"both have; the largest difference is {largest}. On those cells Java takes {ratio} the CPU time."
     )

@@ -154,18 +154,19 @@ def _differences(cells: Cells, comparisons: list[Comparison], key: Key) -> Itera
 
 
 _METHOD_OF_INTERVALS = {
-    ("fold",): "The chains of a fold share a pool and a test set, and sizes are nested, so a difference is "
-    "averaged within each fold, and Welch's t interval comes from the spread between folds, with Bonferroni's "
-    "correction. It speaks of new random splits of these datasets, not of other datasets.",
-    (
-        "fold",
-        "repeat",
-    ): "The training sets of a cross-validation overlap, so Welch's t interval has Nadeau and "
-    "Bengio's correction as well as Bonferroni's. It speaks of these datasets, not of others.",
-    (
-        "repeat",
-    ): "Sizes are nested, so a difference is averaged within each repeat, and Welch's t interval comes "
-    "from the spread between repeats, with Bonferroni's correction. It speaks of new training sets from these "
-    "files, scored on the same test files.",
+    ("fold",): (
+        "The chains of a fold share a pool and a test set, and sizes are nested. So a difference is averaged "
+        "within each fold, and Welch's t interval comes from the spread between folds, with Bonferroni's "
+        "correction. It speaks of new random splits of these datasets, not of other datasets."
+    ),
+    ("fold", "repeat"): (
+        "The training sets of a cross-validation overlap, so Welch's t interval has Nadeau and Bengio's "
+        "correction as well as Bonferroni's. It speaks of these datasets, not of others."
+    ),
+    ("repeat",): (
+        "Sizes are nested, so a difference is averaged within each repeat, and Welch's t interval comes from "
+        "the spread between repeats, with Bonferroni's correction. It speaks of new training sets from these "
+        "files, scored on the same test files."
+    ),
     (): "Each dataset has one split, which gives differences but no intervals.",
 }

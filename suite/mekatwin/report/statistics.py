@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 ALPHA = 0.05
 STRATUM = ["dataset", "size"]
@@ -77,31 +78,41 @@ def mean(table: pd.DataFrame) -> pd.Series:
 
 def estimate(table: pd.DataFrame, design: Design, *, slope: bool = False) -> Estimate:
     """Each column's `mean`, or its mean change when the training set doubles, on the cells it has."""
-    means = table.groupby(STRATUM).mean()
-    present = means.notna()
-    if slope:
-        doublings = present.mul(np.log2(means.index.get_level_values("size")), axis=0).where(present)
-        doublings -= doublings.groupby("dataset").transform("mean")
-        weights = doublings / (doublings**2).groupby("dataset").transform("sum")
-    else:
-        weights = present / present.groupby("dataset").transform("sum")
-    weights /= present.groupby("dataset").any().sum()
+    index = table.index.to_frame(index=False)
+    units = index.groupby(["dataset", *design.unit]).ngroup().to_numpy()
+    cells, sizes = table.to_numpy(), index["size"].to_numpy()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        parts = [
+            _of_dataset(cells[rows], units[rows], sizes[rows], design.overlap, slope)
+            for rows in index.groupby("dataset").indices.values()
+        ]
+        values, errors, n_units = zip(*parts, strict=True)
+        n_datasets = np.count_nonzero(n_units, axis=0)
+        degrees = np.maximum(np.array(n_units) - 1.0, 1)
+        return Estimate(np.sum(values, axis=0) / n_datasets, [part / n_datasets for part in errors], degrees)
 
-    units = table.groupby([*STRATUM, *design.unit])
-    unit_means, cell_counts = units.mean(), units.count()
-    strata = unit_means.index.droplevel(list(design.unit))
-    n_units = (cell_counts > 0).groupby(STRATUM).transform("sum")
-    # A unit moves its stratum's mean by its share of the cells: the cluster-robust standard error.
-    shares = cell_counts / cell_counts.groupby(STRATUM).transform("sum")
-    residuals = (unit_means - means.loc[strata].to_numpy()) * shares * weights.loc[strata].to_numpy()
-    residuals *= np.sqrt((1 + n_units * design.overlap) * n_units / (n_units - 1).clip(lower=1))
-    errors = residuals.groupby(["dataset", *design.unit]).sum()
-    fewest = n_units.where(n_units > 0).groupby("dataset").min()
-    return Estimate(
-        (means * weights).sum(min_count=1).to_numpy(),
-        [np.where(fewest.loc[name] == 1, np.nan, part) for name, part in errors.groupby("dataset")],
-        (fewest - 1).fillna(1).clip(lower=1).to_numpy(),
-    )
+
+def _of_dataset(
+    cells: Floats, units: Integers, sizes: Integers, overlap: float, slope: bool
+) -> tuple[Floats, Floats, Integers]:
+    """Each column's value, its units' cluster-robust errors, and the fewest units that any size has."""
+    (_, unit), (distinct_sizes, size) = (np.unique(keys, return_inverse=True) for keys in (units, sizes))
+    sums, counts = np.zeros((2, unit.max() + 1, len(distinct_sizes), cells.shape[1]))
+    np.add.at(sums, (unit, size), np.nan_to_num(cells))
+    np.add.at(counts, (unit, size), ~np.isnan(cells))
+    n_cells, n_units = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
+    present, means = n_cells > 0, sums.sum(axis=0) / n_cells
+
+    weights = present / present.sum(axis=0)
+    if slope:
+        doublings = np.log2(distinct_sizes)[:, None]
+        centred = present * (doublings - (weights * doublings).sum(axis=0))
+        weights = centred / (centred**2).sum(axis=0)
+    # One unit has no spread, and its error of NaN leaves the whole estimate without an interval.
+    inflation = np.sqrt((1 + n_units * overlap) * n_units / np.where(n_units > 1, n_units - 1, np.nan))
+    errors = (weights * inflation * (sums - counts * means) / n_cells).sum(axis=1, where=present)
+    fewest = np.min(n_units, axis=0, where=present, initial=len(sums)) * present.any(axis=0)
+    return (weights * means).sum(axis=0, where=present), errors, fewest
 
 
 def paired_differences(

@@ -32,6 +32,7 @@ class Look(NamedTuple):
     line: str
 
     def point(self, size: float = 4.5) -> dict[str, Any]:
+        size *= 1.4 if self.marker == "*" else 1
         face = self.colour if self.filled else "white"
         return {"color": self.colour, "marker": self.marker, "markerfacecolor": face, "markersize": size}
 
@@ -73,8 +74,7 @@ _SPARE_LOOKS = [
 _SETTINGS = {
     "font.size": 9,
     "text.parse_math": False,
-    "axes.titlesize": 10.5,
-    "axes.titleweight": "bold",
+    "axes.titlesize": 11.5,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
     "axes.spines.top": False,

@@ -121,9 +121,9 @@ def differences(cells: Cells, comparison: Comparison, against: str | None = None
     frame = found[headings].rename(columns=str.capitalize)
     measure, slug = in_sentence(quantity_title(comparison.measure)), comparison.measure.replace("_", "-")
     note = (
-        "A method's mean less the other's, on the cells that both have. Low and High bound 95% intervals that "
-        f"hold together for {counted(comparison.n_pairs, 'pair')} of methods. Wins counts the datasets on "
-        "which the method is better."
+        "A method's mean less the other's, on the cells that both have. Low and High bound 95% intervals "
+        f"that hold together for {counted(comparison.n_pairs, 'pair')} of methods. Wins counts the datasets "
+        "on which the method is better."
     )
     formats = dict.fromkeys(["Difference", "Low", "High"], wording.signed) | {"Cells": wording.whole}
     if against is None:
@@ -149,9 +149,9 @@ def engines(cells: Cells, agreement: Agreement) -> Table:
         names="Method"
     )
     note = (
-        "On the cells that both engines answered; Lacks counts the others planned in both. Scores are the same "
-        "within 1e-9. The differences are the largest in any score and in any measure. A time is the mean CPU "
-        "time of a cell."
+        "On the cells that both engines answered; Lacks counts the others planned in both. Scores are the "
+        "same within 1e-9. The differences are the largest in any score and in any measure. A time is the "
+        "mean CPU time of a cell."
     )
     formats = {heading: show for heading, (_, show) in columns.items()}
     return _of_methods(cells, "engines", "The engines side by side", note, frame, formats)
@@ -190,9 +190,9 @@ def claims(verdicts: Verdicts) -> Table:
     ]
     frame = pd.DataFrame(rows, columns=["No.", "Claim", "Verdict", "Figures", "Support"])
     note = (
-        "Values are means over corpora and sizes; ties follow MEKA's rule, and times are Java's. Support is the "
-        "share of resampled runs that meet the rule. A claim holds if the run and 97.5% of those meet it, and "
-        f"fails if intervals corrected for its comparisons exclude it. {verdicts.shortfall}"
+        "Values are means over corpora and sizes; ties follow MEKA's rule, and times are Java's. Support is "
+        "the share of resampled runs that meet the rule. A claim holds if the run and 97.5% of those meet "
+        f"it, and fails if intervals corrected for its comparisons exclude it. {verdicts.shortfall}"
     )
     return Table("claims", "The paper's claims", note.strip(), frame, {"Support": wording.percent})
 

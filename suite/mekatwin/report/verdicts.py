@@ -1,7 +1,7 @@
 """The claims judged on a run, and judged again under each other reading that the run allows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -39,10 +39,11 @@ class Verdicts:
 
 def judge(cells: Cells) -> Verdicts | None:
     """None where the run can speak to no claim."""
-    main = _verdicts(Evidence(cells))
+    as_printed = Evidence(cells)
+    main = _verdicts(as_printed)
     if all(verdict.word == UNTESTED for verdict in main):
         return None
-    others = {name: _verdicts(evidence) for name, evidence in _readings(cells)}
+    others = {name: _verdicts(evidence) for name, evidence in _readings(as_printed)}
     overall, java = (_shortfall(cells, cells.table("seconds", engine)) for engine in (None, "meka"))
     sentences = [f"The verdicts rest on {overall}."] if overall else []
     if "meka" in cells.engines and java != overall:
@@ -54,13 +55,14 @@ def _verdicts(evidence: Evidence) -> list[Verdict]:
     return [claim.judge(evidence) for claim in CLAIMS]
 
 
-def _readings(cells: Cells) -> Iterator[tuple[str, Evidence]]:
+def _readings(evidence: Evidence) -> Iterator[tuple[str, Evidence]]:
+    cells = evidence.cells
     for ties in TIE_RULES[1:]:
         if RANKING_LOSSES[ties] in cells.measures:
-            yield f"Ties: {ties}", Evidence(cells, ties=ties)
+            yield f"Ties: {ties}", replace(evidence, ties=ties)
     for reading, method in READINGS.items():
         if reading in cells.quality_engine:
-            yield METHODS[reading].title, Evidence(cells, readings={method: reading})
+            yield METHODS[reading].title, replace(evidence, readings={method: reading})
     results = cells.results
     java = results[(results["engine"] == "meka") & results["method"].isin(PAPER_METHODS)]
     if len(java):
