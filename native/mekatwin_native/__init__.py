@@ -14,6 +14,7 @@ _HOMES = {
     "HOMER": "homer",
     "J48": "j48",
     "LabelCombination": "powerset",
+    "LabelPrior": "prior",
     "MLkNN": "mlknn",
     "MajorityLabelset": "baseline",
     "RAkEL": "powerset",

@@ -48,6 +48,7 @@ _TABLE = (
     Method(
         "homer-balanced", "HOMER (balanced)", "HOMER", "Mulan HOMER", {"clustering": "balanced"}, "reading"
     ),
+    Method("prior", "Prior", "LabelPrior", None, origin="mekatwin"),
 )
 METHODS = {method.name: method for method in _TABLE}
 PAPER_METHODS = tuple(method.name for method in _TABLE if method.origin == "paper")
