@@ -43,11 +43,11 @@ def in_plain_java(data: Dataset, run: Run, cells: pd.DataFrame, folder: Path) ->
     # The bridge's names, because those of the labels change HOMER's hierarchy.
     features, labels = [f"x{i}" for i in range(data.X.shape[1])], [f"y{i}" for i in range(data.Y.shape[1])]
     write_arff(replace(data, feature_names=features, label_names=labels), files[0])
-    lines = []
+    lines: list[list[object]] = []
     for method, repeat, size in zip(cells["method"], cells["repeat"], cells["size"], strict=True):
         train, test = run.rows(data.name, 0, repeat, size)
         lines.append([method, *train])
-    files[1].write_text("".join(" ".join(map(str, line)) + "\n" for line in [test, *lines]))
+    files[1].write_text("".join(" ".join(map(str, line)) + "\n" for line in [[*test], *lines]))
 
     java, jars = find_java(), library_jars(None)
     classes = compile_classes(java, [Path(__file__).with_name("PlainLoop.java")], jars)

@@ -88,9 +88,10 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         self._model = saved if isinstance(saved, bytes) else LiveModel(jvm, saved)
         self._features, self._shape = features, shape
         self.n_features_in_ = len(features.declared)
-        vars(self).pop("feature_names_in_", None)
         if features.names is not None:
             self.feature_names_in_ = np.array(features.names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
 
     def _score(self, X: Any) -> tuple[np.ndarray, str]:
         check_is_fitted(self)

@@ -137,7 +137,7 @@ def _column_names(X: Any) -> list[str] | None:
 
 def _matrix(X: Any) -> Any:
     """X as float64, in C order or tidy CSR. check_array would take longer than Java's small fits."""
-    matrix = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    matrix: Any = X.tocsr() if sparse.issparse(X) else np.asarray(X)
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise ValueError(f"X must have rows and columns, not the shape {matrix.shape}.")
     if matrix.dtype.kind not in "biufO":

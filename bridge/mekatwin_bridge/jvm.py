@@ -51,7 +51,7 @@ class Setup(NamedTuple):
             if not is_zipfile(path):
                 raise ValueError(f"There is no jar at {path}.")
         if meka_version is not None and not _matches(r"\d[\w.-]*", meka_version):
-            raise ValueError(f"meka_version must be a version such as '1.9.8', not {meka_version!r}.")
+            raise ValueError(f"meka_version must be a version such as '1.9.2', not {meka_version!r}.")
         return cls(heap, paths, meka_version)
 
     def all_jars(self) -> list[Path]:

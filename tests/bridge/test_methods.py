@@ -1,9 +1,12 @@
 """The estimators build the Java objects that they claim to, and pass rows on unchanged."""
 
+from functools import reduce
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from support.java import in_java
 
 import mekatwin_bridge as bridge
 from mekatwin_bridge import JavaError, Meka, Mulan
@@ -121,6 +124,23 @@ def test_sparse_rows_score_as_dense_ones_where_plain_javas_do_not(estimator, pla
         as_stored = Mulan(learner=plain, sparse_rows=True).fit(X, Y).predict_proba(X_test)
         plain_differences += not np.array_equal(as_stored, dense)
     assert plain_differences > 0
+
+
+def listed_labels(count):
+    from jpype import JClass
+
+    return list(JClass("mekatwin.LabelNames").of(count).getLabelNames())
+
+
+@pytest.mark.parametrize(("count", "buckets"), [(6, 16), (24, 64), (48, 128)])
+def test_homer_starts_from_java_17s_hash_order_on_any_java(count, buckets):
+    hashes = [
+        reduce(lambda value, letter: 31 * value + ord(letter), name, 0)
+        for name in in_java(listed_labels, count)
+    ]
+    places = [(value ^ value >> 16) % buckets for value in hashes]
+    assert len(places) == count
+    assert places == sorted(places)
 
 
 def test_fit_and_score_times_java_and_fits_nothing(rows):

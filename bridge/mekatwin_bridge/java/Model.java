@@ -16,8 +16,6 @@ import mekatwin.Table.Layout;
 import mekatwin.Table.Storage;
 import mulan.classifier.MultiLabelLearner;
 import mulan.classifier.MultiLabelOutput;
-import mulan.data.LabelNodeImpl;
-import mulan.data.LabelsMetaDataImpl;
 import mulan.data.MultiLabelInstances;
 import weka.classifiers.Classifier;
 import weka.core.Instance;
@@ -56,11 +54,7 @@ public final class Model implements Serializable {
     public void fit(Table table) throws Exception {
         Instances data = table.instances(form);
         if (learner instanceof MultiLabelLearner mulan) {
-            LabelsMetaDataImpl labels = new LabelsMetaDataImpl();
-            for (int label = 0; label < table.labels; label++) {
-                labels.addRootNode(new LabelNodeImpl("y" + label));
-            }
-            MultiLabelInstances labelled = new MultiLabelInstances(data, labels);
+            MultiLabelInstances labelled = new MultiLabelInstances(data, LabelNames.of(table.labels));
             double start = cpuSeconds();
             mulan.build(labelled);
             fitSeconds = cpuSeconds() - start;
