@@ -67,6 +67,7 @@ def test_a_label_is_read_by_value_and_not_by_index(rows, write):
         ("Music: -C 2", None, "ab"),
         ('"r: -split 3 -c -3"', None, "bcd"),
         ("'r: -C 1-weka.filters.unsupervised.instance.RemoveWithValues -C 3'", None, "a"),
+        ("'r-weka.filters.unsupervised.instance.NonSparseToSparse:-C -2'", None, "cd"),
         ("r", -1, "d"),
         ("r", "C, a", "ca"),
         ("r", ["d", "b"], "db"),

@@ -31,7 +31,7 @@ def test_describe_says_how_a_file_was_read(write):
 
 
 def test_bad_input_is_one_line_and_exit_code_2(command, write):
-    done = command("describe", write("films.csv", FILMS), "--labels", "-9")
+    done = command("describe", write("a.csv", "a,b,c,d\n1,2,3,1\n"), "--labels", "-9")
     assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
     assert "--labels -9 does not fit its 4 columns" in done.err
 

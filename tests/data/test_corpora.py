@@ -1,4 +1,5 @@
 import hashlib
+import socket
 import subprocess
 import sys
 from dataclasses import replace
@@ -92,6 +93,15 @@ def test_a_failed_fetch_gives_the_address_and_the_folder(served, cause, server):
         load_dataset("scene")
     assert f"{server.url}Scene.arff.bz2 and put it in {cache_folder() / 'corpora'}" in str(refusal.value)
     assert not any((cache_folder() / "corpora").iterdir())
+
+
+def test_a_server_that_is_down_is_named_as_the_cause(monkeypatch):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unanswered.getsockname()[1]}/"
+        monkeypatch.setitem(corpora.CORPORA, "scene", replace(corpora.CORPORA["scene"], url=url))
+        with pytest.raises(InputError, match=f"no connection to the server. Download {url}"):
+            load_dataset("scene")
 
 
 def test_another_file_under_a_corpus_name_is_refused(write, monkeypatch):

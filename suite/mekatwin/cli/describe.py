@@ -30,7 +30,7 @@ def describe(
 
     X, nominal = dataset.X, [dataset.feature_names[column] for column in dataset.categories]
     missing = int(np.isnan(X.data if sparse.issparse(X) else X).sum())
-    unused = [name for name, used in zip(dataset.label_names, dataset.Y.any(axis=0), strict=True) if not used]
+    unused = [dataset.label_names[label] for label in np.flatnonzero(dataset.Y.sum(axis=0) == 0)]
     facts = {
         "Labels": listed(dataset.label_names, 30),
         "Labels from": dataset.label_source,

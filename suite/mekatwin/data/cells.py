@@ -100,7 +100,7 @@ def _frame_column(series: pd.Series) -> Column:
 def as_text(column: Column) -> pa.Array:
     if isinstance(column, pa.Array):
         return column
-    values = column.toarray().ravel() if sparse.issparse(column) else column
+    values = sparse.csc_array(column).toarray().ravel() if sparse.issparse(column) else column
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     return text_array([cell_text(value) for value in distinct.tolist()]).take(codes)
 

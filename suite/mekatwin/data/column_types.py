@@ -208,7 +208,7 @@ def _numbers(text: _Text, decimal: str | None, marks_in_file: set[str]) -> np.nd
             f"does not have the decimal mark {mark!r}, as others in the column do. Write them all alike.",
         )
     elif marks or decimal or len(marks_in_file) == 1:
-        (mark,) = marks or decimal or marks_in_file
+        (mark,) = marks or ({decimal} if decimal else marks_in_file)
     else:
         mark = text.cells.usual_decimal
         text.refuse(

@@ -94,6 +94,7 @@ _RIVER_YEAST_SHA256 = "2969cb4bab877a27adcbe17871fa0b378a1e54b98816cd6106b542ee4
 # river's Yeast starts with what MEKA's file has from this row on.
 _RIVER_YEAST_START = 1500
 _PARSED_FORMAT = 1
+_CSR_PARTS = ("data", "indices", "indptr")
 
 
 def record(name: str) -> Corpus:
@@ -194,7 +195,7 @@ def _download(corpus: Corpus) -> Path:
 
 def _save_parsed(dataset: Dataset, path: Path) -> None:
     X = dataset.X
-    arrays = {"data": X.data, "indices": X.indices, "indptr": X.indptr} if sparse.issparse(X) else {"X": X}
+    arrays: dict = {"X": X} if isinstance(X, np.ndarray) else {part: getattr(X, part) for part in _CSR_PARTS}
     fields = ("name", "feature_names", "label_names", "label_source")
     about = {field: getattr(dataset, field) for field in fields} | {
         "categories": [*dataset.categories.items()]
@@ -213,6 +214,4 @@ def _load_parsed(path: Path) -> Dataset:
         if "X" in saved:
             return Dataset(X=saved["X"], Y=Y, **about)
         shape = len(Y), len(about["feature_names"])
-        return Dataset(
-            X=sparse.csr_array((saved["data"], saved["indices"], saved["indptr"]), shape), Y=Y, **about
-        )
+        return Dataset(X=sparse.csr_array(tuple(saved[part] for part in _CSR_PARTS), shape), Y=Y, **about)

@@ -61,7 +61,7 @@ class Dataset:
         digest = hashlib.sha256(json.dumps(shape).encode())
         digest.update(features.indptr.astype("<i8"))
         digest.update(features.indices.astype("<i8"))
-        digest.update(np.where(np.isnan(features.data), np.nan, features.data).astype("<f8"))
+        digest.update(np.where(np.isnan(features.data), np.nan, features.data).astype("<f8").tobytes())
         digest.update(self.Y.tobytes())
         return digest.hexdigest()
 

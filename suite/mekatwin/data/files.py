@@ -4,7 +4,9 @@ import bz2
 import gzip
 import io
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 from mekatwin.errors import InputError
 
@@ -14,7 +16,7 @@ MAX_BYTES = 1024 * MEBIBYTE
 MAX_EXPANSION = 200
 ALWAYS_EXPANDED = 128 * MEBIBYTE
 
-COMPRESSIONS = {".gz": gzip.open, ".bz2": bz2.open}
+COMPRESSIONS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open}
 
 
 def uncompressed(path: Path) -> Path:

@@ -25,8 +25,8 @@ def from_count(count: int, names: Sequence[str], source: str) -> LabelChoice:
 
 
 def from_relation(relation: str, names: Sequence[str]) -> list[LabelChoice]:
-    # Weka's filters append their own options, -C among them, to the relation's name.
-    own_part = relation.partition("-weka.filters.")[0]
+    # MEKA's options follow the first colon. Weka's filters append their own, and -C is among them.
+    own_part = relation.split(":", 1)[-1].partition("-weka.filters.")[0]
     option = re.search(r"(?:^|[:\s])-[Cc]\s+(-?[0-9]{1,9})(?!\S)", own_part)
     return [from_count(int(option[1]), names, f"-C {option[1]} in @relation")] if option else []
 

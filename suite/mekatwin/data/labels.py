@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
 from mekatwin.data.table import Table, check_size, folded, listed, look_up, shown
 from mekatwin.errors import InputError
@@ -25,10 +24,10 @@ def binary_labels(table: Table, columns: Sequence[int]) -> np.ndarray:
     rows = table.values.shape[0]
     check_size(table.origin, rows, len(columns), "labels")
     block = table.values[:, list(columns)]
-    block = block.tocsc() if sparse.issparse(block) else block
+    block = block if isinstance(block, np.ndarray) else block.tocsc()
     labels = np.empty((len(columns), rows), dtype=np.int8)
     for index, column in enumerate(columns):
-        stored = block[:, [index]].toarray().ravel() if sparse.issparse(block) else block[:, index]
+        stored = block[:, index] if isinstance(block, np.ndarray) else block[:, [index]].toarray().ravel()
         labels[index] = _binary_label(table, column, stored)
     return labels.T
 

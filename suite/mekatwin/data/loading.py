@@ -73,7 +73,9 @@ def load_dataset(
     """
     if isinstance(source, str) and source.lower() in corpora.NAMES:
         return corpora.load_corpus(source.lower())
-    options = _options(labels, ignore, text, categorical, numeric, decimal, sheet)
+    options = _options(
+        decimal, sheet, labels=labels, ignore=ignore, text=text, categorical=categorical, numeric=numeric
+    )
     return _load([source], options)[0]
 
 
@@ -82,28 +84,12 @@ def load_pair(train: Source, test: Source, labels: Labels = None, **options: Any
 
     It takes the options of `load_dataset`. The vocabulary is the training file's.
     """
-    first, second = _load([train, test], _options(labels, **options))
+    first, second = _load([train, test], _options(labels=labels, **options))
     return first, second
 
 
-def _options(
-    labels: Labels,
-    ignore: Columns = None,
-    text: Columns = None,
-    categorical: Columns = None,
-    numeric: Columns = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-) -> Options:
-    return Options(
-        labels=as_words(labels),
-        ignore=as_words(ignore),
-        text=as_words(text),
-        categorical=as_words(categorical),
-        numeric=as_words(numeric),
-        decimal=decimal,
-        sheet=sheet,
-    )
+def _options(decimal: str | None = None, sheet: str | None = None, **columns: Labels) -> Options:
+    return Options(decimal=decimal, sheet=sheet, **{key: as_words(value) for key, value in columns.items()})
 
 
 def _load(sources: list[Source], options: Options) -> list[Dataset]:

@@ -45,7 +45,7 @@ class Table:
 
     def dense(self, columns: Sequence[int]) -> np.ndarray:
         block = self.values[:, list(columns)]
-        return block.toarray() if sparse.issparse(block) else block
+        return block if isinstance(block, np.ndarray) else block.toarray()
 
     def codes(self, column: int) -> np.ndarray:
         """A column of text as indices, with -1 for a missing value."""
@@ -123,7 +123,8 @@ def align(train: Table, test: Table) -> list[Table]:
             f"{listed(odd)}. Add what is missing, or leave it out with --ignore."
         )
     order = [position[name] for name in train.names]
-    categories, recoded = {}, []
+    categories = {}
+    recoded: list[np.ndarray] = []
     for column, twin in enumerate(order):
         name = train.names[column]
         ours, theirs = train.categories.get(column, ()), test.categories.get(twin, ())
