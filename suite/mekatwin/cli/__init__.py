@@ -13,6 +13,7 @@ from mekatwin.cli.describe import describe
 from mekatwin.cli.doctor import doctor
 from mekatwin.cli.measure import measure
 from mekatwin.cli.methods import methods
+from mekatwin.cli.parity import parity
 from mekatwin.cli.report import report
 from mekatwin.cli.reproduce import reproduce
 from mekatwin.cli.run import run
@@ -36,6 +37,7 @@ def _group() -> None:
 
 app.command()(reproduce)
 app.command()(run)
+app.command()(parity)
 app.command()(measure)
 app.command()(methods)
 app.command()(describe)

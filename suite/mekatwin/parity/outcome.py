@@ -1,0 +1,107 @@
+"""The pairs of a parity check, summed up by method."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from math import isfinite, isnan
+from typing import Any
+
+from mekatwin.measures import PAPER_MEASURES
+from mekatwin.parity.pairs import TOLERANCE, Key, Pair
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`compared` is `identical` and `different` together. The figures are over those cells, or None."""
+
+    compared: int
+    identical: int
+    different: int
+    no_java_answer: int
+    largest_difference: dict[str, float | None]
+    """In "scores" and in each measure."""
+    speed_ratio: float | None
+    """Java's CPU time over the tested side's, each summed over the cells that both answered."""
+
+    @classmethod
+    def of(cls, pairs: list[Pair]) -> "Tally":
+        counts = Counter(pair.verdict for pair in pairs)
+        answered = [pair for pair in pairs if pair.java.measures and pair.tested.measures]
+        gaps = [{"scores": pair.score_difference, **pair.measure_differences} for pair in answered]
+        seconds = sum(pair.tested.seconds or 0 for pair in answered)
+        return cls(
+            compared=counts["identical"] + counts["different"],
+            identical=counts["identical"],
+            different=counts["different"],
+            no_java_answer=counts["no-java-answer"],
+            largest_difference={
+                name: _largest(gap[name] for gap in gaps if name in gap)
+                for name in ("scores", *PAPER_MEASURES)
+            },
+            speed_ratio=sum(pair.java.seconds or 0 for pair in answered) / seconds if seconds else None,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Parity:
+    tested: str
+    """What Java was compared with: "native", or the port's name."""
+    seed: int
+    pairs: dict[Key, Pair] = field(repr=False)
+
+    @cached_property
+    def methods(self) -> dict[str, Tally]:
+        names = dict.fromkeys(key.method for key in self.pairs)
+        return {
+            name: Tally.of([it for key, it in self.pairs.items() if key.method == name]) for name in names
+        }
+
+    @cached_property
+    def total(self) -> Tally:
+        return Tally.of(list(self.pairs.values()))
+
+    @property
+    def uncompared(self) -> list[str]:
+        """The methods for which Java answered no cell."""
+        return [name for name, tally in self.methods.items() if not tally.compared]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.total.different or self.uncompared)
+
+    def with_verdict(self, verdict: str) -> dict[Key, Pair]:
+        return {key: pair for key, pair in self.pairs.items() if pair.verdict == verdict}
+
+    def to_json(self) -> dict[str, Any]:
+        document = {
+            "format_version": FORMAT_VERSION,
+            "passed": self.passed,
+            "tested": self.tested,
+            "seed": self.seed,
+            "tolerance": TOLERANCE,
+            "methods": {name: asdict(tally) for name, tally in self.methods.items()},
+            "total": asdict(self.total),
+            "cells": [
+                key._asdict()
+                | {"verdict": pair.verdict, "cause": pair.cause}
+                | {"difference": {"scores": pair.score_difference, **pair.measure_differences}}
+                for key, pair in self.pairs.items()
+            ],
+        }
+        return dict(_strict(document))
+
+
+def _largest(differences: Iterable[float]) -> float | None:
+    return max((abs(each) for each in differences if not isnan(each)), default=None)
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN and no infinity, so they become null."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not isfinite(value) else value

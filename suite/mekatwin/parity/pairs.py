@@ -1,0 +1,90 @@
+"""One cell from Java and from the implementation under test, and whether the two agree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import inf
+from typing import Literal, NamedTuple
+
+TOLERANCE = 1e-9
+
+Verdict = Literal["identical", "different", "no-java-answer"]
+Symptom = Literal["no-answer", "scores", "measures"]
+
+
+class Key(NamedTuple):
+    dataset: str
+    method: str
+    fold: int
+    repeat: int
+    size: int
+
+    def __str__(self) -> str:
+        return f"{self.method} on {self.dataset}, fold {self.fold}, repeat {self.repeat}, size {self.size}"
+
+
+@dataclass(frozen=True)
+class Side:
+    """What one implementation made of a cell. It has answered if its scores define any measure."""
+
+    status: str
+    measures: Mapping[str, float] = field(default_factory=dict)
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    java: Side
+    tested: Side
+    score_difference: float
+    """The largest over test rows and labels; NaN where it is unknown."""
+    tolerance: float | None = None
+    """If given, the scores alone are judged, and by this."""
+
+    @property
+    def measure_differences(self) -> dict[str, float]:
+        """The tested side's value less Java's, and infinite where only one side has the measure."""
+        ours, theirs = self.tested.measures, self.java.measures
+        if not (ours and theirs):
+            return {}
+        return {
+            name: ours[name] - theirs[name] if name in ours and name in theirs else inf
+            for name in {**theirs, **ours}
+        }
+
+    @property
+    def symptom(self) -> Symptom | None:
+        """How the tested side departs from Java's answer, if Java has one and it does."""
+        if not self.java.measures:
+            return None
+        if not self.tested.measures:
+            return "no-answer"
+        # Negated, so that an unknown difference is never taken for agreement.
+        if not self.score_difference <= (TOLERANCE if self.tolerance is None else self.tolerance):
+            return "scores"
+        if self.tolerance is None and max(map(abs, self.measure_differences.values())) > TOLERANCE:
+            return "measures"
+        return None
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.java.measures:
+            return "no-java-answer"
+        return "different" if self.symptom else "identical"
+
+    @property
+    def cause(self) -> str | None:
+        """Why the verdict is not "identical"."""
+        match self.symptom:
+            case "no-answer":
+                return f"no answer where Java has one ({self.tested.status})"
+            case "scores" if self.score_difference >= 0:
+                return f"scores differ by up to {self.score_difference:.3g}"
+            case "scores":
+                return "the native scores are not those that Java's were compared with; --recheck renews both"
+            case "measures":
+                name, gap = max(self.measure_differences.items(), key=lambda item: abs(item[1]))
+                return (
+                    f"scores agree to {self.score_difference:.3g}, but {name} differs by {abs(gap):.3g}, "
+                    "as their last bits make or break a tie or a bound"
+                )
+        return None if self.java.measures else self.java.status
