@@ -11,6 +11,12 @@ from mekatwin.runs.cells import Bench
 from runs.specimens import toy_dataset
 
 
+@pytest.fixture(autouse=True)
+def one_jvm(monkeypatch):
+    """Planning ends this process's JVM, and starting one for each test would take most of their time."""
+    monkeypatch.setattr("mekatwin_bridge.close", lambda: None)
+
+
 @pytest.fixture
 def toy_file(tmp_path):
     mekatwin.write_arff(toy_dataset(), tmp_path / "toy.arff")

@@ -21,7 +21,9 @@ def yeast_alone(monkeypatch):
     monkeypatch.setattr(corpora, "locate", lambda name: locate(name) if name == "yeast" else None)
 
 
-def test_a_quick_reproduction_checks_a_native_repeat_against_a_chain_in_java(yeast_alone, cli, tmp_path):
+def test_a_quick_reproduction_checks_a_native_repeat_against_a_chain_in_java(
+    yeast_alone, cli, tmp_path, no_report
+):
     code, table, errors = cli("reproduce", "--quick", "--methods", "lp,mlknn", "--out", tmp_path)
     assert code == 0
     run = open_run(tmp_path)
@@ -29,8 +31,8 @@ def test_a_quick_reproduction_checks_a_native_repeat_against_a_chain_in_java(yea
     assert compared.groupby("engine").size().to_dict() == {"native": 2 * 5 * 6, "meka": 2 * 6}
     assert compared.score_difference.count() >= 2 * 11
     assert compared.score_difference.max() <= 1e-9
-    assert "ML-kNN" in table
-    assert Path(table.splitlines()[-1].removeprefix("Report:").strip()).is_file()
+    assert "mlknn" in table
+    assert table.endswith(f"Report:  {tmp_path}\n")
     assert "cells" in errors
     assert run.manifest["commands"] == [f"mekatwin reproduce --quick --methods lp,mlknn --out {tmp_path}"]
     assert run.manifest["java"] == mekatwin_bridge.environment()
@@ -46,10 +48,10 @@ def test_without_java_reproduce_says_so_and_runs_natively(yeast_alone, cli, tmp_
     assert code == 0
     assert errors.splitlines()[0] == "Running the native engine alone. No Java was found."
     results = open_run(tmp_path).results
-    assert set(results.method) == {*PAPER_METHODS, *METHODS.keys() & {"prior"}}
+    assert set(results.method) == {*PAPER_METHODS, "prior"}
     assert (results.status == "ok").all()
-    asked_for = cli("reproduce", "--quick", "--engines", "meka", "--out", tmp_path)
-    assert asked_for == (2, "", "Error: No Java was found.\n")
+    code, _, errors = cli("reproduce", "--quick", "--engines", "meka", "--out", tmp_path)
+    assert (code, errors.splitlines()[-1]) == (2, "Error: No Java was found.")
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)

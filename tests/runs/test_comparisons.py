@@ -146,8 +146,7 @@ def test_scores_of_the_wrong_shape_are_a_status():
     assert one_chain(Narrow()).status[0] == "invalid-scores: the scores have shape (48, 4), not (48, 5)"
 
 
-def test_java_cells_give_the_measures_that_they_can_or_their_cause(monkeypatch):
-    monkeypatch.setattr("mekatwin_bridge.close", lambda: None)
+def test_java_cells_give_the_measures_that_they_can_or_their_cause():
     nested = "meka.classifiers.multilabel.meta.BaggingML -I 5 -W meka.classifiers.multilabel.CC -- -W "
     methods = [
         nested + "weka.classifiers.functions.SMO",

@@ -20,11 +20,6 @@ SMALL = Experiment(
 pytestmark = pytest.mark.usefixtures("computed")
 
 
-@pytest.fixture(autouse=True)
-def one_jvm(monkeypatch):
-    monkeypatch.setattr("mekatwin_bridge.close", lambda: None)
-
-
 def test_only_new_cells_are_computed_and_the_result_is_that_of_one_run(tmp_path, computed):
     run_experiment(SMALL, tmp_path)
     first = set(computed)
@@ -88,7 +83,7 @@ def test_another_experiment_is_refused_by_name(change, message, tmp_path):
 
 def test_exports_hold_the_store_exactly_and_names_stay_text(tmp_path):
     results = run_experiment(replace(SMALL, data=[toy_dataset("=1+1"), toy_dataset('é, "b"')]), tmp_path)
-    exported = pd.read_csv(tmp_path / "results.csv", float_precision="round_trip")
+    exported = pd.read_csv(tmp_path / "results.csv", converters=dict.fromkeys(results.columns[7:-1], float))
     assert list(exported.dataset.unique()) == ["'=1+1", 'é, "b"']
     pd.testing.assert_frame_equal(exported.iloc[:, 1:], results.iloc[:, 1:], check_exact=True)
     assert json.loads((tmp_path / "manifest.json").read_text()) == open_run(tmp_path).manifest

@@ -62,8 +62,7 @@ BR = "meka.classifiers.multilabel.BR"
         ),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_written(fields, message, tmp_path, monkeypatch):
-    monkeypatch.setattr("mekatwin_bridge.close", lambda: None)  # One JVM serves all the cases.
+def test_a_mistake_is_named_and_nothing_is_written(fields, message, tmp_path):
     with pytest.raises(InputError, match=re.escape(message)) as error:
         run_experiment(
             Experiment(**{"data": [TOY], "methods": ["br"], "sizes": [2]} | fields), tmp_path / "out"

@@ -50,7 +50,7 @@ def reproduce(
     plans = [make_plan(part) for part in (_quick_parts(experiment) if quick else [experiment])]
     with options.resumable():
         for plan in plans:
-            where = {"jobs": jobs, "scheduler": scheduler, "command": options.command_line()}
+            where = options.given(jobs=jobs, scheduler=scheduler, command=options.command_line())
             execute(plan, out, retry_failed=retry_failed, progress=True, **where)
         options.show(out)
 

@@ -99,7 +99,7 @@ def run(
         print(f"{len(waiting):,} of {len(plan.cells):,} cells to compute.", file=sys.stderr)
         return
     with options.resumable():
-        where = {"jobs": jobs, "scheduler": scheduler, "command": options.command_line()}
+        where = options.given(jobs=jobs, scheduler=scheduler, command=options.command_line())
         execute(plan, out, retry_failed=retry_failed, progress=True, **where)
         options.show(out)
 

@@ -21,7 +21,7 @@ from mekatwin.splits import Rows
 OK = "ok"
 CRASHED = "crashed"
 """The kind of status that blames the machine and not the cell, so the next run tries the cell again."""
-_WARM_UP_ROWS = 64
+WARM_UP_ROWS = 64
 _LONGEST_CAUSE = 500
 
 
@@ -89,9 +89,9 @@ class Bench:
 
     def warm_up(self, contender: Contender, cell: Cell) -> None:
         """Run the method untimed on a few of a native cell's rows. The bridge warms Java up itself."""
-        train = self._cut(cell)[:_WARM_UP_ROWS]
+        train = self._cut(cell)[:WARM_UP_ROWS]
         with suppress(Exception):  # The cell itself will say what is wrong.
-            self._ask_python(contender, train, self._X_test[:_WARM_UP_ROWS])
+            self._ask_python(contender, train, self._X_test[:WARM_UP_ROWS])
 
     def compute(self, contender: Contender, cell: Cell) -> Outcome:
         train = self._cut(cell)

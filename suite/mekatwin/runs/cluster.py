@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from threading import Lock
 from time import sleep
-from typing import Any
+from typing import Any, cast
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
@@ -58,7 +58,7 @@ class JobPlugin(WorkerPlugin):
 
 
 def _compute(plugin: str, batch: Sequence[Cell]) -> list[Outcome]:
-    return get_worker().plugins[plugin].compute(batch)
+    return cast(JobPlugin, get_worker().plugins[plugin]).compute(batch)
 
 
 @contextmanager

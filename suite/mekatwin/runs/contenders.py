@@ -41,7 +41,7 @@ def make_contenders(experiment: Experiment) -> list[Contender]:
             contender = _contender(name, method, parameters, experiment)
             if contenders.setdefault(contender.name, contender).definition != contender.definition:
                 raise InputError(f"Two methods are called {contender.name!r}. Give one of them another name.")
-    if experiment.control and CONTROL in METHODS:
+    if experiment.control:
         estimators = {"native": make_classifier(CONTROL)}
         definition = {"method": CONTROL, "parameters": {}}
         contenders[CONTROL] = Contender(CONTROL, "named", definition, ("native",), estimators)
@@ -54,7 +54,8 @@ def _expand(entry: Any) -> Iterator[tuple[str | None, Any, dict[str, Any]]]:
     check_keys(table, ("method", "name", "parameters", "grid"), "key of a method")
     if "method" not in table:
         raise InputError(f"A method's table needs the key 'method', but is {dict(table)!r}.")
-    method, name, parameters = table["method"], table.get("name"), {}
+    method, name = table["method"], table.get("name")
+    parameters: dict[str, Any] = {}
     if isinstance(method, str) and not _is_java(method):
         method, parameters = read_call(method)
     if name is not None and not (isinstance(name, str) and name.strip()):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -81,7 +82,7 @@ class Experiment:
         object.__setattr__(self, name, value)
 
     @classmethod
-    def from_toml(cls, path: str | Path) -> Self:
+    def from_toml(cls, path: str | PathLike[str]) -> Self:
         """The experiment in a file, whose keys are the fields. Paths start from the file's folder."""
         path = Path(path)
         try:

@@ -75,7 +75,7 @@ def as_matrix(scores: Any, estimator: Any, n_labels: int) -> Any:
     scores = np.asarray(scores.toarray() if hasattr(scores, "toarray") else scores, dtype=np.float64)
     if n_labels == 1 and scores.ndim == 1:
         return scores[:, None]
-    seen = getattr(estimator, "classes_", None)
+    seen = getattr(estimator, "classes_", ())
     if n_labels == 1 and np.ndim(seen) == 1 and scores.shape[1] >= len(seen) > 0:
         return scores[:, np.flatnonzero(np.equal(seen, 1))].sum(axis=1, keepdims=True)
     return scores

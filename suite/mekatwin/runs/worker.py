@@ -22,7 +22,7 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
-from mekatwin.runs.cells import CRASHED, Bench, Cell, Measuring, Outcome, failure, load_kernels
+from mekatwin.runs.cells import CRASHED, WARM_UP_ROWS, Bench, Cell, Measuring, Outcome, failure, load_kernels
 from mekatwin.runs.contenders import Contender
 from mekatwin.runs.problems import Problem
 from mekatwin.runs.store import RunStopped
@@ -190,7 +190,7 @@ def serve(answers_descriptor: int) -> None:
         pickle.dump(message, answers)
         answers.flush()
 
-    warm: set[tuple[str, str]] = set()
+    warm: set[tuple[str, str, int]] = set()
     try:
         while True:
             problem, measuring, contender, cells = pickle.loads(requests.get())
@@ -198,11 +198,13 @@ def serve(answers_descriptor: int) -> None:
                 bench = Bench(problem, measuring)
             _load_kernels(contender.kind == "named")
             send(_READY)
-            if cells[0].engine == "native" and cells[0][:2] not in warm:
-                warm.add(cells[0][:2])
-                bench.warm_up(contender, cells[0])
-                send(_READY)
             for cell in cells:
+                # Each size may take other paths through the code.
+                paths = cell.dataset, cell.method, min(cell.size, WARM_UP_ROWS)
+                if cell.engine == "native" and paths not in warm:
+                    warm.add(paths)
+                    bench.warm_up(contender, cell)
+                    send(_READY)
                 send(bench.compute(contender, cell))
     except Exception as error:
         with suppress(OSError):
