@@ -52,8 +52,10 @@ def in_plain_java(data: Dataset, run: Run, cells: pd.DataFrame, folder: Path) ->
     java, jars = find_java(), library_jars(None)
     classes = compile_classes(java, [Path(__file__).with_name("PlainLoop.java")], jars)
     class_path = os.pathsep.join(map(str, [classes, *jars]))
+    no_logging = f"-Djava.util.logging.config.file={os.devnull}"
     subprocess.run(
-        [java.executable, FIRST_HEAP, *JVM_OPTIONS, "-cp", class_path, "PlainLoop", *files],
+        [java.executable, FIRST_HEAP, *JVM_OPTIONS, no_logging, "-cp", class_path, "PlainLoop", *files],
+        cwd=folder,
         env=os.environ | {"WEKA_HOME": str(folder)},
         stdout=subprocess.DEVNULL,
         check=True,
@@ -88,10 +90,9 @@ def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
     times = ["fit_seconds", "predict_seconds"]
     ours, theirs = (side[times][timed].groupby(cells["method"], sort=False).mean() for side in (cells, plain))
     met = ((ours - theirs).abs() <= np.maximum(REPORTED_SHARE * theirs, REPORTED_SECONDS)).all(axis=1)
-    table = pd.concat({"bridge": ours, "plain": theirs}, axis=1).rename(
-        columns=lambda name: name.replace("_seconds", " ms")
-    )
-    print((table * 1e3).round(1).assign(target=met.map({True: "met", False: "MISSED"})).to_string())
+    table = (pd.concat([ours, theirs], axis=1) * 1e3).round(1)
+    table.columns = ["fit ms", "predict ms", "plain fit ms", "plain predict ms"]
+    print(table.assign(target=met.map({True: "met", False: "MISSED"})).to_string())
     return bool(wall_met and met.all())
 
 

@@ -18,6 +18,7 @@ from zipfile import is_zipfile
 from mekatwin_bridge.classpath import SOURCES, compile_classes, library_jars, sha256
 from mekatwin_bridge.errors import JavaError, JavaTimeout, JavaUnavailable
 from mekatwin_bridge.runtime import find_java, java_variables, writing_to_cache
+from mekatwin_bridge.watchdog import Watchdog
 
 START_LIMIT = 120.0
 # Left alone, each JVM soon fills a fixed share of the machine's memory with garbage.
@@ -26,6 +27,7 @@ JVM_OPTIONS = (
     "-XX:+UseSerialGC",  # There is a JVM for each core, so each keeps to one.
     "-XX:-UsePerfData",  # Or a killed JVM leaves a file behind.
     "-XX:-OmitStackTraceInFastThrow",  # Or a frequent exception loses its message.
+    "-Djava.io.tmpdir=.",
     "-Duser.language=en",
     "-Duser.country=US",
     "-Djavax.xml.bind.JAXBContextFactory=com.sun.xml.bind.v2.ContextFactory",
@@ -89,6 +91,7 @@ class Jvm:
                 # Ctrl-C is the parent's to handle: an idle JVM may hold models that live nowhere else.
                 start_new_session=True,
             )
+        self._watchdog = Watchdog(self._process.kill)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
         try:
@@ -106,7 +109,7 @@ class Jvm:
         dropped = [self.dropped_models.pop() for _ in range(len(self.dropped_models))]
         message = pickle.dumps((operation, arguments, dropped), pickle.HIGHEST_PROTOCOL)
         try:
-            with self._ended_after(time_limit):
+            with self._watchdog.limit(time_limit):
                 self._requests.write(message)
                 self._requests.flush()
                 outcome, result = pickle.load(self._answers)
@@ -124,32 +127,13 @@ class Jvm:
             raise JavaError(result)
         return result
 
-    @contextmanager
-    def _ended_after(self, seconds: float | None) -> Iterator[None]:
-        """Kill the child if the block lasts longer, which ends any wait for it."""
-        expired = threading.Event()
-
-        def expire() -> None:
-            expired.set()
-            self._process.kill()
-
-        timer = threading.Timer(min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), expire)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
-            if expired.is_set():
-                raise JavaTimeout(f"Java did not answer within the time limit of {seconds:g} s.") from None
-
     def _last_words(self) -> str:
         with suppress(OSError):
             return " ".join((self._folder / "log").read_text(errors="replace").splitlines()[-2:])[-300:]
         return ""
 
     def close(self) -> None:
+        self._watchdog.stop()
         self._process.kill()
         self._process.wait()
         for pipe in (self._requests, self._answers):

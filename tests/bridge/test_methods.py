@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from support.java import in_java
 
 import mekatwin_bridge as bridge
 from mekatwin_bridge import JavaError, Meka, Mulan
+from support.java import in_java
 
 TREE = {
     "confidence": 0.1,
