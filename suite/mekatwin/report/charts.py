@@ -85,7 +85,7 @@ def tradeoff_picture(cells: Cells, key: Key) -> Picture:
     labels = [f" {key.label(method)}" for method in methods]
     corner = (0.2 + len(measures) * (width + 0.75)) / WIDTH, 0.98
     sheet.figure.legend(handles, labels, loc="upper left", bbox_to_anchor=corner, handletextpad=0)
-    return Picture("quality-and-time", "Quality against time", note, sheet.figure)
+    return Picture("quality-and-time", "Each method's mean quality and time", note, sheet.figure)
 
 
 def _quality_and_time(cells: Cells, measure: str, engine: str) -> tuple[pd.DataFrame, int]:

@@ -1,8 +1,8 @@
 """The paper's eleven claims, each as a rule that a run can meet or refute.
 
 A claim holds if the run meets its rule and so do nearly all resampled runs. Resamples that rarely meet
-it are not enough to make it fail, since noise alone rarely puts twelve methods in given places. It fails
-if intervals, corrected for the comparisons that the rule makes, exclude the rule.
+it are not enough to make it fail, since noise alone rarely puts twelve methods in given places. To fail,
+the rule must also be excluded by intervals that are corrected for the comparisons it makes.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -65,7 +65,7 @@ class Claim:
         support = float(trial.met[1:].mean())
         if trial.met[0]:
             return Verdict(HOLDS if support >= 1 - ALPHA / 2 else UNDECIDED, trial.figures, support)
-        return Verdict(FAILS if trial.refuted else UNDECIDED, trial.figures, support)
+        return Verdict(FAILS if trial.refuted and support <= ALPHA / 2 else UNDECIDED, trial.figures, support)
 
 
 def _in_order(*groups: Sequence[str], among: Sequence[str] = PAPER_METHODS) -> Pairs:
@@ -141,7 +141,7 @@ def _orders_alike(evidence: Evidence) -> Trial:
     (log_best, log_worst), (best, worst) = log.places(2 * ALL_PAIRS), ranking.places(2 * ALL_PAIRS)
     least_moves = np.maximum(log_best - worst, best - log_worst).clip(lower=0)
     highest_possible = 1 - 6 * (least_moves**2).sum() / (count**3 - count)
-    figures = f"Spearman's correlation is {spearman[0]:.3f}."
+    figures = f"Spearman's correlation is {wording.decimals(spearman[0])}."
     return Trial(spearman >= ALIKE, bool(highest_possible < ALIKE), figures, log)
 
 
@@ -164,7 +164,7 @@ def _adaboost_falls(evidence: Evidence) -> Trial:
 
 def _steepest_ranking_loss(evidence: Evidence) -> Trial:
     slope = evidence.of("ranking_loss", slope=True)
-    figures = "Change a doubling: " + _standing(slope.values, ["clr", "mlknn"], wording.signed, top=3)
+    figures = "Change with each doubling: " + _standing(slope.values, ["clr", "mlknn"], wording.signed, top=3)
     return _order_trial(slope, _in_order(["clr", "mlknn"]), figures)
 
 

@@ -7,6 +7,7 @@ merit, where its deviation can be read without a dozen bands hiding each other.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,9 @@ from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, ENGINE_TITLES, TIMES, Cells, quantity_title, rank, sign
 from mekatwin.report.statistics import STRATUM, Floats
 from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, one_line, time_ticks
-from mekatwin.report.wording import counted, listed
+from mekatwin.report.wording import counted
 
-PLOT_HEIGHT, PANEL_HEIGHT = 2.05, 3.25
+PLOT_HEIGHT, PANEL_HEIGHT = 2.1, 3.35
 UNRANKED_MARK = "*"
 
 Quantities = list[tuple[str, str | None]]
@@ -37,7 +38,7 @@ class Panel:
     overall: pd.Series
     """The means over all sizes, of the methods that are ranked."""
     n_datasets: int
-    n_left_out: int
+    has_all_methods: bool
 
 
 def overall_pictures(cells: Cells, key: Key) -> Iterator[Picture]:
@@ -73,7 +74,7 @@ def _picture(
     note = _note(panels, cells.whole_pool)
     sheet = Sheet(PANEL_HEIGHT * len(panels), key.footnotes(methods, note))
     for row, panel in enumerate(panels):
-        _draw_panel(sheet, row * PANEL_HEIGHT + 0.42, panel, key)
+        _draw_panel(sheet, row * PANEL_HEIGHT + 0.47, panel, key)
     return Picture(name, title, note, sheet.figure)
 
 
@@ -111,7 +112,7 @@ def _panel(cells: Cells, quantity: str, engine: str | None, dataset: str | None)
         deviations,
         ranking.means,
         len(datasets),
-        len(order) - len(shown),
+        order == shown,
     )
 
 
@@ -129,18 +130,16 @@ def _note(panels: list[Panel], whole_pool: int | None) -> str:
         sentences.append(f"Training sets have {counted(sizes[0], 'row')}.")
     if whole_pool in sizes:
         sentences.append(f"Training sets of a whole pool count as their mean size, {whole_pool:,} rows.")
-    if times := [panel for panel in panels if panel.quantity in TIMES]:
-        sentences.append(
-            f"Times are CPU times, and a deviation may reach below the ax{'ie'[len(times) > 1]}s."
-        )
+    if any(panel.quantity in TIMES for panel in panels):
+        sentences.append("Times are CPU times, and their deviation may reach below the axis.")
     if any(CONTROL in panel.means and panel.quantity not in TIMES for panel in panels):
         sentences.append("The thin dotted line repeats the control.")
     if any(method not in panel.overall for panel in panels for method in panel.means):
         sentences.append(
             f"{UNRANKED_MARK} Lacks a dataset or a size: drawn from its own cells, and not ranked."
         )
-    if left_out := sorted({panel.n_left_out for panel in panels} - {0}):
-        sentences.append(f"The last {listed(left_out)} methods are left to the tables.")
+    if not all(panel.has_all_methods for panel in panels):
+        sentences.append(f"A panel has only its first {MOST_METHODS} methods; the tables have all.")
     return " ".join(sentences)
 
 
@@ -152,7 +151,7 @@ def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Key) -> None:
     axes.set_xticks([])
     _scale(axes, panel)
     if len(panel.means) == 1:
-        _draw_strips(axes, panel, key, start=0.0, offsets=np.zeros(1))
+        _draw_strips(axes, panel, key, start=0.03, offsets=np.zeros(1))
         return
     doublings = np.log2(panel.means.index.to_numpy())
     along = (doublings - doublings[0]) / np.ptp(doublings)
@@ -162,9 +161,9 @@ def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Key) -> None:
     room = 0.0
     for place, size in zip(across, panel.means.index, strict=True):
         if place >= room:
-            _under(axes, place, -0.04, f"{size:,}", ha="center")
+            _write(axes, place, -0.04, f"{size:,}", ha="center")
             room = place + 0.009 * len(f"{size:,}") + 0.009
-    _under(axes, across[[0, -1]].mean(), -0.15, "Training rows", ha="center")
+    _write(axes, across[[0, -1]].mean(), -0.15, "Training rows", ha="center")
     axes.axvspan(0.28, 0.295, color="white", zorder=3, clip_on=False, ymin=-0.02)
     _draw_strips(axes, panel, key, start=0.295, offsets=0.72 * (along - 0.5))
 
@@ -188,18 +187,21 @@ def _draw_strips(axes: Axes, panel: Panel, key: Key, start: float, offsets: Floa
         lines = [np.column_stack([strip, control]) for strip in along]
         lines = lines if len(offsets) > 1 else [np.array([[0, control[0]], [1, control[0]]])]
         axes.add_collection(LineCollection(lines, colors=INK, linewidths=0.6, linestyles=":"), autolim=False)
-    show = wording.duration if is_time else wording.decimals
+    overall = panel.overall.reindex(methods).map(
+        partial(wording.duration, digits=2) if is_time else wording.decimals
+    )
+    size = min(8, 1050 * width / overall.str.len().max())
     for method, centre, strip, curve in zip(methods, centres, along, means, strict=True):
         look, ranked = key.looks[method], method in panel.overall
         axes.plot(strip, curve, **look.curve(3.5 if len(offsets) > 1 else 7))
-        axes.plot(centre, 0, transform=axes.transAxes, clip_on=False, zorder=4, **look.point(6.5))
+        if len(offsets) > 1:
+            axes.plot(centre, 0, transform=axes.transAxes, clip_on=False, zorder=4, **look.point(6.5))
         label = key.label(method) + ("" if ranked else f" {UNRANKED_MARK}")
-        _under(axes, centre, -0.04, label, ha="right", rotation=30, rotation_mode="anchor")
-        overall = show(panel.overall.get(method, np.nan))
-        _under(axes, centre, 1.075, overall, ha="center", size=min(8, 160 * width))
+        _write(axes, centre, -0.04, label, ha="right", rotation=30, rotation_mode="anchor")
+        _write(axes, centre, 1.075, overall[method], ha="center", size=size)
 
 
-def _under(axes: Axes, across: float, height: float, text: str, **style: Any) -> None:
+def _write(axes: Axes, across: float, height: float, text: str, **style: Any) -> None:
     axes.text(across, height, text, transform=axes.transAxes, va="top", **style)
 
 

@@ -1,11 +1,14 @@
 """The two engines side by side, on the cells that both have."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from mekatwin.report import wording
 from mekatwin.report.cells import SPLIT, Cells
+from mekatwin.report.wording import counted
 
 TOLERANCE = 1e-9
 """Scores no further apart than this count as the same."""
@@ -14,31 +17,27 @@ TOLERANCE = 1e-9
 @dataclass(frozen=True)
 class Agreement:
     by_method: pd.DataFrame
-    """For the methods planned in both engines; see `compare_engines`."""
+    """A row for each method that is planned in both engines."""
 
     @property
     def cells(self) -> int:
         return int(self.by_method["cells"].sum())
 
-    @property
-    def same(self) -> int:
-        return int(self.by_method["same"].sum())
-
-    @property
-    def score_difference(self) -> float:
-        return float(self.by_method["score_difference"].max())
-
-    @property
-    def speed_ratio(self) -> float:
-        """Java's CPU time over the native engine's, each summed over all shared cells."""
-        native, java = self.by_method[["native", "java"]].mul(self.by_method["cells"], axis=0).sum()
-        return float(java / native) if native else np.nan
+    def sentences(self) -> Iterator[str]:
+        table = self.by_method
+        compared, same = table["compared"].sum(), table["same"].sum()
+        if compared:
+            yield f"Native scores equal Java's to 1e-9 on {same:,} of {counted(compared, 'cell')}."
+            yield f"The largest difference is {wording.tiny(table['score_difference'].max())}."
+        if compared < self.cells:
+            yield f"The scores of {counted(self.cells - compared, 'cell')} could not be compared."
+        native, java = table[["native", "java"]].mul(table["cells"], axis=0).sum()
+        if native:
+            yield f"On the cells that both have, Java takes {wording.ratio(java / native)} the CPU time."
 
 
 def compare_engines(cells: Cells) -> Agreement:
-    """For each method: `planned` pairs of cells, `cells` that both engines answered, how many have the `same`
-    scores, the largest `score_difference` and `measure_difference`, and the mean `native` and `java` seconds.
-    """
+    """The times are means of a cell, and the differences the largest."""
     pairs = cells.plan[cells.plan.duplicated([*SPLIT, "method"])].groupby("method").size()
     methods = [method for method in cells.methods if method in pairs]
     native, java = cells.in_both_engines("seconds")
@@ -47,6 +46,7 @@ def compare_engines(cells: Cells) -> Agreement:
     columns = {
         "planned": pairs,
         "cells": native.count(),
+        "compared": scores.count(),
         "same": (scores <= TOLERANCE).sum(),
         "score_difference": scores.max(),
         "measure_difference": pd.DataFrame(measures).max(),
@@ -55,6 +55,6 @@ def compare_engines(cells: Cells) -> Agreement:
     }
     table = pd.DataFrame(columns, dtype=float).reindex(methods)
     table["speed_ratio"] = table["java"] / table["native"].replace(0, np.nan)
-    counts = ["planned", "cells", "same"]
+    counts = ["planned", "cells", "compared", "same"]
     table[counts] = table[counts].fillna(0).astype(int)
     return Agreement(table)

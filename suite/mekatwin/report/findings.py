@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, Cells, quantity_title, sign
-from mekatwin.report.claims import FAILS, HOLDS, UNDECIDED, UNTESTED
+from mekatwin.report.cells import CONTROL, ENGINE_TITLES, Cells, quantity_title, sign
+from mekatwin.report.claims import CLAIMS, FAILS, HOLDS, UNDECIDED, UNTESTED
 from mekatwin.report.comparisons import BETTER, NO_INTERVAL, UNCLEAR, WORSE, Comparison
 from mekatwin.report.engines import Agreement
 from mekatwin.report.verdicts import ANSWERED, TRIED, Verdicts
@@ -22,16 +22,17 @@ def findings(
         yield f"The control, {cells.title(CONTROL)}, ignores the features. {' '.join(against_control)}"
     if verdicts:
         yield _claims(verdicts)
+        if failing := [f"“{CLAIMS[n - 1].text}” (no. {n})" for n in verdicts.numbers(FAILS)]:
+            yield f"This run contradicts {listed(failing)}."
     if agreement.cells:
-        yield _engines(agreement)
+        yield " ".join(agreement.sentences())
     failed = cells.results[cells.results["status"] != "ok"]
     if len(failed):
-        by_method = failed["method"].value_counts()
-        methods = listed(
-            (f"{count:,} of {cells.title(method)}" for method, count in by_method.items()), most=4
+        counts = failed.value_counts(["method", "engine"]).items()
+        parts = (
+            f"{n:,} of {cells.title(method)} ({ENGINE_TITLES[engine]})" for (method, engine), n in counts
         )
-        where = "all in Java" if (failed["engine"] == "meka").all() else "in all"
-        yield f"{counted(len(failed), 'cell')} failed, {where}: {methods}."
+        yield f"{counted(len(failed), 'cell')} failed: {listed(parts, most=4)}."
 
 
 def _leader(cells: Cells, comparison: Comparison) -> str:
@@ -39,12 +40,16 @@ def _leader(cells: Cells, comparison: Comparison) -> str:
     measure, value = in_sentence(quantity_title(comparison.measure)), wording.decimals(ranking.means[leader])
     datasets = listed(map(cells.dataset_title, ranking.datasets))
     scope = f" on {datasets}" if len(ranking.datasets) < len(cells.datasets) else ""
+    if comparison.measure == "ranking_loss":
+        value += ", with ties by MEKA's rule"
     rivals = comparison.against(leader)
-    if rivals.empty:
-        return f"{cells.title(leader)} has a mean {measure} of {value}{scope}."
     best = "lowest" if sign(comparison.measure) > 0 else "highest"
     aside = ", the control aside" if ranking.means.index[0] == CONTROL else ""
     sentences = [f"{cells.title(leader)} has the {best} mean {measure}{scope}{aside} ({value})."]
+    if set(ranking.means.index) <= {leader, CONTROL}:
+        sentences = [f"{cells.title(leader)} has a mean {measure}{scope} of {value}."]
+    if rivals.empty:
+        return sentences[0]
     if (rivals["outcome"] == WORSE).all():
         sentences.append(
             "It is clearly ahead of " + ("the rest." if len(rivals) > 1 else "the other method.")
@@ -71,7 +76,9 @@ def _control(cells: Cells, comparison: Comparison) -> str:
         place = comparison.ranking.means.index.get_loc(CONTROL) + 1
         return f"{start} it has place {place} of {len(comparison.ranking.means)}."
     better = [cells.title(method) for method in rivals.loc[rivals["outcome"] == BETTER, "method"]]
-    return f"{start} it is clearly beaten by {listed(better, most=5) or 'no method'}."
+    return f"{start} " + (
+        f"it is clearly beaten by {listed(better, 5)}." if better else "no method clearly beats it."
+    )
 
 
 def _claims(verdicts: Verdicts) -> str:
@@ -99,12 +106,3 @@ def _claims(verdicts: Verdicts) -> str:
 
 def _numbered(numbers: list[int]) -> str:
     return f"no{'s' * (len(numbers) > 1)}. {listed(numbers)}"
-
-
-def _engines(agreement: Agreement) -> str:
-    share = "all" if agreement.same == agreement.cells else f"{agreement.same:,} of the"
-    largest, ratio = wording.tiny(agreement.score_difference), wording.ratio(agreement.speed_ratio)
-    return (
-        f"The native engine's scores equal Java's to 1e-9 on {share} {counted(agreement.cells, 'cell')} that "
-        f"both have; the largest difference is {largest}. On those cells Java takes {ratio} the CPU time."
-    )

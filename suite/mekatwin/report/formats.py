@@ -24,6 +24,7 @@ _LATEX_SPECIAL = str.maketrans(
         "|": r"\textbar{}",
     }
 )
+_ROWS_A_PAGE = 36
 _LONG_TEXT = 36
 """In characters. A column with longer entries wraps."""
 
@@ -69,19 +70,23 @@ class Table:
         return "\n".join([*lines, "", _markdown(self.note)]).rstrip() + "\n"
 
     def to_latex(self) -> str:
-        """A float that needs the packages booktabs and adjustbox, and shrinks to the page if it must."""
-        kinds = zip(self.numeric, self.long, strict=True)
-        columns = "".join("r" if numeric else "p{6cm}" if long else "l" for numeric, long in kinds)
+        """Floats of a page at most, which shrink to the line's width if they must."""
+        wraps = [False, *self.long[1:]]
+        paragraph = f"p{{{14 / max(1, sum(wraps)):.1f}cm}}"
+        kinds = zip(self.numeric, wraps, strict=True)
+        columns = "".join("r" if numeric else paragraph if long else "l" for numeric, long in kinds)
         head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in [self.frame.columns, *self.rows])
-        lines = [
-            r"% Needs \usepackage[T1]{fontenc} and \usepackage{adjustbox,booktabs}.",
-            r"\begin{table}[htbp]\centering",
-            rf"\caption{{{_latex(self.title)}. {_latex(self.note)}}}\label{{tab:{self.name}}}",
-            r"\begin{adjustbox}{max width=\linewidth,max totalheight=0.8\textheight}",
-            rf"\begin{{tabular}}{{{columns}}}",
-            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-            *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"),
-        ]
+        lines = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."]
+        for start in range(0, len(body), _ROWS_A_PAGE):
+            caption = rf"\caption{{{_latex(self.title)}. {'Continued.' if start else _latex(self.note)}}}"
+            lines += [
+                r"\begin{table}[htbp]\centering",
+                caption if start else rf"{caption}\label{{tab:{self.name}}}",
+                r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                rf"\begin{{tabular}}{{{columns}}}",
+                *(r"\toprule", head, r"\midrule", *body[start : start + _ROWS_A_PAGE], r"\bottomrule"),
+                *(r"\end{tabular}}", r"\end{table}"),
+            ]
         return "\n".join(lines) + "\n"
 
 
@@ -90,5 +95,5 @@ def _markdown(text: str) -> str:
 
 
 def _latex(text: str) -> str:
-    # A doubled hyphen, comma, quote or angle would become a ligature.
+    # A doubled hyphen, comma or quote would become a ligature.
     return re.sub(r"([-,'])(?=\1)", r"\1\\/", one_line(text).translate(_LATEX_SPECIAL))

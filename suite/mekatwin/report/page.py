@@ -124,9 +124,9 @@ def _sections(
             "Results",
             [*overall_pictures(cells, key), tables.results(cells, comparisons), tables.tie_rules(cells)],
         )
-        yield "Each dataset", dataset_pictures(cells, key)
         if verdicts:
             yield "The paper's claims", [tables.claims(verdicts), tables.sensitivity(verdicts)]
+        yield "Each dataset", dataset_pictures(cells, key)
         yield "Differences", _differences(cells, comparisons, key)
         if agreement.cells:
             yield "Engines", [charts.engines_picture(agreement, key), tables.engines(cells, agreement)]

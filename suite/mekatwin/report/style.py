@@ -21,7 +21,7 @@ from mekatwin.report.cells import CONTROL, Cells
 WIDTH = 11.0
 MOST_METHODS = 24
 """In one panel. The tables have them all."""
-LONGEST_LABEL = 20
+LONGEST_LABEL = 18
 INK, FAINT = "#222222", "#e3e3e3"
 
 
@@ -120,8 +120,8 @@ class Key:
     def label(self, method: str) -> str:
         title = one_line(self._cells.title(method))
         if method in self._numbers:
-            return f"[{self._numbers[method]}] {title[:7]}…{title[-8:]}"
-        return f"{title} control" if method == CONTROL else title
+            return f"[{self._numbers[method]}] {title[:11]}…"
+        return f"{title} (control)" if method == CONTROL else title
 
     def footnotes(self, methods: Sequence[str], *notes: str) -> list[str]:
         """Lines to go under a figure, so that it can stand alone."""

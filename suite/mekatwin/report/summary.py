@@ -31,10 +31,10 @@ def _parts(cells: Cells) -> Iterator[str | Table]:
     agreement = compare_engines(cells)
     pairs = agreement.by_method["planned"] if agreement.cells else pd.Series(dtype=int)
     if agreement.cells:
-        yield "\nBoth engines: means over datasets and sizes, on the cells that both have"
+        shared = cells.in_both_engines("seconds")[0].dropna(how="all")
+        yield f"\nBoth engines, on the cells that both have: {_scope(cells, shared)}"
         yield from _both_engines(cells, agreement)
-        yield f"Scores agree to 1e-9 on {agreement.same:,} of {counted(agreement.cells, 'cell')}."
-        yield f"Java takes {wording.ratio(agreement.speed_ratio)} the CPU time of the native engine."
+        yield from agreement.sentences()
     for engine in cells.engines:
         planned = cells.plan[cells.plan["engine"] == engine].groupby("method").size()
         answers = cells.table("seconds", engine).count()
@@ -47,7 +47,8 @@ def _parts(cells: Cells) -> Iterator[str | Table]:
             or (answers.get(method, 0) and not shown.get(method))
         ]
         if further:
-            yield f"\nThe {ENGINE_TITLES[engine]} engine: means over datasets and sizes, on all its cells"
+            scope = _scope(cells, cells.table("seconds", engine))
+            yield f"\nThe {ENGINE_TITLES[engine]} engine, on all its cells: {scope}"
             yield from _one_engine(cells, engine, planned[further])
     if any(map(cells.is_own, cells.methods)):
         yield cells.footnote(cells.methods)
@@ -59,6 +60,16 @@ def _parts(cells: Cells) -> Iterator[str | Table]:
         )
     if len(cells.results) < len(cells.plan):
         yield f"The run is unfinished: {len(cells.results):,} of {counted(len(cells.plan), 'cell')} are done."
+
+
+def _scope(cells: Cells, table: pd.DataFrame) -> str:
+    datasets = [name for name in cells.datasets if name in table.index.unique("dataset")]
+    where = (
+        wording.listed(datasets, 5)
+        if len(datasets) < max(2, len(cells.datasets))
+        else counted(len(datasets), "dataset")
+    )
+    return f"means over {counted(len(table.index.unique('size')), 'size')} of {where}"
 
 
 def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[Table]:

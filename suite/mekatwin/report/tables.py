@@ -44,7 +44,7 @@ def datasets(cells: Cells) -> Table:
         frame = frame.drop(columns=["Pool", "Test"])
     formats = {field.capitalize(): wording.whole for field in Summary._fields}
     formats |= {"Dataset": cells.dataset_title, "Cardinality": "{:.2f}".format}
-    title = "Table 1: the datasets against the paper's" if remarks else "The datasets"
+    title = "The datasets against the paper's Table 1" if remarks else "The datasets"
     return Table(
         "datasets", title, " ".join(remarks), frame if remarks else frame.drop(columns="From"), formats
     )
@@ -192,8 +192,10 @@ def claims(verdicts: Verdicts) -> Table:
     note = (
         "Values are means over corpora and sizes; ties follow MEKA's rule, and times are Java's. Support is "
         "the share of resampled runs that meet the rule. A claim holds if the run and 97.5% of those meet "
-        f"it, and fails if intervals corrected for its comparisons exclude it. {verdicts.shortfall}"
+        "it. It fails if at most 2.5% do and corrected intervals exclude it. A claim was made in advance and "
+        "answers only for its own comparisons, so it can be settled where a table of all pairs is not. "
     )
+    note += verdicts.shortfall
     return Table("claims", "The paper's claims", note.strip(), frame, {"Support": wording.percent})
 
 

@@ -29,14 +29,16 @@ def tiny(value: float) -> str:
     return MISSING if np.isnan(value) else f"{value:.1e}" if value else "0"
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, digits: int = 3) -> str:
     if not isfinite(seconds):
         return MISSING
-    return f"{_three_digits(seconds)} s" if seconds >= 0.9995 else f"{_three_digits(seconds * 1000)} ms"
+    return (
+        f"{_significant(seconds, digits)} s" if seconds >= 1 else f"{_significant(seconds * 1000, digits)} ms"
+    )
 
 
 def ratio(value: float) -> str:
-    return f"{_three_digits(value)}×" if isfinite(value) else MISSING
+    return f"{_significant(value, 3)}×" if isfinite(value) else MISSING
 
 
 def counted(count: int, noun: str) -> str:
@@ -56,5 +58,5 @@ def in_sentence(title: str) -> str:
     return title if title.startswith("Hamming") else title[0].lower() + title[1:]
 
 
-def _three_digits(value: float) -> str:
-    return np.format_float_positional(value, precision=3, unique=False, fractional=False, trim="-")
+def _significant(value: float, digits: int) -> str:
+    return np.format_float_positional(value, precision=digits, unique=False, fractional=False, trim="-")
