@@ -16,6 +16,7 @@ _HOMES = {
     "measure": "mekatwin.measures",
     "ranking_loss": "mekatwin.measures",
     "make_classifier": "mekatwin.methods",
+    "assert_parity": "mekatwin.parity",
     "Experiment": "mekatwin.runs",
     "RunStopped": "mekatwin.runs",
     "measure_run": "mekatwin.runs",

@@ -13,7 +13,7 @@ from mekatwin.cli.describe import describe
 from mekatwin.cli.doctor import doctor
 from mekatwin.cli.measure import measure
 from mekatwin.cli.methods import methods
-from mekatwin.cli.parity import parity
+from mekatwin.cli.parity import export_splits, parity
 from mekatwin.cli.report import report
 from mekatwin.cli.reproduce import reproduce
 from mekatwin.cli.run import run
@@ -38,6 +38,7 @@ def _group() -> None:
 app.command()(reproduce)
 app.command()(run)
 app.command()(parity)
+app.command()(export_splits)
 app.command()(measure)
 app.command()(methods)
 app.command()(describe)

@@ -1,65 +1,201 @@
-"""`mekatwin parity`."""
+"""`mekatwin parity` and `mekatwin export-splits`."""
 
+import json
 from pathlib import Path
-from typing import Annotated, Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mekatwin.cli import run_options as options
 from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
+from mekatwin.errors import InputError
+
+if TYPE_CHECKING:
+    from mekatwin.parity.outcome import Parity
+
+NO_PARITY = 1
+CASES_FOLDER = Path("parity-cases")
+
+Data = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME|FILE", help=f"{SOURCE_HELP} Repeatable; all is the paper's five. [default: yeast]"
+    ),
+]
+Sizes = Annotated[list[str] | None, typer.Option(metavar="2,4", help="Training rows. [default: 2 to 64]")]
 
 
 @with_data_options
 def parity(
     reading: dict[str, Any],
-    data: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help=SOURCE_HELP)] = None,
-    methods: options.Methods = None,
-    sizes: Annotated[list[str] | None, typer.Option(metavar="2,4")] = None,
-    repeats: Annotated[int | None, typer.Option(metavar="N")] = None,
+    data: Data = None,
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B",
+            help="Named methods (br, 'mlknn(k=3)') or all; for a port also MEKA command lines and Mulan "
+            "learners. [default: the paper's twelve]",
+        ),
+    ] = None,
+    sizes: Sizes = None,
+    repeats: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Chains in each of the five folds. [default: one chain in all for the twin, 1 for a port, "
+            "10 with --margin]",
+        ),
+    ] = None,
     seed: options.Seed = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR")] = None,
-    json_file: Annotated[Path | None, typer.Option("--json", metavar="FILE")] = None,
+    port: Annotated[
+        str | None, typer.Option(metavar="MODULE:FACTORY", help="Test this estimator in place of the twin.")
+    ] = None,
+    scores: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Test the scores written into an export-splits folder.")
+    ] = None,
+    tolerance: Annotated[
+        float | None, typer.Option(metavar="X", help="Judge a port by its scores alone, to this tolerance.")
+    ] = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Test that a port's mean losses are within ±X of Java's."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="A run folder that keeps the twin's cells. For a port, where to save the cases that differ. "
+            f"[default for a port: {CASES_FOLDER}]",
+        ),
+    ] = None,
+    json_file: Annotated[
+        Path | None, typer.Option("--json", metavar="FILE", help="Also write the result as JSON.")
+    ] = None,
     time_limit: options.TimeLimit = None,
+    heap: Annotated[str | None, typer.Option(metavar="SIZE", help="Each JVM's memory, such as 2g.")] = None,
+    jars: Annotated[
+        list[Path] | None, typer.Option("--jar", metavar="FILE", help="A jar of your own. Repeatable.")
+    ] = None,
+    meka_version: Annotated[str | None, typer.Option(metavar="VERSION", help="Another MEKA.")] = None,
     jobs: options.Jobs = None,
     retry_failed: options.RetryFailed = False,
-    recheck: Annotated[bool, typer.Option("--recheck")] = False,
+    recheck: Annotated[
+        bool,
+        typer.Option(
+            "--recheck", help="Compute the folder's native cells again, and Java's where they changed."
+        ),
+    ] = False,
 ) -> None:
-    """Compare the native twin with Java, cell by cell."""
-    import json
-    from tempfile import TemporaryDirectory
-
-    from mekatwin.data.corpora import CORPORA
+    """Compare the native twin, or your own port, with Java. Exits with 1 unless they agree."""
     from mekatwin.methods import METHODS
+    from mekatwin.parity.exchange import compare_files
+    from mekatwin.parity.ports import Port
+    from mekatwin.parity.tester import Criterion, compare_port
     from mekatwin.parity.text import describe
-    from mekatwin.parity.twin import compare_twin
     from mekatwin.runs import Experiment
-    from mekatwin.runs.plan import make_plan
 
-    names = options.method_list(methods)
+    criterion, names = Criterion(tolerance, margin), options.method_list(methods)
+    if port is None and scores is None:
+        _refuse("needs --port or --scores", tolerance=tolerance, margin=margin)
+    else:
+        _refuse(
+            "is for the native twin, not for a port", jobs=jobs, retry_failed=retry_failed, recheck=recheck
+        )
+        if not names:
+            raise InputError("Name the Java method that the port should match, as in --methods mlknn.")
+    if scores is not None:
+        splits = {"data": data, "sizes": sizes, "repeats": repeats, "seed": seed, **reading}
+        _refuse("cannot go with --scores, whose folder holds the splits", port=port, out=out, **splits)
+    if json_file and (json_file.is_dir() or not json_file.parent.is_dir()):
+        raise InputError(f"--json needs a file in a folder that exists, not {json_file}.")
     experiment = Experiment(
-        data=[{"source": it} | reading for it in (list(CORPORA) if data == ["all"] else data or ["yeast"])],
-        engines=["native", "meka"],
-        control=False,
-        repeats=repeats or 1,
-        max_folds=None if repeats else 1,
+        **_splits(data, reading, sizes, criterion.repeats if repeats is None else repeats, seed),
         **options.given(
-            methods=[name for name, it in METHODS.items() if it.java] if names == ["all"] else names,
-            sizes=options.numbers("--sizes", sizes),
-            seed=seed,
+            methods=[name for name, it in METHODS.items() if it.java] if _is_all(names) else names,
             time_limit=time_limit,
+            heap=heap,
+            jars=jars or None,
+            meka_version=meka_version,
         ),
     )
-    with options.resumable(), TemporaryDirectory() as scratch:
-        result = compare_twin(
-            make_plan(experiment),
-            out or Path(scratch),
-            recheck=recheck,
-            jobs=jobs,
-            retry_failed=retry_failed,
-            progress=True,
-            command=options.command_line(),
-        )
+    if scores is not None:
+        result = compare_files(scores, experiment, criterion, progress=True)
+    elif port is not None:
+        result = compare_port(Port.of(port), experiment, criterion, out or CASES_FOLDER, progress=True)
+    else:
+        folds = 1 if repeats is None else None
+        result = _twin(experiment, folds, out, jobs=jobs, retry_failed=retry_failed, recheck=recheck)
     print(describe(result))
     if json_file:
-        json_file.write_text(json.dumps(result.to_json(), indent=2))
-    raise typer.Exit(0 if result.passed else 1)
+        try:
+            json_file.write_text(json.dumps(result.to_json(), indent=2) + "\n", encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"Cannot write {json_file}: {error.strerror}.") from None
+    raise typer.Exit(0 if result.passed else NO_PARITY)
+
+
+@with_data_options
+def export_splits(
+    reading: dict[str, Any],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
+    data: Data = None,
+    sizes: Sizes = None,
+    repeats: Annotated[int, typer.Option(metavar="N", help="Chains in each of the five folds.")] = 1,
+    seed: options.Seed = None,
+    file_format: Annotated[
+        str, typer.Option("--format", metavar="csv|arff", help="The files' kind.")
+    ] = "csv",
+) -> None:
+    """Write training and test sets for a port in another language; `parity --scores` checks its answers."""
+    from mekatwin.parity import exchange
+    from mekatwin.runs.experiment import Experiment, one_of
+
+    experiment = Experiment(**_splits(data, reading, sizes, repeats, seed))
+    count = exchange.export_splits(experiment, folder, one_of("format", file_format, exchange.FORMATS))
+    print(f"{folder / exchange.CELLS_NAME} lists {count:,} cells. For each, train on the file `train`,")
+    print("score the rows of `test`, and write the scores to `scores`, with a column for each label.")
+    print("Then check them with: mekatwin parity --scores DIR --methods METHOD")
+
+
+def _twin(experiment: Any, max_folds: int | None, out: Path | None, **execution: Any) -> "Parity":
+    from contextlib import nullcontext
+    from dataclasses import replace
+
+    from mekatwin.parity.twin import compare_twin
+    from mekatwin.runs import RunStopped
+    from mekatwin.runs.plan import make_plan
+
+    plan = make_plan(replace(experiment, engines=["native", "meka"], control=False, max_folds=max_folds))
+    with options.resumable() if out else nullcontext(), TemporaryDirectory() as scratch:
+        try:
+            folder = out or Path(scratch)
+            return compare_twin(plan, folder, progress=True, command=options.command_line(), **execution)
+        except RunStopped as stop:
+            if out:
+                raise
+            raise SystemExit(f"Error: {stop}") from None
+
+
+def _splits(
+    data: list[str] | None, reading: dict[str, Any], sizes: list[str] | None, repeats: int, seed: int | None
+) -> dict[str, Any]:
+    from mekatwin.data.corpora import CORPORA
+
+    sources = [source for item in data or ["yeast"] for source in (CORPORA if _is_all([item]) else [item])]
+    return options.given(
+        data=[{"source": source} | reading for source in sources],
+        sizes=options.numbers("--sizes", sizes),
+        repeats=repeats,
+        seed=seed,
+    )
+
+
+def _is_all(names: list[str] | None) -> bool:
+    return [name.lower() for name in names or ()] == ["all"]
+
+
+def _refuse(reason: str, **flags: Any) -> None:
+    for name, value in flags.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{name.replace('_', '-')} {reason}.")

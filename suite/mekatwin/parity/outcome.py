@@ -1,13 +1,15 @@
 """The pairs of a parity check, summed up by method."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from math import isfinite, isnan
 from typing import Any
 
 from mekatwin.measures import PAPER_MEASURES
+from mekatwin.parity.equivalence import Interval, intervals
+from mekatwin.parity.findings import Finding
 from mekatwin.parity.pairs import TOLERANCE, Key, Pair
 
 FORMAT_VERSION = 1
@@ -51,6 +53,9 @@ class Parity:
     """What Java was compared with: "native", or the port's name."""
     seed: int
     pairs: dict[Key, Pair] = field(repr=False)
+    tolerance: float | None = None
+    margin: float | None = None
+    findings: Sequence[Finding] = ()
 
     @cached_property
     def methods(self) -> dict[str, Tally]:
@@ -68,9 +73,20 @@ class Parity:
         """The methods for which Java answered no cell."""
         return [name for name, tally in self.methods.items() if not tally.compared]
 
+    @cached_property
+    def intervals(self) -> list[Interval]:
+        return intervals(self.pairs, self.margin) if self.margin else []
+
+    @cached_property
+    def failures(self) -> dict[Key, Pair]:
+        """The different cells; under a margin, only those that the port did not answer."""
+        different = self.with_verdict("different")
+        return {key: it for key, it in different.items() if not self.margin or it.symptom == "no-answer"}
+
     @property
     def passed(self) -> bool:
-        return not (self.total.different or self.uncompared)
+        equivalent = all(interval.verdict == "equivalent" for interval in self.intervals)
+        return equivalent and not (self.failures or self.uncompared)
 
     def with_verdict(self, verdict: str) -> dict[Key, Pair]:
         return {key: pair for key, pair in self.pairs.items() if pair.verdict == verdict}
@@ -81,9 +97,12 @@ class Parity:
             "passed": self.passed,
             "tested": self.tested,
             "seed": self.seed,
-            "tolerance": TOLERANCE,
+            "tolerance": self.tolerance or TOLERANCE,
+            "margin": self.margin,
             "methods": {name: asdict(tally) for name, tally in self.methods.items()},
             "total": asdict(self.total),
+            "intervals": [interval._asdict() for interval in self.intervals],
+            "cases": [finding.to_json() for finding in self.findings],
             "cells": [
                 key._asdict()
                 | {"verdict": pair.verdict, "cause": pair.cause}

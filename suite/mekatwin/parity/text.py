@@ -1,23 +1,13 @@
 """A parity check in words and plain tables, the same for a terminal and for a failed test."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from mekatwin.measures import TIE_RULES
+from mekatwin.measures import MEASURES, TIE_RULES
+from mekatwin.parity.layout import counted, table
 from mekatwin.parity.outcome import Parity, Tally
 
 LISTED_CELLS = 10
-
-
-def table(rows: Sequence[Sequence[str]]) -> str:
-    """The first column to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
-    return "\n".join("  ".join(line).rstrip() for line in lines)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(parity: Parity) -> str:
@@ -38,17 +28,37 @@ def _paragraphs(parity: Parity) -> Iterator[str]:
     )
     yield table(
         [
-            ["Largest", "", "log", "ranking", *["" for _ in TIE_RULES[1:]]],
-            ["difference", "scores", "loss", f"({TIE_RULES[0]})", *(f"({rule})" for rule in TIE_RULES[1:])],
+            ["Largest", "", "log", *["ranking"] * len(TIE_RULES)],
+            ["difference", "scores", "loss", *(f"({rule})" for rule in TIE_RULES)],
             *([name, *map(_gap, tally.largest_difference.values())] for name, tally in tallies),
         ]
     )
     if unanswered := parity.with_verdict("no-java-answer"):
         causes = Counter(f"{key.method}: {pair.cause}" for key, pair in unanswered.items())
         yield _listed("Java gave no answer:", [f"{n:,} × {cause}" for cause, n in causes.most_common()])
-    if different := parity.with_verdict("different"):
-        yield _listed("Different:", [f"{key}: {pair.cause}" for key, pair in different.items()])
+    if parity.failures:
+        yield _listed("Different:", [f"{key}: {pair.cause}" for key, pair in parity.failures.items()])
+    for finding in parity.findings:
+        yield from finding.paragraphs
+    yield from _intervals(parity)
     yield _conclusion(parity)
+
+
+def _intervals(parity: Parity) -> Iterator[str]:
+    for method, dataset in dict.fromkeys((it.method, it.dataset) for it in parity.intervals):
+        rows = [
+            [
+                MEASURES[it.measure].title,
+                str(it.size),
+                *(f"{x:+.4f}" for x in (it.mean, it.low, it.high)),
+                it.verdict,
+            ]
+            for it in parity.intervals
+            if (it.method, it.dataset) == (method, dataset)
+        ]
+        heading = f"{method} on {dataset}: the port less Java, with 90% intervals over the folds"
+        rows.sort(key=lambda row: row[0])
+        yield f"{heading}\n{table([['', 'size', 'mean', 'from', 'to', ''], *rows])}"
 
 
 def _counts(tally: Tally) -> list[str]:
@@ -68,10 +78,22 @@ def _listed(heading: str, items: list[str]) -> str:
 
 
 def _conclusion(parity: Parity) -> str:
-    total = parity.total
-    if total.different:
-        return f"FAILED: {total.different:,} of {counted(total.compared, 'compared cell')} differ from Java."
+    total, compared = parity.total, counted(parity.total.compared, "compared cell")
+    verdicts = Counter(interval.verdict for interval in parity.intervals)
+    among = f"of {counted(verdicts.total(), 'interval')}"
+    rest = f" Java did not answer {total.no_java_answer:,} more." if total.no_java_answer else ""
+    if parity.passed and parity.margin:
+        return f"PASSED: equivalent to Java within ±{parity.margin:g} at the 5% level, on {compared}.{rest}"
+    if parity.passed:
+        alike = f"the same scores to {parity.tolerance:g}" if parity.tolerance else "identical"
+        return f"PASSED: {alike} on all {compared}.{rest}"
+    if parity.failures:
+        return f"FAILED: different from Java on {len(parity.failures):,} of {compared}."
     if parity.uncompared:
         return f"FAILED: nothing could be compared for {', '.join(parity.uncompared)}."
-    rest = f" Java did not answer {total.no_java_answer:,} more." if total.no_java_answer else ""
-    return f"PASSED: {counted(total.compared, 'cell')} compared, all identical.{rest}"
+    if beyond := verdicts["beyond the margin"]:
+        return f"FAILED: beyond the margin of ±{parity.margin:g} in {beyond:,} {among}."
+    return (
+        f"FAILED: equivalence within ±{parity.margin:g} is not shown in {verdicts['inconclusive']:,} "
+        f"{among}. More repeats narrow them."
+    )

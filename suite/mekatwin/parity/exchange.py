@@ -1,0 +1,181 @@
+"""A port in another language: the splits go out as files, and its scores come back as files."""
+
+import csv
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mekatwin.data import Dataset, write_arff
+from mekatwin.data.files import open_text
+from mekatwin.errors import InputError
+from mekatwin.parity.cases import Answer, Case, Place, Trial, cases, places, plan_splits
+from mekatwin.parity.findings import Finding, show_trial
+from mekatwin.parity.outcome import Parity
+from mekatwin.parity.pairs import Key
+from mekatwin.parity.tester import Criterion, compare, label_counts, originals
+from mekatwin.runs import Experiment
+from mekatwin.runs.plan import Plan
+
+FORMAT_VERSION = 1
+FORMATS = ("csv", "arff")
+SPLITS_NAME, CELLS_NAME, DATA_NAME = "splits.json", "cells.csv", "data.arff"
+
+
+def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int:
+    """Write every training and test set, and the list of them. Returns the number of cells."""
+    plan = plan_splits(experiment)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Scores left from other splits would be taken for answers to these.
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Export into a new folder.")
+        cells = [_export_cell(plan, place, case, folder, file_format) for place, case in cases(plan)]
+        pd.DataFrame(cells).to_csv(folder / CELLS_NAME, index=False, lineterminator="\n")
+        datasets = {}
+        for name, home in _homes(plan).items():
+            data = plan.problems[name].data
+            write_arff(data, folder / home / DATA_NAME)
+            datasets[name] = {"folder": home, "fingerprint": data.fingerprint, "nominal": data.nominal}
+        splits = {"seed": experiment.seed, "sizes": plan.sizes, "repeats": plan.repeats, "datasets": datasets}
+        (folder / SPLITS_NAME).write_text(json.dumps({"format_version": FORMAT_VERSION, **splits}, indent=2))
+    except OSError as error:
+        raise InputError(f"Cannot export into {folder}: {error.strerror}.") from None
+    return len(cells)
+
+
+def _homes(plan: Plan) -> dict[str, str]:
+    """Each dataset's folder, with a name that any language can read from a CSV file."""
+    plain = {name: re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "data" for name in plan.problems}
+    if len(set(plain.values())) == len(plain):
+        return plain
+    return {name: f"{home}-{number}" for number, (name, home) in enumerate(plain.items(), 1)}
+
+
+def _stem(plan: Plan, place: Place) -> str:
+    dataset, fold, repeat, size = place
+    return f"{_homes(plan)[dataset]}/fold-{fold}/repeat-{repeat}-size-{size}"
+
+
+def _export_cell(plan: Plan, place: Place, case: Case, folder: Path, suffix: str) -> dict[str, object]:
+    stem = _stem(plan, place)
+    train, test = f"{stem}.train.{suffix}", f"{stem.rpartition('/')[0]}/test.{suffix}"
+    if not (folder / test).exists():
+        (folder / test).parent.mkdir(parents=True)
+        _write(replace(case.test, Y=np.zeros_like(case.test.Y)), folder / test)
+    _write(case.train, folder / train)
+    numbers = dict(zip(("fold", "repeat", "size"), place[1:], strict=True))
+    files = {"train": train, "test": test, "scores": f"{stem}.scores.csv"}
+    return {"dataset": _homes(plan)[place[0]], **numbers, "labels": case.shape["labels"], **files}
+
+
+def _write(data: Dataset, path: Path) -> None:
+    """Under the names that Java sees, since those of the labels can change HOMER's scores."""
+    features = [f"x{column}" for column in range(data.X.shape[1])]
+    labels = [f"y{column}" for column in range(data.Y.shape[1])]
+    if path.suffix == ".arff":
+        write_arff(replace(data, feature_names=features, label_names=labels), path)
+        return
+    X = data.X.toarray() if sparse.issparse(data.X) else data.X
+    frame = pd.concat([pd.DataFrame(data.Y, columns=labels), pd.DataFrame(X, columns=features)], axis=1)
+    frame.to_csv(path, index=False, na_rep="NaN", lineterminator="\n")
+
+
+def compare_files(folder: Path, java: Experiment, criterion: Criterion, progress: bool = False) -> Parity:
+    """The scores in an exported folder against the one method of `java`."""
+    if len(java.methods) != 1:
+        raise InputError("A folder holds the scores of one method. Name that one with --methods.")
+    plan = _exported_plan(folder, java)
+    files = {place: folder / f"{_stem(plan, place)}.scores.csv" for place in places(plan)}
+    if absent := [file for file in files.values() if not file.is_file()]:
+        raise InputError(f"{len(absent):,} of {len(files):,} files of scores are missing, first {absent[0]}.")
+    for place, case in cases(plan):  # A file that cannot be read is found before Java's work.
+        read_scores(files[place], *case.test.Y.shape)
+
+    def file_of(key: Key) -> Path:
+        return files[key.dataset, key.fold, key.repeat, key.size]
+
+    def ask(key: Key, case: Case) -> Answer:
+        return Answer.of(case, read_scores(file_of(key), *case.test.Y.shape), seconds=None)
+
+    def explain(key: Key, trial: Trial) -> Finding:
+        return Finding(key, trial, [f"{key}, in {file_of(key)}:", *show_trial(trial)])
+
+    methods = originals(java, label_counts(plan))
+    return compare(f"The scores in {folder}", ask, explain, plan, methods, criterion, progress)
+
+
+def _exported_plan(folder: Path, java: Experiment) -> Plan:
+    path = folder / SPLITS_NAME
+    try:
+        splits = json.loads(path.read_bytes())
+        if splits["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was written by a later version of mekatwin. Upgrade to read it.")
+        datasets = splits["datasets"]
+        data = [{"source": folder / it["folder"] / DATA_NAME, "name": name} for name, it in datasets.items()]
+        settings = {name: splits[name] for name in ("seed", "sizes", "repeats")}
+        fingerprints = {name: it["fingerprint"] for name, it in datasets.items()}
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. `mekatwin export-splits` writes it."
+        ) from None
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is damaged. Export the splits again.") from None
+    plan = plan_splits(replace(java, data=data, **settings))
+    for name, problem in plan.problems.items():
+        if problem.data.fingerprint != fingerprints[name]:
+            raise InputError(f"{problem.source} has changed since it was exported. Export the splits again.")
+    return plan
+
+
+def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:
+    """A table of numbers, less the header and the row numbers that R and pandas add."""
+    lines = {number: line.strip(" \r\n") for number, line in enumerate(open_text(path), 1) if line.strip()}
+    last = next(reversed(lines.values()), "")
+    separator = next((mark for mark in "\t;," if mark in last), " ")
+    table = zip(lines, csv.reader(lines.values(), delimiter=separator, skipinitialspace=True), strict=False)
+    rows = {number: cells for number, cells in table if any(cells)}
+    header: list[str] = []
+    while rows and _is_heading(rows[first := next(iter(rows))], surplus=len(rows) > n_rows):
+        header = rows.pop(first)
+    if not rows:
+        raise InputError(f"{path} holds no scores.")
+    width = len(next(iter(rows.values())))
+    values = []
+    for number, cells in rows.items():
+        if len(cells) != width:
+            raise InputError(
+                f"{path}, line {number}: the row has {len(cells)} values, but the first {width}."
+            )
+        try:
+            values.append([_score(cell) for cell in cells])
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}.") from None
+    scores = np.array(values)
+    if width > n_labels and scores[0, 0] in (0, 1) and (np.diff(scores[:, 0]) == 1).all():
+        scores = scores[:, 1:]
+    due, given = [f"y{label}" for label in range(n_labels)], [name.lower() for name in header[-n_labels:]]
+    if sorted(given) == sorted(due) and scores.shape[1] >= n_labels:
+        scores[:, :n_labels] = scores[:, [given.index(name) for name in due]]
+    # A separator at the end of every line is no label.
+    return scores[:, :-1] if width > 1 and not any(cells[-1] for cells in rows.values()) else scores
+
+
+def _is_heading(cells: list[str], surplus: bool) -> bool:
+    """Words, or the numbers of the columns in a table that has a row too many."""
+    named = [cell for cell in cells if cell]
+    if surplus and named == [str(column) for column in range(len(named))]:
+        return True
+    try:
+        _score(named[-1])
+    except ValueError:
+        return surplus or not re.search(r"^[-+.\d]", named[0])
+    return False
+
+
+def _score(text: str) -> float:
+    return np.nan if text.strip() in ("", "NA", "?") else float(text.replace(",", "."))

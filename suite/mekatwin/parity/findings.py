@@ -1,0 +1,124 @@
+"""A difference, as it is shown and saved."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data import Dataset, write_arff
+from mekatwin.parity.cases import Case, Trial
+from mekatwin.parity.layout import counted, table
+from mekatwin.parity.pairs import TOLERANCE, Key
+from mekatwin.parity.ports import Port
+
+SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_SCORES = 40, 12, 16
+TRAIN_NAME, TEST_NAME, SCRIPT_NAME = "train.arff", "test.arff", "replay.py"
+
+_SCRIPT = '''\
+"""Ask Java and the port about train.arff and test.arff again. Exits with 1 while they differ.
+
+    python replay.py [module:factory]
+"""
+
+import sys
+from pathlib import Path
+
+from mekatwin.parity import replay
+
+PORT = {address!r}
+METHOD = {method!r}
+OPTIONS = {options!r}
+
+if __name__ == "__main__":
+    sys.path.extend({homes!r})
+    port = sys.argv[1] if len(sys.argv) > 1 else PORT
+    sys.exit(replay(Path(__file__).parent, port, METHOD, **OPTIONS))
+'''
+
+
+@dataclass(frozen=True)
+class Finding:
+    key: Key
+    """The cell in which the difference was found."""
+    trial: Trial
+    paragraphs: list[str]
+    folder: Path | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        shape = {part.replace(" ", "_"): size for part, size in self.trial.case.shape.items()}
+        return {"cell": self.key._asdict(), "shape": shape, "folder": self.folder and str(self.folder)}
+
+
+def shape_text(case: Case) -> str:
+    return ", ".join(counted(size, part) for part, size in case.shape.items())
+
+
+def show_trial(trial: Trial) -> Iterator[str]:
+    """The rows, if they are few, and both answers."""
+    case, shape = trial.case, trial.case.shape
+    n_rows, n_columns = shape["training rows"] + shape["test rows"], shape["features"] + shape["labels"]
+    if n_rows <= SHOWN_ROWS and n_columns <= SHOWN_COLUMNS:
+        numbers = [*(f"x{i}" for i in range(shape["features"])), *(f"y{i}" for i in range(shape["labels"]))]
+        names = [*case.train.feature_names, *case.train.label_names]
+        heads = [["", *numbers]] + ([["", *names]] if names != numbers else [])
+        yield table([*heads, *_rows("train", case.train), *_rows("test", case.test)])
+    yield _answers(trial)
+    if cause := trial.pair().cause:
+        yield f"{cause[0].upper()}{cause[1:]}."
+
+
+def _rows(title: str, data: Dataset) -> Iterator[list[str]]:
+    X = sparse.csr_array(data.X).toarray()
+    for row, (features, labels) in enumerate(zip(X, data.Y, strict=True)):
+        yield [f"{title} {row}", *("?" if np.isnan(x) else _number(x) for x in features), *map(str, labels)]
+
+
+def _answers(trial: Trial) -> str:
+    """Every digit of each score; of many scores, those that are furthest apart."""
+    shape = trial.case.test.Y.shape
+    java, port = (_padded(answer.scores, shape) for answer in (trial.java, trial.tested))
+    with np.errstate(invalid="ignore"):
+        gaps = np.nan_to_num(np.abs(java - port), nan=np.inf)
+    shown = np.sort(np.argsort(-gaps, axis=None, kind="stable")[:SHOWN_SCORES])
+    least = 0 if trial.pair().symptom == "measures" else trial.tolerance or TOLERANCE
+    rows = [["Scores", "Java", "port", ""]]
+    for row, label in zip(*np.unravel_index(shown, shape), strict=True):
+        texts = ["-" if np.isnan(it[row, label]) else _number(it[row, label]) for it in (java, port)]
+        rows.append([f"test {row}, y{label}", *texts, "!" if gaps[row, label] > least else ""])
+    return table(rows)
+
+
+def _padded(scores: np.ndarray | None, shape: tuple[int, ...]) -> np.ndarray:
+    """Whatever was answered, in the shape that was due, with NaN where it falls short."""
+    padded = np.full(shape, np.nan)
+    if scores is not None and scores.ndim == 2:
+        fitting = scores[: shape[0], : shape[1]]
+        padded[: len(fitting), : fitting.shape[1]] = fitting
+    return padded
+
+
+def _number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def save_case(case: Case, parent: Path, port: Port, method: str, options: dict[str, Any]) -> Path:
+    """Write the case and its script into a new folder, since an earlier case may not be mended yet."""
+    parent.mkdir(parents=True, exist_ok=True)
+    stem = "-".join(re.findall(r"\w+", re.sub(r"\b[a-z]+\.", "", method)))[:40]
+    for number in count(1):
+        try:
+            (folder := parent / f"{stem}-{number}").mkdir()
+            break
+        except FileExistsError:
+            continue
+    write_arff(case.train, folder / TRAIN_NAME)
+    write_arff(case.test, folder / TEST_NAME)
+    homes = [str(port.home)] if port.home else []
+    script = _SCRIPT.format(address=port.address, method=method, options=options, homes=homes)
+    (folder / SCRIPT_NAME).write_text(script, encoding="utf-8")
+    return folder
