@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from support import java
 
 from measures.examples import EXAMPLES
 from mekatwin.measures import MEASURES, measure, measure_all
 from mekatwin.measures.predictions import pcut1
+from support import java
 
 pytestmark = pytest.mark.parametrize(("truth", "scores"), EXAMPLES.values(), ids=EXAMPLES)
 

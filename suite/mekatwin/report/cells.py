@@ -163,7 +163,8 @@ def rank(table: pd.DataFrame, quantity: str) -> Ranking:
     strata = table.index.droplevel(["fold", "repeat"])
     table = whole_datasets(table[strata.isin(coverage.index[2 * coverage >= coverage.max()])])
     stratum = table.groupby(STRATUM).ngroup()
-    shared, ranked = pd.Series(True, table.index), set()
+    shared = pd.Series(True, table.index)
+    ranked: set[str] = set()
     for method in table.count().sort_values(ascending=False, kind="stable").index:
         narrowed = shared & table[method].notna()
         if not ranked or stratum[narrowed].nunique() == stratum[shared].nunique():

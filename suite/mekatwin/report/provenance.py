@@ -24,7 +24,7 @@ def protocol(cells: Cells) -> str:
 
 def provenance(cells: Cells) -> Table:
     frame = pd.DataFrame(dict.fromkeys(_facts(cells)).keys(), columns=["What", "Value"])
-    note = "manifest.json has this and more. Measures depend on no hardware or number of workers; times do."
+    note = "manifest.json also has each command's time limit, heap and date."
     return Table("provenance", "Settings, data, software and hardware", note, frame)
 
 

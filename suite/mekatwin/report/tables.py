@@ -42,8 +42,8 @@ def datasets(cells: Cells) -> Table:
     frame = pd.DataFrame(rows).rename(columns=str.capitalize)
     if cells.experiment["protocol"] != "nested" or cells.experiment["folds"] != 5:
         frame = frame.drop(columns=["Pool", "Test"])
-    formats = {field.capitalize(): wording.whole for field in Summary._fields}
-    formats |= {"Dataset": cells.dataset_title, "Cardinality": "{:.2f}".format}
+    counts = {field.capitalize(): wording.whole for field in Summary._fields}
+    formats: Formats = {**counts, "Dataset": cells.dataset_title, "Cardinality": "{:.2f}".format}
     title = "The datasets against the paper's Table 1" if remarks else "The datasets"
     return Table(
         "datasets", title, " ".join(remarks), frame if remarks else frame.drop(columns="From"), formats

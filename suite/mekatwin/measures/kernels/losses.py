@@ -82,7 +82,7 @@ def ranking_losses(truth: Truth, scores: Floats) -> tuple[float, float, float, f
             digest = np.uint64(0)
             for label in range(n_labels):
                 digest = (digest << np.uint64(5) | digest >> np.uint64(59)) + bits[row, label]
-            slot = np.int64(_scrambled(digest) * np.uint64(n_slots) >> np.uint64(32))
+            slot = int(_scrambled(digest) * np.uint64(n_slots) >> np.uint64(32))
             differences = 0
             for label in range(n_labels):
                 differences += remembered[slot, label] != scores[row, label]
