@@ -54,7 +54,7 @@ def in_plain_java(data: Dataset, run: Run, cells: pd.DataFrame, folder: Path) ->
     class_path = os.pathsep.join(map(str, [classes, *jars]))
     no_logging = f"-Djava.util.logging.config.file={os.devnull}"
     subprocess.run(
-        [java.executable, FIRST_HEAP, *JVM_OPTIONS, no_logging, "-cp", class_path, "PlainLoop", *files],
+        [java.executable, *FIRST_HEAP, *JVM_OPTIONS, no_logging, "-cp", class_path, "PlainLoop", *files],
         cwd=folder,
         env=os.environ | {"WEKA_HOME": str(folder)},
         stdout=subprocess.DEVNULL,

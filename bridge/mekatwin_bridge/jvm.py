@@ -22,7 +22,7 @@ from mekatwin_bridge.watchdog import Watchdog
 
 START_LIMIT = 120.0
 # Left alone, each JVM soon fills a fixed share of the machine's memory with garbage.
-FIRST_HEAP = "-Xms192m"
+FIRST_HEAP = ("-Xms80m", "-XX:NewSize=64m")
 JVM_OPTIONS = (
     "-XX:+UseSerialGC",  # There is a JVM for each core, so each keeps to one.
     "-XX:-UsePerfData",  # Or a killed JVM leaves a file behind.
@@ -78,7 +78,7 @@ class Jvm:
         with writing_to_cache("jvms") as folder:
             # Weka and MEKA write to the working directory and to their home; both are this folder.
             self._folder = Path(tempfile.mkdtemp(dir=folder))
-        first_heap = [] if setup.heap else [FIRST_HEAP]
+        first_heap = () if setup.heap else FIRST_HEAP
         options = " ".join([*first_heap, os.environ.get("JAVA_TOOL_OPTIONS", ""), *JVM_OPTIONS])
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(

@@ -18,6 +18,12 @@ MULAN = "mulan.classifier."
 CLUSTERINGS = {"em": "Clustering", "balanced": "BalancedClustering"}
 
 
+def _need_two_labels(learner: str, n_labels: int | None) -> None:
+    """Mulan itself says so only once it trains."""
+    if n_labels == 1:
+        raise JavaError(f"Too few labels: Mulan's {learner} needs at least 2.")
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class MajorityLabelset(MultiLabelClassifier):
     """MEKA's MajorityLabelset: the most frequent set of labels, whatever the features."""
@@ -75,6 +81,7 @@ class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
     """Mulan's CalibratedLabelRanking: the votes of a tree for each label and each pair of labels."""
 
     def _recipe(self, n_labels: int | None) -> Recipe:
+        _need_two_labels("CalibratedLabelRanking", n_labels)
         return new(MULAN + "transformation.CalibratedLabelRanking", self._tree())
 
 
@@ -85,6 +92,7 @@ class AdaBoostMH(MultiLabelClassifier):
     n_rounds: int = 10
 
     def _recipe(self, n_labels: int | None) -> Recipe:
+        _need_two_labels("AdaBoostMH", n_labels)
         calls = {"getBaseClassifier.setNumIterations": integer("n_rounds", self.n_rounds, 1)}
         return new(MULAN + "transformation.AdaBoostMH", **calls)
 
@@ -100,6 +108,7 @@ class MLkNN(MultiLabelClassifier):
         return "LAST_COLUMN_STORED"
 
     def _recipe(self, n_labels: int | None) -> Recipe:
+        _need_two_labels("MLkNN", n_labels)
         return new(
             MULAN + "lazy.MLkNN", integer("k", self.k, 1), number("smoothing", self.smoothing, above=0)
         )
