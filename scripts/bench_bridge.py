@@ -77,14 +77,16 @@ def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
 
     timed = cells["repeat"] > 0
     bridged, alone = (all_chains - first_chain) / timed.sum(), plain["wall_seconds"][timed].mean()
-    wall_met = bridged - alone <= max(WALL_SHARE * alone, WALL_SECONDS)
+    allowed = max(WALL_SHARE * alone, WALL_SECONDS)
+    # The runner cannot be much faster than Java alone, so that can only be noise.
+    verdict = "MISSED" if bridged - alone > allowed else "TOO NOISY" if alone - bridged > allowed else "met"
     same = np.isclose(cells["log_loss"], plain["log_loss"], rtol=0, atol=1e-9, equal_nan=True)
     print(f"\n{corpus}: {same.sum()} of {len(cells)} cells have the same log loss on both sides")
     first_alone = plain["wall_seconds"][~timed].sum()
     print(f"Start and first chain: {first_chain:.1f} s; the first chain in plain Java: {first_alone:.1f} s")
     print(
         f"Wall time a cell, over {timed.sum()} more: {bridged * 1e3:.1f} ms against {alone * 1e3:.1f} ms "
-        f"({(bridged - alone) * 1e3:+.1f} ms, {bridged / alone - 1:+.0%}): {'met' if wall_met else 'MISSED'}"
+        f"({(bridged - alone) * 1e3:+.1f} ms, {bridged / alone - 1:+.0%}): {verdict}"
     )
 
     times = ["fit_seconds", "predict_seconds"]
@@ -93,7 +95,7 @@ def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
     table = (pd.concat([ours, theirs], axis=1) * 1e3).round(1)
     table.columns = ["fit ms", "predict ms", "plain fit ms", "plain predict ms"]
     print(table.assign(target=met.map({True: "met", False: "MISSED"})).to_string())
-    return bool(wall_met and met.all())
+    return verdict == "met" and bool(met.all())
 
 
 def main() -> int:
