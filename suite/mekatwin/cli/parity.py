@@ -23,7 +23,10 @@ Data = Annotated[
         metavar="NAME|FILE", help=f"{SOURCE_HELP} Repeatable; all is the paper's five. [default: yeast]"
     ),
 ]
-Sizes = Annotated[list[str] | None, typer.Option(metavar="2,4", help="Training rows. [default: 2 to 64]")]
+Sizes = Annotated[
+    list[str] | None,
+    typer.Option(metavar="2,4", help="Training rows. [default: 2 to 64; for a port, to 256]"),
+]
 
 
 @with_data_options

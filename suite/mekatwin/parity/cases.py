@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,12 +14,16 @@ from mekatwin.parity.pairs import Pair, Side
 from mekatwin.runs import Experiment
 from mekatwin.runs.cells import Measuring, failure, largest_difference
 from mekatwin.runs.contenders import CONTROL
-from mekatwin.runs.plan import Plan, make_plan
+from mekatwin.runs.notation import read_call
+from mekatwin.runs.plan import PAPER_SIZES, Plan, make_plan
+from mekatwin.runs.problems import load_problems
 
 Part = Literal["test rows", "labels", "features", "training rows"]
 Place = tuple[str, int, int, int]
 """Dataset, fold, repeat and size."""
 
+# Trees of the paper's sizes are seldom deep enough to show a fault in their pruning.
+PORT_SIZES = (*PAPER_SIZES, 128, 256)
 _MEASURING = Measuring(PAPER_MEASURES, threshold=0.5)
 
 
@@ -26,6 +31,8 @@ _MEASURING = Measuring(PAPER_MEASURES, threshold=0.5)
 class Case:
     train: Dataset
     test: Dataset
+    seed: int | None = None
+    """For both sides' random choices, in place of their own seeds."""
 
     @property
     def shape(self) -> dict[Part, int]:
@@ -39,11 +46,11 @@ class Case:
     def keeping(self, part: Part, kept: Sequence[int]) -> "Case":
         match part:
             case "training rows":
-                return Case(_rows(self.train, kept), self.test)
+                return replace(self, train=_rows(self.train, kept))
             case "test rows":
-                return Case(self.train, _rows(self.test, kept))
+                return replace(self, test=_rows(self.test, kept))
         cut = _labels if part == "labels" else _features
-        return Case(cut(self.train, kept), cut(self.test, kept))
+        return replace(self, train=cut(self.train, kept), test=cut(self.test, kept))
 
 
 def _rows(data: Dataset, kept: Any) -> Dataset:
@@ -60,8 +67,17 @@ def _features(data: Dataset, kept: Sequence[int]) -> Dataset:
     return replace(data, X=data.X[:, kept], feature_names=names, categories=categories)
 
 
-def plan_splits(experiment: Experiment) -> Plan:
-    """The plan of an experiment's splits alone, which needs no Java: one cell each."""
+def plan_splits(experiment: Experiment, default_sizes: Sequence[int] = PORT_SIZES) -> Plan:
+    """The plan of an experiment's splits alone, which needs no Java: one cell each.
+
+    Of the default sizes, it takes those that every pool can fill.
+    """
+    if experiment.sizes is None:
+        problems = load_problems(experiment).values()
+        if all(problem.splitter.protocol == "nested" for problem in problems):
+            pool = min(len(problem.data.Y) for problem in problems) // experiment.folds
+            sizes = [size for size in default_sizes if size <= pool] or default_sizes[:1]
+            experiment = replace(experiment, data=[problem.data for problem in problems], sizes=sizes)
     return make_plan(replace(experiment, methods=[CONTROL], engines=None))
 
 
@@ -69,11 +85,22 @@ def places(plan: Plan) -> list[Place]:
     return [(cell.dataset, cell.fold, cell.repeat, cell.size) for cell in plan.cells]
 
 
-def cases(plan: Plan) -> Iterator[tuple[Place, Case]]:
+def cases(plan: Plan, *, seeded: bool = False) -> Iterator[tuple[Place, Case]]:
     for place in places(plan):
         problem = plan.problems[place[0]]
         train, test = problem.splitter.rows(*place[1:])
-        yield place, Case(_rows(problem.data, train), _rows(problem.data, test))
+        seed = _seed(plan, place) if seeded else None
+        yield place, Case(_rows(problem.data, train), _rows(problem.data, test), seed)
+
+
+def _seed(plan: Plan, place: Place) -> int:
+    """A cell's own seed. With one seed, Java draws the same bootstrap positions in every cell, and the
+    luck of that draw, which no number of repeats averages out, would be taken for the port's bias.
+
+    It is a hash, since the members of an ensemble take consecutive seeds.
+    """
+    name = "/".join(map(str, (plan.experiment.seed, *place[1:])))
+    return int.from_bytes(sha256(name.encode()).digest()[:3])
 
 
 class Answer(NamedTuple):
@@ -129,5 +156,17 @@ class Original:
             return None
         return list(self._fresh(case).fit(case.train.X, case.train.Y).format_trees())
 
+    def seeded(self, seed: int | None) -> Any:
+        """An unfitted copy, with the seed as its parameter unless the user fixed that, or for {seed}."""
+        estimator = deepcopy(self.estimator)
+        if seed is None:
+            return estimator
+        for name, value in estimator.get_params().items():
+            if isinstance(value, str):
+                setattr(estimator, name, value.replace("{seed}", str(seed)))
+            elif name == "seed" and "seed" not in read_call(self.text).parameters:
+                estimator.seed = seed
+        return estimator
+
     def _fresh(self, case: Case) -> Any:
-        return deepcopy(self.estimator).set_params(nominal=case.train.nominal)
+        return self.seeded(case.seed).set_params(nominal=case.train.nominal)

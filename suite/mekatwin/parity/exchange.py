@@ -34,7 +34,9 @@ def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int
         # Scores left from other splits would be taken for answers to these.
         if any(folder.iterdir()):
             raise InputError(f"{folder} is not empty. Export into a new folder.")
-        cells = [_export_cell(plan, place, case, folder, file_format) for place, case in cases(plan)]
+        cells = [
+            _export_cell(plan, place, case, folder, file_format) for place, case in cases(plan, seeded=True)
+        ]
         pd.DataFrame(cells).to_csv(folder / CELLS_NAME, index=False, lineterminator="\n")
         datasets = {}
         for name, home in _homes(plan).items():
@@ -70,7 +72,13 @@ def _export_cell(plan: Plan, place: Place, case: Case, folder: Path, suffix: str
     _write(case.train, folder / train)
     numbers = dict(zip(("fold", "repeat", "size"), place[1:], strict=True))
     files = {"train": train, "test": test, "scores": f"{stem}.scores.csv"}
-    return {"dataset": _homes(plan)[place[0]], **numbers, "labels": case.shape["labels"], **files}
+    return {
+        "dataset": _homes(plan)[place[0]],
+        **numbers,
+        "labels": case.shape["labels"],
+        "seed": case.seed,
+        **files,
+    }
 
 
 def _write(data: Dataset, path: Path) -> None:
@@ -105,7 +113,7 @@ def compare_files(folder: Path, java: Experiment, criterion: Criterion, progress
     def explain(key: Key, trial: Trial) -> Finding:
         return Finding(key, trial, [f"{key}, in {file_of(key)}:", *show_trial(trial)])
 
-    methods = originals(java, label_counts(plan))
+    methods = originals(java, label_counts(plan), criterion.seeded)
     return compare(f"The scores in {folder}", ask, explain, plan, methods, criterion, progress)
 
 
@@ -135,13 +143,13 @@ def _exported_plan(folder: Path, java: Experiment) -> Plan:
 def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:
     """A table of numbers, less the header and the row numbers that R and pandas add."""
     lines = {number: line.strip(" \r\n") for number, line in enumerate(open_text(path), 1) if line.strip()}
-    last = next(reversed(lines.values()), "")
-    separator = next((mark for mark in "\t;," if mark in last), " ")
+    ending = "".join(list(lines.values())[-2:])  # The top may be a title, and the last line cut short.
+    separator = next((mark for mark in "\t;," if mark in ending), " ")
     table = zip(lines, csv.reader(lines.values(), delimiter=separator, skipinitialspace=True), strict=False)
     rows = {number: cells for number, cells in table if any(cells)}
     header: list[str] = []
     while rows and _is_heading(rows[first := next(iter(rows))], surplus=len(rows) > n_rows):
-        header = rows.pop(first)
+        header = list(filter(None, rows.pop(first)))
     if not rows:
         raise InputError(f"{path} holds no scores.")
     width = len(next(iter(rows.values())))

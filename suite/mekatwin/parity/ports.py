@@ -54,26 +54,35 @@ class Port:
             return None
         return Path(file).absolute().parents[name.count(".") + (Path(file).stem == "__init__")]
 
-    def make(self, method: str, nominal: Mapping[int, int]) -> Any:
-        if not callable(self.source) or (hasattr(self.source, "fit") and not isinstance(self.source, type)):
-            estimator = deepcopy(self.source)
-        else:
-            estimator = self.source(**self._arguments(method, nominal))
+    def make(self, method: str, case: Case) -> Any:
+        is_made = hasattr(self.source, "fit") and not isinstance(self.source, type)
+        arguments = {} if is_made else self._arguments(method, case)
+        estimator = deepcopy(self.source) if is_made else self.source(**arguments)
         if getattr(estimator, "nominal", False) is None:
-            estimator.nominal = nominal
+            estimator.nominal = case.train.nominal
+        for name in "seed", "random_state":
+            if (
+                case.seed is not None
+                and "seed" not in arguments
+                and name in getattr(estimator, "__dict__", ())
+            ):
+                setattr(estimator, name, case.seed)
         return estimator
 
-    def _arguments(self, method: str, nominal: Mapping[int, int]) -> dict[str, Any]:
+    def _arguments(self, method: str, case: Case) -> dict[str, Any]:
         declared = signature(self.source).parameters
-        arguments: dict[str, Any] = {"nominal": nominal} if "nominal" in declared else {}
         # With a default, `method` is more likely one of the estimator's own settings.
-        if "method" in declared and declared["method"].default is Parameter.empty:
-            arguments["method"] = method
-        return arguments
+        wants_method = "method" in declared and declared["method"].default is Parameter.empty
+        offered = {
+            "method": method if wants_method else None,
+            "nominal": case.train.nominal,
+            "seed": case.seed,
+        }
+        return {name: value for name, value in offered.items() if name in declared and value is not None}
 
-    def check(self, method: str, nominal: Mapping[int, int]) -> None:
+    def check(self, method: str, case: Case) -> None:
         try:
-            estimator = self.make(method, nominal)
+            estimator = self.make(method, case)
         except Exception as error:
             raise InputError(f"{self.name} cannot make an estimator for {method}: {_told(error)}") from None
         if lacking := [name for name in ("fit", "predict_proba") if not hasattr(estimator, name)]:
@@ -83,7 +92,7 @@ class Port:
     def ask(self, method: str, case: Case) -> Answer:
         try:
             estimator, training, X_test = (
-                self.make(method, case.train.nominal),
+                self.make(method, case),
                 _own(case),
                 case.test.X.copy(),
             )
@@ -98,8 +107,9 @@ class Port:
         return Answer.of(case, scores, seconds)
 
     def trees(self, method: str, case: Case) -> list[str] | None:
-        with suppress(Exception):  # It need not have any, and its answer has told of a failure to train.
-            estimator = self.make(method, case.train.nominal)
+        # It need not have any, and its answer has already told of a failure to train.
+        with suppress(Exception, SystemExit):
+            estimator = self.make(method, case)
             estimator.fit(*_own(case))
             return [str(tree) for tree in estimator.format_trees()]
         return None

@@ -8,6 +8,7 @@ from time import monotonic
 import numpy as np
 from scipy import sparse
 
+from mekatwin.data import Dataset
 from mekatwin.parity.cases import Case, Part, Trial
 
 BUDGET_SECONDS = 120
@@ -64,14 +65,16 @@ def _roundings(case: Case) -> list[Case]:
     """The case with shorter numbers, where that makes no two values of a feature equal."""
     if sparse.issparse(case.train.X):
         return []
-    parts = case.train, case.test
-    values = np.vstack([part.X for part in parts])
+    values = np.vstack([case.train.X, case.test.X])
+
+    def rounded(data: Dataset, decimals: int) -> Dataset:
+        return replace(data, X=np.round(data.X, decimals) + 0.0)  # Adding 0 turns -0 into 0.
 
     def distinct(matrix: np.ndarray) -> list[int]:
         return [len(np.unique(column)) for column in matrix.T]
 
     return [
-        Case(*(replace(part, X=np.round(part.X, decimals) + 0.0) for part in parts))
+        replace(case, train=rounded(case.train, decimals), test=rounded(case.test, decimals))
         for decimals in range(_MOST_DECIMALS + 1)
         if distinct(values.round(decimals)) == distinct(values)
     ]

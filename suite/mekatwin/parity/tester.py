@@ -18,7 +18,7 @@ from rich.progress import track
 
 from mekatwin.data import load_pair
 from mekatwin.errors import InputError
-from mekatwin.parity.cases import Answer, Case, Original, Trial, cases, plan_splits
+from mekatwin.parity.cases import PORT_SIZES, Answer, Case, Original, Trial, cases, plan_splits
 from mekatwin.parity.findings import (
     SCRIPT_NAME,
     TEST_NAME,
@@ -38,7 +38,7 @@ from mekatwin.runs import Experiment
 from mekatwin.runs.cells import load_kernels
 from mekatwin.runs.contenders import make_contenders
 from mekatwin.runs.experiment import listed
-from mekatwin.runs.plan import Plan
+from mekatwin.runs.plan import PAPER_SIZES, Plan
 
 MARGIN_REPEATS = 10
 # A smaller case on which Java takes this much longer than on the first has made it hang.
@@ -58,6 +58,10 @@ class Criterion:
                 raise InputError(f"The {name} must be a number above 0, not {value!r}.")
         if self.tolerance and self.margin:
             raise InputError("Give a tolerance for the scores or a margin for the measures, but not both.")
+
+    @property
+    def seeded(self) -> bool:
+        return self.margin is not None
 
     @property
     def repeats(self) -> int:
@@ -85,9 +89,10 @@ def assert_parity(
     port: a function or class that makes an unfitted estimator, such an estimator, or "module:factory".
     method: a named method such as "mlknn(k=3)", a MEKA command line or a Mulan learner; or a list of them.
     data: a corpus, a file or a `Dataset`; or a list of them.
-    sizes, repeats, seed: of the paper's splits; by default 2 to 64 rows, and one chain of each fold.
+    sizes, repeats, seed: of the paper's splits; by default 2 to 256 rows, and one chain of each fold.
     tolerance: judge the scores alone, and by this in place of 1e-9.
-    margin: test that log loss and ranking loss are this close to Java's on average; 10 repeats by default.
+    margin: test that log loss and ranking loss are this close to Java's on average. The defaults are
+        then 2 to 64 rows, and ten chains of each fold.
     out: where to save a case; by default a new temporary folder, which the message names.
     time_limit, heap, jars, meka_version: for Java.
     """
@@ -109,15 +114,25 @@ def assert_parity(
         raise AssertionError(describe(parity))
 
 
-def replay(folder: Path, port: Any, method: str, *, tolerance: float | None = None, **java: Any) -> int:
+def replay(
+    folder: Path,
+    port: Any,
+    method: str,
+    *,
+    tolerance: float | None = None,
+    seed: int | None = None,
+    **java: Any,
+) -> int:
     """What a saved case's script calls: print both answers, and return the exit code."""
     try:
         if port is None:
             raise InputError(f"Name the port, as in: python {SCRIPT_NAME} mypackage:make_model")
-        tested, case = Port.of(port), Case(*load_pair(folder / TRAIN_NAME, folder / TEST_NAME))
-        tested.check(method, case.train.nominal)
+        tested, case = Port.of(port), Case(*load_pair(folder / TRAIN_NAME, folder / TEST_NAME), seed)
+        tested.check(method, case)
         with _needing_java():
-            (original,) = originals(Experiment(methods=[method], **java), [case.shape["labels"]]).values()
+            (original,) = originals(
+                Experiment(methods=[method], **java), [case.shape["labels"]], seed is not None
+            ).values()
             trial = Trial(case, original.ask(case), tested.ask(method, case), tolerance)
             print(*show_trial(trial), *_trees(trial, original, tested), sep="\n\n")
     except InputError as error:
@@ -132,11 +147,11 @@ def compare_port(
     port: Port, experiment: Experiment, criterion: Criterion, out: Path | None, progress: bool = False
 ) -> Parity:
     """The port runs in this process and nothing is kept of it, as it will have changed by the next call."""
-    plan = plan_splits(experiment)
-    methods = originals(experiment, label_counts(plan))
-    _, first = next(cases(plan))
+    plan = plan_splits(experiment, PAPER_SIZES if criterion.margin else PORT_SIZES)
+    methods = originals(experiment, label_counts(plan), criterion.seeded)
+    _, first = next(cases(plan, seeded=criterion.seeded))
     for original in methods.values():
-        port.check(original.text, first.train.nominal)
+        port.check(original.text, first)
         port.ask(original.text, first)  # An untimed warm-up.
 
     def ask(key: Key, case: Case) -> Answer:
@@ -150,7 +165,7 @@ def compare_port(
     }
 
     def explain(key: Key, trial: Trial) -> Finding:
-        given = {name: value for name, value in options.items() if value}
+        given = {name: value for name, value in (options | {"seed": trial.case.seed}).items() if value}
         return _shrunk(key, trial, methods[key.method], port, out, given)
 
     return compare(port.name, ask, explain, plan, methods, criterion, progress)
@@ -174,7 +189,12 @@ def compare(
     silent = not (progress and console.is_terminal)
     with _needing_java():
         for (dataset, *split), case in track(
-            cases(plan), "Splits", total=len(plan.cells), console=console, transient=True, disable=silent
+            cases(plan, seeded=criterion.seeded),
+            "Splits",
+            total=len(plan.cells),
+            console=console,
+            transient=True,
+            disable=silent,
         ):
             for method, original in methods.items():
                 key = Key(dataset, method, *split)
@@ -191,7 +211,7 @@ def label_counts(plan: Plan) -> list[int]:
     return sorted({problem.data.Y.shape[1] for problem in plan.problems.values()})
 
 
-def originals(experiment: Experiment, label_counts: Sequence[int]) -> dict[str, Original]:
+def originals(experiment: Experiment, label_counts: Sequence[int], seeded: bool) -> dict[str, Original]:
     """The experiment's methods in Java, by name, each checked before any work."""
     from mekatwin_bridge import JavaError, JavaTimeout
 
@@ -202,13 +222,13 @@ def originals(experiment: Experiment, label_counts: Sequence[int]) -> dict[str, 
         (contender,) = make_contenders(replace(experiment, methods=[text], engines=["meka"], control=False))
         if not contender.engines:
             raise InputError(f"{text} is not a Java method, so there is nothing to compare a port with.")
+        found[contender.name] = original = Original(text, contender.estimators["meka"])
         for n_labels in label_counts:
             with _needing_java():
                 try:
-                    contender.estimators["meka"].check(n_labels)
+                    original.seeded(1 if seeded else None).check(n_labels)
                 except (JavaError, JavaTimeout, ValueError) as error:
                     raise InputError(f"{text} cannot run in Java on {n_labels} labels: {error}") from None
-        found[contender.name] = Original(text, contender.estimators["meka"])
     return found
 
 
