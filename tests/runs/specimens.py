@@ -45,7 +45,7 @@ def misbehave(folder, size):
     print("An estimator's chatter must not reach the worker's answers.")
     while (folder / f"hang-{size}").exists():
         (folder / f"hanging-{os.getpid()}").touch()
-        time.sleep(0.02)
+        time.sleep(0.05)
     if (folder / f"raise-{size}").exists():
         raise ArithmeticError("first line\nsecond line")
     if (folder / f"die-{size}").exists():
@@ -59,7 +59,7 @@ def until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(0.25)
     return value
 
 

@@ -21,9 +21,7 @@ def yeast_alone(monkeypatch):
     monkeypatch.setattr(corpora, "locate", lambda name: locate(name) if name == "yeast" else None)
 
 
-def test_a_quick_reproduction_checks_a_native_repeat_against_a_chain_in_java(
-    yeast_alone, cli, tmp_path, no_report
-):
+def test_quick_checks_a_native_repeat_against_a_chain_in_java(yeast_alone, cli, tmp_path, no_report):
     code, table, errors = cli("reproduce", "--quick", "--methods", "lp,mlknn", "--out", tmp_path)
     assert code == 0
     run = open_run(tmp_path)

@@ -11,8 +11,8 @@ from mekatwin.cli import run_options as options
 if TYPE_CHECKING:
     from mekatwin.runs import Experiment
 
-# One chain of each of these takes Java minutes, so a quick run leaves them to the native engine.
-SLOW_IN_JAVA = ("slashdot", "imdb")
+# One chain of the other corpora takes Java minutes, so a quick run leaves them to the native engine.
+FAST_IN_JAVA = ("emotions", "yeast")
 
 
 def reproduce(
@@ -74,7 +74,7 @@ def _quick_parts(experiment: "Experiment") -> list["Experiment"]:
 
     if not any("meka" in contender.engines for contender in make_contenders(experiment)):
         return [experiment]
-    fast = [name for name in experiment.data if name not in SLOW_IN_JAVA]
+    fast = [name for name in experiment.data if name in FAST_IN_JAVA]
     parts = {
         "native": replace(experiment, engines=["native"]),
         "meka": replace(experiment, engines=["meka"], data=fast, max_folds=1, repeats=1),
