@@ -9,7 +9,7 @@ from mekatwin_native.parameters import number_between
 
 @estimator
 class LabelPrior(MultiLabelClassifier):
-    """Each label's smoothed frequency, whatever the features. Not from the paper, and with no Java twin.
+    """Each label's smoothed frequency, whatever the features. Not from the paper; no Java twin.
 
     The training rows are joined by `smoothing` imaginary ones, in which every label is as frequent as
     labels are on the whole.

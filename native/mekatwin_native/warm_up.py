@@ -13,10 +13,12 @@ def compile_kernels() -> None:
     for model in (
         native.AdaBoostMH(),
         native.BaggingML(),
+        native.FewShot(),
         native.HOMER(clustering="em"),
         native.HOMER(clustering="balanced"),
         native.MLkNN(),
         native.MLkNN(nominal={0: 2}),
+        native.PCTForest(),
         native.RAkEL(),
     ):
         model.fit(X, Y).predict_proba(X)

@@ -49,6 +49,8 @@ _TABLE = (
         "homer-balanced", "HOMER (balanced)", "HOMER", "Mulan HOMER", {"clustering": "balanced"}, "reading"
     ),
     Method("prior", "Prior", "LabelPrior", None, origin="mekatwin"),
+    Method("rf-pct", "RF-PCT", "PCTForest", None, origin="mekatwin"),
+    Method("fewshot", "FewShot", "FewShot", None, origin="mekatwin"),
 )
 METHODS = {method.name: method for method in _TABLE}
 PAPER_METHODS = tuple(method.name for method in _TABLE if method.origin == "paper")
