@@ -8,6 +8,7 @@ import warnings
 
 import typer
 
+from mekatwin.cli.choose import choose
 from mekatwin.cli.convert import convert
 from mekatwin.cli.describe import describe
 from mekatwin.cli.doctor import doctor
@@ -37,6 +38,7 @@ def _group() -> None:
 
 app.command()(reproduce)
 app.command()(run)
+app.command()(choose)
 app.command()(parity)
 app.command()(export_splits)
 app.command()(measure)

@@ -1,0 +1,1 @@
+"""Choosing a method for a user's own data, within a budget of time."""

@@ -1,0 +1,90 @@
+"""The paper's protocol, cut to fit one dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data import Dataset
+from mekatwin.errors import InputError
+from mekatwin.runs import Experiment
+from mekatwin.runs.plan import PAPER_REPEATS, PAPER_SIZES, Plan, make_plan
+from mekatwin.runs.problems import Problem, Splitter
+from mekatwin.splits import Rows
+
+FEWEST_ROWS = 10
+MOST_LABELS = 5_000
+FOLDS, MORE_FOLDS = 5, 10
+CROSS_VALIDATIONS = 5
+"""More would cut the same few rows again, and hardly narrow an interval."""
+
+_PAPER_ROWS = FOLDS * PAPER_SIZES[-1]
+_FEWEST_TEST_ROWS = _PAPER_ROWS - PAPER_SIZES[-1]
+_MOST_ROWS, _MOST_SCORES = 2_000, 250_000
+_MOST_TIMED_ROWS, _MOST_TIMED_VALUES = 10_000, 1_000_000
+
+
+class _RepeatingSplitter(Splitter):
+    """Repeats a small test set whole, which changes no mean but raises log loss's cap of ln(test rows).
+
+    On a dozen rows a sure and wrong answer would cost so little that guessing 0 or 1 would win.
+    """
+
+    def rows(self, fold: int, repeat: int, size: int) -> tuple[Rows, Rows]:
+        train, test = super().rows(fold, repeat, size)
+        return train, np.tile(test, ceil(_FEWEST_TEST_ROWS / len(test)))
+
+
+def fit_protocol(data: Dataset, methods: Sequence[str]) -> Plan:
+    """The paper's protocol where a fold can hold 64 rows. With fewer, the other folds are the pool."""
+    n_rows, n_labels = data.Y.shape
+    if n_rows < FEWEST_ROWS:
+        raise InputError(
+            f"Comparing methods takes at least {FEWEST_ROWS} rows, and {data.name} has {n_rows}. "
+            "Label more; until then, use the method prior."
+        )
+    if n_labels > MOST_LABELS:
+        raise InputError(
+            f"{data.name} has {n_labels:,} labels, and choose takes up to {MOST_LABELS:,}. "
+            "Name fewer with --labels, or use `mekatwin run`."
+        )
+    n_used = min(n_rows, _MOST_ROWS, max(_PAPER_ROWS, _MOST_SCORES // n_labels))
+    sample = _with_rows(data, np.sort(_random_order(n_rows)[:n_used]))
+    if n_used >= _PAPER_ROWS:
+        # The spread between folds is the uncertainty, and ten tell it much better than five.
+        folds = MORE_FOLDS if n_used >= MORE_FOLDS * PAPER_SIZES[-1] else FOLDS
+        repeats = PAPER_REPEATS * FOLDS // folds
+        return make_plan(Experiment(data=[sample], methods=methods, folds=folds, repeats=repeats))
+    pool = n_used * (FOLDS - 1) // FOLDS
+    sizes = [min(size, pool) for size in PAPER_SIZES]
+    plan = make_plan(
+        Experiment(data=[sample], methods=methods, protocol="cv", sizes=sizes, repeats=CROSS_VALIDATIONS)
+    )
+    splitter = _RepeatingSplitter(**vars(plan.problems[data.name].splitter))
+    return replace(plan, problems={data.name: Problem(sample, None, splitter)})
+
+
+def timing_problem(sample: Dataset, n_rows: int) -> Problem:
+    """Training sets drawn from the sample, and as many of `n_rows` rows to score as can be timed."""
+    n_train, n_labels = sample.Y.shape
+    stored = sample.X.nnz if sparse.issparse(sample.X) else sample.X.size
+    affordable = max(_PAPER_ROWS, _MOST_TIMED_VALUES // (n_labels + stored // n_train))
+    scored = np.resize(_random_order(n_train), min(n_rows, _MOST_TIMED_ROWS, affordable))
+    data = _with_rows(sample, np.concatenate([np.arange(n_train), scored]))
+    return Problem(data, None, Splitter("holdout", 0, 1, sample.fingerprint, len(data.Y), n_train))
+
+
+def shuffled_problem(problem: Problem) -> Problem:
+    """The same splits and labels, with each row's features taken from another row."""
+    data = problem.data
+    return replace(problem, data=replace(data, X=data.X[_random_order(len(data.Y))]))
+
+
+def _with_rows(data: Dataset, rows: Rows) -> Dataset:
+    return replace(data, X=data.X[rows], Y=data.Y[rows])
+
+
+def _random_order(count: int) -> Rows:
+    return np.random.default_rng(0).permutation(count)

@@ -1,0 +1,186 @@
+"""A choice for people to read: the ranking, the curves, the verdict and the code."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from mekatwin.choice.trials import NO_TIME, TIMINGS, TOO_SLOW
+from mekatwin.choice.verdict import Choice
+from mekatwin.data import Dataset
+from mekatwin.report import wording
+from mekatwin.report.cells import CONTROL, OWN_MARK, quantity_title
+from mekatwin.report.curves import overall_pictures
+from mekatwin.report.page import DOTS_AN_INCH
+from mekatwin.report.statistics import estimate, mean
+from mekatwin.report.style import Key, drawing
+from mekatwin.report.wording import counted, duration, listed
+from mekatwin.runs.experiment import is_corpus
+
+_WIDTH = 80
+_MOST_CURVES = 5
+
+
+def print_findings(choice: Choice, data: Dataset) -> None:
+    console = Console(width=_WIDTH, markup=False, highlight=False, emoji=False)
+    for part in _protocol(choice, data), *_ranking(choice), *_curves(choice), *_verdict(choice):
+        if isinstance(part, str):
+            print(textwrap.fill(part, _WIDTH, break_on_hyphens=False), end="\n\n")
+        else:
+            console.print(part, "")
+
+
+def save_figure(choice: Choice, path: Path) -> None:
+    with drawing():
+        next(overall_pictures(choice.cells, Key(choice.cells))).figure.savefig(path, dpi=DOTS_AN_INCH)
+
+
+def python_lines(choice: Choice, source: str, reading: Mapping[str, Any]) -> str:
+    """Code that runs as it stands, from any folder."""
+    arguments = [repr(source if is_corpus(source) else _absolute(source))]
+    for option, value in reading.items():
+        words = [value] if isinstance(value, str) else value
+        words = [_absolute(word) if word.lower().endswith(".xml") else word for word in words]
+        arguments.append(f"{option}={words[0] if len(words) == 1 else words!r}")
+    size = choice.trials.sizes[-1]
+    return (
+        "import mekatwin\n"
+        f"data = mekatwin.load_dataset({', '.join(arguments)})\n"
+        f"model = mekatwin.make_classifier({choice.recommended!r}, nominal=data.nominal)\n"
+        f"model.fit(data.X[:{size}], data.Y[:{size}])  # the rows labelled so far\n"
+        "scores = model.predict_proba(data.X)  # a column for each of data.label_names"
+    )
+
+
+def _absolute(name: str) -> str:
+    """The name of a file in full. Any other name, such as a column's, stays as it is."""
+    return str(Path(name).absolute()) if Path(name).exists() else name
+
+
+def _protocol(choice: Choice, data: Dataset) -> str:
+    trials, plan = choice.trials, choice.trials.plan
+    (n_rows, n_labels), n_used = data.Y.shape, len(trials.problem.data.Y)
+    sample = f", of which a random {n_used:,} were used" if n_used < n_rows else ""
+    cut = (
+        f"Each of {plan.folds} folds in turn gave the training rows, and the others tested"
+        if plan.protocol == "nested"
+        else f"Each of {plan.folds} folds in turn tested, and the others gave the training rows"
+    )
+    draws, planned = _draws(choice)
+    shortfall = f" (time ran out before {planned})" if draws < planned else ""
+    return (
+        f"{data.name} has {counted(n_labels, 'label')} and {counted(n_rows, 'row')}{sample}. {cut}: "
+        f"{draws} draws{shortfall} of {listed(trials.sizes)} rows, the same for every method."
+    )
+
+
+def _draws(choice: Choice) -> tuple[int, int]:
+    """The chains of training sets that were tested, and those that were planned."""
+    plan = choice.trials.plan
+    return len(choice.cells.table(choice.measure)) // len(choice.trials.sizes), plan.folds * plan.repeats
+
+
+def _ranking(choice: Choice) -> Iterator[str | Table]:
+    trials, cells, verdict = choice.trials, choice.cells, choice.verdict
+    within = f"within {duration(trials.budget)}" if isfinite(trials.budget) else "with no budget"
+    yield f"Methods {within}, by mean {_measure(choice)} over the sizes (lower is better):"
+    means = {measure: mean(cells.table(measure)) for measure in cells.measures}
+    table = _table("Method", *map(quantity_title, means), "Time", "Behind the first", f"Below {CONTROL}")
+    for method in verdict.order:
+        behind = "no" if method == verdict.order[0] else "unclear" if method in verdict.leaders else "yes"
+        below = "" if method == CONTROL else "yes" if method in verdict.below_control else "not shown"
+        losses = (wording.decimals(losses[method]) for losses in means.values())
+        table.add_row(_name(choice, method), *losses, _time(choice, method), behind, below)
+    yield table
+
+    scaled = f" (scaled up from {trials.n_timed_rows:,})" if trials.n_timed_rows < trials.n_rows else ""
+    notes = [
+        f"Time is the 95th percentile of the CPU time to retrain on {trials.sizes[-1]} rows and score "
+        f"{trials.n_rows:,}{scaled}; --rows sets how many you score."
+    ]
+    timed = [method for method in trials.timings if method not in trials.left_out]
+    if any(trials.timings[method].count < TIMINGS for method in timed):
+        notes.append(f"~ The longest of fewer than {TIMINGS} timings.")
+    yield " ".join([*notes, f"{OWN_MARK} Not from the paper, and without a Java twin."])
+
+    over = sorted(set(timed) - set(verdict.order), key=lambda method: trials.timings[method].seconds)
+    if over:
+        yield f"Over the budget: {', '.join(f'{method} ({_time(choice, method)})' for method in over)}."
+    by_reason = defaultdict(list)
+    for method, reason in trials.left_out.items():
+        by_reason[reason].append(method)
+    for reason, methods in by_reason.items():
+        advice = " More --seconds may let them in." if reason in (TOO_SLOW, NO_TIME) else ""
+        yield f"Left out ({reason}): {', '.join(methods)}.{advice}"
+
+
+def _curves(choice: Choice) -> Iterator[str | Table]:
+    methods = list(dict.fromkeys([*choice.verdict.order[:_MOST_CURVES], choice.recommended, CONTROL]))
+    yield f"{quantity_title(choice.measure)} by the number of training rows, with 95% intervals:"
+    table = _table("Rows", *(_name(choice, method) for method in methods))
+    losses: pd.DataFrame
+    for size, losses in choice.cells.table(choice.measure)[methods].groupby("size"):
+        found = estimate(losses, choice.cells.design)
+        reaches = found.interval()[1] - found.values
+        texts = (f"{value:.3f}±{reach:.3f}" for value, reach in zip(found.values, reaches, strict=True))
+        table.add_row(str(size), *texts)
+    yield table
+
+
+def _verdict(choice: Choice) -> Iterator[str]:
+    verdict, measure = choice.verdict, _measure(choice)
+    first, rivals = verdict.order[0], len(verdict.order) - 1
+    if not rivals:
+        yield f"No method but {CONTROL}, which ignores the features, could be ranked."
+        return
+    if len(verdict.leaders) > 1:
+        yield f"The leaders cannot be told apart: {listed(verdict.leaders, len(verdict.leaders))}."
+    else:
+        yield f"{first} is ahead of every other ranked method."
+    if choice.recommended != CONTROL:
+        means = mean(choice.cells.table(choice.measure))
+        gain = wording.percent(1 - means[choice.recommended] / means[CONTROL])
+        yield (
+            f"{choice.recommended} beats {CONTROL}, which ignores the features: its {measure} is {gain} "
+            "lower, and it does worse when the features are shuffled between rows."
+        )
+        return
+    if verdict.below_control:
+        why = (
+            f"{verdict.below_control[0]} has a lower {measure}, but is not shown to do any worse when the "
+            "features are shuffled between rows."
+        )
+    elif first != CONTROL:
+        why = f"The best of {counted(rivals, 'method')} can be as far ahead as {first} by luck."
+    else:
+        why = f"It ignores the features, and no method has a lower {measure}."
+    draws, planned = _draws(choice)
+    remedy = "Allow more --seconds, or label" if draws < planned else "Label"
+    yield f"Nothing beats {CONTROL} on this evidence. {why} {remedy} more rows, and choose again."
+
+
+def _measure(choice: Choice) -> str:
+    return wording.in_sentence(quantity_title(choice.measure))
+
+
+def _name(choice: Choice, method: str) -> str:
+    return f"{method} {OWN_MARK}" if choice.cells.is_own(method) else method
+
+
+def _time(choice: Choice, method: str) -> str:
+    timing = choice.trials.timings[method]
+    return "~" * (timing.count < TIMINGS) + duration(timing.seconds)
+
+
+def _table(first: str, *others: str) -> Table:
+    table = Table(first, box=box.SIMPLE_HEAD, show_edge=False, padding=0)
+    for heading in others:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table

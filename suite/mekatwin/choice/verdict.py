@@ -1,0 +1,118 @@
+"""From trials to a recommendation, and how much the trials support it."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mekatwin.choice.protocol import fit_protocol
+from mekatwin.choice.trials import Trials
+from mekatwin.data import Dataset
+from mekatwin.errors import InputError
+from mekatwin.methods import METHODS, PAPER_METHODS
+from mekatwin.report import wording
+from mekatwin.report.cells import CONTROL, SPLIT, Cells, rank
+from mekatwin.report.statistics import Design, paired_differences
+from mekatwin.runs import Run
+from mekatwin.runs.cells import Cell, Outcome
+from mekatwin.runs.manifest import manifest_of
+
+MEASURES = ("log_loss", "ranking_loss")
+_COSTLY_WITH_MANY_LABELS = ("br", "cc", "rakel2", "homer", "ebr", "ecc", "clr")
+CANDIDATES = (
+    *(name for name, method in METHODS.items() if method.origin == "mekatwin" and name != CONTROL),
+    *(name for name in PAPER_METHODS if name not in _COSTLY_WITH_MANY_LABELS),
+    *_COSTLY_WITH_MANY_LABELS,
+)
+"""In the order in which they are tried, so that a slow method cannot take a quick one's turn."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    order: list[str]
+    """The lowest mean loss first."""
+    leaders: list[str]
+    """The first, and those that cannot be told apart from it."""
+    below_control: list[str]
+    """Those whose loss is surely lower than the control's."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    trials: Trials
+    cells: Cells
+    measure: str
+    verdict: Verdict
+    recommended: str
+    """The best method below the control, if its lead is shown to come from the features; else the control."""
+
+
+def choose(
+    data: Dataset, *, measure: str, n_rows: int, budget: float, seconds: float, deadline: float
+) -> Choice:
+    """Choose among the methods that retrain and score `n_rows` within `budget`.
+
+    Of the `seconds` allowed for everything, the trials have what is left until the `monotonic` deadline.
+    """
+    measures = MEASURES if data.Y.shape[1] > 1 else MEASURES[:1]
+    if measure not in measures:
+        raise InputError(f"{data.name} has one label, so there is nothing to rank. Leave out --measure.")
+    with closing(Trials(fit_protocol(data, CANDIDATES), measures, n_rows, budget, seconds)) as trials:
+        trials.start_workers(deadline)
+        trials.time_methods()
+        if (quickest := trials.timings[CONTROL].seconds) > budget:
+            raise InputError(
+                f"The budget of {wording.duration(budget)} is too small: even {CONTROL}, which ignores the "
+                f"features, takes {wording.duration(quickest)} to retrain and score "
+                f"{wording.counted(n_rows, 'row')}. Raise --budget, or lower --rows."
+            )
+        outcomes = trials.test_methods()
+        cells = _as_cells(trials, outcomes)
+        table = cells.table(measure)
+        verdict = judge(table, cells.design)
+        recommended = CONTROL
+        for best in verdict.below_control[:1]:
+            # A method can beat the control on noise, merely by smoothing the labels' frequencies better.
+            again = trials.test_shuffled(outcome.cell for outcome in outcomes if outcome.cell.method == best)
+            shuffled = pd.Series(np.nan, table.index)
+            if again:
+                shuffled = _frame(again).set_index(SPLIT)[measure]
+            pair = table.assign(shuffled=shuffled)
+            if _surely_lower(pair, [(best, "shuffled")], cells.design, len(table.columns) - 1):
+                recommended = best
+    return Choice(trials, cells, measure, verdict, recommended)
+
+
+def judge(losses: pd.DataFrame, design: Design) -> Verdict:
+    """Compare the columns with the first and with the control.
+
+    The best of many is ahead by luck alone, so each set of comparisons holds as a whole at 95%.
+    """
+    order = list(rank(losses, MEASURES[0]).means.index)
+    count = len(order) - 1
+    behind = _surely_lower(losses, [(order[0], method) for method in order[1:]], design, count)
+    ahead = _surely_lower(losses, [(method, CONTROL) for method in order if method != CONTROL], design, count)
+    leaders = [method for method in order if (order[0], method) not in behind]
+    return Verdict(order, leaders, [method for method, _ in ahead])
+
+
+def _surely_lower(
+    losses: pd.DataFrame, pairs: list[tuple[str, str]], design: Design, comparisons: int
+) -> list[tuple[str, str]]:
+    if not pairs:
+        return []
+    highs = paired_differences(losses, pairs, design, comparisons)["high"]
+    return [pair for pair, high in zip(pairs, highs, strict=True) if high < 0]
+
+
+def _as_cells(trials: Trials, outcomes: Sequence[Outcome]) -> Cells:
+    """The outcomes as the report takes them. Their times are for a test set, so they are left out."""
+    results = _frame(outcomes).assign(fit_seconds=np.nan, predict_seconds=np.nan)
+    return Cells(Run(Path(), manifest_of(trials.plan, None), results[list(Cell._fields)], results))
+
+
+def _frame(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+    return pd.DataFrame([outcome.cell._asdict() | outcome.measures for outcome in outcomes])

@@ -1,0 +1,110 @@
+"""`mekatwin choose`."""
+
+import math
+import os
+import re
+import sys
+from pathlib import Path
+from time import monotonic
+from typing import Annotated, Any
+
+import typer
+
+from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
+from mekatwin.cli.run_options import UNFINISHED
+from mekatwin.errors import InputError
+
+_UNITS = {"ms": 0.001, "s": 1, "min": 60}
+_FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
+# Reading may take about a third of the time, and a packed file is read ten times more slowly.
+_BYTES_A_SECOND = 2_000_000
+_PACKED = (".gz", ".bz2", ".xlsx", ".xlsm")
+_SECONDS_TO_SHOW = 2
+
+
+@with_data_options
+def choose(
+    source: Annotated[str, typer.Argument(metavar="NAME|FILE", help=SOURCE_HELP)],
+    reading: dict[str, Any],
+    budget: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="To retrain and score, such as 200ms or 1.5s. [default: no limit]"),
+    ] = None,
+    rows: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=10**12, help="Rows to score each time. [default: as many as the file has]"
+        ),
+    ] = None,
+    measure: Annotated[
+        str, typer.Option(metavar="log_loss|ranking_loss", help="What to rank the methods by.")
+    ] = "log_loss",
+    seconds: Annotated[int, typer.Option(metavar="N", min=10, max=86_400, help="How long to take.")] = 30,
+    figure: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Where to draw the curves: .png, .pdf or .svg. [default: the cache]"
+        ),
+    ] = None,
+) -> None:
+    """Recommend a method for learning from a few labelled rows of your data, within a budget of time."""
+    start = monotonic()
+    limit = math.inf if budget is None else read_duration(budget)
+    if figure and not (figure.suffix.lower() in _FIGURE_SUFFIXES and figure.parent.is_dir()):
+        raise InputError(f"--figure takes a .png, .pdf or .svg file in a folder that exists, not {figure}.")
+
+    from mekatwin.choice import showing, verdict
+    from mekatwin.data import load_dataset
+    from mekatwin.folders import cache_folder
+    from mekatwin.runs import RunStopped
+    from mekatwin.runs.cells import load_kernels
+    from mekatwin.runs.experiment import is_corpus, one_of
+
+    measure = one_of("measure", measure.replace("-", "_"), verdict.MEASURES)
+    if not is_corpus(source):
+        _check_size(source, seconds)
+    data = load_dataset(source, **reading)
+    print(f"Trying the methods for about {seconds} seconds.", file=sys.stderr)
+    load_kernels(of_methods=True)
+    deadline = start + seconds - _SECONDS_TO_SHOW
+    try:
+        choice = verdict.choose(
+            data,
+            measure=measure,
+            n_rows=rows or len(data.Y),
+            budget=limit,
+            seconds=seconds,
+            deadline=deadline,
+        )
+    except RunStopped as stop:
+        print(f"Error: {stop}", file=sys.stderr)
+        raise typer.Exit(UNFINISHED) from None
+
+    showing.print_findings(choice, data)
+    figure = figure or cache_folder() / "choices" / f"{data.fingerprint[:12]}.png"
+    try:
+        figure.parent.mkdir(parents=True, exist_ok=True)
+        showing.save_figure(choice, figure)
+        print(f"All the curves: {figure}\n")
+    except OSError as error:
+        print(f"Warning: cannot write {figure}: {error.strerror}.", file=sys.stderr)
+    print(f"Recommended: {choice.recommended}\n\n{showing.python_lines(choice, source, reading)}")
+
+
+def read_duration(text: str) -> float:
+    """Seconds. A number without a unit is refused, as 200 might be either."""
+    found = re.fullmatch(r"(\d*\.?\d+) *(ms|s|min)", text.strip().lower())
+    if not found or not float(found[1]):
+        raise InputError(f"--budget takes a time above 0 with its unit, such as 200ms or 1.5s, not {text!r}.")
+    return float(found[1]) * _UNITS[found[2]]
+
+
+def _check_size(source: str, seconds: int) -> None:
+    path = os.path.expanduser(source)  # noqa: PTH111 - Path.expanduser raises on ~$book.xlsx.
+    size = Path(path).stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113
+    needed = math.ceil(size / _BYTES_A_SECOND * (10 if source.lower().endswith(_PACKED) else 1))
+    if needed > seconds:
+        raise InputError(
+            f"{source} has {size / 1e6:,.0f} MB, too much to read and try in {seconds} seconds. Give a "
+            f"sample of 2,000 rows, with --rows for the number that you score, or allow --seconds {needed}."
+        )
