@@ -88,7 +88,7 @@ def _write(data: Dataset, path: Path) -> None:
     if path.suffix == ".arff":
         write_arff(replace(data, feature_names=features, label_names=labels), path)
         return
-    X = data.X.toarray() if sparse.issparse(data.X) else data.X
+    X = sparse.csr_array(data.X).toarray()
     frame = pd.concat([pd.DataFrame(data.Y, columns=labels), pd.DataFrame(X, columns=features)], axis=1)
     frame.to_csv(path, index=False, na_rep="NaN", lineterminator="\n")
 
@@ -146,7 +146,10 @@ def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:
     ending = "".join(list(lines.values())[-2:])  # The top may be a title, and the last line cut short.
     separator = next((mark for mark in "\t;," if mark in ending), " ")
     table = zip(lines, csv.reader(lines.values(), delimiter=separator, skipinitialspace=True), strict=False)
-    rows = {number: cells for number, cells in table if any(cells)}
+    try:
+        rows = {number: cells for number, cells in table if any(cells)}
+    except csv.Error as error:
+        raise InputError(f"{path} is not a table of numbers: {error}.") from None
     header: list[str] = []
     while rows and _is_heading(rows[first := next(iter(rows))], surplus=len(rows) > n_rows):
         header = list(filter(None, rows.pop(first)))

@@ -54,7 +54,7 @@ class Criterion:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if value is not None and not (isinstance(value, Real) and 0 < value < inf):
+            if value is not None and not (isinstance(value, Real) and 0 < float(value) < inf):
                 raise InputError(f"The {name} must be a number above 0, not {value!r}.")
         if self.tolerance and self.margin:
             raise InputError("Give a tolerance for the scores or a margin for the measures, but not both.")
