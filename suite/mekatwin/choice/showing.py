@@ -7,7 +7,6 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -19,7 +18,7 @@ from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, OWN_MARK, quantity_title
 from mekatwin.report.curves import overall_pictures
 from mekatwin.report.page import DOTS_AN_INCH
-from mekatwin.report.statistics import estimate, mean
+from mekatwin.report.statistics import estimate
 from mekatwin.report.style import Key, drawing
 from mekatwin.report.wording import counted, duration, listed
 from mekatwin.runs.experiment import is_corpus
@@ -88,15 +87,15 @@ def _draws(choice: Choice) -> tuple[int, int]:
 
 
 def _ranking(choice: Choice) -> Iterator[str | Table]:
-    trials, cells, verdict = choice.trials, choice.cells, choice.verdict
+    trials, means, verdict = choice.trials, choice.means, choice.verdict
     within = f"within {duration(trials.budget)}" if isfinite(trials.budget) else "with no budget"
-    yield f"Methods {within}, by mean {_measure(choice)} over the sizes (lower is better):"
-    means = {measure: mean(cells.table(measure)) for measure in cells.measures}
+    yield f"Methods {within}, by mean {_measure(choice)} at {listed(trials.deciding_sizes)} training rows:"
     table = _table("Method", *map(quantity_title, means), "Time", "Behind the first", f"Below {CONTROL}")
     for method in verdict.order:
         behind = "no" if method == verdict.order[0] else "unclear" if method in verdict.leaders else "yes"
-        below = "" if method == CONTROL else "yes" if method in verdict.below_control else "not shown"
-        losses = (wording.decimals(losses[method]) for losses in means.values())
+        lead = verdict.order.index(CONTROL) - verdict.order.index(method)
+        below = "yes" if method in verdict.below_control else "unclear" if lead > 0 else "no" if lead else ""
+        losses = map(wording.decimals, means.loc[method])
         table.add_row(_name(choice, method), *losses, _time(choice, method), behind, below)
     yield table
 
@@ -125,7 +124,6 @@ def _curves(choice: Choice) -> Iterator[str | Table]:
     methods = list(dict.fromkeys([*choice.verdict.order[:_MOST_CURVES], choice.recommended, CONTROL]))
     yield f"{quantity_title(choice.measure)} by the number of training rows, with 95% intervals:"
     table = _table("Rows", *(_name(choice, method) for method in methods))
-    losses: pd.DataFrame
     for size, losses in choice.cells.table(choice.measure)[methods].groupby("size"):
         found = estimate(losses, choice.cells.design)
         reaches = found.interval()[1] - found.values
@@ -138,14 +136,14 @@ def _verdict(choice: Choice) -> Iterator[str]:
     verdict, measure = choice.verdict, _measure(choice)
     first, rivals = verdict.order[0], len(verdict.order) - 1
     if not rivals:
-        yield f"No method but {CONTROL}, which ignores the features, could be ranked."
+        yield f"Nothing beats {CONTROL}, which ignores the features: no other method could be ranked."
         return
     if len(verdict.leaders) > 1:
         yield f"The leaders cannot be told apart: {listed(verdict.leaders, len(verdict.leaders))}."
     else:
         yield f"{first} is ahead of every other ranked method."
     if choice.recommended != CONTROL:
-        means = mean(choice.cells.table(choice.measure))
+        means = choice.means[choice.measure]
         gain = wording.percent(1 - means[choice.recommended] / means[CONTROL])
         yield (
             f"{choice.recommended} beats {CONTROL}, which ignores the features: its {measure} is {gain} "
@@ -163,7 +161,8 @@ def _verdict(choice: Choice) -> Iterator[str]:
         why = f"It ignores the features, and no method has a lower {measure}."
     draws, planned = _draws(choice)
     remedy = "Allow more --seconds, or label" if draws < planned else "Label"
-    yield f"Nothing beats {CONTROL} on this evidence. {why} {remedy} more rows, and choose again."
+    among = "" if len(verdict.order) == len(choice.trials.plan.contenders) else " among the ranked methods"
+    yield f"Nothing beats {CONTROL}{among}. {why} {remedy} more rows, and choose again."
 
 
 def _measure(choice: Choice) -> str:

@@ -51,6 +51,8 @@ class Trials:
         self.sizes = sorted({cell.size for cell in plan.cells})
         timed = timing_problem(self.problem.data, n_rows)
         self.n_timed_rows = len(timed.data.Y) - len(self.problem.data.Y)
+        self.deciding_sizes = self.sizes[len(self.sizes) // 2 :]
+        """The larger half. On two rows nothing can be learnt, and losses there would drown the rest."""
         self.timings: dict[str, Timing] = {}
         self.left_out: dict[str, str] = {}
         """The reason for each method that has no place, other than being over the budget."""
@@ -89,8 +91,6 @@ class Trials:
     def test_methods(self) -> list[Outcome]:
         """The outcomes of the methods within the budget, on the chains that all of them finished."""
         methods = [name for name, timing in self.timings.items() if timing.seconds <= self.budget]
-        if CONTROL not in methods:
-            return []
         chains: dict[str, list[Chain]] = defaultdict(list)
         for chain in in_batches(self.plan.cells):
             chains[chain[0].method].append(chain)
@@ -118,7 +118,7 @@ class Trials:
 
     def _time(self, worker: Worker, method: str) -> None:
         times: list[float] = []
-        spent = 0.0
+        enough = monotonic() + _FOR_TIMINGS * self._seconds
         for repeat in range(TIMINGS):
             (outcome,) = worker.compute([Cell(_TIMING, method, "native", 0, repeat, self.sizes[-1])])
             if outcome.fit_seconds is None or outcome.predict_seconds is None:
@@ -127,9 +127,8 @@ class Trials:
             times.append(outcome.fit_seconds + outcome.predict_seconds * self.n_rows / self.n_timed_rows)
             # Of twenty times this is the second longest, and of fewer the longest.
             self.timings[method] = Timing(float(np.quantile(times, 0.95, method="inverted_cdf")), len(times))
-            spent += _cpu_seconds(outcome)
             surely_over = sum(time > self.budget for time in times) > 1
-            if surely_over or spent > _FOR_TIMINGS * self._seconds:
+            if surely_over or monotonic() > enough:
                 return
 
     def _test(self, chains: list[Chain], stage: str, until: float) -> dict[str, dict[tuple, list[Outcome]]]:

@@ -14,8 +14,8 @@ from mekatwin.data import Dataset
 from mekatwin.errors import InputError
 from mekatwin.methods import METHODS, PAPER_METHODS
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, SPLIT, Cells, rank
-from mekatwin.report.statistics import Design, paired_differences
+from mekatwin.report.cells import CONTROL, SPLIT, Cells
+from mekatwin.report.statistics import Design, mean, paired_differences
 from mekatwin.runs import Run
 from mekatwin.runs.cells import Cell, Outcome
 from mekatwin.runs.manifest import manifest_of
@@ -45,6 +45,8 @@ class Choice:
     trials: Trials
     cells: Cells
     measure: str
+    means: pd.DataFrame
+    """Methods × measures, over the deciding sizes."""
     verdict: Verdict
     recommended: str
     """The best method below the control, if its lead is shown to come from the features; else the control."""
@@ -71,19 +73,19 @@ def choose(
             )
         outcomes = trials.test_methods()
         cells = _as_cells(trials, outcomes)
-        table = cells.table(measure)
-        verdict = judge(table, cells.design)
+        deciding = [outcome for outcome in outcomes if outcome.cell.size in trials.deciding_sizes]
+        losses = {name: _table(deciding, name) for name in measures}
+        verdict = judge(losses[measure], cells.design)
         recommended = CONTROL
-        for best in verdict.below_control[:1]:
+        if verdict.below_control:
             # A method can beat the control on noise, merely by smoothing the labels' frequencies better.
-            again = trials.test_shuffled(outcome.cell for outcome in outcomes if outcome.cell.method == best)
-            shuffled = pd.Series(np.nan, table.index)
-            if again:
-                shuffled = _frame(again).set_index(SPLIT)[measure]
-            pair = table.assign(shuffled=shuffled)
-            if _surely_lower(pair, [(best, "shuffled")], cells.design, len(table.columns) - 1):
-                recommended = best
-    return Choice(trials, cells, measure, verdict, recommended)
+            best, rivals = verdict.below_control[0], len(verdict.order) - 1
+            if again := trials.test_shuffled(it.cell for it in deciding if it.cell.method == best):
+                both = losses[measure].assign(shuffled=_table(again, measure)[best])
+                if _surely_lower(both, [(best, "shuffled")], cells.design, rivals):
+                    recommended = best
+    means = pd.DataFrame({name: mean(table) for name, table in losses.items()})
+    return Choice(trials, cells, measure, means, verdict, recommended)
 
 
 def judge(losses: pd.DataFrame, design: Design) -> Verdict:
@@ -91,7 +93,7 @@ def judge(losses: pd.DataFrame, design: Design) -> Verdict:
 
     The best of many is ahead by luck alone, so each set of comparisons holds as a whole at 95%.
     """
-    order = list(rank(losses, MEASURES[0]).means.index)
+    order = list(mean(losses).sort_values(kind="stable").index)
     count = len(order) - 1
     behind = _surely_lower(losses, [(order[0], method) for method in order[1:]], design, count)
     ahead = _surely_lower(losses, [(method, CONTROL) for method in order if method != CONTROL], design, count)
@@ -112,6 +114,10 @@ def _as_cells(trials: Trials, outcomes: Sequence[Outcome]) -> Cells:
     """The outcomes as the report takes them. Their times are for a test set, so they are left out."""
     results = _frame(outcomes).assign(fit_seconds=np.nan, predict_seconds=np.nan)
     return Cells(Run(Path(), manifest_of(trials.plan, None), results[list(Cell._fields)], results))
+
+
+def _table(outcomes: Sequence[Outcome], measure: str) -> pd.DataFrame:
+    return _frame(outcomes).pivot(index=SPLIT, columns="method", values=measure)
 
 
 def _frame(outcomes: Sequence[Outcome]) -> pd.DataFrame:
