@@ -4,15 +4,17 @@ import numpy as np
 from scipy.special import expit
 
 from mekatwin_native.few_shot.features import Encoded
-from mekatwin_native.few_shot.hierarchy import USUAL_SIGNAL, USUAL_SMOOTHING
+from mekatwin_native.few_shot.hierarchy import USUAL_SIGNAL
 
 # How many clues a label is expected to have, among the features seen and a few that are still to be.
-_EXPECTED_MEASUREMENTS = 1.0
+_EXPECTED_MEASUREMENTS = 0.3
 _EXPECTED_TOKENS = 0.1
 _UNSEEN_FEATURES = 50
 # The prior variance of a clue's slope, in units of the noise; a measurement's times the label's own.
 _MEASUREMENT_VARIANCE = 0.5
 _TOKEN_VARIANCE = 1.5
+# How many imaginary rows hold a label to its frequency where a token is absent.
+_SMOOTHING = 8.0
 _LEAST_BELIEF = 0.01
 _MOST_CLUES = 64
 
@@ -52,7 +54,7 @@ class Clues:
         n_rows, n_relevant = len(y), y.sum()
         both = self._has_token @ y
         jeffreys = _BetaBernoulli(0.5, 0.5, n_rows)
-        usual = _BetaBernoulli(USUAL_SMOOTHING * frequency, USUAL_SMOOTHING * (1 - frequency), n_rows)
+        usual = _BetaBernoulli(_SMOOTHING * frequency, _SMOOTHING * (1 - frequency), n_rows)
         apart = jeffreys(both, self._n_having) + usual(n_relevant - both, n_rows - self._n_having)
         return self._token_odds + apart - usual(n_relevant, n_rows)
 

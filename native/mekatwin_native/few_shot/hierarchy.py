@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln, softmax
 
-# The number of imaginary rows that draw each label's frequency to the common one.
-USUAL_SMOOTHING = 8.0
-_SMOOTHING_DOUBT = 0.7
-_SMOOTHINGS = 2 ** np.arange(0, 7.1, 0.5)
+# The number of imaginary rows that draw each label's frequency to the common one, if that is a half.
+# Its prior is narrow, because labels are correlated and their evidence is less than it seems.
+_USUAL_SMOOTHING = 4.5
+_SMOOTHING_DOUBT = 0.4
+_SMOOTHINGS = 2 ** np.arange(0, 8.1, 0.25)
 
 # The ratio of a label's signal to its noise. Like the smoothing, its prior is log-normal.
 USUAL_SIGNAL = 0.6
@@ -24,7 +25,8 @@ def shrunk_frequencies(Y: np.ndarray) -> np.ndarray:
     smoothing = _SMOOTHINGS[:, np.newaxis]
     having, lacking = smoothing * density, smoothing * (1 - density)
     evidence = (betaln(counts + having, n_rows - counts + lacking) - betaln(having, lacking)).sum(axis=1)
-    posterior = softmax(evidence + _log_normal(np.log(_SMOOTHINGS / USUAL_SMOOTHING), _SMOOTHING_DOUBT))
+    usual = _USUAL_SMOOTHING / np.sqrt(4 * density * (1 - density))
+    posterior = softmax(evidence + _log_normal(np.log(_SMOOTHINGS / usual), _SMOOTHING_DOUBT))
     return (posterior[:, np.newaxis] * (counts + having) / (n_rows + smoothing)).sum(axis=0)
 
 
