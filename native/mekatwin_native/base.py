@@ -22,6 +22,15 @@ def estimator(cls: Class) -> Class:
     return dataclass(kw_only=True, eq=False, repr=False)(cls)
 
 
+def _writable(value: Any) -> Any:
+    """joblib can load a model's arrays read-only, and Numba would compile every kernel again for those."""
+    if isinstance(value, np.ndarray) and not value.flags.writeable:
+        return np.array(value)
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(map(_writable, value))
+    return value
+
+
 @estimator
 class Classifier(ClassifierMixin, BaseEstimator):
     nominal: Mapping[int, int] | None = None
@@ -30,7 +39,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # A fit that fails must not leave the last model behind the new columns.
         for name in ("classes_", "feature_names_in_"):
             vars(self).pop(name, None)
-        self._schema, rows = read_training_rows(X, self.nominal)
+        self._schema, rows = read_training_rows(X, self.nominal, type(self).__name__)
         self.n_features_in_ = rows.width
         if self._schema.names:
             self.feature_names_in_ = np.array(self._schema.names, dtype=object)
@@ -47,6 +56,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Scores as float64, a row for each row of X. Equal calls give equal scores."""
         self._check_fitted()
         return self._score(self._schema.read(X))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({name: _writable(value) for name, value in state.items()})
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

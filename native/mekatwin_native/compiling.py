@@ -40,7 +40,7 @@ def step(function: Function) -> Function:
 
 
 def inner_step(function: Function) -> Function:
-    """A step in a hot loop: inlined, and free of reference counting, so it may not create or return arrays."""
+    """A step in a hot loop: inlined, without reference counting, so it may not create or return arrays."""
     return register_jitable(no_cfunc_wrapper=True, forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 

@@ -18,6 +18,7 @@ _NO_COLUMNS = np.empty(0, np.int32)
 class Schema:
     """The training columns, to which test rows are held."""
 
+    owner: str
     n_values: np.ndarray
     """The number of declared values of a nominal column; 0 for a numeric one."""
     names: list[str] | None
@@ -32,7 +33,8 @@ class Schema:
 
     def checked(self, rows: Rows) -> Rows:
         if rows.width != len(self.n_values):
-            raise ValueError(f"X has {rows.width} features, but had {len(self.n_values)} in fit.")
+            expected = f"{self.owner} is expecting {len(self.n_values)} features as input"
+            raise ValueError(f"X has {rows.width} features, but {expected}.")
         if has_infinity(rows.values):
             raise ValueError("Input X contains infinity. Write a missing value as NaN.")
         if self.n_values.any():
@@ -43,7 +45,7 @@ class Schema:
         return rows
 
 
-def read_training_rows(X: Any, nominal: Mapping[int, int] | None) -> tuple[Schema, Rows]:
+def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) -> tuple[Schema, Rows]:
     """A data frame's categoricals are nominal, whether or not `nominal` lists them."""
     dtypes = X.dtypes if _is_frame(X) else ()
     categories = {column: dtype.categories for column, dtype in enumerate(dtypes) if dtype.name == "category"}
@@ -51,7 +53,7 @@ def read_training_rows(X: Any, nominal: Mapping[int, int] | None) -> tuple[Schem
     n_values = _declared_values(nominal, rows.width)
     for column, values in categories.items():
         n_values[column] = max(n_values[column], len(values))
-    schema = Schema(n_values, _names_of(X) if _is_frame(X) else None, categories)
+    schema = Schema(owner, n_values, _names_of(X) if _is_frame(X) else None, categories)
     return schema, schema.checked(rows)
 
 
@@ -79,6 +81,8 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     weights = np.ones(n_rows) if sample_weight is None else np.array(sample_weight, np.float64)
     if weights.shape != (n_rows,) or not (weights.min() >= 0 and weights.max() < np.inf):
         raise ValueError(f"sample_weight must be {n_rows} finite numbers, none of them negative.")
+    if not weights.any():
+        raise ValueError("sample_weight must not be all zero.")
     return weights
 
 

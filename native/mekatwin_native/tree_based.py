@@ -55,9 +55,10 @@ class TreeBased(Classifier):
         n_classes: Any = 2,
         chains: np.ndarray | None = None,
     ) -> None:
-        """Train tree `t` on line `target[t]` of `targets` and on sample `sample[t]`; by default, a tree a line.
+        """Train tree `t` on line `target[t]` of `targets` and on sample `sample[t]`.
 
-        With `chains`, an order of the targets for each sample, a tree also sees the targets before its own.
+        By default there is a tree for each line. With `chains`, an order of the targets for each sample,
+        a tree also sees the targets before its own.
         """
         self._target = (
             np.arange(len(targets), dtype=np.int64) if target is None else _integers(target, len(target))
@@ -96,7 +97,7 @@ class TreeBased(Classifier):
         return [str(kind) for kind in range(self._forest.n_classes[tree])]
 
     def format_trees(self) -> list[str]:
-        """Each tree in order of training, as Weka prints its branches. Features are x0, x1, … and labels y0, …"""
+        """Each tree in order of training, as Weka prints its branches, with features x0… and labels y0…."""
         self._check_fitted()
         trees = range(len(self._target))
         return [

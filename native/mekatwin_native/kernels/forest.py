@@ -79,7 +79,8 @@ def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
     phi_table = _tabulate_phi(plan)
     in_weka_order = table.has_missing or len(phi_table) == 0
     candidates = np.empty((len(table.n_values), 3), np.float64)
-    scratch = Scratch(np.zeros(plan.targets.shape[1], np.int64), phi_table, candidates)
+    n_rows = plan.targets.shape[1]
+    scratch = Scratch(np.zeros(n_rows, np.int64), phi_table, candidates, np.empty(n_rows, np.float64))
     visible = np.empty(len(table.n_values), np.bool_)
     visible[:] = True
 

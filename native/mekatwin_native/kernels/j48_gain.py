@@ -20,13 +20,14 @@ LARGEST_MINIMUM_SIDE = 25
 
 
 class Tally(NamedTuple):
-    """A node's rows with a known value. `side` and `branch` are scratch, and all zero between columns."""
+    """A node's rows with a known value. `side` and `branch` are scratch that is left zero, `cuts` is not."""
 
     target: np.ndarray
     weight_of: np.ndarray
     class_weights: np.ndarray
     side: np.ndarray
     branch: np.ndarray
+    cuts: np.ndarray
     phi_table: np.ndarray
     n_rows: int
     weight: Any
@@ -42,16 +43,6 @@ class Candidate(NamedTuple):
     gain: float
     ratio: float
     threshold: float
-
-
-class _Cut(NamedTuple):
-    """The best cut so far: the disorder that it leaves, its neighbours, and the weight on one side."""
-
-    disorder: float
-    below: float
-    above: float
-    side_weight: float
-    n_admissible: int
 
 
 @inner_step
@@ -83,52 +74,106 @@ def minimum_side(tally: Tally, min_leaf: int) -> float:
 def numeric_candidate(
     tally: Tally, rows: np.ndarray, values: np.ndarray, least: float, mdl_correction: bool
 ) -> Candidate:
-    """The best cut of a column's ascending entries. The tally's other rows hold zero."""
+    """The best cut of a column's ascending entries. The tally's other rows hold zero.
+
+    Each entry before `middle` stands for the cut after it, and each later one for the cut before it,
+    so that one side of every cut is made of entries alone.
+    """
     if exceeds(2 * least, tally.n_rows):  # The one test that counts rows, not their weight.
         return Candidate(-1.0, 0.0, 0.0)
-    disorder = phi(tally.weight, tally.phi_table) - tally.class_phi
-    best = _Cut(disorder, 0.0, 0.0, 0.0, 0)
-    # The gain of a cut, in bits, for each nat of disorder that it removes.
-    scale = 1 / (tally.node_weight * _LN_2)
-    margin = EPSILON * tally.node_weight * _LN_2
     count = len(rows)
+    if count == tally.n_rows:
+        middle, count, hinge = count - 1, count - 1, values[count - 1]
+    else:
+        middle, hinge = 0, 0.0
+        while middle < count and values[middle] < 0:
+            middle += 1
+    lowest, n_admissible = np.inf, 0
+    for first, direction, length in ((0, 1, middle), (count - 1, -1, count - middle)):
+        if length:
+            found, n_found = _weigh_cuts(tally, rows, values, first, direction, length, hinge, least)
+            lowest, n_admissible = min(lowest, found), n_admissible + n_found
+    if n_admissible == 0:
+        return Candidate(-1.0, 0.0, 0.0)
 
-    # Rows join one side from the left, up to the zeros if there are any.
-    side_weight, class_phi, passed = tally.weight - tally.weight, tally.class_phi, 0
-    has_zeros = count < tally.n_rows
-    while passed < count and (not has_zeros or values[passed] < 0):
-        if passed:
-            best = _better(
-                tally, best, values[passed - 1], values[passed], side_weight, class_phi, least, margin
-            )
-        side_weight, class_phi = _move(tally, rows[passed], 1, side_weight, class_phi)
-        passed += 1
-    if passed and has_zeros:
-        best = _better(tally, best, values[passed - 1], 0.0, side_weight, class_phi, least, margin)
-    _clear(tally.side, tally.target, rows[:passed])
-
-    # Disorder is symmetric, so past the zeros that side is the right one, and rows leave it.
-    if passed < count:
-        side_weight, class_phi, below = tally.weight - tally.weight, tally.class_phi, 0.0
-        for index in range(passed, count):
-            side_weight, class_phi = _move(tally, rows[index], 1, side_weight, class_phi)
-        for index in range(passed, count):
-            best = _better(tally, best, below, values[index], side_weight, class_phi, least, margin)
-            below = values[index]
-            if below == values[count - 1]:
-                break
-            side_weight, class_phi = _move(tally, rows[index], -1, side_weight, class_phi)
-        _clear(tally.side, tally.target, rows[passed:])
-
-    gain = (disorder - best.disorder) * scale
-    if mdl_correction and best.n_admissible > 1:
-        gain -= np.log(float(best.n_admissible)) * scale
+    disorder = phi(tally.weight, tally.phi_table) - tally.class_phi
+    cost = phi(type(tally.weight)(n_admissible), tally.phi_table) / n_admissible if mdl_correction else 0.0
+    if disorder - lowest <= cost:
+        return Candidate(-1.0, 0.0, 0.0)
+    one_bit = tally.node_weight * _LN_2
+    best, left = _first_lowest(tally.cuts[:count], disorder, EPSILON * one_bit)
+    gain = (disorder - left - cost) / one_bit
     if reaches(0.0, gain):
         return Candidate(-1.0, 0.0, 0.0)
-    side_weight = type(tally.weight)(best.side_weight)
-    branch_phi = phi(side_weight, tally.phi_table) + phi(tally.weight - side_weight, tally.phi_table)
-    middle = (best.below + best.above) / 2
-    return Candidate(gain, _ratio(tally, gain, branch_phi), best.below if middle == best.above else middle)
+
+    side = tally.weight - tally.weight
+    for row in rows[: best + 1] if best < middle else rows[best:]:
+        side += tally.weight_of[row]
+    branch_phi = phi(side, tally.phi_table) + phi(tally.weight - side, tally.phi_table)
+    if best < middle:
+        below, above = values[best], values[best + 1] if best + 1 < middle else hinge
+    else:
+        below, above = values[best - 1] if best > middle else hinge, values[best]
+    halfway = (below + above) / 2
+    return Candidate(gain, _ratio(tally, gain, branch_phi), below if halfway == above else halfway)
+
+
+@inner_step
+def _weigh_cuts(
+    tally: Tally,
+    rows: np.ndarray,
+    values: np.ndarray,
+    first: int,
+    direction: int,
+    length: int,
+    hinge: float,
+    least: float,
+) -> tuple[float, int]:
+    """Move entries onto one side, from an end towards the value `hinge`, noting each cut's disorder.
+
+    Returns the lowest disorder and the number of admissible cuts. The others' disorder is infinite.
+    """
+    table, class_weights, two_classes = tally.phi_table, tally.class_weights, len(tally.class_weights) == 2
+    side = second = tally.weight - tally.weight
+    class_phi, lowest, n_admissible = tally.class_phi, np.inf, 0
+    for moved in range(length):
+        index = np.uint64(first + moved * direction)
+        kind, weight = np.uint32(tally.target[rows[index]]), tally.weight_of[rows[index]]
+        side += weight
+        if two_classes:  # Kept out of memory, where each step would wait for the last.
+            second += weight * kind
+        else:
+            held, rest = tally.side[kind], class_weights[kind] - tally.side[kind]
+            tally.side[kind] = held + weight
+            class_phi += (phi(held + weight, table) - phi(held, table)) + (
+                phi(rest - weight, table) - phi(rest, table)
+            )
+
+        value = values[index]
+        neighbour = values[np.uint64(first + (moved + 1) * direction)] if moved + 1 < length else hinge
+        apart = value + _SMALLEST_GAP < neighbour if direction > 0 else neighbour + _SMALLEST_GAP < value
+        disorder = np.inf
+        if apart and reaches(min(side, tally.weight - side), least):
+            if two_classes:
+                class_phi = (phi(second, table) + phi(class_weights[1] - second, table)) + (
+                    phi(side - second, table) + phi(class_weights[0] - (side - second), table)
+                )
+            disorder = phi(side, table) + phi(tally.weight - side, table) - class_phi
+            lowest, n_admissible = min(lowest, disorder), n_admissible + 1
+        tally.cuts[index] = disorder
+    if not two_classes:
+        _clear(tally.side, tally.target, rows)
+    return lowest, n_admissible
+
+
+@inner_step
+def _first_lowest(disorders: np.ndarray, uncut: float, margin: float) -> tuple[int, float]:
+    """From the left, a cut must beat the best so far by the margin."""
+    best, lowest = 0, uncut
+    for index in range(len(disorders)):
+        if lowest - disorders[index] > margin:
+            best, lowest = index, disorders[index]
+    return best, lowest
 
 
 @inner_step
@@ -167,38 +212,6 @@ def nominal_candidate(tally: Tally, rows: np.ndarray, codes: np.ndarray, min_lea
 
 
 @inner_step
-def _move(tally: Tally, row: int, sign: int, side_weight: Any, class_phi: float) -> tuple[Any, float]:
-    """Move a row onto the side, or off it; return the side's weight and Σ φ over both sides' classes."""
-    kind, weight, table = np.uint32(tally.target[row]), sign * tally.weight_of[row], tally.phi_table
-    held = tally.side[kind]
-    rest = tally.class_weights[kind] - held
-    tally.side[kind] = held + weight
-    change = (phi(held + weight, table) - phi(held, table)) + (phi(rest - weight, table) - phi(rest, table))
-    return side_weight + weight, class_phi + change
-
-
-@inner_step
-def _better(
-    tally: Tally,
-    best: _Cut,
-    below: float,
-    above: float,
-    side: Any,
-    class_phi: float,
-    least: float,
-    margin: float,
-) -> _Cut:
-    """The better of `best` and the cut between two neighbouring values. The earlier wins a near tie."""
-    other = tally.weight - side
-    if not (below + _SMALLEST_GAP < above and reaches(min(side, other), least)):
-        return best
-    disorder = phi(side, tally.phi_table) + phi(other, tally.phi_table) - class_phi
-    if best.disorder - disorder > margin:
-        return _Cut(disorder, below, above, float(side), best.n_admissible + 1)
-    return _Cut(best.disorder, best.below, best.above, best.side_weight, best.n_admissible + 1)
-
-
-@inner_step
 def _ratio(tally: Tally, gain: float, branch_phi: float) -> float:
     """The gain ratio (`GainRatioSplitCrit`), for which the rows without a value are one more branch."""
     if tally.weight == tally.node_weight:
@@ -211,8 +224,5 @@ def _ratio(tally: Tally, gain: float, branch_phi: float) -> float:
 
 @inner_step
 def _clear(class_weights: np.ndarray, target: np.ndarray, rows: np.ndarray) -> None:
-    if len(class_weights) == 2:
-        class_weights[0] = class_weights[1] = 0
-    else:
-        for row in rows:
-            class_weights[target[row]] = 0
+    for row in rows:
+        class_weights[np.uint32(target[row])] = 0

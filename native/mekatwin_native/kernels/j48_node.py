@@ -63,6 +63,7 @@ class Node(structref.StructRefProxy):
     n_children: int
     # The errors of the subtree: on the training rows while collapsing, estimated while pruning.
     errors: float
+    pruned: bool
 
 
 @structref.register
@@ -78,7 +79,7 @@ structref.define_proxy(Node, _NodeType, list(Node.__annotations__))
 def new_leaf(problem: Problem, sample: Sample, branch_weight: float) -> Node:
     weight = add_up(sample.weights)
     majority = majority_weight(problem, sample)
-    return Node(sample, sample, weight, majority, branch_weight, is_zero(weight), LEAF, 0.0, 0, 0, 0.0)
+    return Node(sample, sample, weight, majority, branch_weight, is_zero(weight), LEAF, 0.0, 0, 0, 0.0, False)
 
 
 @inner_step
@@ -117,7 +118,7 @@ def branch_of(value: float, threshold: float) -> int:
 
 
 class Division(NamedTuple):
-    """A sample divided by a node's test. Each branch's rows lie from `start[b]` to `start[b + 1]` of `parts`."""
+    """A sample divided by a node's test. Branch `b` lies from `start[b]` to `start[b + 1]` of `parts`."""
 
     parts: Sample
     start: np.ndarray

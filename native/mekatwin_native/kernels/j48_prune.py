@@ -5,19 +5,20 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.kernels.j48_node import (
     LEAF,
+    UNKNOWN,
     Node,
     Options,
     Problem,
     Sample,
-    add_class_weights,
     add_up,
-    class_weights_of,
+    branch_of,
     divide,
     majority_weight,
     part_of,
     take_counts,
 )
-from mekatwin_native.kernels.tolerance import first_largest, is_zero, reaches
+from mekatwin_native.kernels.table import Table, cell
+from mekatwin_native.kernels.tolerance import is_zero, reaches
 
 _PRUNING_BIAS = 0.1
 
@@ -37,33 +38,34 @@ def collapse(nodes: list[Node]) -> None:
 def prune(problem: Problem, nodes: list[Node]) -> None:
     """From the leaves up, replace a subtree by a leaf, or by its heaviest child, unless that looks worse."""
     options = problem.options
-    waiting = [(nodes[0], False)]
+    waiting = [nodes[0]]
     while waiting:
-        node, children_are_pruned = waiting.pop()
-        if node.column != LEAF and not children_are_pruned:
-            waiting.append((node, True))
-            for branch in range(node.n_children):
-                waiting.append((nodes[node.first_child + branch], False))
-            continue
-        as_leaf = estimated_errors(options, node.weight, node.weight - node.majority)
-        if node.column == LEAF:
-            node.errors = as_leaf
+        node, n_waiting = waiting[-1], len(waiting)
+        for child in range(node.first_child, node.first_child + node.n_children):
+            if not nodes[child].pruned:
+                waiting.append(nodes[child])
+        if len(waiting) > n_waiting:
             continue
 
-        node.errors = _errors_of_children(nodes, node)
-        heaviest = _heaviest_child(nodes, node)
-        as_raised = _errors_if_raised(problem, nodes, node, heaviest) if options.subtree_raising else np.inf
-        if reaches(min(node.errors, as_raised) + _PRUNING_BIAS, as_leaf):
-            _make_leaf(node)
-            node.errors = as_leaf
-        elif reaches(node.errors + _PRUNING_BIAS, as_raised):
-            _raise_subtree(problem, nodes, node, nodes[heaviest])
-            waiting.append((node, False))
+        as_leaf = estimated_errors(options, node.weight, node.weight - node.majority)
+        if node.column != LEAF:
+            node.errors = _errors_of_children(nodes, node)
+            heaviest = _heaviest_child(nodes, node)
+            as_raised = (
+                _errors_if_raised(problem, nodes, node, heaviest) if options.subtree_raising else np.inf
+            )
+            if reaches(min(node.errors, as_raised) + _PRUNING_BIAS, as_leaf):
+                _make_leaf(node)
+            elif reaches(node.errors + _PRUNING_BIAS, as_raised):
+                _raise_subtree(problem, nodes, node, heaviest)
+                continue
+        node.errors, node.pruned = as_leaf if node.column == LEAF else node.errors, True
+        waiting.pop()
 
 
 @inner_step
 def estimated_errors(options: Options, weight: float, errors: float) -> float:
-    """The upper confidence limit on a leaf's errors (`Stats.addErrs`), which is off for a confidence over ½."""
+    """The upper confidence limit on a leaf's errors (`Stats.addErrs`); off for a confidence over ½."""
     if is_zero(weight):
         return 0.0
     if options.confidence > 0.5:
@@ -86,61 +88,91 @@ def _added_errors(z: float, n: float, errors: float) -> float:
 @step
 def _errors_if_raised(problem: Problem, nodes: list[Node], node: Node, heaviest: int) -> float:
     """The estimated errors of the heaviest child's subtree, if it were given all the node's rows."""
-    # Where no row is shared between branches, the child's own rows stay put, and only the others move.
-    own_rows_stay = not problem.in_weka_order
-    moving = _rows_of_siblings(nodes, node, heaviest) if own_rows_stay else node.sample
+    table, own_rows_stay = problem.table, not problem.in_weka_order
     errors = 0.0
-    waiting = [(nodes[heaviest], moving)]
+    waiting = [(nodes[heaviest], _moving_rows(problem, nodes, node, heaviest))]
     while waiting:
         below, arriving = waiting.pop()
         if len(arriving.rows) == 0:
             errors += below.errors if own_rows_stay else 0.0
-        elif below.column == LEAF:
-            class_weights = class_weights_of(problem, arriving)
-            if own_rows_stay:
-                add_class_weights(class_weights, problem.target, below.sample)
-            weight = add_up(class_weights)
-            majority = class_weights[first_largest(class_weights)]
-            errors += estimated_errors(problem.options, weight, weight - majority)
-        else:
-            division = divide(problem.table, below, arriving, arriving, np.bool_(False))
-            for branch in range(below.n_children):
-                waiting.append((nodes[below.first_child + branch], part_of(division, branch)))
+            continue
+        # Trees on sparse data are long chains, down which a few rows mostly travel together.
+        while own_rows_stay and below.column != LEAF:
+            branch = _common_branch(table, below.column, below.threshold, arriving.rows)
+            if branch == UNKNOWN:
+                break
+            errors += below.errors - nodes[below.first_child + branch].errors
+            below = nodes[below.first_child + branch]
+        if below.column == LEAF:
+            sample = _joined(below.sample, arriving) if own_rows_stay else arriving
+            weight = add_up(sample.weights)
+            errors += estimated_errors(problem.options, weight, weight - majority_weight(problem, sample))
+            continue
+        division = divide(table, below, arriving, arriving, np.bool_(False))
+        for branch in range(below.n_children):
+            waiting.append((nodes[below.first_child + branch], part_of(division, branch)))
     return errors
 
 
 @step
-def _rows_of_siblings(nodes: list[Node], parent: Node, child: int) -> Sample:
-    size = len(parent.sample.rows) - len(nodes[child].sample.rows)
-    rows, weights, to = np.empty(size, np.uint32), np.empty(size, np.float64), 0
-    for sibling in range(parent.first_child, parent.first_child + parent.n_children):
-        sample = nodes[sibling].sample
-        for index in range(len(sample.rows) if sibling != child else 0):
-            rows[to], weights[to] = sample.rows[index], sample.weights[index]
-            to += 1
-    return Sample(rows, weights)
+def _raise_subtree(problem: Problem, nodes: list[Node], node: Node, heaviest: int) -> None:
+    """Put a child's tests in its parent's place, and count again wherever the parent's rows now arrive."""
+    child, own_rows_stay = nodes[heaviest], not problem.in_weka_order
+    waiting = [(node, _moving_rows(problem, nodes, node, heaviest))]
+    node.column, node.threshold = child.column, child.threshold
+    node.first_child, node.n_children = child.first_child, child.n_children
+    while waiting:
+        above, moving = waiting.pop()
+        if above.column == LEAF:
+            continue
+        division = divide(problem.table, above, moving, moving, np.bool_(False))
+        if not own_rows_stay:
+            take_counts(problem, above, division)
+        for branch in range(above.n_children):
+            below, arriving = nodes[above.first_child + branch], part_of(division, branch)
+            if own_rows_stay and len(arriving.rows) == 0:
+                continue
+            below.sample = below.counted = _joined(below.sample, arriving) if own_rows_stay else arriving
+            below.weight, below.majority = (
+                add_up(below.sample.weights),
+                majority_weight(problem, below.sample),
+            )
+            below.branch_weight = below.weight if own_rows_stay else division.branch_weights[branch]
+            below.empty, below.pruned = below.empty and is_zero(below.weight), False
+            waiting.append((below, arriving))
 
 
 @step
-def _raise_subtree(problem: Problem, nodes: list[Node], node: Node, child: Node) -> None:
-    """Put a child's tests in its parent's place, and count the parent's rows afresh through them."""
-    node.column, node.threshold = child.column, child.threshold
-    node.first_child, node.n_children = child.first_child, child.n_children
-    waiting = [(node, node.sample)]
-    while waiting:
-        below, sample = waiting.pop()
-        below.sample = sample
-        if below.column == LEAF:
-            below.counted, below.weight = sample, add_up(sample.weights)
-            below.majority = majority_weight(problem, sample)
-            below.empty = below.empty and is_zero(below.weight)
-            continue
-        division = divide(problem.table, below, sample, sample, np.bool_(False))
-        take_counts(problem, below, division)
-        for branch in range(below.n_children):
-            next_below = nodes[below.first_child + branch]
-            next_below.branch_weight = division.branch_weights[branch]
-            waiting.append((next_below, part_of(division, branch)))
+def _moving_rows(problem: Problem, nodes: list[Node], parent: Node, raised: int) -> Sample:
+    """The rows to send down a raised child. Unless branches share rows, its own stay where they are."""
+    if problem.in_weka_order:
+        return parent.sample
+    moving = Sample(parent.sample.rows[:0], parent.sample.weights[:0])
+    for sibling in range(parent.first_child, parent.first_child + parent.n_children):
+        if sibling != raised and not nodes[sibling].empty:
+            moving = _joined(moving, nodes[sibling].sample)
+    return moving
+
+
+@step
+def _joined(first: Sample, second: Sample) -> Sample:
+    size = len(first.rows) + len(second.rows)
+    both = Sample(np.empty(size, np.uint32), np.empty(size, np.float64))
+    for index in range(len(first.rows)):
+        both.rows[index], both.weights[index] = first.rows[index], first.weights[index]
+    for index in range(len(second.rows)):
+        both.rows[len(first.rows) + index] = second.rows[index]
+        both.weights[len(first.rows) + index] = second.weights[index]
+    return both
+
+
+@inner_step
+def _common_branch(table: Table, column: int, threshold: float, rows: np.ndarray) -> int:
+    branch = branch_of(cell(table, rows[0], column), threshold)
+    for row in rows[1:]:
+        if branch_of(cell(table, row, column), threshold) != branch:
+            return UNKNOWN
+    return branch
 
 
 @step

@@ -27,6 +27,7 @@ class Scratch(NamedTuple):
     weight_of: np.ndarray
     phi_table: np.ndarray
     candidates: np.ndarray
+    cuts: np.ndarray
 
 
 @step
@@ -59,7 +60,7 @@ def find_split(
     for count in counts[0]:
         class_phi += scratch.phi_table[count]
     tally = Tally(
-        problem.target, scratch.weight_of, counts[0], counts[1], counts[2], scratch.phi_table,
+        problem.target, scratch.weight_of, counts[0], counts[1], counts[2], scratch.cuts, scratch.phi_table,
         len(node.sample.rows), int(node.weight), node.weight, class_phi,
     )  # fmt: skip
     _assess_columns(problem, tally, entries, scratch.candidates)
@@ -68,11 +69,15 @@ def find_split(
 
 @inner_step
 def _assess_columns(problem: Problem, tally: Tally, entries: SortedColumns, candidates: np.ndarray) -> None:
+    options, n_values = problem.options, problem.table.n_values
+    least = minimum_side(tally, options.min_leaf)
     for place in range(len(entries.columns)):
-        first, end = entries.start[place], entries.start[place + 1]
-        nominal = problem.table.n_values[entries.columns[place]] > 0
-        candidate = _assess(problem, tally, nominal, entries.rows[first:end], entries.values[first:end])
-        _note(candidates, place, candidate)
+        first, end = np.uint64(entries.start[place]), np.uint64(entries.start[place + 1])
+        rows, values = entries.rows[first:end], entries.values[first:end]
+        if n_values[entries.columns[place]]:
+            _note(candidates, place, nominal_candidate(tally, rows, values, options.min_leaf))
+        else:
+            _note(candidates, place, numeric_candidate(tally, rows, values, least, options.mdl_correction))
 
 
 @step
@@ -93,9 +98,7 @@ def find_split_in_weka_order(
         by_value = _sorted_by(table, node.sample, column)
         if table.n_values[column] == 0:
             node.sample = by_value
-        candidate = _assess_with_unknowns(
-            problem, column, by_value, weight_of, node.weight, scratch.phi_table
-        )
+        candidate = _assess_with_unknowns(problem, column, by_value, weight_of, node.weight, scratch)
         _note(scratch.candidates, place, candidate)
 
     winner, threshold = _choose(table.n_values, columns, scratch.candidates, many_valued)
@@ -140,7 +143,7 @@ def _assess_with_unknowns(
     by_value: Sample,
     weight_of: np.ndarray,
     weight: float,
-    phi_table: np.ndarray,
+    scratch: Scratch,
 ) -> Candidate:
     nominal = problem.table.n_values[column] > 0
     values = np.empty(len(by_value.rows), np.float64)
@@ -156,15 +159,10 @@ def _assess_with_unknowns(
     for count in counts[0]:
         class_phi += x_log_x(count)
     tally = Tally(
-        problem.target, weight_of, counts[0], counts[1], counts[2], phi_table,
+        problem.target, weight_of, counts[0], counts[1], counts[2], scratch.cuts, scratch.phi_table,
         n_known, add_up(known.weights), weight, class_phi,
     )  # fmt: skip
-    return _assess(problem, tally, nominal, known.rows[n_implied:], values[n_implied:n_known])
-
-
-@inner_step
-def _assess(problem: Problem, tally: Tally, nominal: bool, rows: np.ndarray, values: np.ndarray) -> Candidate:
-    options = problem.options
+    options, rows, values = problem.options, known.rows[n_implied:], values[n_implied:n_known]
     if nominal:
         return nominal_candidate(tally, rows, values, options.min_leaf)
     return numeric_candidate(

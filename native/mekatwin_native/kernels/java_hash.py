@@ -1,4 +1,4 @@
-"""The order in which a `java.util.HashMap` lists its keys. It numbers a powerset's classes, and so breaks ties."""
+"""The order in which a `java.util.HashMap` lists its keys: it numbers classes, and so breaks ties."""
 
 import numpy as np
 

@@ -16,7 +16,7 @@ _BALANCED_SEED = 10
 
 
 class Clustering(NamedTuple):
-    """`cluster[i]` is that of point `order[i]`: choosing the first centres leaves the points partly shuffled."""
+    """`cluster[i]` is that of point `order[i]`: choosing the first centres partly shuffles the points."""
 
     order: np.ndarray
     cluster: np.ndarray

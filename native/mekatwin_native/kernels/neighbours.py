@@ -28,7 +28,7 @@ class _Overlaps(NamedTuple):
 
 @kernel
 def nearest_in_dense(scale: Scale, train: Rows, queries: Rows, k: int, skip_own: bool) -> np.ndarray:
-    """For dense numeric rows without missing values. `skip_own` leaves out the row of the query's own number."""
+    """For dense numeric rows without missing values. `skip_own` keeps query i from finding row i."""
     n_train, n_queries, width = count_rows(train), count_rows(queries), train.width
     stored = np.empty((n_train, width), np.float64)
     for row in range(n_train):
@@ -81,7 +81,7 @@ def _distances_to_block(block: np.ndarray, row: np.ndarray, sums: np.ndarray) ->
 
 @kernel
 def nearest_in_any(scale: Scale, train: Rows, queries: Rows, k: int, skip_own: bool) -> np.ndarray:
-    """For any rows. Distances are estimated from shared columns, and summed in order where that could matter."""
+    """For any rows. Distances are estimated from shared columns, and summed in order where it matters."""
     n_train = count_rows(train)
     overlaps = _index_overlaps(scale, train)
     neighbours, far = np.empty((count_rows(queries), k), np.int64), np.empty(k, np.float64)

@@ -91,7 +91,7 @@ def _with_blends(
 
 @step
 def _blend(nodes: np.ndarray, leaves: Answers, n_classes: int, columns: Columns, row: int) -> np.ndarray:
-    """Where a value is missing, the sum of the children's answers by their shares (`ClassifierTree.getProbs`).
+    """A missing value sums the children's answers by their shares (`ClassifierTree.getProbs`).
 
     The sums nest as the tree does, for their last bits decide exact ties.
     """

@@ -13,7 +13,7 @@ from mekatwin_native.kernels.table import MISSING_SORTS_AS, Table, cell
 from mekatwin_native.kernels.weka_sort import weka_sort
 
 INSIDE, OUTSIDE, MISSING = range(3)
-_LN_2 = float(np.log(2.0))
+LN_2 = float(np.log(2.0))
 # Entropies this close, or class weights this close in relation, may swap places with the order of a sum.
 NEAR_TIE = 1e-9
 _MOST_STORED_PLACES = 1 << 22
@@ -146,7 +146,7 @@ def entropy(lines: np.ndarray) -> float:
         weight = lines[line, 0] + lines[line, 1]
         result = result + _x_log_x(lines[line, 0]) + _x_log_x(lines[line, 1]) - _x_log_x(weight)
         total += weight
-    return -result / (total * _LN_2)
+    return -result / (total * LN_2)
 
 
 @inner_step

@@ -1,4 +1,4 @@
-"""From the trees' answers to the labels' scores. Totals have a line for each label, and a column for each row."""
+"""From the trees' answers to scores. Totals have a line for each label, and a column for each row."""
 
 from typing import NamedTuple
 
@@ -32,8 +32,6 @@ class Powersets(NamedTuple):
     labels: np.ndarray
     first_class: np.ndarray
     labelsets: np.ndarray
-    n_labels: int
-    ties_at_random: bool
 
 
 @kernel
@@ -58,19 +56,28 @@ def poll_trees(forest: Forest, columns: Columns, ballot: Ballot, n_features: int
 
 
 @kernel
-def poll_powersets(forest: Forest, columns: Columns, powersets: Powersets) -> np.ndarray:
-    """For each label, the number of trees whose chosen labelset holds it."""
-    totals = np.zeros((powersets.n_labels, columns.n_rows), np.float64)
-    chosen = np.empty(columns.n_rows, np.int32)
-    for tree in range(len(powersets.labels)):
-        answers = ask(forest, tree, columns, chosen)
-        _choose_classes(answers, powersets.ties_at_random, chosen)
+def choose_classes(forest: Forest, columns: Columns, ties_at_random: bool) -> np.ndarray:
+    """Each tree's class for each row."""
+    chosen = np.empty((len(forest.n_classes), columns.n_rows), np.int32)
+    for tree in range(len(chosen)):
+        _to_likeliest(ask(forest, tree, columns, chosen[tree]), ties_at_random, chosen[tree])
+    return chosen
+
+
+@kernel
+def count_labels(chosen: np.ndarray, powersets: Powersets, n_labels: int) -> np.ndarray:
+    """The totals of the trees whose chosen labelset holds a label."""
+    totals = np.zeros((n_labels, chosen.shape[1]), np.float64)
+    for tree in range(len(chosen)):
         labelsets = powersets.labelsets[powersets.first_class[tree] : powersets.first_class[tree + 1]]
         holds = np.empty(len(labelsets), np.float64)
         for place in range(powersets.labels.shape[1]):
+            ever_held = False
             for kind in range(len(labelsets)):
                 holds[kind] = labelsets[kind, place]
-            _add_by_row(totals[powersets.labels[tree, place]], holds, chosen)
+                ever_held |= holds[kind] > 0
+            if ever_held:
+                _add_by_row(totals[powersets.labels[tree, place]], holds, chosen[tree])
     return totals
 
 
@@ -142,7 +149,7 @@ def _values(answers: Answers, rule: int) -> np.ndarray:
 
 
 @step
-def _choose_classes(answers: Answers, ties_at_random: bool, which: np.ndarray) -> None:
+def _to_likeliest(answers: Answers, ties_at_random: bool, which: np.ndarray) -> None:
     """Replace each row's answer by its likeliest class.
 
     J48 takes the first of near ties. Mulan's `LabelPowerset` draws among exact ties, from one
