@@ -1,0 +1,139 @@
+"""Each kernel against a slow and obvious twin."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import mekatwin
+from mekatwin_native import J48
+from mekatwin_native.kernels.em import em_clusters
+from mekatwin_native.kernels.j48_prune import estimated_errors
+from mekatwin_native.kernels.java_hash import hash_order
+from mekatwin_native.kernels.java_random import draws, shuffle
+from mekatwin_native.kernels.kmeans import balanced_clusters
+from mekatwin_native.kernels.weka_sort import weka_sort
+from mekatwin_native.powerset import random_subsets
+from slow import clustering, java, methods
+from slow.j48 import Tree
+from support.problems import COLUMN_KINDS, Problem, problems, seeded
+
+
+def dense(X):
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def sorted_positions(values):
+    order = np.arange(len(values), dtype=np.int32)
+    weka_sort(np.array(values, np.float64), order)
+    return order.tolist()
+
+
+def shuffled(count, seed):
+    items = np.arange(count)
+    shuffle(items, seed)
+    return items.tolist()
+
+
+def test_values_observed_in_java():
+    assert sorted_positions([0] * 14) == [0, 9, 10, 11, 8, 7, 6, 5, 1, 12, 2, 4, 3, 13]
+    assert sorted_positions([0, 1, 0, 0, 1, 0]) == [0, 3, 2, 5, 4, 1]
+    assert [shuffled(6, seed) for seed in (0, 2)] == [[4, 1, 2, 5, 3, 0], [5, 0, 1, 3, 2, 4]]
+    assert np.bincount(draws(1, 8, 8), minlength=8).tolist() == [2, 1, 1, 2, 0, 2, 0, 0]
+    assert random_subsets(6, 4, 3, 0).tolist() == [[0, 1, 4], [2, 3, 5], [2, 4, 5], [3, 4, 5]]
+    added = {
+        (1, 0): 0.75,
+        (4, 1): 1.1719911166685133,
+        (6, 0.5): 1.2706517010318281,
+        (16, 1): 1.4757146318372634,
+    }
+    for (weight, errors), expected in added.items():
+        assert estimated_errors(J48()._options(), weight, errors) - errors == pytest.approx(
+            expected, abs=1e-14
+        )
+
+
+@seeded(100)
+@given(st.lists(st.integers(0, 5), max_size=200))
+def test_sort(values):
+    assert sorted_positions(values) == java.weka_sorted(range(len(values)), values.__getitem__)
+
+
+@seeded(50)
+@given(st.integers(-(2**31), 2**31 - 1), st.integers(1, 2**31 - 1))
+def test_generator(seed, bound):
+    random = java.Random(seed)
+    assert draws(seed, bound, 20).tolist() == [random.below(bound) for _ in range(20)]
+    assert shuffled(17, seed) == java.shuffled(range(17), seed)
+
+
+@seeded(50)
+@given(st.lists(st.integers(0, 2**32 - 1) | st.integers(0, 30).map(lambda n: 16 * n), max_size=70))
+def test_hash_order(hashes):
+    order, _ = hash_order(np.array(hashes, np.int64), 16)
+    assert order.tolist() == java.in_hash_order(range(len(hashes)), hashes.__getitem__)
+
+
+def test_a_bucket_that_java_would_make_a_tree_is_reported():
+    assert [hash_order(np.arange(count) * 64, 64)[1] for count in (8, 9)] == [False, True]
+
+
+@seeded(60)
+@given(problems(rows=(4, 70), labels=(1, 2)), st.sampled_from([(1,), (1, 2, 3), (0.4, 1.5)]))
+def test_j48(problem, weights):
+    X, Y, X_test, nominal = problem.build()
+    classes, y = np.unique(Y @ 2 ** np.arange(Y.shape[1]), return_inverse=True)
+    weights = np.random.RandomState(problem.seed).choice(weights, len(y))
+    expected = Tree(dense(X), y, weights, nominal, len(classes)).answers(dense(X_test))
+    assert_allclose(
+        J48(nominal=nominal).fit(X, y, weights).predict_proba(X_test), expected, rtol=0, atol=1e-9
+    )
+
+
+def test_a_large_tree_is_walked_as_a_small_one_is_swept():
+    X, Y, X_test, nominal = Problem(0, 1500, 3, COLUMN_KINDS, missing=0.02, n_test=200).build()
+    model = J48(nominal=nominal, unpruned=True, mdl_correction=False).fit(X, Y @ [1, 2, 4])
+    assert len(model.format_trees()[0].splitlines()) > 200
+    assert_array_equal(model.predict_proba(X_test), model.predict_proba(sparse.csr_array(X_test)))
+
+
+SLOW_METHODS = {
+    "br": methods.br,
+    "cc": methods.cc,
+    "ecc": methods.ecc,
+    "clr": methods.clr,
+    "lp": methods.lp,
+    "rakel1": methods.rakel1,
+    "homer": partial(methods.homer, cluster=lambda points: em_clusters(points, 3)),
+    "mlknn": methods.mlknn,
+    "adaboost-mh": methods.adaboost_mh,
+}
+
+
+@pytest.mark.parametrize("name", SLOW_METHODS)
+def test_methods(name):
+    # The slow tree adds fractional weights in another order, which an exact tie in a vote would show.
+    missing = (0.0, 0.15) if name in ("br", "mlknn", "adaboost-mh") else (0.0,)
+
+    @seeded(3 if name == "ecc" else 12)
+    @given(problems(rows=(8, 24), labels=(5, 7), missing=missing))
+    def check(problem):
+        X, Y, X_test, nominal = problem.build()
+        scores = mekatwin.make_classifier(name, nominal=nominal).fit(X, Y).predict_proba(X_test)
+        assert_allclose(scores, SLOW_METHODS[name](dense(X), Y, dense(X_test), nominal), rtol=0, atol=1e-9)
+
+    check()
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_clusterings(seed):
+    _, Y, _, _ = Problem(seed, 30 + seed, 6 + seed, COLUMN_KINDS[:2]).build()
+    points = np.ascontiguousarray(Y.T, np.float64)
+    assert_array_equal(balanced_clusters(points, 3), clustering.balanced(points))
+    # Equally good k-means runs can number the same clusters differently.
+    fast, slow = em_clusters(points, 3), clustering.em(points)
+    assert_array_equal(fast[:, np.newaxis] == fast, slow[:, np.newaxis] == slow)

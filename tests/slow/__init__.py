@@ -1,0 +1,1 @@
+"""Slow and obvious twins of the kernels, in plain Python, on dense rows."""
