@@ -1,0 +1,166 @@
+"""Both engines, and the nearest Python peers, on the same cells of the paper's protocol, one core each.
+
+python scripts/benchmark_speed.py [--folds N] [--only engines,peers,latency], on an otherwise idle machine.
+scikit-multilearn-ng is timed if it is installed.
+"""
+
+import argparse
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+from statistics import median
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import peers
+from threadpoolctl import threadpool_limits
+from timing import fit_and_score, print_hardware, print_header, print_row
+
+import mekatwin
+from mekatwin.data.corpora import CORPORA
+from mekatwin.methods import METHODS, PAPER_METHODS
+from mekatwin.splits import nested_split
+
+SIZES = (2, 4, 8, 16, 32, 64)
+WARM_UP_CORPUS = "emotions"
+
+
+class Cell(NamedTuple):
+    corpus: str
+    fold: int
+    method: str
+    X: Any
+    Y: np.ndarray
+    X_test: Any
+
+    def native(self) -> tuple[np.ndarray, float]:
+        return fit_and_score(mekatwin.make_classifier(self.method), self.X, self.Y, self.X_test)
+
+    def java(self) -> Any:
+        estimator = mekatwin.make_classifier(self.method, "meka")
+        return estimator.fit_and_score(self.X, self.Y, self.X_test, (self.corpus, self.fold))
+
+
+def cells(corpora: list[str], folds: int) -> Iterator[Cell]:
+    for corpus, fold in product(corpora, range(folds)):
+        data = mekatwin.load_dataset(corpus)
+        split = nested_split(len(data.Y), data.fingerprint, fold, 0)
+        X_test = data.X[split.test]
+        for method, size in product(PAPER_METHODS, SIZES):
+            yield Cell(corpus, fold, method, data.X[split.pool[:size]], data.Y[split.pool[:size]], X_test)
+
+
+def compare_engines(folds: int) -> None:
+    """Cells on which Java has no answer count for neither engine."""
+    for cell in cells([WARM_UP_CORPUS], 3):
+        with suppress(mekatwin.bridge.JavaError):
+            cell.java()
+    timed = []
+    for cell in cells(list(CORPORA), folds):
+        with suppress(mekatwin.bridge.JavaError):
+            java = cell.java()
+            scores, seconds = cell.native()
+            difference = np.abs(scores - java.scores).max()
+            timed.append(
+                (cell.corpus, cell.method, java.fit_seconds + java.predict_seconds, seconds, difference)
+            )
+    table = pd.DataFrame(timed, columns=["corpus", "method", "java", "native", "difference"])
+
+    def ratio(part: pd.DataFrame) -> str:
+        return f"{part['java'].sum() / part['native'].sum():.3g}"
+
+    title = f"Java's CPU time over the native engine's, on {len(table)} cells"
+    print_header(title, "method", *CORPORA, "all", "Java, s", "native, ms")
+    for name, part in [*table.groupby("method", sort=False), ("all twelve", table)]:
+        by_corpus = [ratio(part[part["corpus"] == corpus]) for corpus in CORPORA]
+        print_row(
+            [name, *by_corpus, ratio(part), f"{part['java'].sum():.2f}", f"{1000 * part['native'].sum():.0f}"]
+        )
+    print(f"\nLargest difference in scores: {table['difference'].max():.1g}")
+
+
+def compare_peers() -> None:
+    libraries = {"scikit-learn": peers.scikit_learn(), "scikit-multilearn-ng": peers.scikit_multilearn()}
+    seconds: dict[tuple[str, str], list[tuple[float, float]]] = {}
+    warnings.simplefilter("ignore")
+    for corpora in ([WARM_UP_CORPUS], list(CORPORA)):
+        seconds.clear()
+        for cell, (library, makers) in product(cells(corpora, 1), libraries.items()):
+            # A peer fails in its own ways on two rows or a constant label; such a cell is left out.
+            with suppress(ValueError, IndexError, TypeError, KeyError):
+                _, theirs = fit_and_score(makers[cell.method](cell.Y), cell.X, cell.Y, cell.X_test)
+                seconds.setdefault((library, cell.method), []).append((theirs, cell.native()[1]))
+
+    def ratio(pairs: list[tuple[float, float]]) -> str:
+        return f"{np.divide(*np.sum(pairs, axis=0)):.3g} ({len(pairs)})" if pairs else "none"
+
+    print_header(
+        "A peer's CPU time over the native engine's (cells, of 30, that it ran)", "method", *libraries
+    )
+    for method in PAPER_METHODS[1:]:
+        print_row([method, *(ratio(seconds.get((library, method), [])) for library in libraries)])
+
+
+def measure_latency() -> None:
+    data = mekatwin.load_dataset("imdb")
+    splits = [nested_split(len(data.Y), data.fingerprint, fold, 0) for fold in range(5)]
+    title = "Wall milliseconds with 64 training rows of Imdb: the slowest of five folds, each a median"
+    print_header(title, "method", "train, and score 6,000 rows", "score one row")
+    for name in METHODS:
+        whole, single = [], []
+        for split in splits:
+            X, Y, X_test = data.X[split.pool[:64]], data.Y[split.pool[:64]], data.X[split.test]
+            model = mekatwin.make_classifier(name)
+            whole.append(_wall_seconds(3, fit_and_score, model, X, Y, X_test))
+            single.append(_wall_seconds(21, model.predict_proba, X_test[:1]))
+        print_row([name, f"{1000 * max(whole):.1f}", f"{1000 * max(single):.2f}"])
+
+    first_prediction = (
+        "import mekatwin as m; m.make_classifier('ecc').fit([[0], [1]], [[0], [1]]).predict([[1]])"
+    )
+    commands = {
+        "`mekatwin --help`": ["from mekatwin.cli import main; main()", "--help"],
+        "importing scikit-learn and Numba": ["import sklearn.base, numba"],
+        "a first ECC prediction, imports included": [first_prediction],
+    }
+    print_header("Wall seconds of a new process: the median of seven", "what", "seconds")
+    for what, arguments in commands.items():
+        print_row(
+            [what, f"{_wall_seconds(7, subprocess.check_output, [sys.executable, '-c', *arguments]):.2f}"]
+        )
+
+
+def _wall_seconds(repeats: int, function: Any, *arguments: Any) -> float:
+    times = []
+    for _ in range(repeats):
+        start = perf_counter()
+        function(*arguments)
+        times.append(perf_counter() - start)
+    return median(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--folds", type=int, default=1, choices=range(1, 6), help="one chain of each is timed"
+    )
+    parser.add_argument("--only", default="engines,peers,latency", type=lambda text: text.split(","))
+    options = parser.parse_args()
+    print_hardware()
+    mekatwin.native.compile_kernels()
+    with threadpool_limits(1):
+        if "engines" in options.only:
+            compare_engines(options.folds)
+        if "peers" in options.only:
+            compare_peers()
+        if "latency" in options.only:
+            measure_latency()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""What the speed benchmarks share."""
+
+from collections.abc import Iterable
+from time import process_time
+from typing import Any
+
+import numpy as np
+
+from mekatwin.runs.manifest import hardware
+
+
+def fit_and_score(estimator: Any, X: Any, Y: np.ndarray, X_test: Any) -> tuple[Any, float]:
+    """The scores, and the CPU seconds that `fit` and `predict_proba` took together."""
+    start = process_time()
+    estimator.fit(X, Y)
+    scores = estimator.predict_proba(X_test)
+    return scores, process_time() - start
+
+
+def print_hardware() -> None:
+    print(", ".join(f"{name}: {value}" for name, value in hardware().items()))
+
+
+def print_header(title: str, *columns: str) -> None:
+    print(f"\n{title}\n")
+    print_row(columns)
+    print("|---" * len(columns) + "|")
+
+
+def print_row(cells: Iterable[Any]) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
