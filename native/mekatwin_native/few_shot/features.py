@@ -87,7 +87,7 @@ class View:
         self._kind, vectors = kind, training[kind]
         n_rows, squares = vectors.shape[0], _squared_lengths(vectors)
         if sparse.issparse(vectors):
-            self._columns, self._common = vectors.T.tocsr(), _COMMON_TOKENS
+            self._columns, self._common = training.tokens.T.tocsr(), _COMMON_TOKENS
             variance = squares.mean() - ((vectors.sum(axis=0) / n_rows) ** 2).sum()
             self.n_columns = variance / _VARIANCE_OF_A_COLUMN
         else:

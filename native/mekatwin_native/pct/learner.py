@@ -1,4 +1,4 @@
-"""RF-PCT: a random forest of predictive clustering trees (Kocev, Vens, Struyf and Džeroski, 2007)."""
+"""RF-PCT: a random forest of predictive clustering trees."""
 
 from math import isqrt
 
