@@ -12,7 +12,7 @@ from mekatwin.choice.protocol import fit_protocol
 from mekatwin.choice.trials import Trials
 from mekatwin.data import Dataset
 from mekatwin.errors import InputError
-from mekatwin.methods import METHODS, PAPER_METHODS
+from mekatwin.methods import PAPER_METHODS
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, SPLIT, Cells
 from mekatwin.report.statistics import Design, mean, paired_differences
@@ -21,13 +21,12 @@ from mekatwin.runs.cells import Cell, Outcome
 from mekatwin.runs.manifest import manifest_of
 
 MEASURES = ("log_loss", "ranking_loss")
-_COSTLY_WITH_MANY_LABELS = ("br", "cc", "rakel2", "homer", "ebr", "ecc", "clr")
-CANDIDATES = (
-    *(name for name, method in METHODS.items() if method.origin == "mekatwin" and name != CONTROL),
-    *(name for name in PAPER_METHODS if name not in _COSTLY_WITH_MANY_LABELS),
-    *_COSTLY_WITH_MANY_LABELS,
-)
-"""In the order in which they are tried, so that a slow method cannot take a quick one's turn."""
+_MANY_LABELS = 100
+"""Beyond this, ranking loss can cost more than the methods, and is computed only to rank by it."""
+_FIRST = ("mlknn", "adaboost-mh", "fewshot", "rf-pct")
+_LAST = ("rakel2", "cc", "ebr", "homer", "ecc", "clr")
+CANDIDATES = (*_FIRST, *(name for name in PAPER_METHODS if name not in _FIRST + _LAST), *_LAST)
+"""In the order in which they are tried, from the quick and promising to those that many labels slow most."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,9 @@ def choose(
 
     Of the `seconds` allowed for everything, the trials have what is left until the `monotonic` deadline.
     """
-    measures = MEASURES if data.Y.shape[1] > 1 else MEASURES[:1]
-    if measure not in measures:
+    n_labels = data.Y.shape[1]
+    measures = MEASURES if 1 < n_labels <= _MANY_LABELS else (measure,)
+    if n_labels == 1 and measure == "ranking_loss":
         raise InputError(f"{data.name} has one label, so there is nothing to rank. Leave out --measure.")
     with closing(Trials(fit_protocol(data, CANDIDATES), measures, n_rows, budget, seconds)) as trials:
         trials.start_workers(deadline)
