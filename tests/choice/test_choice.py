@@ -140,7 +140,7 @@ def test_the_best_of_fifteen_equal_methods_is_seldom_called_better():
     index = pd.MultiIndex.from_product([["d"], range(10), [0], [64]], names=verdict.SPLIT)
     columns = ["prior", *"abcdefghijklmn"]
     tables = (pd.DataFrame(rng.normal(size=(10, 15)), index, columns) for _ in range(100))
-    # Without the correction, about one in five would be.
+    # Without the correction, 16 would be.
     assert sum(bool(verdict.judge(losses, Design(("fold",))).below_control) for losses in tables) <= 5
 
 

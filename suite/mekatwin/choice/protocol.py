@@ -5,7 +5,6 @@ from dataclasses import replace
 from math import ceil
 
 import numpy as np
-from scipy import sparse
 
 from mekatwin.data import Dataset
 from mekatwin.errors import InputError
@@ -69,7 +68,7 @@ def fit_protocol(data: Dataset, methods: Sequence[str]) -> Plan:
 def timing_problem(sample: Dataset, n_rows: int) -> Problem:
     """Training sets drawn from the sample, and as many of `n_rows` rows to score as can be timed."""
     n_train, n_labels = sample.Y.shape
-    stored = sample.X.nnz if sparse.issparse(sample.X) else sample.X.size
+    stored = sample.X.size  # Of a sparse matrix, this counts the stored values.
     affordable = max(_PAPER_ROWS, _MOST_TIMED_VALUES // (n_labels + stored // n_train))
     scored = np.resize(_random_order(n_train), min(n_rows, _MOST_TIMED_ROWS, affordable))
     data = _with_rows(sample, np.concatenate([np.arange(n_train), scored]))

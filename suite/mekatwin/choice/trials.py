@@ -127,7 +127,11 @@ class Trials:
         """Wait for each worker to start, or to replace a process that ran into the time limit."""
         cell = self.plan.cells[0]._replace(dataset=_TESTING, method=CONTROL)
         with ThreadPoolExecutor(len(self._workers)) as threads:
-            list(threads.map(lambda worker: list(worker.compute([cell])), self._workers))
+            try:
+                list(threads.map(lambda worker: list(worker.compute([cell])), self._workers))
+            except KeyboardInterrupt:
+                self.close()
+                raise
         self._killed.clear()
 
     def _time(self, worker: Worker, method: str) -> None:
@@ -214,4 +218,6 @@ def _cpu_seconds(outcome: Outcome) -> float:
 
 
 def _reason(outcome: Outcome) -> str:
-    return TOO_SLOW if outcome.status.startswith("timeout") else outcome.status.rstrip(".")
+    if outcome.status.startswith("timeout"):
+        return TOO_SLOW
+    return outcome.status.removeprefix("error: ValueError: ").rstrip(".")
