@@ -19,7 +19,8 @@ Class = TypeVar("Class", bound=type)
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def estimator(cls: Class) -> Class:
     """Turn a class's fields, and those of its bases, into the explicit `__init__` that scikit-learn reads."""
-    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+    dataclass(kw_only=True, eq=False, repr=False)(cls)
+    return cls
 
 
 def _writable(value: Any) -> Any:
@@ -38,7 +39,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _read_training_rows(self, X: Any) -> Rows:
         # A fit that fails must not leave the last model behind the new columns.
         for name in ("classes_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
         self._schema, rows = read_training_rows(X, self.nominal, type(self).__name__)
         self.n_features_in_ = rows.width
         if self._schema.names:

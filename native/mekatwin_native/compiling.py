@@ -21,27 +21,29 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SHARED_KERNELS = Path(__file__).with_name("kernels")
 # Division by zero gives inf or NaN, as in Java.
-_OPTIONS = {"error_model": "numpy"}
+_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
+INNER_OPTIONS: Any = {**_OPTIONS, "forceinline": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep its machine code between processes."""
-    users_setting = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_for(Path(inspect.getfile(function)).parent))
+    config: Any = numba.config
+    users_setting = config.CACHE_DIR
+    config.CACHE_DIR = str(_cache_for(Path(inspect.getfile(function)).parent))
     try:
-        return numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = users_setting
+        config.CACHE_DIR = users_setting
 
 
 def step(function: Function) -> Function:
     """Mark a function that kernels call. It is compiled into them; called from Python, it stays Python."""
-    return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return register_jitable(**_OPTIONS)(function)
 
 
 def inner_step(function: Function) -> Function:
     """A step in a hot loop: inlined, without reference counting, so it may not create or return arrays."""
-    return register_jitable(no_cfunc_wrapper=True, forceinline=True, _nrt=False, **_OPTIONS)(function)
+    return register_jitable(**INNER_OPTIONS)(function)
 
 
 @cache

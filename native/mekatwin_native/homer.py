@@ -7,7 +7,7 @@ import numpy as np
 
 from mekatwin_native.base import MultiLabelClassifier, estimator
 from mekatwin_native.kernels.em import em_clusters
-from mekatwin_native.kernels.java_hash import extend_hash, hash_order
+from mekatwin_native.kernels.java_hash import FIRST_TABLE_SIZE, extend_hash, hash_order
 from mekatwin_native.kernels.kmeans import balanced_clusters
 from mekatwin_native.kernels.rows import Rows
 from mekatwin_native.kernels.votes import MULAN_DECISION, NOBODY, PROBABILITY, hierarchy_scores, scores_by_row
@@ -80,6 +80,6 @@ def _in_order_of_names(n_labels: int) -> np.ndarray:
         for character in f"y{label}".encode():
             hash_code = extend_hash(hash_code, character)
         hashes[label] = hash_code
-    first_order, _ = hash_order(hashes, 16)
-    size_of_copy = max(16, 1 << int(n_labels / 0.75).bit_length())
+    first_order, _ = hash_order(hashes, FIRST_TABLE_SIZE)
+    size_of_copy = max(FIRST_TABLE_SIZE, 1 << int(n_labels / 0.75).bit_length())
     return first_order[hash_order(hashes[first_order], size_of_copy)[0]]

@@ -46,7 +46,7 @@ class LabelCombination(_PowersetTrees):
         self._learn_subsets(rows, Y if Y.shape[1] > 1 else np.ones_like(Y), subsets, as_mulan=False)
 
     def _score(self, rows: Rows) -> np.ndarray:
-        (chosen,) = choose_classes(self._forest, self._columns(rows), False)
+        chosen = choose_classes(self._forest, self._columns(rows), False).reshape(-1)
         return self._labelsets(0).astype(np.float64).take(chosen, axis=0)
 
     def _options(self) -> Options:

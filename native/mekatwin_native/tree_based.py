@@ -64,7 +64,7 @@ class TreeBased(Classifier):
             np.arange(len(targets), dtype=np.int64) if target is None else _integers(target, len(target))
         )
         if chains is None:
-            n_values, labels, place = self._schema.n_values, targets[:0].T, np.empty((0, 0))
+            n_values, labels, place = self._schema.n_values, targets[:0].T, np.empty((0, 0), np.intp)
         else:
             n_values, labels, place = (
                 np.append(self._schema.n_values, [2] * len(targets)),

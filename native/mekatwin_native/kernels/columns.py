@@ -72,11 +72,11 @@ def column_value(columns: Columns, row: int, column: int) -> float:
 
 @inner_step
 def _find_entries(source: Rows, slot: np.ndarray, entries: np.ndarray) -> int:
-    count = np.uint64(0)
+    count = 0
     for entry in range(len(source.columns)):
-        entries[count] = entry
-        count += np.uint64(slot[np.uint32(source.columns[entry])] != UNUSED)
-    return np.int64(count)
+        entries[np.uint64(count)] = entry
+        count += slot[np.uint32(source.columns[entry])] != UNUSED
+    return count
 
 
 @inner_step

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling import INNER_OPTIONS, inner_step
 from mekatwin_native.kernels.tolerance import EPSILON, exceeds, is_zero, reaches
 
 _LN_2 = float(np.log(2.0))
@@ -54,7 +54,7 @@ def phi(x: Any, table: np.ndarray) -> float:
     return x_log_x(x)
 
 
-@overload(phi, jit_options={"forceinline": True, "_nrt": False})
+@overload(phi, jit_options=INNER_OPTIONS)
 def _compile_phi(x, table) -> Callable:  # type: ignore[no-untyped-def]  # Numba compares the signatures.
     if isinstance(x, types.Integer):
         return lambda x, table: table[np.uint64(x)]

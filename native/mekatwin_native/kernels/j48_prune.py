@@ -108,7 +108,7 @@ def _errors_if_raised(problem: Problem, nodes: list[Node], node: Node, heaviest:
             weight = add_up(sample.weights)
             errors += estimated_errors(problem.options, weight, weight - majority_weight(problem, sample))
             continue
-        division = divide(table, below, arriving, arriving, np.bool_(False))
+        division = divide(table, below, arriving, arriving, False)
         for branch in range(below.n_children):
             waiting.append((nodes[below.first_child + branch], part_of(division, branch)))
     return errors
@@ -125,7 +125,7 @@ def _raise_subtree(problem: Problem, nodes: list[Node], node: Node, heaviest: in
         above, moving = waiting.pop()
         if above.column == LEAF:
             continue
-        division = divide(problem.table, above, moving, moving, np.bool_(False))
+        division = divide(problem.table, above, moving, moving, False)
         if not own_rows_stay:
             take_counts(problem, above, division)
         for branch in range(above.n_children):

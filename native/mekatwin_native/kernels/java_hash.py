@@ -1,9 +1,13 @@
 """The order in which a `java.util.HashMap` lists its keys: it numbers classes, and so breaks ties."""
 
+from typing import Any
+
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 
+# For a plain constant, Numba would compile `hash_order` a second time.
+FIRST_TABLE_SIZE: Any = np.int64(16)
 _HASH_MASK = (1 << 32) - 1
 _LONGEST_LIST = 8
 _SMALLEST_TABLE_WITH_TREES = 64

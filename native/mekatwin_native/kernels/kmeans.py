@@ -31,7 +31,7 @@ def k_means(points: np.ndarray, n_clusters: int, seed: int) -> Clustering:
     for _ in range(_MOST_ITERATIONS):
         moved = False
         for place in range(len(points)):
-            nearest, _distance = _nearest(points[order[place]], centres, np.bool_(False))
+            nearest, _distance = _nearest(points[order[place]], centres, False)
             moved |= nearest != cluster[place]
             cluster[place] = nearest
         centres = _means(points, order, cluster, len(centres))
@@ -40,7 +40,7 @@ def k_means(points: np.ndarray, n_clusters: int, seed: int) -> Clustering:
     errors = np.zeros(len(centres), np.float64)
     for point in order:
         # Weka takes the root and squares it again, which can decide between equally good runs.
-        nearest, root = _nearest(points[point], centres, np.bool_(True))
+        nearest, root = _nearest(points[point], centres, True)
         errors[nearest] += root * root
     squared_error = 0.0
     for error in errors:
@@ -51,7 +51,7 @@ def k_means(points: np.ndarray, n_clusters: int, seed: int) -> Clustering:
 @kernel
 def balanced_clusters(points: np.ndarray, n_clusters: int) -> np.ndarray:
     """Each point's cluster under `mulan.classifier.meta.ConstrainedKMeans`."""
-    order, centres = _first_centres(points, n_clusters, np.int64(_BALANCED_SEED))
+    order, centres = _first_centres(points, n_clusters, _BALANCED_SEED)
     cluster = np.zeros(len(points), np.int64)
     for _ in range(_MOST_BALANCED_SWEEPS):
         moved = _sweep(points, order, centres, n_clusters, cluster)
@@ -111,7 +111,7 @@ def _first_centres(points: np.ndarray, n_clusters: int, seed: int) -> tuple[np.n
     for last in range(len(points) - 1, -1, -1):
         drawn = next_below(state, last + 1)
         point = points[order[drawn]]
-        if count == 0 or _nearest(point, centres[:count], np.bool_(False))[1] > 0:
+        if count == 0 or _nearest(point, centres[:count], False)[1] > 0:
             for axis in range(len(point)):
                 centres[count, axis] = point[axis]
             count += 1

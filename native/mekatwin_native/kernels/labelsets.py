@@ -3,7 +3,7 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
-from mekatwin_native.kernels.java_hash import extend_hash, hash_order
+from mekatwin_native.kernels.java_hash import FIRST_TABLE_SIZE, extend_hash, hash_order
 
 _DIGIT_ZERO = ord("0")
 
@@ -22,7 +22,7 @@ def labelset_classes(
     order_is_open = False
     for model in range(len(subsets)):
         hashes = _number_by_first_row(Y, subsets[model], as_bit_strings, classes[model])
-        order, has_tree = hash_order(hashes, np.int64(16))
+        order, has_tree = hash_order(hashes, FIRST_TABLE_SIZE)
         place = np.empty(len(order), np.int64)
         for position in range(len(order)):
             place[order[position]] = position

@@ -96,7 +96,7 @@ def _blend(nodes: np.ndarray, leaves: Answers, n_classes: int, columns: Columns,
     The sums nest as the tree does, for their last bits decide exact ties.
     """
     # An open sum: a node with a missing value, the weight that reached it, its next child, the sum so far.
-    open_sums = [(np.int64(LEAF), 1.0, np.int64(0), np.zeros(n_classes, np.float64))]
+    open_sums = [(LEAF, 1.0, 0, np.zeros(n_classes, np.float64))]
     while True:
         parent, weight, branch, total = open_sums.pop()
         if branch == (1 if parent == LEAF else nodes[parent].n_children):
@@ -115,7 +115,7 @@ def _blend(nodes: np.ndarray, leaves: Answers, n_classes: int, columns: Columns,
         if nodes[index].column == LEAF:
             _add(total, _weighted(leaves, index, weight, n_classes))
         else:
-            open_sums.append((index, weight, np.int64(0), np.zeros(n_classes, np.float64)))
+            open_sums.append((index, weight, 0, np.zeros(n_classes, np.float64)))
 
 
 @step

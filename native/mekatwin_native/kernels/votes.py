@@ -85,7 +85,7 @@ def count_labels(chosen: np.ndarray, powersets: Powersets, n_labels: int) -> np.
 def class_distributions(forest: Forest, columns: Columns) -> np.ndarray:
     """The first tree's probabilities, a row for each test row."""
     which = np.empty(columns.n_rows, np.int32)
-    answers = ask(forest, np.int64(0), columns, which)
+    answers = ask(forest, 0, columns, which)
     distributions = np.zeros((columns.n_rows, forest.n_classes[0]), np.float64)
     for row in range(columns.n_rows):
         for entry in range(answers.start[which[row]], answers.start[which[row] + 1]):
@@ -173,7 +173,7 @@ def _to_likeliest(answers: Answers, ties_at_random: bool, which: np.ndarray) -> 
             likeliest[start[index]] = answers.classes[first + first_largest(answers.probabilities[first:end])]
         start[index + 1] = start[index] + max(count, 1)
 
-    state = generator(np.int64(_MULAN_TIE_SEED))
+    state = generator(_MULAN_TIE_SEED)
     for row in range(len(which)):
         answer = np.uint32(which[row])
         first, n_tied = start[answer], start[answer + 1] - start[answer]
