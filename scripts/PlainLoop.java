@@ -34,7 +34,7 @@ import weka.filters.Filter;
 import weka.filters.unsupervised.attribute.Reorder;
 
 /**
- * The paper's methods in a plain Java loop that shares no code with the bridge; see bench_bridge.py.
+ * The paper's methods in a plain Java loop that shares no code with the bridge; see benchmark_bridge.py.
  *
  * Arguments: an ARFF file, a file of cells and a file for the results. The cells file has the test rows on
  * its first line, then a method and its training rows on each. A result is a cell's wall time, its CPU
