@@ -228,6 +228,11 @@ def test_text_becomes_a_sparse_bag_of_words(write):
         (CLEAN, "budget", ", line 2, column 'budget': a label is 0/1"),
         ('x,tags\n1,"a\n2,b\n', "tags", ", line 2: a cell opens a quote"),
         ("n,x,tags\na,1,a|b\nb,2,b\nTotal,3,\n", "tags", ", line 4: 'Total' sums up the rows above"),
+        (
+            'x,tags\n1,"a, b"\n2,a;b\n',
+            "tags",
+            ": column 'tags' separates tags with ';', but 'a, b' looks like",
+        ),
         ("x,z,tags\n-,-,\n1,2,a|b\n", "tags", ", line 2: the row has no tag and no feature value"),
         ("1.5,2,0,1\n2.5,3,1,0\n", -2, ", line 1: this looks like data, not a header"),
         ("x,x,y\n1,2,1\n", "y", ": more than one column is called 'x'"),

@@ -38,6 +38,7 @@ def test_engines_are_compared_on_the_cells_that_both_have(summary):
     ]
     assert "Native scores equal Java's to 1e-9 on 108 of 118 cells." in lines
     assert "2 cells failed: 2 java-error" in lines
+    assert any(line.startswith("Most often (") and "java-error: " in line for line in lines)
 
 
 def test_one_engine_has_one_table(summary):

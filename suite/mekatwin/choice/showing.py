@@ -3,6 +3,7 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -88,11 +89,11 @@ def _draws(choice: Choice) -> tuple[int, int]:
 
 def _ranking(choice: Choice) -> Iterator[str | Table]:
     trials, means, verdict = choice.trials, choice.means, choice.verdict
-    within = f"within {duration(trials.budget)}" if isfinite(trials.budget) else "with no budget"
-    yield f"Methods {within}, by mean {_measure(choice)} at {listed(trials.deciding_sizes)} training rows:"
+    within = f" within {duration(trials.budget)}" if isfinite(trials.budget) else ""
+    yield f"Methods{within}, by mean {_measure(choice)} at {listed(trials.deciding_sizes)} training rows:"
     table = _table("Method", *map(quantity_title, means), "Time", "Behind the first", f"Below {CONTROL}")
     for method in verdict.order:
-        behind = "no" if method == verdict.order[0] else "unclear" if method in verdict.leaders else "yes"
+        behind = "" if method == verdict.order[0] else "unclear" if method in verdict.leaders else "yes"
         lead = verdict.order.index(CONTROL) - verdict.order.index(method)
         below = "yes" if method in verdict.below_control else "unclear" if lead > 0 else "no" if lead else ""
         losses = map(wording.decimals, means.loc[method])
@@ -138,8 +139,12 @@ def _verdict(choice: Choice) -> Iterator[str]:
     if not rivals:
         yield f"Nothing beats {CONTROL}, which ignores the features: no other method could be ranked."
         return
-    if len(verdict.leaders) > 1:
-        yield f"The leaders cannot be told apart: {listed(verdict.leaders, len(verdict.leaders))}."
+    # An erratic method far down the ranking may be "unclear" too, but is no leader.
+    leaders = list(takewhile(verdict.leaders.__contains__, verdict.order))
+    if len(leaders) > 1:
+        yield f"The leaders cannot be told apart: {listed(leaders, len(leaders))}."
+    elif len(verdict.leaders) > 1:
+        yield f"{first} is ahead of the runner-up, though not surely of {listed(verdict.leaders[1:])}."
     else:
         yield f"{first} is ahead of every other ranked method."
     if choice.recommended != CONTROL:

@@ -85,7 +85,7 @@ def choose(
     try:
         figure.parent.mkdir(parents=True, exist_ok=True)
         showing.save_figure(choice, figure)
-        print(f"All the curves: {figure}\n")
+        print(f"All the curves, there in order of their means over all sizes:\n{figure}\n")
     except OSError as error:
         print(f"Warning: cannot write {figure}: {error.strerror}.", file=sys.stderr)
     print(f"Recommended: {choice.recommended}\n\n{showing.python_lines(choice, source, reading)}")

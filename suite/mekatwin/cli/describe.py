@@ -17,10 +17,12 @@ def describe(
 
     from mekatwin import data
     from mekatwin.data import corpora
-    from mekatwin.data.table import listed
+    from mekatwin.data.table import listed, warn
 
     dataset = data.load_dataset(source, **reading)
     corpus = corpora.record(source.lower()) if source.lower() in corpora.NAMES else None
+    if corpus and reading:
+        warn(source, f"a corpus is fixed, so it takes no notice of --{', --'.join(reading)}.")
     summaries = {dataset.name: data.describe(dataset)} | ({"the paper": corpus.paper} if corpus else {})
     rows = [["", *data.Summary._fields]]
     rows += [[name, *map(str, row[:-1]), f"{row.cardinality:.2f}"] for name, row in summaries.items()]

@@ -76,11 +76,9 @@ def parity(
         Path | None, typer.Option("--json", metavar="FILE", help="Also write the result as JSON.")
     ] = None,
     time_limit: options.TimeLimit = None,
-    heap: Annotated[str | None, typer.Option(metavar="SIZE", help="Each JVM's memory, such as 2g.")] = None,
-    jars: Annotated[
-        list[Path] | None, typer.Option("--jar", metavar="FILE", help="A jar of your own. Repeatable.")
-    ] = None,
-    meka_version: Annotated[str | None, typer.Option(metavar="VERSION", help="Another MEKA.")] = None,
+    heap: options.Heap = None,
+    jars: options.Jars = None,
+    meka_version: options.MekaVersion = None,
     jobs: options.Jobs = None,
     retry_failed: options.RetryFailed = False,
     recheck: Annotated[

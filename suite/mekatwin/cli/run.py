@@ -48,11 +48,9 @@ def run(
     ] = False,
     no_control: Annotated[bool, typer.Option("--no-control", help="Do not add the method prior.")] = False,
     time_limit: options.TimeLimit = None,
-    heap: Annotated[str | None, typer.Option(metavar="SIZE", help="Each JVM's memory, such as 2g.")] = None,
-    jars: Annotated[
-        list[Path] | None, typer.Option("--jar", metavar="FILE", help="A jar of your own. Repeatable.")
-    ] = None,
-    meka_version: Annotated[str | None, typer.Option(metavar="VERSION", help="Another MEKA.")] = None,
+    heap: options.Heap = None,
+    jars: options.Jars = None,
+    meka_version: options.MekaVersion = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     retry_failed: options.RetryFailed = False,

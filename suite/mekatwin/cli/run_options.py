@@ -27,6 +27,11 @@ Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes. [
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the cells on this Dask cluster.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The seed of the splits. [default: 0]")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="For each cell. [default: 600]")]
+Heap = Annotated[str | None, typer.Option(metavar="SIZE", help="Each JVM's memory, such as 2g.")]
+Jars = Annotated[
+    list[Path] | None, typer.Option("--jar", metavar="FILE", help="A jar of your own. Repeatable.")
+]
+MekaVersion = Annotated[str | None, typer.Option(metavar="VERSION", help="Another MEKA.")]
 RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Compute the folder's failed cells again.")]
 Measures = Annotated[
     list[str] | None, typer.Option(metavar="A,B", help="Measures beside the paper's, or 'all'.")

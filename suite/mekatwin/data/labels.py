@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -77,6 +78,7 @@ def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np
     texts = tables[0].categories[column]
     separator = next((mark for mark in TAG_SEPARATORS if any(mark in text for text in texts)), "|")
     tag_lists = [_split_tags(text, separator) for text in texts]
+    _refuse_mixed_separators(tables[0], column, separator, tag_lists)
     spellings = {folded(tag): tag for tag in sorted({tag for tags in tag_lists for tag in tags})}
     position = {key: index for index, key in enumerate(sorted(spellings))}
     if not position:
@@ -89,10 +91,28 @@ def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np
     return [spellings[key] for key in position], [by_code[table.codes(column)] for table in tables]
 
 
+def _refuse_mixed_separators(table: Table, column: int, separator: str, tag_lists: list[list[str]]) -> None:
+    """A tag may hold a comma, but one that is made wholly of other tags is a list in another spelling."""
+    cells = zip(table.categories[column], tag_lists, strict=True)
+    tags = {folded(tag): tag for text, tags in cells if not _is_list(text) for tag in tags}
+    parts = {key: {part.strip() for part in re.split(f"[{TAG_SEPARATORS}]", key)} - {""} for key in tags}
+    uses = Counter(part for own in parts.values() for part in own)
+    for key, own in parts.items():
+        if len(own) > 1 and all(uses[part] > 1 for part in own):
+            raise InputError(
+                f"{table.origin}: column {shown(table.names[column])} separates tags with {separator!r}, but "
+                f"{shown(tags[key])} looks like several tags too. Use one separator throughout."
+            )
+
+
+def _is_list(text: str) -> bool:
+    """As pandas or JSON writes one."""
+    return text.startswith("[") and text.endswith("]")
+
+
 def _split_tags(text: str, separator: str) -> list[str]:
     tags: list = text.split(separator)
-    if text.startswith("[") and text.endswith("]"):
-        # A list, as pandas or JSON writes one.
+    if _is_list(text):
         try:
             tags = list(ast.literal_eval(text))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -1,5 +1,6 @@
 """A run's results for the terminal, in 80 columns."""
 
+import textwrap
 from collections.abc import Iterator
 
 import pandas as pd
@@ -58,6 +59,8 @@ def _parts(cells: Cells) -> Iterator[str | Table]:
         yield f"{counted(len(failed), 'cell')} failed: " + ", ".join(
             f"{n:,} {kind}" for kind, n in kinds.items()
         )
+        (method, status), count = next(iter(failed.value_counts(["method", "status"]).items()))
+        yield f"Most often ({count:,}), {method}: {textwrap.shorten(status, 200)}"
     if len(cells.results) < len(cells.plan):
         yield f"The run is unfinished: {len(cells.results):,} of {counted(len(cells.plan), 'cell')} are done."
 

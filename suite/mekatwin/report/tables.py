@@ -63,6 +63,8 @@ def results(cells: Cells, comparisons: list[Comparison]) -> Table:
     frame = pd.DataFrame(
         {"Engine": engines.map(ENGINE_TITLES), **columns, "Cells": answered, "Lacks": planned - answered}
     )
+    if (answered[first.means.index] != len(first.shared)).any():
+        frame["Averaged"] = pd.Series(len(first.shared), first.means.index)
     bases: dict[str, list[str]] = {}
     for it in comparisons:
         basis = f"{counted(len(it.ranking.shared), 'cell')} of {counted(len(it.ranking.datasets), 'dataset')}"
@@ -76,7 +78,8 @@ def results(cells: Cells, comparisons: list[Comparison]) -> Table:
     )
     if frame.isna().any(axis=None):
         note += " A method is not ranked where it lacks the measure on a whole dataset or size."
-    formats = dict.fromkeys(columns, wording.decimals) | {"Cells": wording.whole, "Lacks": wording.whole}
+    counts = [name for name in ("Cells", "Lacks", "Averaged") if name in frame]
+    formats = dict.fromkeys(columns, wording.decimals) | dict.fromkeys(counts, wording.whole)
     return _of_methods(cells, "results", "The methods", note, frame.reset_index(names="Method"), formats)
 
 

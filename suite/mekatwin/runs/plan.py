@@ -89,7 +89,7 @@ def _sizes_in(problem: Problem, fold: int, sizes: tuple[int, ...] | None) -> tup
     if sizes and max(sizes) > pool:
         raise InputError(
             f"The size {max(sizes)} is larger than the pool of {problem.data.name}, which has {pool} of its "
-            f"{len(problem.data.Y)} rows. Give sizes up to {pool}."
+            f"{len(problem.data.Y)} rows. Give --sizes up to {pool}, or a protocol with a larger pool."
         )
     return sizes or (pool,)
 

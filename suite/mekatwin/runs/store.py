@@ -140,7 +140,8 @@ def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
     """The folder's store. It keeps SQLite's plain journal, which unlike WAL works on network disks."""
     path = folder / STORE_NAME
     if not (create or path.is_file()):
-        raise InputError(f"{folder} is not a run folder: it has no {STORE_NAME}.")
+        lack = f"it has no {STORE_NAME}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a run folder: {lack}.")
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
             store = Store(connection)
