@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import peers
+from scipy.sparse import csr_matrix, issparse
 from threadpoolctl import threadpool_limits
 from timing import fit_and_score, print_hardware, print_header, print_row
 
@@ -91,9 +92,10 @@ def compare_peers() -> None:
     for corpora in ([WARM_UP_CORPUS], list(CORPORA)):
         seconds.clear()
         for cell, (library, makers) in product(cells(corpora, 1), libraries.items()):
+            X, X_test = (csr_matrix(rows) if issparse(rows) else rows for rows in (cell.X, cell.X_test))
             # A peer fails in its own ways on two rows or a constant label; such a cell is left out.
             with suppress(ValueError, IndexError, TypeError, KeyError):
-                _, theirs = fit_and_score(makers[cell.method](cell.Y), cell.X, cell.Y, cell.X_test)
+                _, theirs = fit_and_score(makers[cell.method](cell.Y), X, cell.Y, X_test)
                 seconds.setdefault((library, cell.method), []).append((theirs, cell.native()[1]))
 
     def ratio(pairs: list[tuple[float, float]]) -> str:
