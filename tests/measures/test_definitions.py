@@ -13,7 +13,7 @@ from measures.examples import EXAMPLES
 from mekatwin import InputError
 from mekatwin.measures import MEASURES, PAPER_MEASURES, TIE_RULES, measure_all
 from mekatwin.measures.kernels import losses
-from mekatwin.measures.predictions import pcut1
+from mekatwin.measures.predictions import Predictions, pcut1
 from mekatwin_native.kernels.weka_sort import weka_sort
 
 Y = [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
@@ -74,6 +74,12 @@ def test_the_kernels_equal_their_slow_twins(truth, scores):
 
 
 @every_example
+def test_sorting_and_comparing_agree_to_the_last_bit(truth, scores):
+    given = Predictions(truth, scores)
+    assert losses.by_sorting(given.truth, given.scores) == losses.by_comparing(given.truth, given.scores)
+
+
+@every_example
 def test_scikit_learn_agrees_where_it_has_the_rule(truth, scores):
     values = measure_all(truth, scores, names=MEASURES).values
     predicted = scores >= 0.5
@@ -106,7 +112,7 @@ def test_every_kind_of_matrix_gives_the_same_values_from_one_compilation():
     for convert in (np.ndarray.tolist, np.asfortranarray, pd.DataFrame, sparse.csr_array):
         for dtype in (bool, np.int64, np.float32):
             assert measure_all(convert(truth.astype(dtype)), convert(scores), names=MEASURES) == expected
-    assert len(losses.ranking_losses.signatures) == len(losses.summed_log_loss.signatures) == 1
+    assert len(losses.by_comparing.signatures) == len(losses.summed_log_loss.signatures) == 1
     assert truth.flags.writeable and scores.flags.writeable
 
 

@@ -8,6 +8,7 @@ from mekatwin_native.kernels.weka_sort import weka_sort
 
 Truth = NDArray[np.int8]
 Floats = NDArray[np.float64]
+Totals = tuple[float, float, float, float]
 
 EQUAL_WITHIN = 1e-6
 """`weka.core.Utils.eq`: a score this close to the truth loses nothing."""
@@ -16,6 +17,8 @@ FACTORS = 16
 """So many likelihoods of at least 1e-19 each can be multiplied without underflow."""
 REMEMBERED_CELLS = 1 << 15
 """The size of the table of sorted rows, small enough to stay in the processor's cache."""
+FEW_RELEVANT = 100
+"""Comparing so many labels with all the others costs about as much as sorting the row."""
 
 
 @kernel
@@ -42,9 +45,16 @@ def summed_log_loss(truth: Truth, scores: Floats, least_likelihood: float) -> fl
     return total
 
 
+def ranking_losses(truth: Truth, scores: Floats) -> Totals:
+    """Ranking loss, summed over the rows, under the rules meka, mulan, strict and worst."""
+    n_rows, n_labels = truth.shape
+    has_many = n_labels > FEW_RELEVANT and np.count_nonzero(truth) > FEW_RELEVANT * n_rows
+    return (by_sorting if has_many else by_comparing)(truth, scores)
+
+
 @kernel
-def ranking_losses(truth: Truth, scores: Floats) -> tuple[float, float, float, float]:
-    """Ranking loss, summed over the rows, under the rules meka, mulan, strict and worst.
+def by_comparing(truth: Truth, scores: Floats) -> Totals:
+    """A row costs its labels times its relevant ones.
 
     Three rules need only counts. MEKA's needs Weka's sort, but only where a relevant label ties with an
     irrelevant one, and then a recent equal row has usually been sorted already.
@@ -97,6 +107,50 @@ def ranking_losses(truth: Truth, scores: Floats) -> tuple[float, float, float, f
             wrong_in_weka = -(n_relevant * (n_relevant - 1) // 2)
             for index in range(n_relevant):
                 wrong_in_weka += n_labels - 1 - places[slot, relevant[index]]
+
+        pairs = max(1, n_relevant * (n_labels - n_relevant))
+        meka += wrong_in_weka / pairs
+        mulan += (wrong + tied_with_later) / pairs
+        strict += wrong / pairs
+        worst += (wrong + tied) / pairs
+    return meka, mulan, strict, worst
+
+
+@kernel
+def by_sorting(truth: Truth, scores: Floats) -> Totals:
+    """The same totals, to the last bit, at the cost of one sort a row."""
+    n_rows, n_labels = scores.shape
+    values, order = np.empty(n_labels), np.empty(n_labels, np.int32)
+    # Labels with equal scores share a level: the first of their places in the sorted row.
+    levels, relevant_at = np.empty(n_labels, np.int32), np.empty(n_labels, np.int32)
+
+    meka = mulan = strict = worst = 0.0
+    for row in range(n_rows):
+        for label in range(n_labels):
+            values[label], order[label], relevant_at[label] = scores[row, label], label, 0
+        weka_sort(values, order)
+
+        level = n_relevant = relevant_below_level = wrong = wrong_in_weka = 0
+        for place in range(n_labels):
+            label = order[place]
+            if values[label] != values[order[level]]:
+                level, relevant_below_level = place, n_relevant
+            levels[label] = level
+            if truth[row, label]:
+                n_relevant += 1
+            else:
+                wrong += relevant_below_level
+                wrong_in_weka += n_relevant
+
+        tied = tied_with_later = 0
+        for label in range(n_labels):
+            if truth[row, label]:
+                relevant_at[levels[label]] += 1
+            else:
+                tied_with_later += relevant_at[levels[label]]
+        for label in range(n_labels):
+            if not truth[row, label]:
+                tied += relevant_at[levels[label]]
 
         pairs = max(1, n_relevant * (n_labels - n_relevant))
         meka += wrong_in_weka / pairs
