@@ -30,12 +30,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-
-@app.callback()
-def _group() -> None:
-    pass
-
-
 app.command()(reproduce)
 app.command()(run)
 app.command()(choose)
