@@ -39,6 +39,13 @@ def test_the_training_table_decides_what_a_column_is():
     assert (test.X.ravel().tolist(), test.Y.ravel().tolist()) == ([4, 3, 2, 1, 0], [1] * 5)
 
 
+def test_a_test_file_does_not_guess_against_the_training_files_decimal_mark(write):
+    files = write("a.csv", "x;y\n0.5;1\n1,234;0\n"), write("b.csv", "x;y\n1,234;1\n")
+    with pytest.raises(InputError, match=r"b\.csv, line 2, column 'x': '1,234' may have a decimal mark"):
+        load_pair(*files, "y")
+    assert [data.X[-1, 0] for data in load_pair(*files, "y", decimal=".")] == [1234, 1234]
+
+
 def test_sparse_arff_is_recoded_with_its_omitted_values(write):
     train, test = load_pair(
         write("a.arff", arff("r: -C 1", ["y {0,1}", "c {red,green}"], "{0 1}\n{1 green}")),

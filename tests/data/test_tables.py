@@ -123,7 +123,9 @@ def test_a_formula_without_its_result_is_not_taken_for_a_blank(tmp_path):
         [" drama ; comedy;", "-", "drama"],
         ["drama, comedy, Comedy", "", "drama"],
         ["['comedy', 'drama']", "[]", '["drama"]'],
-        [["comedy", "drama"], [], ["drama"]],
+        ["[comedy, drama]", "[]", "{drama}"],
+        *([kind(["comedy", "drama"]), kind([]), kind(["drama"])] for kind in (list, set, tuple)),
+        [np.array(tags, dtype=str) for tags in (["comedy", "drama"], [], ["drama"])],
     ],
 )
 def test_a_column_of_tags(cells, tmp_path):
@@ -133,6 +135,24 @@ def test_a_column_of_tags(cells, tmp_path):
     for source in (frame, *tmp_path.iterdir()):
         dataset = load_dataset(source, "tags")
         assert (dataset.label_names, dataset.Y.tolist()) == (["comedy", "drama"], [[1, 1], [0, 0], [0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("cell", "tags"),
+    [
+        ("[ 1 20]", ["1", "20"]),
+        ("['1 2' \"it's\"\n 'z']", ["1 2", "it's", "z"]),
+        ("[{'id': 1, 'is': 'a'}, {'id': 2}]", ["{'id': 1, 'is': 'a'}", "{'id': 2}"]),
+        ("(1999)|(new)", ["(1999)", "(new)"]),
+    ],
+)
+def test_brackets_neither_join_tags_nor_cut_them(cell, tags):
+    assert load_dataset(pd.DataFrame({"x": [0.5], "tags": [cell]}), "tags").label_names == tags
+
+
+def test_a_count_of_labels_that_takes_in_an_ignored_column_is_reported(write):
+    with pytest.warns(UserWarning, match="--labels 2 counts 'id', .* the labels are only 'a'"):
+        load_dataset(write("a.csv", "id,a,b\n7,0,1\n"), 2, ignore="id")
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,14 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
     label_names = [name for name in choice.names if roles.get(name) != "ignore"]
     if not label_names:
         raise InputError(f"{tables[0].origin}: --ignore leaves out every label.")
+    if options.label_count() is not None and (
+        lost := [name for name in choice.names if name not in label_names]
+    ):
+        warn(
+            tables[0].origin,
+            f"{choice.source} counts {listed(lost)}, which --ignore leaves out, so the labels are only "
+            f"{listed(label_names)}.",
+        )
     if len(tables) == 2:
         _check_same_labels(tables[1], choice.names, options)
         tables = align(*tables)

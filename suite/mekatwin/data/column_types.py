@@ -1,6 +1,7 @@
 """Telling a table's numbers from its categories, and both from what is no feature."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -87,8 +88,11 @@ class _Text:
             )
 
 
-def type_columns(cells: Cells, options: Options, roles: dict[str, str]) -> Table:
+def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: Table | None = None) -> Table:
+    """A test table, which may be tiny, takes over the types found in `train`."""
     names = list(cells.columns)
+    if train:
+        roles = _roles_in(train) | roles
     if options.labels:
         roles = dict.fromkeys(from_option(cells.origin, names, options).names, _CASELESS) | roles
     rows = len(cells.places)
@@ -110,7 +114,8 @@ def type_columns(cells: Cells, options: Options, roles: dict[str, str]) -> Table
             else:
                 typed[name] = result
     marks = set().union(*(text.shown_marks() for text in numbers))
-    typed |= {text.name: _Typed(_numbers(text, options.decimal, marks)) for text in numbers}
+    trained = train.decimal_marks if train else frozenset()
+    typed |= {text.name: _Typed(_numbers(text, options.decimal, marks, trained)) for text in numbers}
     for name in names:
         if name not in roles:
             typed[name].unfit = typed[name].unfit or _as_identifier(cells.origin, name, typed[name])
@@ -126,11 +131,11 @@ def type_columns(cells: Cells, options: Options, roles: dict[str, str]) -> Table
         place_unit=cells.place_unit,
         unfit={name: each.unfit for name, each in typed.items() if each.unfit},
         caseless={name for name, each in typed.items() if each.folds_case},
+        decimal_marks=marks,
     )
 
 
-def roles_in(table: Table) -> dict[str, str]:
-    """The types found in a training table. A test table, which may be tiny, takes them over."""
+def _roles_in(table: Table) -> dict[str, str]:
     found = {name: _CASELESS if c in table.categories else "numeric" for c, name in enumerate(table.names)}
     return found | dict.fromkeys(table.unfit, "ignore")
 
@@ -198,7 +203,9 @@ def _categories(text: _Text, *, as_written: bool) -> _Typed:
     return _Typed(codes, tuple(spellings[key] for key in code), folds_case=not as_written)
 
 
-def _numbers(text: _Text, decimal: str | None, marks_in_file: set[str]) -> np.ndarray:
+def _numbers(
+    text: _Text, decimal: str | None, marks_in_file: Set[str], marks_in_training: Set[str]
+) -> np.ndarray:
     numbers = text.distinct.filter(text.present)
     marks = text.shown_marks()
     if len(marks) == 2:
@@ -211,11 +218,10 @@ def _numbers(text: _Text, decimal: str | None, marks_in_file: set[str]) -> np.nd
         (mark,) = marks or ({decimal} if decimal else marks_in_file)
     else:
         mark = text.cells.usual_decimal
+        is_disputed = marks_in_file or marks_in_training - {mark}
+        doubtful = numerals.MARKS if is_disputed else numerals.MARKS.replace(mark, "")
         text.refuse(
-            numerals.matches(
-                text.distinct, "[.,]" if marks_in_file else f"[{numerals.MARKS.replace(mark, '')}]"
-            )
-            & text.present,
+            numerals.matches(text.distinct, f"[{doubtful}]") & text.present,
             "may have a decimal mark or a thousands separator. Give the decimal mark with --decimal.",
         )
     if numerals.has_units(numbers):

@@ -13,6 +13,9 @@ from mekatwin.errors import InputError
 TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
 TAG_SEPARATORS = "|;,"
 _NO_TRUTH = -1
+# As JSON writes a list, or pandas a list, an array, a set or a tuple.
+_LIST = re.compile(r"""[\[{](.*)[\]}]|(?:set)?\((|(?:['"]|\d+,).*)\)""", re.DOTALL)
+_ITEM_AND_GAP = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d]))?""")
 
 
 def truth(text: str) -> int:
@@ -94,7 +97,7 @@ def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np
 def _refuse_mixed_separators(table: Table, column: int, separator: str, tag_lists: list[list[str]]) -> None:
     """A tag may hold a comma, but one that is made wholly of other tags is a list in another spelling."""
     cells = zip(table.categories[column], tag_lists, strict=True)
-    tags = {folded(tag): tag for text, tags in cells if not _is_list(text) for tag in tags}
+    tags = {folded(tag): tag for text, tags in cells if not _LIST.fullmatch(text) for tag in tags}
     parts = {key: {part.strip() for part in re.split(f"[{TAG_SEPARATORS}]", key)} - {""} for key in tags}
     uses = Counter(part for own in parts.values() for part in own)
     for key, own in parts.items():
@@ -105,16 +108,13 @@ def _refuse_mixed_separators(table: Table, column: int, separator: str, tag_list
             )
 
 
-def _is_list(text: str) -> bool:
-    """As pandas or JSON writes one."""
-    return text.startswith("[") and text.endswith("]")
-
-
 def _split_tags(text: str, separator: str) -> list[str]:
     tags: list = text.split(separator)
-    if _is_list(text):
+    if written := _LIST.fullmatch(text):
+        # An array has no commas, and Python would join ['a' 'b'] into 'ab'.
+        items = _ITEM_AND_GAP.sub(lambda item: item[1] + "," * bool(item[2]), written[1] or written[2] or "")
         try:
-            tags = list(ast.literal_eval(text))
+            tags = list(ast.literal_eval(f"[{items}]"))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            tags = text[1:-1].split(separator)
+            tags = [tag.strip(" []{}") for tag in tags]
     return [stripped for tag in tags if (stripped := str(tag).strip()) not in ("", "-")]

@@ -161,7 +161,7 @@ def _read_tables(sources: list[Any], options: Options) -> list[Table]:
     import pandas as pd
 
     from mekatwin.data import cells, grids
-    from mekatwin.data.column_types import roles_in, type_columns
+    from mekatwin.data.column_types import type_columns
 
     def read(source: Any) -> cells.Cells:
         if isinstance(source, pd.DataFrame):
@@ -182,4 +182,4 @@ def _read_tables(sources: list[Any], options: Options) -> list[Table]:
     untyped = [read(source) for source in sources]
     roles = options.roles(untyped[0].origin, [name for each in untyped for name in each.columns])
     first = type_columns(untyped[0], options, roles)
-    return [first, *(type_columns(other, options, roles_in(first) | roles) for other in untyped[1:])]
+    return [first, *(type_columns(other, options, roles, first) for other in untyped[1:])]

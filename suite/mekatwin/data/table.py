@@ -40,6 +40,8 @@ class Table:
     unfit: dict[str, str] = field(default_factory=dict)
     # Columns whose categories are the same if they are the same when `folded`.
     caseless: Set[str] = frozenset()
+    # The decimal marks that its numbers show beyond doubt.
+    decimal_marks: Set[str] = frozenset()
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
 
