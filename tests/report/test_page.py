@@ -16,12 +16,16 @@ import mekatwin
 from mekatwin.cli import app
 from mekatwin.report import write_report
 from mekatwin.report.cells import Cells, rank
+from mekatwin.report.comparisons import compare
 from mekatwin.report.curves import overall_pictures
+from mekatwin.report.engines import compare_engines
+from mekatwin.report.findings import findings
 from mekatwin.report.formats import Table
 from mekatwin.report.style import LOOKS, Key, drawing
 from report.made_up import AS_THE_PAPER_SAYS, changed, fail, leave_undone, made_up_run
 
 THREE = AS_THE_PAPER_SAYS.loc[["lp", "mlknn", "ecc"]]
+ASIDE = "The control aside, "
 AWKWARD = ["<b>", "a_b & 50%", r"$\x$", "=1+1", "_<script>document.title='run'</script>|"]
 
 
@@ -63,6 +67,16 @@ def test_the_page_leads_with_the_findings(awkward):
     ]
     places = [text.index(phrase) for phrase in in_order]
     assert places == sorted(places)
+
+
+@pytest.mark.parametrize(("control", "start"), [(0.3, ASIDE), (0.4001, ASIDE), (0.5, "")])
+def test_a_leader_is_ahead_of_the_control_only_if_it_clearly_beats_it(control, start):
+    truth = changed(prior={"log_loss": control}).loc[["mlknn", "lp", "prior"]]
+    run = made_up_run(truth=truth, java_repeats=0, noise=0)
+    run.results.loc[run.results["method"] == "prior", "log_loss"] += 0.005 * (run.results["fold"] - 2)
+    cells = Cells(run)
+    first = next(findings(cells, [compare(cells, "log_loss")], compare_engines(cells), None))
+    assert first.startswith(f"{start}ML-kNN has the lowest mean log loss (0.4000). It is clearly ahead")
 
 
 def test_every_link_leads_to_a_file_and_nothing_else_is_needed(awkward):

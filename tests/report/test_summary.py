@@ -71,6 +71,15 @@ def test_a_mean_of_one_measure_says_what_it_lacks(summary):
     assert "lp 1.2000 0.4100 0.2 ms 0.1 ms 48 (lacks 12)" in summary(run)
 
 
+def test_a_mean_that_lacks_a_size_is_marked_and_comes_last(summary):
+    run = fail(made_up_run(truth=TWO, java_repeats=0, noise=0), "method == 'mlknn' and size == 2")
+    assert summary(run)[5:8] == [
+        "lp 1.2000 0.4100 0.2 ms 0.1 ms 60",
+        "mlknn * 0.3900 0.2550 0.02 ms 2 ms 50 (lacks 10)",
+        "* Lacks a dataset or a size, so its means cannot be compared with the others.",
+    ]
+
+
 def test_the_control_is_marked(summary):
     text = " ".join(summary(made_up_run(truth=changed(prior={}))))
     assert "prior (control) † 0.9" in text
@@ -82,6 +91,10 @@ def test_long_names_large_counts_and_all_measures_fit(summary):
     run = made_up_run(truth=TWO.rename({"lp": name}), repeats=20, java_repeats=20, noise=0)
     run.results[["hamming_loss", "average_precision", "macro_auc", "coverage"]] = [0.11, 0.22, 0.33, 24.0]
     lines = summary(leave_undone(run, "engine == 'meka' and repeat > 0"))
-    assert all(
-        text in "".join(lines) for text in ("[red]", ":smile:", "1,140", "0.2200", "0.3300", "24.0000")
-    )
+    assert all(text in "".join(lines) for text in (name, "1,140", "0.2200", "0.3300", "24.0000"))
+
+
+def test_a_name_too_long_for_its_column_stands_whole_above_its_numbers(summary):
+    name = "KNeighborsClassifier(n_neighbors=9,weights=distance)"
+    lines = summary(made_up_run(truth=TWO.rename({"lp": name}), java_repeats=0, noise=0))
+    assert lines[-3:] == ["mlknn 0.4000 0.2700 0.02 ms 2 ms 60", name, "1.2000 0.4100 0.2 ms 0.1 ms 60"]

@@ -1,5 +1,6 @@
 """A run's cells as tables with a row a split and a column a method."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -12,13 +13,13 @@ from mekatwin.data.corpora import CORPORA, Corpus
 from mekatwin.measures import MEASURES, RANKING_LOSSES
 from mekatwin.methods import METHODS
 from mekatwin.report.statistics import STRATUM, Design, mean
+from mekatwin.runs.contenders import CONTROL
 from mekatwin.runs.folder import Run, splitter_of
 
 SPLIT = ["dataset", "fold", "repeat", "size"]
 ENGINE_TITLES = {"native": "native", "meka": "Java"}
 TIMES = {"fit_seconds": "Training time", "predict_seconds": "Prediction time", "seconds": "Time"}
-CONTROL = "prior"
-OWN_MARK = "†"
+OWN_MARK, UNRANKED_MARK = "†", "*"
 OWN_NOTE = "not from the paper, and without a Java twin"
 CONTROL_NOTE = "the control, which ignores the features"
 
@@ -172,6 +173,10 @@ def rank(table: pd.DataFrame, quantity: str) -> Ranking:
     kept = whole_datasets(table.loc[shared, [method for method in table if method in ranked]])
     means = mean(kept).sort_values(key=lambda values: sign(quantity) * values, kind="stable")
     return Ranking(kept[means.index], means, table.drop(columns=means.index))
+
+
+def at_sizes(table: pd.DataFrame, sizes: Sequence[int]) -> pd.DataFrame:
+    return table[table.index.isin(sizes, level="size")]
 
 
 def whole_datasets(table: pd.DataFrame) -> pd.DataFrame:

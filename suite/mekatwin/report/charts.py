@@ -19,7 +19,8 @@ _IDENTICAL, _FAR = 1e-18, 10.0
 def engines_picture(agreement: Agreement, key: Key) -> Picture:
     table = agreement.by_method.query("cells > 0").sort_values("java", kind="stable").tail(MOST_METHODS)
     note = (
-        "On the cells that both engines have. Time is the mean CPU time of a cell, training and prediction."
+        "On the cells that both engines have. Time is the mean CPU time of a cell, training and prediction. "
+        "Left of the dashed line, scores count as the same."
     )
     height = 0.27 * len(table) + 0.3
     sheet = Sheet(height + 0.8, key.footnotes(list(table.index), note))
@@ -62,8 +63,8 @@ def tradeoff_picture(cells: Cells, key: Key) -> Picture:
         method for method in cells.methods if any(method in found.index for found, _ in points.values())
     ]
     note = (
-        "Means over datasets and sizes, on the cells that all methods of a panel have. "
-        "The steps join the methods that no faster one beats."
+        "Means over datasets and sizes, on the cells that all methods of a panel have; one that lacks a "
+        "dataset or a size in that engine is left out. The steps join the methods that no faster one beats."
     )
     sheet = Sheet(
         max(row_height * len(cells.engines), 0.21 * len(methods) + 0.5), key.footnotes(methods, note)

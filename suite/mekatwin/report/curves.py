@@ -16,13 +16,22 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, ENGINE_TITLES, TIMES, Cells, quantity_title, rank, sign
+from mekatwin.report.cells import (
+    CONTROL,
+    ENGINE_TITLES,
+    TIMES,
+    UNRANKED_MARK,
+    Cells,
+    at_sizes,
+    quantity_title,
+    rank,
+    sign,
+)
 from mekatwin.report.statistics import STRATUM, Floats
 from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, one_line, time_ticks
-from mekatwin.report.wording import counted
+from mekatwin.report.wording import counted, listed
 
 PLOT_HEIGHT, PANEL_HEIGHT = 2.1, 3.35
-UNRANKED_MARK = "*"
 
 Quantities = list[tuple[str, str | None]]
 """Measures, and times with their engine."""
@@ -36,7 +45,7 @@ class Panel:
     """Sizes × methods, in order."""
     deviations: pd.DataFrame
     overall: pd.Series
-    """The means over all sizes, of the methods that are ranked."""
+    """The means that give the order, of the methods that are ranked."""
     n_datasets: int
     has_all_methods: bool
 
@@ -46,6 +55,11 @@ def overall_pictures(cells: Cells, key: Key) -> Iterator[Picture]:
     yield _picture(cells, key, "figure-1", "Figure 1: quality and time", main)
     if further:
         yield _picture(cells, key, "further", "Further measures and times", further)
+
+
+def figure_ordered_by(cells: Cells, key: Key, sizes: list[int]) -> Picture:
+    """Figure 1 with all its sizes drawn, and only these deciding the order."""
+    return _picture(cells, key, "figure-1", "Figure 1", _quantities(cells)[0], deciding=sizes)
 
 
 def dataset_pictures(cells: Cells, key: Key) -> Iterator[Picture]:
@@ -67,18 +81,26 @@ def _quantities(cells: Cells) -> tuple[Quantities, Quantities]:
 
 
 def _picture(
-    cells: Cells, key: Key, name: str, title: str, wanted: Quantities, dataset: str | None = None
+    cells: Cells,
+    key: Key,
+    name: str,
+    title: str,
+    wanted: Quantities,
+    dataset: str | None = None,
+    deciding: list[int] | None = None,
 ) -> Picture:
-    panels = [panel for quantity, engine in wanted if (panel := _panel(cells, quantity, engine, dataset))]
+    panels = [panel for each in wanted if (panel := _panel(cells, *each, dataset, deciding))]
     methods = list(dict.fromkeys(method for panel in panels for method in panel.means))
-    note = _note(panels, cells.whole_pool)
+    note = _note(panels, cells.whole_pool, deciding)
     sheet = Sheet(PANEL_HEIGHT * len(panels), key.footnotes(methods, note))
     for row, panel in enumerate(panels):
         _draw_panel(sheet, row * PANEL_HEIGHT + 0.47, panel, key)
     return Picture(name, title, note, sheet.figure)
 
 
-def _panel(cells: Cells, quantity: str, engine: str | None, dataset: str | None) -> Panel | None:
+def _panel(
+    cells: Cells, quantity: str, engine: str | None, dataset: str | None, deciding: list[int] | None
+) -> Panel | None:
     table = cells.table(quantity, engine)
     if dataset is not None:
         table = table[table.index.isin([dataset], level="dataset")].dropna(axis=1, how="all")
@@ -87,7 +109,8 @@ def _panel(cells: Cells, quantity: str, engine: str | None, dataset: str | None)
     ranking = rank(table, quantity)
     datasets = ranking.datasets
     table = ranking.unranked[ranking.unranked.index.isin(datasets, level="dataset")].join(ranking.shared)
-    order = [*ranking.means.index, *ranking.unranked]
+    overall = rank(at_sizes(ranking.shared, deciding), quantity).means if deciding else ranking.means
+    order = [*overall.index, *ranking.unranked]
     shown = [method for place, method in enumerate(order) if place < MOST_METHODS or method == CONTROL]
     by_size = (table[shown].groupby(STRATUM).mean() if len(datasets) > 1 else table[shown]).groupby("size")
     means = by_size.mean()
@@ -105,26 +128,19 @@ def _panel(cells: Cells, quantity: str, engine: str | None, dataset: str | None)
         else counted(len(datasets), "dataset")
     )
     deviations = by_size.std().where(means.notna())
-    return Panel(
-        quantity,
-        f"{title}: {scope}",
-        means,
-        deviations,
-        ranking.means,
-        len(datasets),
-        order == shown,
-    )
+    return Panel(quantity, f"{title}: {scope}", means, deviations, overall, len(datasets), order == shown)
 
 
-def _note(panels: list[Panel], whole_pool: int | None) -> str:
+def _note(panels: list[Panel], whole_pool: int | None, deciding: list[int] | None) -> str:
     sizes = sorted({size for panel in panels for size in panel.means.index})
     spreads = {"datasets" if panel.n_datasets > 1 else "splits" for panel in panels}
     over = f"the {spreads.pop()}" if len(spreads) == 1 else "the datasets (over the splits, for one dataset)"
     sentences = [f"Mean and standard deviation over {over}, on the cells that all ranked methods have."]
     if len(sizes) > 1:
+        basis = f"at {listed(deciding)} rows" if deciding else "over all sizes"
         sentences.append(
             f"A strip runs from {sizes[0]:,} to {sizes[-1]:,} training rows; the strips are in order of "
-            "the mean over all sizes, printed above them."
+            f"the mean {basis}, printed above them."
         )
     elif sizes != [whole_pool]:
         sentences.append(f"Training sets have {counted(sizes[0], 'row')}.")

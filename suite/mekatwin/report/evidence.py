@@ -9,7 +9,7 @@ import pandas as pd
 
 from mekatwin.measures import RANKING_LOSSES
 from mekatwin.methods import METHODS, PAPER_METHODS
-from mekatwin.report.cells import TIMES, Cells, quantity_title, whole_datasets
+from mekatwin.report.cells import TIMES, Cells, at_sizes, quantity_title, whole_datasets
 from mekatwin.report.statistics import Estimate, Floats, estimate
 from mekatwin.report.wording import in_sentence, listed
 from mekatwin.runs.plan import PAPER_SIZES
@@ -104,4 +104,4 @@ def in_papers_setting(cells: Cells, table: pd.DataFrame) -> pd.DataFrame:
     """The rows that have the paper's protocol, one of its corpora and one of its sizes."""
     nested = cells.experiment["protocol"] == "nested"
     corpora = [name for name in cells.datasets if nested and cells.corpus(name)]
-    return table[table.index.isin(corpora, level="dataset") & table.index.isin(PAPER_SIZES, level="size")]
+    return at_sizes(table[table.index.isin(corpora, level="dataset")], PAPER_SIZES)

@@ -30,7 +30,8 @@ def findings(
     if len(failed):
         counts = failed.value_counts(["method", "engine"]).items()
         parts = (
-            f"{n:,} of {cells.title(method)} ({ENGINE_TITLES[engine]})" for (method, engine), n in counts
+            f"{n:,} of {cells.title(method)} in the {ENGINE_TITLES[engine]} engine"
+            for (method, engine), n in counts
         )
         yield f"{counted(len(failed), 'cell')} failed: {listed(parts, most=4)}."
 
@@ -44,8 +45,10 @@ def _leader(cells: Cells, comparison: Comparison) -> str:
         value += ", with ties by MEKA's rule"
     rivals = comparison.against(leader)
     best = "lowest" if sign(comparison.measure) > 0 else "highest"
-    aside = ", the control aside" if ranking.means.index[0] == CONTROL else ""
-    sentences = [f"{cells.title(leader)} has the {best} mean {measure}{scope}{aside} ({value})."]
+    # The rivals never include the control, so a lead over them is one over it only if that is clear too.
+    control = comparison.against(CONTROL)
+    aside = "The control aside, " * any(control.loc[control["method"] == leader, "outcome"] != BETTER)
+    sentences = [f"{aside}{cells.title(leader)} has the {best} mean {measure}{scope} ({value})."]
     if set(ranking.means.index) <= {leader, CONTROL}:
         sentences = [f"{cells.title(leader)} has a mean {measure}{scope} of {value}."]
     if rivals.empty:

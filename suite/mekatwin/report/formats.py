@@ -24,6 +24,8 @@ _LATEX_SPECIAL = str.maketrans(
         "|": r"\textbar{}",
     }
 )
+# Justified, a hash or a class name sticks out of its column; \raggedright would redefine the end of a row.
+_RAGGED = r"\rightskip=0pt plus 1fil\relax "
 _ROWS_A_PAGE = 36
 _LONG_TEXT = 36
 """In characters. A column with longer entries wraps."""
@@ -75,7 +77,11 @@ class Table:
         paragraph = f"p{{{14 / max(1, sum(wraps)):.1f}cm}}"
         kinds = zip(self.numeric, wraps, strict=True)
         columns = "".join("r" if numeric else paragraph if long else "l" for numeric, long in kinds)
-        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in [self.frame.columns, *self.rows])
+        starts = [_RAGGED if long else "" for long in wraps]
+        head, *body = (
+            " & ".join(start + _latex(text) for start, text in zip(starts, row, strict=True)) + r" \\"
+            for row in [self.frame.columns, *self.rows]
+        )
         lines = [r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."]
         for start in range(0, len(body), _ROWS_A_PAGE):
             caption = rf"\caption{{{_latex(self.title)}. {'Continued.' if start else _latex(self.note)}}}"

@@ -92,7 +92,7 @@ def write_report(run: Run) -> Path:
             for title, parts in _sections(cells, comparisons, agreement, verdicts)
         }
     if cells.engines:
-        files.contents["tables/means.csv"] = tables.means(cells).to_csv().encode("utf-8-sig")
+        files.contents["tables/means.csv"] = tables.means_csv(cells).encode("utf-8-sig")
     environment = Environment(
         loader=PackageLoader("mekatwin.report", "."),
         autoescape=True,

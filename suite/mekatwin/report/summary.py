@@ -4,31 +4,28 @@ import textwrap
 from collections.abc import Iterator
 
 import pandas as pd
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, ENGINE_TITLES, OWN_MARK, Cells, quantity_title, sign
+from mekatwin.report.cells import CONTROL, ENGINE_TITLES, OWN_MARK, UNRANKED_MARK, Cells, quantity_title, sign
 from mekatwin.report.engines import Agreement, compare_engines
-from mekatwin.report.statistics import mean
+from mekatwin.report.statistics import STRATUM, mean
 from mekatwin.report.wording import counted
 from mekatwin.runs import Run
 
 Columns = dict[str, pd.Series]
 """Texts by method, under their heading."""
-COLUMNS_A_TABLE = 7
+WIDTH, COLUMNS_A_TABLE = 80, 7
 
 
 def print_summary(run: Run, console: Console | None = None) -> None:
     """Print each method's mean measures and time: both engines side by side where both ran."""
     console = console or Console()
     for part in _parts(Cells(run)):
-        console.print(Text(part) if isinstance(part, str) else part)
+        console.print(part, markup=False, emoji=False, highlight=False)
 
 
-def _parts(cells: Cells) -> Iterator[str | Table]:
+def _parts(cells: Cells) -> Iterator[str]:
     agreement = compare_engines(cells)
     pairs = agreement.by_method["planned"] if agreement.cells else pd.Series(dtype=int)
     if agreement.cells:
@@ -75,7 +72,7 @@ def _scope(cells: Cells, table: pd.DataFrame) -> str:
     return f"means over {counted(len(table.index.unique('size')), 'size')} of {where}"
 
 
-def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[Table]:
+def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[str]:
     compared = agreement.by_method
     tables = {measure: cells.in_both_engines(measure) for measure in cells.main_measures}
     columns = {
@@ -89,10 +86,10 @@ def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[Table]:
         "Speed\nratio": compared["speed_ratio"].map(wording.ratio),
         "Cells": _cell_counts(natives, compared["planned"]),
     }
-    yield from _tables(cells, _best_first(natives, compared.index), columns, closing)
+    yield from _tables(cells, natives, columns, closing)
 
 
-def _one_engine(cells: Cells, engine: str, planned: pd.Series) -> Iterator[Table]:
+def _one_engine(cells: Cells, engine: str, planned: pd.Series) -> Iterator[str]:
     tables = {measure: cells.table(measure, engine) for measure in cells.main_measures}
 
     def means(quantity: str) -> pd.Series:
@@ -104,16 +101,11 @@ def _one_engine(cells: Cells, engine: str, planned: pd.Series) -> Iterator[Table
         "Predicting\nCPU time": means("predict_seconds").map(wording.duration),
         "Cells": _cell_counts(tables, planned),
     }
-    yield from _tables(cells, _best_first(tables, planned.index), columns, closing)
+    yield from _tables(cells, tables, columns, closing)
 
 
 def _heading(measure: str) -> str:
     return quantity_title(measure).replace(" ", "\n")
-
-
-def _best_first(tables: dict[str, pd.DataFrame], methods: pd.Index) -> list[str]:
-    measure, table = next(iter(tables.items()))
-    return list((sign(measure) * mean(table)).reindex(methods).sort_values(kind="stable").index)
 
 
 def _cell_counts(tables: dict[str, pd.DataFrame], planned: pd.Series) -> pd.Series:
@@ -124,19 +116,47 @@ def _cell_counts(tables: dict[str, pd.DataFrame], planned: pd.Series) -> pd.Seri
     return fewest.map(wording.whole) + lacking
 
 
-def _tables(cells: Cells, methods: list[str], measures: Columns, closing: Columns) -> Iterator[Table]:
-    """One table, and further ones for the measures that do not fit in it."""
+def _tables(
+    cells: Cells, tables: dict[str, pd.DataFrame], measures: Columns, closing: Columns
+) -> Iterator[str]:
+    """One table in the order of the first measure, and further ones for the measures that do not fit."""
+    measure, table = next(iter(tables.items()))
+    order = (sign(measure) * mean(table)).reindex(closing["Cells"].index).sort_values(kind="stable").index
+    has_stratum = table.reindex(columns=order).groupby(STRATUM).count() > 0
+    whole = has_stratum.all()
+    unranked = has_stratum.any() & ~whole
+    names = {
+        method: _name(cells, method) + f" {UNRANKED_MARK}" * bool(unranked[method])
+        for method in sorted(order, key=lambda method: not whole[method])
+    }
     items = list(measures.items())
     first = COLUMNS_A_TABLE - len(closing)
     parts = [items[:first] + list(closing.items())]
     parts += [items[start : start + first] for start in range(first, len(items), first)]
     for part in parts:
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-        table.add_column("Method", overflow="fold")
-        for heading, _ in part:
-            table.add_column(heading, justify="right", no_wrap=heading != "Cells", overflow="fold")
-        for method in methods:
-            name = f"{method} (control)" if method == CONTROL else method
-            marked = f"{name} {OWN_MARK}" if cells.is_own(method) else name
-            table.add_row(Text(marked), *(texts[method] for _, texts in part))
-        yield table
+        yield _laid_out(names, dict(part))
+    if unranked.any():
+        yield f"{UNRANKED_MARK} Lacks a dataset or a size, so its means cannot be compared with the others."
+
+
+def _name(cells: Cells, method: str) -> str:
+    name = f"{method} (control)" if method == CONTROL else method
+    return f"{name} {OWN_MARK}" if cells.is_own(method) else name
+
+
+def _laid_out(names: dict[str, str], columns: Columns) -> str:
+    """A name that is too long for its column gets a line to itself, where a table would break it mid-word."""
+    depth = max(heading.count("\n") for heading in columns) + 1
+    padded = []
+    for heading, by_method in columns.items():
+        texts = [*([""] * depth + heading.split("\n"))[-depth:], *by_method[list(names)]]
+        padded.append([text.rjust(max(map(len, texts)) + 2) for text in texts])
+    rows = ["".join(row) for row in zip(*padded, strict=True)]
+    firsts = [*[""] * (depth - 1), "Method", *names.values()]
+    width = max((len(first) for first in firsts if len(first + rows[0]) <= WIDTH), default=0)
+    lines = [
+        (f"{first}\n{'':{width}}" if len(first) > width else first.ljust(width)) + row
+        for first, row in zip(firsts, rows, strict=True)
+    ]
+    lines.insert(depth, "─" * (width + len(rows[0])))
+    return "\n".join(line.rstrip() for line in lines)

@@ -9,7 +9,7 @@ from mekatwin.data import Summary
 from mekatwin.measures import RANKING_LOSSES
 from mekatwin.methods import METHODS
 from mekatwin.report import wording
-from mekatwin.report.cells import ENGINE_TITLES, TIMES, Cells, quantity_title, rank
+from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank
 from mekatwin.report.claims import CLAIMS
 from mekatwin.report.comparisons import Comparison
 from mekatwin.report.engines import Agreement
@@ -83,18 +83,14 @@ def results(cells: Cells, comparisons: list[Comparison]) -> Table:
     return _of_methods(cells, "results", "The methods", note, frame.reset_index(names="Method"), formats)
 
 
-def means(cells: Cells) -> Table:
+def means_csv(cells: Cells) -> str:
     """The numbers behind the figures, each on the cells that the method has."""
     quantities = [*cells.measures, "fit_seconds", "predict_seconds"]
     groups = cells.answered.groupby(["method", "engine", *STRATUM], sort=False)
     frame = groups[quantities].mean().rename(columns=quantity_title).assign(Cells=groups.size())
     frame = frame.reset_index(names=["Method", "Engine", "Dataset", "Size"])
     frame["Engine"] = frame["Engine"].map(ENGINE_TITLES)
-    formats = {
-        quantity_title(name): wording.duration if name in TIMES else wording.decimals for name in quantities
-    }
-    note = "Each mean is over the cells that the method has."
-    return _of_methods(cells, "means", "Means by dataset and size", note, frame, formats)
+    return _of_methods(cells, "means", "", "", frame, {}).to_csv()
 
 
 def tie_rules(cells: Cells) -> Table | None:

@@ -13,11 +13,11 @@ from mekatwin.report.cells import SPLIT, Cells, whole_datasets
 from mekatwin.report.claims import CLAIMS, UNTESTED, Verdict
 from mekatwin.report.evidence import Evidence, in_papers_setting
 from mekatwin.report.wording import counted, listed
-from mekatwin.runs.plan import PAPER_SIZES
+from mekatwin.runs.plan import PAPER_REPEATS, PAPER_SIZES
 
 READINGS = {"cc-columns": "cc", "ebr-bagging": "ebr", "homer-balanced": "homer"}
 TRIED, ANSWERED = "Splits Java tried", "Splits Java answered"
-PAPER_CHAINS = 100
+PAPER_CHAINS = PAPER_FOLDS * PAPER_REPEATS
 
 
 @dataclass(frozen=True)
