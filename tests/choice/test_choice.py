@@ -15,7 +15,9 @@ import mekatwin
 from mekatwin.choice import protocol, trials, verdict
 from mekatwin.cli import main
 from mekatwin.cli.choose import read_duration
+from mekatwin.report.curves import figure_ordered_by
 from mekatwin.report.statistics import Design
+from mekatwin.report.style import Key
 from mekatwin.runs.cells import Bench
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -64,8 +66,7 @@ def machine(monkeypatch):
     machine = Machine({})
     monkeypatch.setattr(trials, "Worker", machine.worker)
     monkeypatch.setattr(trials, "cpu_count", lambda: 1)
-    for module in "mekatwin.choice.trials", "mekatwin.cli.choose":
-        monkeypatch.setattr(sys.modules[module], "monotonic", lambda: machine.now)
+    monkeypatch.setattr(trials, "monotonic", lambda: machine.now)
     monkeypatch.setattr(verdict, "CANDIDATES", ("fewshot", "baseline", "mlknn"))
     monkeypatch.setattr(protocol, "CROSS_VALIDATIONS", 2)
     return machine
@@ -87,10 +88,8 @@ def choose(monkeypatch, capsys, tmp_path):
     return call
 
 
-def chosen(data, n_rows=60, budget=1.0, seconds=30):
-    return verdict.choose(
-        data, measure="log_loss", n_rows=n_rows, budget=budget, seconds=seconds, deadline=seconds
-    )
+def chosen(data, n_rows=60, budget=1.0):
+    return verdict.choose(data, measure="log_loss", n_rows=n_rows, budget=budget, seconds=30)
 
 
 def flowing(text):
@@ -110,12 +109,25 @@ def test_sixty_rows_end_with_code_that_runs_as_printed(choose, monkeypatch, tmp_
     assert "25 draws of 2, 4, 8, 16, 32 and 48 rows" in flowing(out)
     assert "fewshot beats prior" in flowing(out)
     assert re.search(r"^48 +0\.\d{3}±0\.\d{3}", out, re.MULTILINE)
-    assert "FewShot" in (tmp_path / "curves.svg").read_text()
+    assert all(text in (tmp_path / "curves.svg").read_text() for text in ("FewShot", "the mean at 16,"))
 
     lines = out.partition("Recommended: fewshot\n")[2]
     check = f"assert data.label_names == {names!r} and scores.shape == (60, 4) and data.X.shape == (60, 3)"
     (tmp_path / "elsewhere").mkdir()
     subprocess.run([sys.executable, "-c", lines + check], cwd=tmp_path / "elsewhere", check=True)
+
+
+def test_the_figure_has_the_tables_order_and_means(machine, monkeypatch):
+    # EBR is far behind the control on two rows, and ahead of it on many.
+    monkeypatch.setattr(verdict, "CANDIDATES", ("ebr",))
+    choice = chosen(dataset())
+    assert choice.verdict.order == ["ebr", "prior"]
+    assert choice.cells.table("log_loss").mean().idxmin() == "prior"
+    picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)
+    ebr, prior = (f"{value:.4f}" for value in choice.means.loc[["ebr", "prior"], "log_loss"])
+    texts = [text.get_text() for text in picture.figure.axes[0].texts]
+    assert texts[-4:] == ["EBR", ebr, "Prior † (control)", prior]
+    assert "mean at 16, 32 and 48 rows" in picture.note
 
 
 def test_nothing_beats_prior_on_noise(choose, machine):
@@ -163,7 +175,7 @@ def test_the_budget_holds_for_nineteen_timings_of_twenty(machine, monkeypatch, s
 def test_slow_methods_cost_draws_or_their_place_and_never_more_time(choose, machine, monkeypatch):
     monkeypatch.setattr(protocol, "CROSS_VALIDATIONS", 5)
     machine.costs |= {"mlknn": lambda cell: (1.0, 0), "baseline": lambda cell: (0.2, 0)}
-    code, out, _ = choose(table())
+    code, out, _ = choose(table(), "--seconds", "30")
     assert code == 0
     assert 20 < machine.now < 30
     assert "Left out (too slow to try): mlknn." in out
@@ -182,9 +194,9 @@ def test_a_real_worker_is_cut_off_when_the_time_is_up(monkeypatch):
         def predict_proba(self, X):
             raise AssertionError
 
-    attempt = trials.Trials(protocol.fit_protocol(dataset(), [Stuck()]), ["log_loss"], 60, 1.0, 6)
+    attempt = trials.Trials(protocol.fit_protocol(dataset(), [Stuck()]), ["log_loss"], 60, 1.0, 3)
     try:
-        attempt.start_workers(deadline=0)
+        attempt.start_workers()
         attempt.time_methods()
     finally:
         attempt.close()
@@ -246,7 +258,7 @@ def test_a_file_too_large_for_the_time_is_refused_unread(tmp_path, monkeypatch, 
     monkeypatch.setattr(sys, "argv", ["mekatwin", "choose", str(path)])
     with pytest.raises(SystemExit, match="2"):
         main()
-    assert "allow --seconds 100" in capsys.readouterr().err
+    assert "allow --seconds 67" in capsys.readouterr().err
 
 
 def test_budgets():

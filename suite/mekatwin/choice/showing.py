@@ -17,7 +17,7 @@ from mekatwin.choice.verdict import Choice
 from mekatwin.data import Dataset
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, OWN_MARK, quantity_title
-from mekatwin.report.curves import overall_pictures
+from mekatwin.report.curves import figure_ordered_by
 from mekatwin.report.page import DOTS_AN_INCH
 from mekatwin.report.statistics import estimate
 from mekatwin.report.style import Key, drawing
@@ -32,14 +32,16 @@ def print_findings(choice: Choice, data: Dataset) -> None:
     console = Console(width=_WIDTH, markup=False, highlight=False, emoji=False)
     for part in _protocol(choice, data), *_ranking(choice), *_curves(choice), *_verdict(choice):
         if isinstance(part, str):
-            print(textwrap.fill(part, _WIDTH, break_on_hyphens=False), end="\n\n")
+            lines = (textwrap.fill(line, _WIDTH, break_on_hyphens=False) for line in part.split("\n"))
+            print(*lines, sep="\n", end="\n\n")
         else:
             console.print(part, "")
 
 
 def save_figure(choice: Choice, path: Path) -> None:
     with drawing():
-        next(overall_pictures(choice.cells, Key(choice.cells))).figure.savefig(path, dpi=DOTS_AN_INCH)
+        picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)
+        picture.figure.savefig(path, dpi=DOTS_AN_INCH)
 
 
 def python_lines(choice: Choice, source: str, reading: Mapping[str, Any]) -> str:
@@ -108,7 +110,7 @@ def _ranking(choice: Choice) -> Iterator[str | Table]:
     timed = [method for method in trials.timings if method not in trials.left_out]
     if any(trials.timings[method].count < TIMINGS for method in timed):
         notes.append(f"~ The longest of fewer than {TIMINGS} timings.")
-    yield " ".join([*notes, f"{OWN_MARK} Not from the paper, and without a Java twin."])
+    yield "\n".join([*notes, choice.cells.footnote(verdict.order)])
 
     over = sorted(set(timed) - set(verdict.order), key=lambda method: trials.timings[method].seconds)
     if over:

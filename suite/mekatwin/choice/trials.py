@@ -32,7 +32,7 @@ _TIMING, _TESTING, _SHUFFLED = "timing", "testing", "shuffled"
 _STAGES = {_TIMING: (0, 0.45), _TESTING: (0.55, 0.87), _SHUFFLED: (0.75, 1)}
 _OVERTIME = 1.05
 # Shares of the whole time that one method, or one cell, may take.
-_FOR_TIMINGS, _FOR_FEWEST_CHAINS, _FOR_A_CELL = 0.04, 0.25, 0.08
+_FOR_TIMINGS, _FOR_FEWEST_CHAINS, _FOR_A_CELL = 0.04, 0.25, 0.12
 
 Chain = list[Cell]
 
@@ -76,14 +76,10 @@ class Trials:
             worker.close()
         self._log.close()
 
-    def start_workers(self, deadline: float) -> None:
-        """Then share out what is left until the `monotonic` deadline, or half of the time if that is more.
-
-        So a download, compiling at first use or a busy machine cannot leave the trials without any.
-        """
+    def start_workers(self) -> None:
+        """And then the clock, so that a slow start takes nothing from the trials."""
         self._wake_workers()
         self._start = monotonic()
-        self._seconds = max(deadline - self._start, self._seconds / 2)
 
     def time_methods(self) -> None:
         self._share_out(self._time, self._methods, _TIMING)
@@ -119,8 +115,8 @@ class Trials:
         return [outcome for its in kept for key in sorted(shared) for outcome in its[key]]
 
     def test_shuffled(self, cells: Iterable[Cell]) -> list[Outcome]:
-        """Some of the cells again, with features that say nothing of the labels."""
-        done = self._test(in_batches(cells), _SHUFFLED)
+        """These cells again at the deciding sizes, with features that say nothing of the labels."""
+        done = self._test(in_batches(cell for cell in cells if cell.size in self.deciding_sizes), _SHUFFLED)
         return [outcome for its in done.values() for chain in its.values() for outcome in chain]
 
     def _wake_workers(self) -> None:

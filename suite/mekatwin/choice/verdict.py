@@ -14,7 +14,7 @@ from mekatwin.data import Dataset
 from mekatwin.errors import InputError
 from mekatwin.methods import PAPER_METHODS
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, SPLIT, Cells
+from mekatwin.report.cells import CONTROL, SPLIT, Cells, at_sizes
 from mekatwin.report.statistics import Design, mean, paired_differences
 from mekatwin.runs import Run
 from mekatwin.runs.cells import Cell, Outcome
@@ -51,19 +51,14 @@ class Choice:
     """The best method below the control, if its lead is shown to come from the features; else the control."""
 
 
-def choose(
-    data: Dataset, *, measure: str, n_rows: int, budget: float, seconds: float, deadline: float
-) -> Choice:
-    """Choose among the methods that retrain and score `n_rows` within `budget`.
-
-    Of the `seconds` allowed for everything, the trials have what is left until the `monotonic` deadline.
-    """
+def choose(data: Dataset, *, measure: str, n_rows: int, budget: float, seconds: float) -> Choice:
+    """Spend `seconds` on trials of the methods that retrain and score `n_rows` within `budget`."""
     n_labels = data.Y.shape[1]
     measures = MEASURES if 1 < n_labels <= _MANY_LABELS else (measure,)
     if n_labels == 1 and measure == "ranking_loss":
         raise InputError(f"{data.name} has one label, so there is nothing to rank. Leave out --measure.")
     with closing(Trials(fit_protocol(data, CANDIDATES), measures, n_rows, budget, seconds)) as trials:
-        trials.start_workers(deadline)
+        trials.start_workers()
         trials.time_methods()
         if (quickest := trials.timings[CONTROL].seconds) > budget:
             raise InputError(
@@ -73,15 +68,14 @@ def choose(
             )
         outcomes = trials.test_methods()
         cells = _as_cells(trials, outcomes)
-        deciding = [outcome for outcome in outcomes if outcome.cell.size in trials.deciding_sizes]
-        losses = {name: _table(deciding, name) for name in measures}
+        losses = {name: at_sizes(cells.table(name), trials.deciding_sizes) for name in measures}
         verdict = judge(losses[measure], cells.design)
         recommended = CONTROL
         if verdict.below_control:
             # A method can beat the control on noise, merely by smoothing the labels' frequencies better.
             best, rivals = verdict.below_control[0], len(verdict.order) - 1
-            if again := trials.test_shuffled(it.cell for it in deciding if it.cell.method == best):
-                both = losses[measure].assign(shuffled=_table(again, measure)[best])
+            if again := trials.test_shuffled(it.cell for it in outcomes if it.cell.method == best):
+                both = losses[measure].assign(shuffled=_frame(again).set_index(SPLIT)[measure])
                 if _surely_lower(both, [(best, "shuffled")], cells.design, rivals):
                     recommended = best
     means = pd.DataFrame({name: mean(table) for name, table in losses.items()})
@@ -114,10 +108,6 @@ def _as_cells(trials: Trials, outcomes: Sequence[Outcome]) -> Cells:
     """The outcomes as the report takes them. Their times are for a test set, so they are left out."""
     results = _frame(outcomes).assign(fit_seconds=np.nan, predict_seconds=np.nan)
     return Cells(Run(Path(), manifest_of(trials.plan, None), results[list(Cell._fields)], results))
-
-
-def _table(outcomes: Sequence[Outcome], measure: str) -> pd.DataFrame:
-    return _frame(outcomes).pivot(index=SPLIT, columns="method", values=measure)
 
 
 def _frame(outcomes: Sequence[Outcome]) -> pd.DataFrame:

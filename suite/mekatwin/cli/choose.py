@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from pathlib import Path
-from time import monotonic
 from typing import Annotated, Any
 
 import typer
@@ -16,10 +15,9 @@ from mekatwin.errors import InputError
 
 _UNITS = {"ms": 0.001, "s": 1, "min": 60}
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
-# Reading may take about a third of the time, and a packed file is read ten times more slowly.
-_BYTES_A_SECOND = 2_000_000
+# Reading may take about half as long as the trials, and a packed file is read ten times more slowly.
+_BYTES_A_SECOND = 3_000_000
 _PACKED = (".gz", ".bz2", ".xlsx", ".xlsm")
-_SECONDS_TO_SHOW = 2
 
 
 @with_data_options
@@ -39,7 +37,15 @@ def choose(
     measure: Annotated[
         str, typer.Option(metavar="log_loss|ranking_loss", help="What to rank the methods by.")
     ] = "log_loss",
-    seconds: Annotated[int, typer.Option(metavar="N", min=10, max=86_400, help="How long to take.")] = 30,
+    seconds: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            min=10,
+            max=86_400,
+            help="Time for the trials. Starting, reading the file and drawing take some seconds more.",
+        ),
+    ] = 20,
     figure: Annotated[
         Path | None,
         typer.Option(
@@ -48,7 +54,6 @@ def choose(
     ] = None,
 ) -> None:
     """Recommend a method for learning from a few labelled rows of your data, within a budget of time."""
-    start = monotonic()
     limit = math.inf if budget is None else read_duration(budget)
     if figure and not (figure.suffix.lower() in _FIGURE_SUFFIXES and figure.parent.is_dir()):
         raise InputError(f"--figure takes a .png, .pdf or .svg file in a folder that exists, not {figure}.")
@@ -64,17 +69,11 @@ def choose(
     if not is_corpus(source):
         _check_size(source, seconds)
     data = load_dataset(source, **reading)
-    print(f"Trying the methods for about {seconds} seconds.", file=sys.stderr)
     load_kernels(of_methods=True)
-    deadline = start + seconds - _SECONDS_TO_SHOW
+    print(f"Starting the workers, then trying the methods for about {seconds} seconds.", file=sys.stderr)
     try:
         choice = verdict.choose(
-            data,
-            measure=measure,
-            n_rows=rows or len(data.Y),
-            budget=limit,
-            seconds=seconds,
-            deadline=deadline,
+            data, measure=measure, n_rows=rows or len(data.Y), budget=limit, seconds=seconds
         )
     except RunStopped as stop:
         print(f"Error: {stop}", file=sys.stderr)
@@ -85,7 +84,7 @@ def choose(
     try:
         figure.parent.mkdir(parents=True, exist_ok=True)
         showing.save_figure(choice, figure)
-        print(f"All the curves, there in order of their means over all sizes:\n{figure}\n")
+        print(f"All the curves: {figure}\n")
     except OSError as error:
         print(f"Warning: cannot write {figure}: {error.strerror}.", file=sys.stderr)
     print(f"Recommended: {choice.recommended}\n\n{showing.python_lines(choice, source, reading)}")
@@ -105,6 +104,6 @@ def _check_size(source: str, seconds: int) -> None:
     needed = math.ceil(size / _BYTES_A_SECOND * (10 if source.lower().endswith(_PACKED) else 1))
     if needed > seconds:
         raise InputError(
-            f"{source} has {size / 1e6:,.0f} MB, too much to read and try in {seconds} seconds. Give a "
+            f"{source} has {size / 1e6:,.0f} MB, too much to read for {seconds} seconds of trials. Give a "
             f"sample of 2,000 rows, with --rows for the number that you score, or allow --seconds {needed}."
         )
