@@ -24,6 +24,7 @@ from mekatwin.data.corpora import CORPORA
 from mekatwin.measures import label_scores
 from mekatwin.methods import PAPER_METHODS
 from mekatwin.runs.manifest import hardware
+from mekatwin.runs.plan import PAPER_SIZES
 from mekatwin.splits import nested_split
 
 RIVALS = list(PAPER_METHODS)
@@ -34,7 +35,6 @@ LOSSES = {
     "ranking_loss_half": "ranking loss, half",
 }
 TARGETS = dict(zip(LOSSES, (0.10, 0.06, 0.06), strict=True))
-SIZES = (2, 4, 8, 16, 32, 64)
 UNSEEN = {
     "flags.arff": None,
     "medical.arff": None,
@@ -102,8 +102,8 @@ def targets(out: Path, jobs: int | None) -> None:
     show_by_dataset(results)
     curves = results.groupby(["method", "size"])[list(LOSSES)].mean()
     rows = []
-    for rival in curves.xs(SIZES[-1], level="size").log_loss.drop("fewshot").sort_values().index:
-        goals = curves.loc[rival, SIZES[-1]]
+    for rival in curves.xs(PAPER_SIZES[-1], level="size").log_loss.drop("fewshot").sort_values().index:
+        goals = curves.loc[rival, PAPER_SIZES[-1]]
         needed = {
             title: f"{rows_to_reach(curves.loc['fewshot'][loss], goals[loss])} ({goals[loss]:.3f})"
             for loss, title in LOSSES.items()
@@ -128,7 +128,7 @@ def timed(model: Any, data: Dataset, train: np.ndarray, test: np.ndarray) -> tup
 
 
 def first_chains(data: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    for fold, size in product(range(5), SIZES):
+    for fold, size in product(range(5), PAPER_SIZES):
         split = nested_split(len(data.Y), data.fingerprint, fold, 0)
         yield split.pool[:size], split.test
 
@@ -142,7 +142,7 @@ def forest() -> None:
                 scores, milliseconds = timed(model, data, train, test)
                 Y = data.Y[test]
                 cells.append([mekatwin.log_loss(Y, scores), mekatwin.ranking_loss(Y, scores), milliseconds])
-        by_size = np.reshape(cells, (-1, len(SIZES), 2, 3)).mean(axis=0)
+        by_size = np.reshape(cells, (-1, len(PAPER_SIZES), 2, 3)).mean(axis=0)
         ours, theirs = by_size.mean(axis=0)
         rows.append(
             {
