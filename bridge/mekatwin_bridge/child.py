@@ -4,6 +4,7 @@ It is run as a script and imports nothing from the bridge, which would load scik
 Requests and answers are pickles on the standard streams; `jvm.py` is the other end.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -22,6 +23,15 @@ from jpype import JClass
 Recipe = dict[str, Any]
 Rows = dict[str, Any]
 
+TABLE_ARRAYS = {
+    "declared": "i4",
+    "values": "f8",
+    "columns": "i4",
+    "starts": "i4",
+    "targets": "i4",
+    "weights": "f8",
+}
+
 live_models: dict[str, Any] = {}  # Those that Java cannot serialise, by name.
 kept: dict[str, Any] = {}  # The test rows that were sent last.
 java_class = cache(JClass)
@@ -31,6 +41,13 @@ def start(class_path: list[str], heap: str | None) -> None:
     import weka.core.jvm
 
     weka.core.jvm.start(class_path, bundled=False, max_heap_size=heap, logging_level=logging.ERROR)
+    spare_from_collection()
+
+
+def spare_from_collection() -> None:
+    """JPype follows each of Java's collections with Python's, which need not walk modules and classes."""
+    gc.collect()
+    gc.freeze()
 
 
 def build(recipe: Any) -> Any:
@@ -54,16 +71,11 @@ def build(recipe: Any) -> Any:
 
 
 def new_table(rows: Rows) -> Any:
-    def array(name: str) -> Any:
-        return None if rows.get(name) is None else jpype.JArray.of(rows[name].ravel())
-
-    arrays = ("declared", "values", "columns", "starts", "targets", "weights")
-    return java_class("mekatwin.Table")(rows["rows"], rows["labels"], rows["classes"], *map(array, arrays))
-
-
-def scores_of(model: Any, table: Any) -> tuple[np.ndarray, str]:
-    flat = np.array(model.score(table, table.rows), dtype=np.float64)
-    return flat.reshape(table.rows, -1), str(model.kind)
+    arrays = (
+        None if rows.get(name) is None else jpype.JArray.of(np.frombuffer(rows[name], dtype))
+        for name, dtype in TABLE_ARRAYS.items()
+    )
+    return java_class("mekatwin.Table")(rows["rows"], rows["labels"], rows["classes"], *arrays)
 
 
 def restore(saved: bytes | str) -> Any:
@@ -85,8 +97,9 @@ def fit(recipe: Recipe, training: Rows) -> bytes | str:
     return name
 
 
-def score(saved: bytes | str, test: Rows) -> tuple[np.ndarray, str]:
-    return scores_of(restore(saved), new_table(test))
+def score(saved: bytes | str, test: Rows) -> tuple[bytearray, str]:
+    model = restore(saved)
+    return bytearray(model.score(new_table(test))), model.kind
 
 
 def trees(saved: bytes) -> list[str]:
@@ -100,13 +113,13 @@ def keep_test_rows(test: Rows) -> None:
 
 def warm_up(recipe: Recipe, training: Rows) -> None:
     java_class("mekatwin.Model").warmUp(lambda: build(recipe), new_table(training), kept["test"])
+    spare_from_collection()
 
 
-def fit_and_score(recipe: Recipe, training: Rows) -> tuple[np.ndarray, float, float, str]:
+def fit_and_score(recipe: Recipe, training: Rows) -> tuple[bytearray, float, float, str]:
     model = build(recipe)
-    model.fit(new_table(training))
-    scores, kind = scores_of(model, kept["test"])
-    return scores, float(model.fitSeconds), float(model.scoreSeconds), kind
+    scores = bytearray(model.fitAndScore(new_table(training), kept["test"]))
+    return scores, float(model.fitSeconds), float(model.scoreSeconds), model.kind
 
 
 def learners_among(class_names: list[str]) -> list[str]:
@@ -150,8 +163,9 @@ def serve(folder: str) -> None:
         for name in dropped_models:
             del live_models[name]
         # The log explains a crash, so it need only hold the request at hand.
-        os.ftruncate(2, 0)
-        os.lseek(2, 0, os.SEEK_SET)
+        if os.lseek(2, 0, os.SEEK_CUR):
+            os.ftruncate(2, 0)
+            os.lseek(2, 0, os.SEEK_SET)
         try:
             function = globals()[operation] if isinstance(operation, str) else operation
             answer = "ok", function(*arguments)

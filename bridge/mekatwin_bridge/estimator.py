@@ -35,8 +35,13 @@ class LiveModel:
     """A model that Java cannot serialise, and that lasts as long as the JVM which holds it."""
 
     def __init__(self, jvm: Jvm, name: str) -> None:
-        self.jvm, self.name = jvm, name
+        self._jvm, self._name = jvm, name
         weakref.finalize(self, jvm.dropped_models.append, name)
+
+    def name_in(self, jvm: Jvm) -> str:
+        if jvm is not self._jvm:
+            raise JavaError("Java cannot serialise this model, and its JVM has ended: fit it again.")
+        return self._name
 
     def __reduce__(self) -> Any:
         raise TypeError("This model cannot be pickled or copied, because Java cannot serialise it.")
@@ -97,11 +102,9 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         test = self._features.rows(X) | self._shape
         with running_jvm(self._setup()) as jvm:
-            if isinstance(self._model, bytes):
-                return self._ask(jvm, "score", self._model, test)
-            if self._model.jvm is not jvm:
-                raise JavaError("Java cannot serialise this model, and its JVM has ended: fit it again.")
-            return self._ask(jvm, "score", self._model.name, test)
+            saved = self._model if isinstance(self._model, bytes) else self._model.name_in(jvm)
+            scores, kind = self._ask(jvm, "score", saved, test)
+        return np.frombuffer(scores).reshape(test["rows"], -1), kind
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Java's scores, unchanged. Each call starts from the state just after `fit`."""
@@ -145,10 +148,11 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         shape = {"labels": labels.shape[1], "classes": 2}
         training = _training_rows(features.rows(X) | shape, labels, None)
         recipe = self._model_recipe(labels.shape[1])
-        # The same rows reach Java in another form when the training rows declare other columns.
+        # The same rows reach Java in another form when the training rows have other columns or storage.
         test = (
             test_key,
             labels.shape[1],
+            "columns" in training,
             features.declared.tobytes(),
             *map(tuple, features.categories.values()),
         )
@@ -162,7 +166,8 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             if code_path not in jvm.warmed_up:
                 self._ask(jvm, "warm_up", recipe, training)
                 jvm.warmed_up.add(code_path)
-            scores, fit_seconds, predict_seconds, kind = self._ask(jvm, "fit_and_score", recipe, training)
+            flat, fit_seconds, predict_seconds, kind = self._ask(jvm, "fit_and_score", recipe, training)
+        scores = np.frombuffer(flat).reshape(-1, labels.shape[1])
         if kind == "confidences" and (scores.min() < 0 or scores.max() > 1):
             kind = "unbounded"
         return TimedScores(scores, fit_seconds, predict_seconds, kind)
@@ -177,4 +182,4 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
 def _training_rows(rows: Rows, targets: np.ndarray, sample_weight: Any) -> Rows:
     if rows["rows"] != len(targets):
         raise ValueError(f"X has {rows['rows']} rows, but the labels have {len(targets)}.")
-    return rows | {"targets": targets, "weights": row_weights(sample_weight, len(targets))}
+    return rows | {"targets": targets.tobytes(), "weights": row_weights(sample_weight, len(targets))}

@@ -13,6 +13,7 @@ JAVA_INT = 2**31 - 1
 MOST_NOMINAL_VALUES = 1_000_000
 
 Rows = dict[str, Any]
+"""The arguments of a Table. Arrays travel as bytes, which pickle several times faster."""
 
 
 def integer(name: str, value: Any, least: int = -JAVA_INT - 1, most: int = JAVA_INT) -> int:
@@ -43,18 +44,19 @@ def label_matrix(Y: Any) -> np.ndarray:
     labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
     if labels.ndim != 2 or labels.shape[1] == 0:
         raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
-    if pd.isna(labels).any() or not ((labels == 0) | (labels == 1)).all():
+    has_na = labels.dtype == object and pd.isna(labels).any()  # pandas' NA cannot be compared.
+    if has_na or not ((labels == 0) | (labels == 1)).all():
         raise ValueError("Y must hold only 0 and 1.")
     return np.ascontiguousarray(labels, dtype=np.int32)
 
 
-def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+def row_weights(sample_weight: Any, n_rows: int) -> bytes | None:
     if sample_weight is None:
         return None
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError(f"sample_weight must be {n_rows} finite numbers, none of them negative.")
-    return weights
+    return weights.tobytes()
 
 
 @dataclass(frozen=True)
@@ -97,14 +99,14 @@ class Features:
         matrix = _matrix(self._coded(X) if isinstance(X, pd.DataFrame) else X)
         if matrix.shape[1] != len(self.declared):
             raise ValueError(f"X has {matrix.shape[1]} features, but had {len(self.declared)} in fit.")
-        rows = {"rows": matrix.shape[0], "declared": self.declared}
-        if not sparse.issparse(matrix):
-            nominal = np.flatnonzero(self.declared)
-            self._check_codes(matrix[:, nominal], nominal)
-            return rows | {"values": matrix}
+        rows = {"rows": matrix.shape[0], "declared": self.declared.tobytes()}
+        if isinstance(matrix, np.ndarray):
+            if len(nominal := self.declared.nonzero()[0]):
+                self._check_codes(matrix[:, nominal], nominal)
+            return rows | {"values": matrix.tobytes()}
         self._check_codes(matrix.data, matrix.indices)
-        columns, starts = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-        return rows | {"values": matrix.data, "columns": columns, "starts": starts}
+        columns, starts = (index.astype(np.int32).tobytes() for index in (matrix.indices, matrix.indptr))
+        return rows | {"values": matrix.data.tobytes(), "columns": columns, "starts": starts}
 
     def _coded(self, frame: pd.DataFrame) -> np.ndarray:
         """Categories become the codes that they had in training; one that had none is missing."""
@@ -137,16 +139,17 @@ def _column_names(X: Any) -> list[str] | None:
 
 def _matrix(X: Any) -> Any:
     """X as float64, in C order or tidy CSR. check_array would take longer than Java's small fits."""
-    matrix: Any = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    is_sparse = sparse.issparse(X)
+    matrix: Any = X.tocsr() if is_sparse else np.asarray(X)
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise ValueError(f"X must have rows and columns, not the shape {matrix.shape}.")
     if matrix.dtype.kind not in "biufO":
         raise ValueError(f"X must hold real numbers, not {matrix.dtype}.")
-    if sparse.issparse(matrix):
+    if is_sparse:
         matrix = matrix.astype(np.float64, copy=not matrix.has_canonical_format)
         matrix.sum_duplicates()
     else:
         matrix = np.ascontiguousarray(matrix, dtype=np.float64)
-    if np.isinf(matrix.data if sparse.issparse(matrix) else matrix).any():
+    if np.isinf(matrix.data if is_sparse else matrix).any():
         raise ValueError("X must not hold infinity; NaN marks a missing value.")
     return matrix

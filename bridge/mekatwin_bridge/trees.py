@@ -29,13 +29,13 @@ class TreeBased(JavaClassifier):
     def _tree(self) -> Recipe:
         tree = new(
             "mekatwin.NumberedJ48",
-            setConfidenceFactor=number("confidence", self.confidence, above=0, below=1),
-            setMinNumObj=integer("min_leaf", self.min_leaf, 1),
-            setUnpruned=flag("unpruned", self.unpruned),
-            setCollapseTree=flag("collapse", self.collapse),
-            setSubtreeRaising=flag("subtree_raising", self.subtree_raising),
-            setUseLaplace=flag("laplace", self.laplace),
-            setUseMDLcorrection=flag("mdl_correction", self.mdl_correction),
+            number("confidence", self.confidence, above=0, below=1),
+            integer("min_leaf", self.min_leaf, 1),
+            flag("unpruned", self.unpruned),
+            flag("collapse", self.collapse),
+            flag("subtree_raising", self.subtree_raising),
+            flag("laplace", self.laplace),
+            flag("mdl_correction", self.mdl_correction),
         )
         # J48 itself says so only once it trains.
         if self.unpruned and (self.confidence != 0.25 or not self.subtree_raising):

@@ -65,8 +65,17 @@ public final class Model implements Serializable {
         }
     }
 
+    public double[] fitAndScore(Table training, Table test) throws Exception {
+        fit(training);
+        return score(test);
+    }
+
+    public double[] score(Table table) throws Exception {
+        return score(table, table.rows);
+    }
+
     /** The scores of the table's first rows, row after row. */
-    public double[] score(Table table, int rows) throws Exception {
+    private double[] score(Table table, int rows) throws Exception {
         Instances data = table.sharedInstances(form);
         int width = form.layout() == Layout.WEKA ? table.classes : table.labels;
         double[] scores = new double[Math.multiplyExact(rows, width)];

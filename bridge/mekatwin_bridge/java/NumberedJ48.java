@@ -13,6 +13,21 @@ public final class NumberedJ48 extends J48 {
     private static long trained;
     private long number;
 
+    /** For the learners that copy a tree by its class name and options. */
+    public NumberedJ48() {}
+
+    /** All options in one call from Python, which is cheaper than a call for each. */
+    public NumberedJ48(float confidence, int minLeaf, boolean unpruned, boolean collapse, boolean subtreeRaising,
+            boolean laplace, boolean mdlCorrection) {
+        setConfidenceFactor(confidence);
+        setMinNumObj(minLeaf);
+        setUnpruned(unpruned);
+        setCollapseTree(collapse);
+        setSubtreeRaising(subtreeRaising);
+        setUseLaplace(laplace);
+        setUseMDLcorrection(mdlCorrection);
+    }
+
     @Override
     public void buildClassifier(Instances data) throws Exception {
         super.buildClassifier(data);

@@ -43,7 +43,7 @@ public final class Table {
         }
     }
 
-    public final int rows;
+    final int rows;
     final int labels;
     final int classes;
     private final int[] declared;
