@@ -91,7 +91,7 @@ def test_methods_lists_the_named_ones_and_javas(cli):
 def test_the_time_left_follows_the_cost_of_cells_and_not_their_count():
     data = [toy_dataset("small"), toy_dataset("large", rows=600)]
     plan = make_plan(Experiment(data=data, methods=["br"], sizes=[2], repeats=1, control=False))
-    tally = Tally(plan, plan.cells)
+    tally = Tally(plan, plan.cells, failed=set())
     tally.add([Outcome(plan.cells[0], "ok")], now=100)
     tally.add([Outcome(cell, "error: x") for cell in plan.cells[1:5]], now=104)
     assert tally.line(now=104) == "5 of 10 cells, 4 failed, about 0:00:50 left"

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+import mekatwin_bridge
 from mekatwin import Experiment, InputError, measure_run, open_run, run_experiment
 from mekatwin.runs import cells
 from runs.specimens import NEAREST, assert_same_measures, toy_dataset
@@ -33,31 +34,66 @@ def test_only_new_cells_are_computed_and_the_result_is_that_of_one_run(tmp_path,
     assert_same_measures(grown, run_experiment(larger))
 
 
+def spoil(patch, ask):
+    """Lower one score that an engine gives for br."""
+    honest = getattr(cells.Bench, ask)
+
+    def faulty(bench, contender, *rows):
+        answer = honest(bench, contender, *rows)
+        answer.scores[7, 1] -= 0.125 * (contender.name == "br")
+        return answer
+
+    patch.setattr(cells.Bench, ask, faulty)
+
+
 @pytest.mark.parametrize("engines", [("native", "meka"), ("meka", "native")])
-def test_the_engines_meet_whichever_comes_first(engines, tmp_path):
+def test_the_engines_meet_whichever_comes_first(engines, tmp_path, computed):
     first = run_experiment(replace(SMALL, engines=engines[:1], repeats=2), tmp_path)
     assert first.score_difference.isna().all()
     run_experiment(replace(SMALL, engines=engines[1:]), tmp_path)
     results = open_run(tmp_path).results
-    assert len(results) == 24
-    assert (results[results["repeat"] == 0].score_difference <= 1e-9).all()
+    assert len(results) == len(computed) == 24
+    assert (results[results["repeat"] == 0].score_difference == 0).all()
     assert results[results["repeat"] == 1].score_difference.isna().all()
 
 
-def test_a_difference_shows_on_both_rows_and_only_for_the_scores_that_were_compared(tmp_path, monkeypatch):
-    honest = cells.Bench._ask_python
+@pytest.mark.parametrize("commands", [["native", "meka"], ["meka", "native"], [["native", "meka"]]])
+def test_unequal_scores_are_measured_once_and_the_rows_stay(commands, tmp_path, monkeypatch, computed):
+    spoil(monkeypatch, "_ask_python")
+    first = run_experiment(replace(SMALL, engines=commands[0], keep_scores=True), tmp_path)
+    for _ in range(2):
+        run_experiment(replace(SMALL, engines=commands[-1]), tmp_path)
+    run = open_run(tmp_path)
+    assert run.results.score_difference.tolist() == pytest.approx([0.125] * 8 + [0] * 8, abs=1e-15)
+    assert [cell[1:3] for cell in computed[16:]] == [("br", "meka")] * 4
+    assert len(first.drop(columns="score_difference").merge(run.results)) == len(first)
+    assert run.scores(*first.iloc[0, :6]).shape == (48, 5)
 
-    def faulty(*arguments):
-        answer = honest(*arguments)
-        answer.scores[7, 1] += 0.125
-        return answer
+
+def test_a_difference_shows_only_for_the_native_scores_that_were_compared(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        spoil(patch, "_ask_python")
+        run_experiment(replace(SMALL, engines=["native", "meka"]), tmp_path)
+    renewed = run_experiment(replace(SMALL, keep_scores=True), tmp_path)
+    assert renewed.score_difference.isna().tolist() == [True] * 4 + [False] * 4
+
+
+@pytest.mark.parametrize("obstacle", ["no Java", "other jars", "other scores"])
+def test_a_difference_that_java_cannot_repeat_is_unknown_and_never_zero(obstacle, tmp_path, monkeypatch):
+    def environment(**_):
+        if obstacle == "no Java":
+            raise mekatwin_bridge.JavaUnavailable("No Java was found.")
+        return {"jars": {}}
 
     with monkeypatch.context() as patch:
-        patch.setattr(cells.Bench, "_ask_python", faulty)
-        both = run_experiment(replace(SMALL, engines=["native", "meka"]))
+        spoil(patch, "_ask_java")
         run_experiment(replace(SMALL, engines=["meka"]), tmp_path)
-    assert both.score_difference.tolist() == pytest.approx([0.125] * 16)
-    assert run_experiment(SMALL, tmp_path).score_difference.isna().all()
+    if obstacle != "other scores":
+        spoil(monkeypatch, "_ask_java")
+        monkeypatch.setattr(mekatwin_bridge, "environment", environment)
+    with pytest.warns(UserWarning, match="differ in 4 cells"):
+        results = run_experiment(SMALL, tmp_path)
+    assert results.score_difference.isna().tolist() == [True] * 4 + [False] * 4
 
 
 @pytest.mark.parametrize(
@@ -105,15 +141,19 @@ def test_scores_that_were_not_kept_can_be_had_by_running_again(tmp_path):
     assert measure_run(tmp_path, ["macro_auc"]).macro_auc.notna().all()
 
 
-def test_a_failed_cell_stays_until_it_is_retried(tmp_path, orders, computed):
+def test_a_failed_cell_stays_and_counts_until_it_is_retried(tmp_path, orders, computed, capsys):
     experiment = replace(SMALL, methods=[NEAREST], max_folds=1)
     (orders / "raise-4").touch()
     statuses = ["error: ArithmeticError: first line second line", "ok"]
     assert run_experiment(experiment, tmp_path).status.tolist() == statuses
     (orders / "raise-4").unlink()
     assert run_experiment(experiment, tmp_path).status.tolist() == statuses
-    assert run_experiment(experiment, tmp_path, retry_failed=True).status.tolist() == ["ok", "ok"]
-    assert [cell.size for cell in computed] == [4, 8, 4]
+    run_experiment(replace(experiment, sizes=[2, 4, 8]), tmp_path, progress=True)
+    assert capsys.readouterr().err.splitlines()[-1] == "3 of 3 cells, 1 failed"
+    retried = run_experiment(experiment, tmp_path, retry_failed=True, progress=True)
+    assert retried.status.tolist() == ["ok", "ok"]
+    assert capsys.readouterr().err.splitlines()[-1] == "2 of 2 cells"
+    assert [cell.size for cell in computed] == [4, 8, 2, 4]
 
 
 def test_an_unfinished_plan_is_remembered_until_a_command_replaces_it(tmp_path, monkeypatch):

@@ -39,6 +39,8 @@ class Measuring:
     names: Sequence[str]
     threshold: Threshold
     keep_scores: bool = False
+    against_twin: bool = False
+    """Whether a Java cell also runs its native twin, for the difference between their scores."""
 
     def apply(self, Y: Any, scores: Any, Y_train: Any, ranks_only: bool) -> tuple[str, dict[str, float]]:
         """The status that these scores earn, and the measures that they define."""
@@ -62,11 +64,12 @@ class Outcome:
     measures: dict[str, float] = field(default_factory=dict)
     fit_seconds: float | None = None
     predict_seconds: float | None = None
-    native_checksum: int | None = None
-    """Of a native cell's scores, or of those with which a Java cell's were compared."""
-    score_difference: float | None = None
     ranks_only: bool = False
     scores: bytes | None = None
+    checksum: int | None = None
+    """Of a named method's scores. It shows that the engines agree without keeping the scores of either."""
+    twin_checksum: int | None = None
+    score_difference: float | None = None
 
 
 class Answer(NamedTuple):
@@ -86,6 +89,7 @@ class Bench:
     def __init__(self, problem: Problem, measuring: Measuring) -> None:
         self._data, self._splitter, self._measuring = problem.data, problem.splitter, measuring
         self._test_key: Hashable = None
+        self._in_java: dict[Contender, Any] = {}  # Never fitted: each only describes its Java object.
 
     def warm_up(self, contender: Contender, cell: Cell) -> None:
         """Run the method untimed on a few of a native cell's rows. The bridge warms Java up itself."""
@@ -102,11 +106,16 @@ class Bench:
         except Exception as error:
             return Outcome(cell, _status_of(error, cell.engine))
         status, measures = self._measuring.apply(self._Y_test, scores, Y, ranks_only)
-        outcome = Outcome(cell, status, measures, fit_seconds, predict_seconds, ranks_only=ranks_only)
+        outcome = Outcome(cell, status, measures, fit_seconds, predict_seconds, ranks_only)
         if self._measuring.keep_scores and scores.shape == self._Y_test.shape:
             outcome.scores = zlib.compress(scores.astype("<f8").tobytes(), level=1)
         if contender.kind == "named":
-            self._compare(outcome, scores, contender, train)
+            outcome.checksum = _checksum(scores)
+        if self._measuring.against_twin:
+            with suppress(Exception):  # The difference stays unknown, which the run reports.
+                twin = self._ask_python(contender, train, self._X_test).scores
+                outcome.score_difference = largest_difference(scores, twin)
+                outcome.twin_checksum = _checksum(twin)
         return outcome
 
     def _cut(self, cell: Cell) -> Rows:
@@ -116,20 +125,11 @@ class Bench:
             self._test_key, self._X_test, self._Y_test = key, self._data.X[test], self._data.Y[test]
         return train
 
-    def _compare(self, outcome: Outcome, scores: Any, contender: Contender, train: Rows) -> None:
-        """A Java cell runs its native twin too, which costs little and saves keeping either's scores."""
-        native = scores
-        if outcome.cell.engine == "meka":
-            try:
-                native = self._ask_python(contender, train, self._X_test).scores
-            except Exception:
-                return  # The native cell's own status says why.
-            outcome.score_difference = largest_difference(scores, native)
-        outcome.native_checksum = zlib.crc32(np.ascontiguousarray(native).data)
-
     def _ask_java(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
-        estimator = self._fresh(contender, "meka")
-        timed = estimator.fit_and_score(self._data.X[train], self._data.Y[train], X_test, self._test_key)
+        if contender not in self._in_java:
+            self._in_java[contender] = self._fresh(contender, "meka")
+        X, Y = self._data.X[train], self._data.Y[train]
+        timed = self._in_java[contender].fit_and_score(X, Y, X_test, self._test_key)
         return Answer(timed.scores, timed.fit_seconds, timed.predict_seconds, timed.kind == "ranks")
 
     def _ask_python(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
@@ -152,6 +152,10 @@ class Bench:
         return estimator
 
 
+def _checksum(scores: NDArray[np.float64]) -> int:
+    return zlib.crc32(np.ascontiguousarray(scores).data)
+
+
 def largest_difference(scores: NDArray[np.float64], others: NDArray[np.float64]) -> float:
     """Infinite where only one side has a number, so that NaN is never taken for agreement."""
     differs = (scores != others) & ~(np.isnan(scores) & np.isnan(others))
@@ -171,6 +175,11 @@ def _status_of(error: Exception, engine: str) -> str:
             return failure(CRASHED if str(error).startswith("The JVM died") else "java-error", error)
     kind = CRASHED if isinstance(error, MemoryError | OSError) else "error"
     return failure(kind, f"{type(error).__name__}: {error}")
+
+
+def needs_kernels(contender: Contender, engine: str, measuring: Measuring) -> bool:
+    """Whether its cells run a native method."""
+    return contender.kind == "named" and (engine == "native" or measuring.against_twin)
 
 
 def load_kernels(of_methods: bool) -> None:

@@ -31,7 +31,7 @@ class Contender:
     engines: tuple[str, ...]
     """Those on which this experiment runs it."""
     estimators: dict[str, Any]
-    """Unfitted, by engine. Java's has its native twin beside it, for the difference in scores."""
+    """Unfitted, by engine. Java's has its native twin beside it, to measure a difference in scores."""
 
 
 def make_contenders(experiment: Experiment) -> list[Contender]:

@@ -19,9 +19,10 @@ _LOG_SECONDS = 30
 class Tally:
     """Cells differ a thousandfold in cost, so the time left comes from a rough cost and not from a count."""
 
-    def __init__(self, plan: Plan, waiting: Sequence[Cell]) -> None:
+    def __init__(self, plan: Plan, waiting: Sequence[Cell], failed: set[Cell]) -> None:
         self._sizes = {name: problem.data.Y.size for name, problem in plan.problems.items()}
-        self._cells, self._done, self._failed = len(plan.cells), len(plan.cells) - len(waiting), 0
+        self._cells, self._done = len(plan.cells), len(plan.cells) - len(waiting)
+        self._failed = len(failed.intersection(plan.cells).difference(waiting))
         self._cost, self._spent = sum(map(self._cost_of, waiting)), 0
         self._first: tuple[float, int] | None = None
 

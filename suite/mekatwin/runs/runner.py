@@ -1,9 +1,11 @@
 """From a plan to a run folder, computing only the cells that it lacks."""
 
 import sys
+import warnings
 import zlib
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, nullcontext, suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +16,8 @@ from joblib import cpu_count
 
 from mekatwin.errors import InputError
 from mekatwin.runs import manifest
-from mekatwin.runs.cells import Cell, Measuring, Outcome, load_kernels
+from mekatwin.runs.cells import Cell, Measuring, Outcome, load_kernels, needs_kernels
+from mekatwin.runs.contenders import make_contenders
 from mekatwin.runs.experiment import Experiment, whole_number
 from mekatwin.runs.folder import Run, claim, export
 from mekatwin.runs.local import compute_locally
@@ -84,15 +87,37 @@ def execute(
         settings = merged["experiment"]
         measuring = Measuring(settings["measures"], settings["threshold"], plan.experiment.keep_scores)
         job = Job(plan.problems, plan.contenders, measuring, plan.experiment.time_limit)
+
+        def compute(job: Job, cells: list[Cell], save: Callable[[list[Outcome]], None]) -> None:
+            arrivals = (
+                _cluster().compute_on_cluster(job, in_batches(cells), client, folder)
+                if client
+                else _compute_here(job, cells, jobs, folder)
+            )
+            shown = show_progress(Tally(plan, cells, store.failed())) if progress else nullcontext(len)
+            with closing(arrivals), shown as advance:
+                for outcomes in arrivals:
+                    with store.transaction():
+                        save(outcomes)
+                    advance(outcomes)
+
         try:
             export(folder)
             if waiting:
-                arrivals = (
-                    _cluster().compute_on_cluster(job, in_batches(waiting), client, folder)
-                    if client
-                    else _compute_here(job, waiting, jobs, folder)
+                compute(job, waiting, store.save)
+            if (unequal := _unequal(plan, store)) and _java_is_at_hand(plan.experiment, merged["java"]):
+                if progress:
+                    print(
+                        f"The engines' scores differ in {len(unequal):,} cells; measuring by how much.",
+                        file=sys.stderr,
+                    )
+                compute(_against_twins(job, plan.experiment), unequal, store.save_differences)
+            if unequal := _unequal(plan, store):
+                warnings.warn(
+                    f"The engines' scores differ in {len(unequal):,} cells, but score_difference is empty: "
+                    "measuring it needs the folder's Java and jars to give the same scores again.",
+                    stacklevel=2,
                 )
-                _collect(arrivals, store, Tally(plan, waiting) if progress else None)
         except BaseException:
             with suppress(RunStopped):  # The first cause is the one to tell.
                 export(folder)
@@ -114,11 +139,36 @@ def _waiting(plan: Plan, store: Store, retry_failed: bool) -> list[Cell]:
     return [cell for cell in plan.cells if cell not in settled]
 
 
+def _unequal(plan: Plan, store: Store) -> list[Cell]:
+    """The Java cells, of the plan or twins of its own, whose score difference is yet to be measured."""
+    unequal = store.unequal()
+    in_java = (cell._replace(engine="meka") for cell in plan.cells) if unequal else ()
+    return list(dict.fromkeys(cell for cell in in_java if cell in unequal))
+
+
+def _java_is_at_hand(experiment: Experiment, recorded: dict[str, Any]) -> bool:
+    """Whether the Java that filled the folder can run again. A native experiment has not checked that."""
+    import mekatwin_bridge as bridge
+
+    with suppress(bridge.JavaUnavailable, ValueError):
+        java = bridge.environment(jars=experiment.jars, meka_version=experiment.meka_version)
+        return bool(java["jars"] == recorded["jars"])
+    return False
+
+
+def _against_twins(job: Job, experiment: Experiment) -> Job:
+    in_java = make_contenders(replace(experiment, engines=["meka"]))
+    measuring = Measuring((), job.measuring.threshold, against_twin=True)
+    return replace(job, contenders={it.name: it for it in in_java}, measuring=measuring)
+
+
 def _compute_here(
     job: Job, cells: list[Cell], jobs: int, folder: Path
 ) -> Generator[list[Outcome], None, None]:
     # Compiled once here, so that the workers only load them.
-    load_kernels(any(job.contenders[name].kind == "named" for name in {cell.method for cell in cells}))
+    load_kernels(
+        any(needs_kernels(job.contenders[cell.method], cell.engine, job.measuring) for cell in cells)
+    )
     path = folder / LOG_NAME
     try:
         with path.open("ab") as log:
@@ -128,14 +178,6 @@ def _compute_here(
     finally:
         if path.is_file() and not path.stat().st_size:
             path.unlink()
-
-
-def _collect(arrivals: Generator[list[Outcome], None, None], store: Store, tally: Tally | None) -> None:
-    with closing(arrivals), show_progress(tally) if tally else nullcontext(len) as advance:
-        for outcomes in arrivals:
-            with store.transaction():
-                store.save(outcomes)
-            advance(outcomes)
 
 
 def _cluster() -> Any:

@@ -13,8 +13,13 @@ from mekatwin.runs.cells import CRASHED, OK, Cell, Outcome
 FORMAT_VERSION = 1
 STORE_NAME = "run.sqlite"
 
-_KEY = "dataset, method, engine, fold, repeat, size"
+_KEY = ", ".join(Cell._fields)
 _IS_CELL = f"({_KEY}) = (?, ?, ?, ?, ?, ?)"
+_WITH_TWIN = """cells AS cell LEFT JOIN cells AS twin
+    ON twin.engine = iif(cell.engine = 'meka', 'native', 'meka')
+    AND (twin.dataset, twin.method, twin.fold, twin.repeat, twin.size)
+        = (cell.dataset, cell.method, cell.fold, cell.repeat, cell.size)"""
+_CELL_KEY = ", ".join(f"cell.{column}" for column in Cell._fields)
 _SCHEMA = (
     "CREATE TABLE manifest (json TEXT NOT NULL)",
     "CREATE TABLE labels (dataset TEXT PRIMARY KEY, packed BLOB NOT NULL)",
@@ -80,16 +85,39 @@ class Store:
             and not (need_scores and lacks_scores)
         }
 
+    def failed(self) -> set[Cell]:
+        return {Cell(*key) for key in self._sql.execute(f"SELECT {_KEY} FROM cells WHERE status != ?", [OK])}
+
+    def unequal(self) -> set[Cell]:
+        """The Java cells whose scores differ from their twin's, by an amount that is not yet known."""
+        rows = self._sql.execute(
+            f"""SELECT {_CELL_KEY} FROM {_WITH_TWIN} WHERE cell.engine = 'meka'
+            AND cell.score_difference IS NULL AND cell.native_checksum != twin.native_checksum"""
+        )
+        return {Cell(*key) for key in rows}
+
     def save(self, outcomes: Iterable[Outcome]) -> None:
         self._sql.executemany(
             f"""UPDATE cells SET status = ?, measures = ?, fit_seconds = ?, predict_seconds = ?,
-            native_checksum = ?, score_difference = ?, ranks_only = ?, scores = ? WHERE {_IS_CELL}""",
+            native_checksum = ?, score_difference = NULL, ranks_only = ?, scores = ? WHERE {_IS_CELL}""",
             (
                 (
                     *(it.status, json.dumps(it.measures), it.fit_seconds, it.predict_seconds),
-                    *(it.native_checksum, it.score_difference, it.ranks_only, it.scores, *it.cell),
+                    *(it.checksum, it.ranks_only, it.scores, *it.cell),
                 )
                 for it in outcomes
+            ),
+        )
+
+    def save_differences(self, outcomes: Iterable[Outcome]) -> None:
+        """From Java cells that ran again beside their twins, if Java gave the same scores as before."""
+        self._sql.executemany(
+            f"""UPDATE cells SET native_checksum = ?, score_difference = ?
+            WHERE {_IS_CELL} AND native_checksum = ?""",
+            (
+                (it.twin_checksum, it.score_difference, *it.cell, it.checksum)
+                for it in outcomes
+                if it.twin_checksum is not None
             ),
         )
 
@@ -108,17 +136,14 @@ class Store:
     def cells(self) -> list[tuple[Any, ...]]:
         """Key, status, measures, times and score difference.
 
-        A difference counts only if the native cell has the very scores with which Java's were compared.
+        A Java cell's checksum is of its own scores until a difference is saved, and then of the twin's that
+        it was compared with. Either way it says something only of a native cell with that same checksum.
         """
         return self._sql.execute(
-            """SELECT cell.dataset, cell.method, cell.engine, cell.fold, cell.repeat, cell.size,
-                cell.status, cell.measures, cell.fit_seconds, cell.predict_seconds,
+            f"""SELECT {_CELL_KEY}, cell.status, cell.measures, cell.fit_seconds, cell.predict_seconds,
                 iif(twin.native_checksum = cell.native_checksum,
-                    coalesce(cell.score_difference, twin.score_difference), NULL)
-            FROM cells AS cell LEFT JOIN cells AS twin
-                ON twin.engine = iif(cell.engine = 'meka', 'native', 'meka')
-                AND (twin.dataset, twin.method, twin.fold, twin.repeat, twin.size)
-                    = (cell.dataset, cell.method, cell.fold, cell.repeat, cell.size)"""
+                    coalesce(cell.score_difference, twin.score_difference, 0.0), NULL)
+            FROM {_WITH_TWIN}"""
         ).fetchall()
 
     def answered(self) -> dict[Cell, bool]:

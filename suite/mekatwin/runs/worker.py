@@ -22,7 +22,17 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
-from mekatwin.runs.cells import CRASHED, WARM_UP_ROWS, Bench, Cell, Measuring, Outcome, failure, load_kernels
+from mekatwin.runs.cells import (
+    CRASHED,
+    WARM_UP_ROWS,
+    Bench,
+    Cell,
+    Measuring,
+    Outcome,
+    failure,
+    load_kernels,
+    needs_kernels,
+)
 from mekatwin.runs.contenders import Contender
 from mekatwin.runs.problems import Problem
 from mekatwin.runs.store import RunStopped
@@ -52,6 +62,7 @@ class Worker:
         self._job, self._log = job, log
         self._process: subprocess.Popen[bytes] | None = None
         self._dataset: str | None = None
+        self._methods: set[str] = set()
         self._closed = self._gave_up = False
         self._lock = Lock()
 
@@ -79,15 +90,16 @@ class Worker:
         self._end_process()
 
     def _hand_over(self, cells: Sequence[Cell]) -> None:
-        dataset, contender = cells[0].dataset, self._job.contenders[cells[0].method]
+        """Send the cells, and of the job only what the process does not hold yet."""
+        dataset, method = cells[0][:2]
         for _ in range(_ATTEMPTS):
             requests = self._start()
-            problem = None if dataset == self._dataset else self._job.problems[dataset]
+            bench = None if dataset == self._dataset else (self._job.problems[dataset], self._job.measuring)
+            contender = None if method in self._methods else self._job.contenders[method]
             self._dataset = dataset
+            self._methods.add(method)
             with suppress(OSError, ValueError):  # A dead process shows in the answer.
-                requests.write(
-                    pickle.dumps(cloudpickle.dumps((problem, self._job.measuring, contender, [*cells])))
-                )
+                requests.write(pickle.dumps(cloudpickle.dumps((bench, contender, [*map(tuple, cells)]))))
                 requests.flush()
             if self._receive() == _READY:
                 return
@@ -133,7 +145,7 @@ class Worker:
                     env=os.environ | environment,
                     start_new_session=True,  # Ctrl-C reaches only the keeper, which knows what to save.
                 )
-                self._dataset = None
+                self._dataset, self._methods = None, set()
                 self._answers = _messages(self._process.stdout, lambda: None)
             assert self._process.stdin is not None
             return self._process.stdin
@@ -191,12 +203,16 @@ def serve(answers_descriptor: int) -> None:
         answers.flush()
 
     warm: set[tuple[str, str, int]] = set()
+    contenders: dict[str, Contender] = {}
     try:
         while True:
-            problem, measuring, contender, cells = pickle.loads(requests.get())
-            if problem is not None:
+            new_bench, new_contender, keys = pickle.loads(requests.get())
+            if new_bench is not None:
+                problem, measuring = new_bench
                 bench = Bench(problem, measuring)
-            _load_kernels(contender.kind == "named")
+            cells = [Cell(*key) for key in keys]
+            contender = contenders.setdefault(cells[0].method, new_contender)
+            _load_kernels(needs_kernels(contender, cells[0].engine, measuring))
             send(_READY)
             for cell in cells:
                 # Each size may take other paths through the code.
