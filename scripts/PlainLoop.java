@@ -36,9 +36,9 @@ import weka.filters.unsupervised.attribute.Reorder;
 /**
  * The paper's methods in a plain Java loop that shares no code with the bridge; see benchmark_bridge.py.
  *
- * Arguments: an ARFF file, a file of cells and a file for the results. The cells file has the test rows on
- * its first line, then a method and its training rows on each. A result is a cell's wall time, its CPU
- * times for fit and prediction, and its log loss.
+ * Arguments: an ARFF file, a file of cells and a file for the results. A line of the cells file is a method
+ * and its training rows, or "test" and the test rows of the cells below it. A result is a cell's wall time,
+ * its CPU times for fit and prediction, and its log loss.
  */
 public final class PlainLoop {
     public static void main(String[] files) throws Exception {
@@ -53,19 +53,20 @@ public final class PlainLoop {
         Instances labelsLast = Filter.useFilter(labelsFirst, reorder);
         labelsLast.setClassIndex(-1);
 
-        var lines = Files.readAllLines(Path.of(files[1]));
-        Instances mekaTest = rows(labelsFirst, lines.get(0)), mulanTest = rows(labelsLast, lines.get(0));
-        int[][] truth = mekaTest.stream().map(row -> MLUtils.toIntArray(row, labels)).toArray(int[][]::new);
-        for (int row = 0; row < truth.length; row++) {
-            for (int label = 0; label < labels; label++) {
-                mekaTest.get(row).setValue(label, 0);
-                mulanTest.get(row).setValue(mulanTest.numAttributes() - labels + label, 0);
-            }
-        }
+        Instances mekaTest = null, mulanTest = null;
+        int[][] truth = null;
         try (PrintWriter results = new PrintWriter(files[2])) {
-            for (String line : lines.subList(1, lines.size())) {
+            for (String line : Files.readAllLines(Path.of(files[1]))) {
                 long wallStart = System.nanoTime();
                 String[] cell = line.split(" ", 2);
+                if (cell[0].equals("test")) {
+                    mekaTest = rows(labelsFirst, cell[1]);
+                    mulanTest = rows(labelsLast, cell[1]);
+                    truth = mekaTest.stream().map(row -> MLUtils.toIntArray(row, labels)).toArray(int[][]::new);
+                    hideLabels(mekaTest, 0, labels);
+                    hideLabels(mulanTest, mulanTest.numAttributes() - labels, labels);
+                    continue;
+                }
                 Object learner = learner(cell[0], labels);
                 double[][] scores = new double[truth.length][];
                 Instances training = rows(learner instanceof Classifier ? labelsFirst : labelsLast, cell[1]);
@@ -127,6 +128,10 @@ public final class PlainLoop {
         Instances chosen = new Instances(data, 0);
         Arrays.stream(numbers.split(" ")).forEach(number -> chosen.add(data.get(Integer.parseInt(number))));
         return chosen;
+    }
+
+    private static void hideLabels(Instances data, int first, int labels) {
+        data.forEach(row -> IntStream.range(first, first + labels).forEach(label -> row.setValue(label, 0)));
     }
 
     private static double cpuSeconds() {

@@ -1,18 +1,20 @@
 """What the bridge and the runner add to Java's time: the same cells through them and in a plain Java loop.
 
-Both sides first run one chain of every method, which pays for starting and warming up and is reported
-apart; the comparison is of the chains that follow. Run it on a quiet machine. It exits with 1 if a target
-is missed.
+Both sides start and warm up on a corpus's first rows, untimed, and then do the same chains of the whole
+corpus. The runner's time includes its measures, its store and its export; the plain loop's includes none.
+Run it on a quiet machine. It exits with 1 if a target is missed.
 """
 
 import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -20,34 +22,64 @@ import pandas as pd
 import mekatwin
 from mekatwin.data import Dataset, write_arff
 from mekatwin.methods import PAPER_METHODS
-from mekatwin.runs import Run
+from mekatwin.runs.cells import Cell, Outcome
+from mekatwin.runs.plan import Plan, make_plan
+from mekatwin.runs.runner import execute
+from mekatwin.runs.worker import Worker
 from mekatwin_bridge.classpath import compile_classes, library_jars
 from mekatwin_bridge.jvm import FIRST_HEAP, JVM_OPTIONS
 from mekatwin_bridge.runtime import find_java
 
 WALL_SHARE, WALL_SECONDS = 0.15, 0.003
 REPORTED_SHARE, REPORTED_SECONDS = 0.10, 0.005
-# Enough chains for some twenty seconds a side, or one.
-CHAINS = {"emotions": 30, "yeast": 3, "scene": 3, "slashdot": 1, "imdb": 1}
+# Enough chains for some fifteen seconds a side, or one.
+CHAINS = {"emotions": 20, "yeast": 2, "scene": 2, "slashdot": 1, "imdb": 1}
+WARM_UP = "warm-up"
+WARM_UP_ROWS = 320  # The fewest that have a pool of 64.
+WARM_UP_SIZES = (8, 64)
+TIMES = ["fit_seconds", "predict_seconds"]
 
 
-def through_runner(experiment: mekatwin.Experiment, folder: Path) -> tuple[Run, float]:
-    start = perf_counter()
-    mekatwin.run_experiment(experiment, folder, jobs=1)
-    seconds = perf_counter() - start
-    return mekatwin.open_run(folder), seconds
+def plan_of(data: Dataset, methods: list[str], chains: int) -> Plan:
+    head = replace(data, name=WARM_UP, X=data.X[:WARM_UP_ROWS], Y=data.Y[:WARM_UP_ROWS])
+    plan = make_plan(
+        mekatwin.Experiment(
+            data=[head, data], methods=methods, engines=["meka"], control=False, max_folds=1, repeats=chains
+        )
+    )
+    warm_up = [cell for cell in plan.cells if cell.dataset == WARM_UP and cell.size in WARM_UP_SIZES]
+    return replace(plan, cells=warm_up + [cell for cell in plan.cells if cell.dataset != WARM_UP])
 
 
-def in_plain_java(data: Dataset, run: Run, cells: pd.DataFrame, folder: Path) -> pd.DataFrame:
+def through_runner(plan: Plan, folder: Path) -> tuple[pd.DataFrame, float]:
+    """The results in the plan's order, and the wall time from the last warm-up cell to the run's end."""
+    compute, warmed_up = Worker.compute, perf_counter()
+
+    def watched(worker: Worker, batch: Sequence[Cell]) -> Iterator[Outcome]:
+        nonlocal warmed_up
+        yield from compute(worker, batch)
+        if batch[0].dataset == WARM_UP:
+            warmed_up = perf_counter()
+
+    with patch.object(Worker, "compute", watched):
+        run = execute(plan, folder, jobs=1)
+    seconds = perf_counter() - warmed_up
+    return pd.DataFrame(plan.cells).merge(run.results), seconds
+
+
+def in_plain_java(data: Dataset, plan: Plan, folder: Path) -> pd.DataFrame:
     files = [folder / name for name in ("data.arff", "cells.txt", "results.txt")]
     # The bridge's names, because those of the labels change HOMER's hierarchy.
     features, labels = [f"x{i}" for i in range(data.X.shape[1])], [f"y{i}" for i in range(data.Y.shape[1])]
     write_arff(replace(data, feature_names=features, label_names=labels), files[0])
-    lines: list[list[object]] = []
-    for method, repeat, size in zip(cells["method"], cells["repeat"], cells["size"], strict=True):
-        train, test = run.rows(data.name, 0, repeat, size)
-        lines.append([method, *train])
-    files[1].write_text("".join(" ".join(map(str, line)) + "\n" for line in [[*test], *lines]))
+    with files[1].open("w") as lines:
+        dataset = None
+        for cell in plan.cells:
+            train, test = plan.problems[cell.dataset].splitter.rows(cell.fold, cell.repeat, cell.size)
+            if cell.dataset != dataset:
+                dataset = cell.dataset
+                print("test", *test, file=lines)
+            print(cell.method, *train, file=lines)
 
     java, jars = find_java(), library_jars(None)
     classes = compile_classes(java, [Path(__file__).with_name("PlainLoop.java")], jars)
@@ -60,41 +92,38 @@ def in_plain_java(data: Dataset, run: Run, cells: pd.DataFrame, folder: Path) ->
         stdout=subprocess.DEVNULL,
         check=True,
     )
-    columns = ["wall_seconds", "fit_seconds", "predict_seconds", "log_loss"]
-    return pd.read_csv(files[2], sep=" ", names=columns).set_index(cells.index)
+    return pd.read_csv(files[2], sep=" ", names=["wall_seconds", *TIMES, "log_loss"])
 
 
 def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
     """Print the comparison for one corpus, and say whether it meets the targets."""
-    experiment = mekatwin.Experiment(
-        data=[corpus], methods=methods, engines=["meka"], control=False, max_folds=1, repeats=1
-    )
-    through_runner(replace(experiment, methods=["baseline"]), folder / "caches")
-    _, first_chain = through_runner(experiment, folder / "first")
-    run, all_chains = through_runner(replace(experiment, repeats=1 + chains), folder / "all")
-    cells = run.results.sort_values("repeat", kind="stable")
-    plain = in_plain_java(mekatwin.load_dataset(corpus), run, cells, folder)
+    data = mekatwin.load_dataset(corpus)
+    plan = plan_of(data, methods, chains)
+    cells, seconds = through_runner(plan, folder / "run")
+    timed = cells["dataset"] != WARM_UP
+    cells, plain = cells[timed], in_plain_java(data, plan, folder)[timed]
 
-    timed = cells["repeat"] > 0
-    bridged, alone = (all_chains - first_chain) / timed.sum(), plain["wall_seconds"][timed].mean()
+    bridged, alone = seconds / len(cells), plain["wall_seconds"].mean()
     allowed = max(WALL_SHARE * alone, WALL_SECONDS)
     # The runner cannot be much faster than Java alone, so that can only be noise.
     verdict = "MISSED" if bridged - alone > allowed else "TOO NOISY" if alone - bridged > allowed else "met"
     same = np.isclose(cells["log_loss"], plain["log_loss"], rtol=0, atol=1e-9, equal_nan=True)
-    print(f"\n{corpus}: {same.sum()} of {len(cells)} cells have the same log loss on both sides")
-    first_alone = plain["wall_seconds"][~timed].sum()
-    print(f"Start and first chain: {first_chain:.1f} s; the first chain in plain Java: {first_alone:.1f} s")
+    print(f"{corpus}: {same.sum()} of {len(cells)} cells have the same log loss on both sides")
     print(
-        f"Wall time a cell, over {timed.sum()} more: {bridged * 1e3:.1f} ms against {alone * 1e3:.1f} ms "
+        f"Wall time a cell: {bridged * 1e3:.1f} ms against {alone * 1e3:.1f} ms "
         f"({(bridged - alone) * 1e3:+.1f} ms, {bridged / alone - 1:+.0%}): {verdict}"
     )
+    learning, learning_alone = (side[TIMES].sum(axis=1).mean() for side in (cells, plain))
+    print(
+        f"Of which outside the learner: {(bridged - learning) * 1e3:.1f} ms "
+        f"against {(alone - learning_alone) * 1e3:.1f} ms"
+    )
 
-    times = ["fit_seconds", "predict_seconds"]
-    ours, theirs = (side[times][timed].groupby(cells["method"], sort=False).mean() for side in (cells, plain))
+    ours, theirs = (side[TIMES].groupby(cells["method"], sort=False).mean() for side in (cells, plain))
     met = ((ours - theirs).abs() <= np.maximum(REPORTED_SHARE * theirs, REPORTED_SECONDS)).all(axis=1)
     table = (pd.concat([ours, theirs], axis=1) * 1e3).round(1)
     table.columns = ["fit ms", "predict ms", "plain fit ms", "plain predict ms"]
-    print(table.assign(target=met.map({True: "met", False: "MISSED"})).to_string())
+    print(table.assign(target=met.map({True: "met", False: "MISSED"})).to_string(), end="\n\n", flush=True)
     return verdict == "met" and bool(met.all())
 
 
