@@ -174,11 +174,11 @@ def close() -> None:
 def environment(*, jars: Paths = (), meka_version: str | None = None) -> dict[str, Any]:
     """The Java, and the SHA-256 of each jar, that estimators with these parameters run on."""
     java = find_java()
-    paths = Setup.checked(None, jars, meka_version).all_jars()
-    return {
-        "java": {"version": java.version, "vendor": java.vendor},
-        "jars": {path.name: sha256(path) for path in paths},
-    }
+    hashes: dict[str, str] = {}
+    for position, path in enumerate(Setup.checked(None, jars, meka_version).all_jars(), 1):
+        # Jars from different folders may share a name, and none may go unrecorded.
+        hashes[f"{path.name} ({position})" if path.name in hashes else path.name] = sha256(path)
+    return {"java": {"version": java.version, "vendor": java.vendor}, "jars": hashes}
 
 
 def _after_fork() -> None:

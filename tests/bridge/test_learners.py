@@ -140,3 +140,9 @@ def test_a_users_jar_and_another_meka(tmp_path, monkeypatch, rows):
     recorded = bridge.environment(**setup)["jars"]
     assert recorded[jar.name] == sha256(jar)
     assert [name for name in recorded if name.startswith("meka")] == ["meka-2.0-own.jar"]
+
+
+def test_a_jar_that_is_named_like_another_is_recorded_too(tmp_path):
+    own = shutil.copy(fetch(MEKA), tmp_path / "weka.jar")
+    plain, recorded = (bridge.environment(jars=jars)["jars"] for jars in ([], [own]))
+    assert list(recorded.values()) == [MEKA.sha256, *plain.values()]
