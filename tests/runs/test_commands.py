@@ -37,6 +37,11 @@ def test_quick_checks_a_native_repeat_against_a_chain_in_java(yeast_alone, cli, 
     assert run.manifest["datasets"]["yeast"]["description"]["labelsets"] == 198
 
 
+def test_quick_takes_a_method_that_only_java_has(yeast_alone, cli, tmp_path, no_report):
+    assert cli("reproduce", "--quick", "--methods", "meka.MajorityLabelset", "--out", tmp_path)[0] == 0
+    assert (open_run(tmp_path).results.engine == "meka").sum() == 6
+
+
 def test_without_java_reproduce_says_so_and_runs_natively(yeast_alone, cli, tmp_path, monkeypatch, no_report):
     def no_java(**_):
         raise mekatwin_bridge.JavaUnavailable("No Java was found.")

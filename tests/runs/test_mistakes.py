@@ -38,6 +38,8 @@ BR = "meka.classifiers.multilabel.BR"
         ({"engines": ["mecca"]}, "Did you mean 'meka'?"),
         ({"measures": ["haming_loss"]}, "Did you mean 'hamming_loss'?"),
         ({"threshold": "pcut"}, "a number or 'pcut1'"),
+        ({"threshold": True}, "a number or 'pcut1'"),
+        ({"time_limit": True}, "time_limit must be seconds"),
         ({"protocol": "nestd"}, "Did you mean 'nested'?"),
         ({"protocol": "holdout"}, "needs a test file"),
         ({"sizes": [2, 13]}, "The size 13 is larger than the pool of toy, which has 12 of its 60 rows"),

@@ -70,13 +70,14 @@ def _quick_parts(experiment: "Experiment") -> list["Experiment"]:
     """Every fold natively, and in Java the first chain of the corpora on which it is fast."""
     from dataclasses import replace
 
-    from mekatwin.runs.contenders import make_contenders
+    from mekatwin.runs.contenders import CONTROL, make_contenders
 
-    if not any("meka" in contender.engines for contender in make_contenders(experiment)):
+    needed = {engine for it in make_contenders(experiment) if it.name != CONTROL for engine in it.engines}
+    if "meka" not in needed:
         return [experiment]
     fast = [name for name in experiment.data if name in FAST_IN_JAVA]
     parts = {
         "native": replace(experiment, engines=["native"]),
         "meka": replace(experiment, engines=["meka"], data=fast, max_folds=1, repeats=1),
     }
-    return [parts[engine] for engine in experiment.engines or ()]
+    return [part for engine, part in parts.items() if engine in needed]

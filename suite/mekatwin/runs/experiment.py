@@ -75,7 +75,8 @@ class Experiment:
                 raise InputError(f'{name} must be text such as "{example}", not {getattr(self, name)!r}.')
         if not all(isinstance(jar, str | Path) for jar in self.jars):
             raise InputError(f"jars must be paths, not {list(self.jars)!r}.")
-        if not (isinstance(self.time_limit, Real) and 0 < self.time_limit <= LONGEST_TIME_LIMIT):
+        is_number = isinstance(self.time_limit, Real) and not isinstance(self.time_limit, bool)
+        if not (is_number and 0 < self.time_limit <= LONGEST_TIME_LIMIT):
             raise InputError(f"time_limit must be seconds, above 0 and up to 1e6, not {self.time_limit!r}.")
 
     def _set(self, name: str, value: Any) -> None:
@@ -146,9 +147,10 @@ def measure_names(names: Any) -> tuple[str, ...]:
 
 
 def read_threshold(value: Any) -> Threshold:
-    if str(value).lower() == "pcut1":
+    value = str(value)  # Or true would pass for 1.
+    if value.lower() == "pcut1":
         return "pcut1"
     with suppress(ValueError):
-        value = float(str(value))
+        value = float(value)
     check_threshold(value, None)
     return float(value)
