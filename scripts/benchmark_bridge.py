@@ -36,7 +36,8 @@ REPORTED_SHARE, REPORTED_SECONDS = 0.10, 0.005
 CHAINS = {"emotions": 20, "yeast": 2, "scene": 2, "slashdot": 1, "imdb": 1}
 WARM_UP = "warm-up"
 WARM_UP_ROWS = 320  # The fewest that have a pool of 64.
-WARM_UP_SIZES = (8, 64)
+WARM_UP_SIZES = (8, 16)  # The bridge warms a method up on fewer than 16 rows, and again on more.
+WARM_UP_SECONDS, WARM_UP_ROUNDS = 0.15, 20  # As in its Model.java.
 TIMES = ["fit_seconds", "predict_seconds"]
 
 
@@ -67,14 +68,21 @@ def through_runner(plan: Plan, folder: Path) -> tuple[pd.DataFrame, float]:
     return pd.DataFrame(plan.cells).merge(run.results), seconds
 
 
-def in_plain_java(data: Dataset, plan: Plan, folder: Path) -> pd.DataFrame:
+def with_warm_up(cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells, with each first one repeated about as often as the bridge runs it to warm up."""
+    rounds = np.ceil(WARM_UP_SECONDS / cells[TIMES].sum(axis=1)).clip(upper=WARM_UP_ROUNDS)
+    first = (cells["dataset"] == WARM_UP) & (cells["repeat"] == 0)
+    return cells.loc[cells.index.repeat(1 + rounds.where(first, 0).astype(int))]
+
+
+def in_plain_java(data: Dataset, plan: Plan, cells: pd.DataFrame, folder: Path) -> pd.DataFrame:
     files = [folder / name for name in ("data.arff", "cells.txt", "results.txt")]
     # The bridge's names, because those of the labels change HOMER's hierarchy.
     features, labels = [f"x{i}" for i in range(data.X.shape[1])], [f"y{i}" for i in range(data.Y.shape[1])]
     write_arff(replace(data, feature_names=features, label_names=labels), files[0])
     with files[1].open("w") as lines:
         dataset = None
-        for cell in plan.cells:
+        for cell in (plan.cells[position] for position in cells.index):
             train, test = plan.problems[cell.dataset].splitter.rows(cell.fold, cell.repeat, cell.size)
             if cell.dataset != dataset:
                 dataset = cell.dataset
@@ -92,7 +100,7 @@ def in_plain_java(data: Dataset, plan: Plan, folder: Path) -> pd.DataFrame:
         stdout=subprocess.DEVNULL,
         check=True,
     )
-    return pd.read_csv(files[2], sep=" ", names=["wall_seconds", *TIMES, "log_loss"])
+    return pd.read_csv(files[2], sep=" ", names=["wall_seconds", *TIMES, "log_loss"]).set_index(cells.index)
 
 
 def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
@@ -100,8 +108,9 @@ def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
     data = mekatwin.load_dataset(corpus)
     plan = plan_of(data, methods, chains)
     cells, seconds = through_runner(plan, folder / "run")
-    timed = cells["dataset"] != WARM_UP
-    cells, plain = cells[timed], in_plain_java(data, plan, folder)[timed]
+    plain = in_plain_java(data, plan, with_warm_up(cells), folder)
+    cells = cells[cells["dataset"] != WARM_UP]
+    plain = plain.loc[cells.index]
 
     bridged, alone = seconds / len(cells), plain["wall_seconds"].mean()
     allowed = max(WALL_SHARE * alone, WALL_SECONDS)
