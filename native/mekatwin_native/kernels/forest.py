@@ -4,21 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import kernel, step
+from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.kernels.j48_choice import is_worth_splitting
+from mekatwin_native.kernels.j48_flags import separate_flags
 from mekatwin_native.kernels.j48_gain import x_log_x
-from mekatwin_native.kernels.j48_grow import grow
+from mekatwin_native.kernels.j48_grow import entries_of, grow, new_scratch
 from mekatwin_native.kernels.j48_node import (
     LEAF,
     Node,
     Options,
     Problem,
     Sample,
+    add_class_weights,
     add_up,
     branch_of,
-    class_weights_of,
+    new_leaf,
 )
 from mekatwin_native.kernels.j48_prune import collapse, prune
-from mekatwin_native.kernels.j48_split import Scratch
+from mekatwin_native.kernels.j48_weka_order import grow_in_weka_order
 from mekatwin_native.kernels.table import Table
 from mekatwin_native.kernels.tolerance import is_zero
 
@@ -75,37 +78,59 @@ class Forest(NamedTuple):
 
 @kernel
 def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
-    n_trees, n_features = len(plan.target), table.features.width
-    phi_table = _tabulate_phi(plan)
+    n_trees, n_rows, n_columns = len(plan.target), plan.targets.shape[1], len(table.n_values)
+    phi_table, most_classes = _tabulate_phi(plan), 0
+    for count in plan.n_classes:
+        most_classes = max(most_classes, count)
     in_weka_order = table.has_missing or len(phi_table) == 0
-    candidates = np.empty((len(table.n_values), 3), np.float64)
-    n_rows = plan.targets.shape[1]
-    scratch = Scratch(np.zeros(n_rows, np.int64), phi_table, candidates, np.empty(n_rows, np.float64))
-    visible = np.empty(len(table.n_values), np.bool_)
+    flags, columns = separate_flags(table.sorted, n_rows)
+    scratch = new_scratch(phi_table, n_rows, n_columns, most_classes)
+    visible, drawn = np.empty(n_columns, np.bool_), np.zeros(n_rows, np.bool_)
     visible[:] = True
+    class_weights = np.zeros(most_classes, np.float64)
+    entries, sample_of_entries = columns, -1
 
     root, n_classes = np.zeros(n_trees + 1, np.int64), np.empty(n_trees, np.int64)
     stored = np.empty(2 * n_trees, NODE)
     answers = Answers(np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0, np.float64))
     for tree in range(n_trees):
-        target, drawn = plan.target[tree], plan.sample[tree]
-        for label in range(table.labels.shape[1]):
-            visible[n_features + label] = plan.place[drawn, label] < plan.place[drawn, target]
+        target, number = plan.target[tree], plan.sample[tree]
+        first, end, n_classes[tree] = plan.start[number], plan.start[number + 1], plan.n_classes[target]
+        sample = Sample(plan.rows[first:end], plan.weights[first:end])
         problem = Problem(
-            table, plan.targets[target], plan.n_classes[target], visible, options, in_weka_order
-        )
-        first, end = plan.start[drawn], plan.start[drawn + 1]
-
-        nodes = grow(problem, Sample(plan.rows[first:end], plan.weights[first:end]), scratch)
-        if options.collapse:
-            collapse(nodes)
-        if options.prune:
-            prune(problem, nodes)
+            table, plan.targets[target], n_classes[tree], visible, options, in_weka_order, drawn,
+            class_weights[: n_classes[tree]],
+        )  # fmt: skip
+        nodes = [new_leaf(problem, sample)]
+        if is_worth_splitting(options, nodes[0]):
+            for label in range(table.labels.shape[1]):
+                visible[table.features.width + label] = plan.place[number, label] < plan.place[number, target]
+            _mark(drawn, sample, True)
+            if in_weka_order:
+                grow_in_weka_order(problem, nodes)
+            else:
+                if number != sample_of_entries:
+                    entries, sample_of_entries = (
+                        entries_of(sample, columns, scratch.weight_of, options),
+                        number,
+                    )
+                grow(problem, nodes, entries, flags, scratch)
+            _mark(drawn, sample, False)
+            if options.collapse:
+                collapse(nodes)
+            if options.prune and nodes[0].column != LEAF:
+                prune(problem, nodes)
 
         stored = with_room(stored, root[tree] + len(nodes))
         n_nodes, answers = _store(problem, nodes, stored[root[tree] :], answers, root[tree])
-        root[tree + 1], n_classes[tree] = root[tree] + n_nodes, problem.n_classes
+        root[tree + 1] = root[tree] + n_nodes
     return Forest(root, n_classes, stored[: root[-1]], trimmed(answers, root[-1]))
+
+
+@inner_step
+def _mark(marks: np.ndarray, sample: Sample, mark: bool) -> None:
+    for row in sample.rows:
+        marks[row] = mark
 
 
 @step
@@ -138,11 +163,12 @@ def _store(
         record.share = 0.0 if node.empty or index == 0 else node.branch_weight / parent.weight
         for branch in range(node.n_children):
             queue.append((nodes[node.first_child + branch], node))
-        # An empty leaf answers as its parent would.
-        distribution = (
-            _distribution(problem, parent if node.empty else node) if node.column == LEAF else np.empty(0)
-        )
+        distribution = problem.class_weights[: problem.n_classes if node.column == LEAF else 0]
+        if node.column == LEAF:  # An empty leaf answers as its parent would.
+            source = parent if node.empty else node
+            _fill_distribution(problem, source.counted, source.weight, distribution)
         answers = with_answer(answers, n_answers + index, distribution)
+        distribution[:] = 0.0
         index += 1
 
     for index in range(len(queue) - 1, -1, -1):
@@ -154,15 +180,14 @@ def _store(
     return len(queue), answers
 
 
-@step
-def _distribution(problem: Problem, node: Node) -> np.ndarray:
-    shares = class_weights_of(problem, node.counted)
+@inner_step
+def _fill_distribution(problem: Problem, sample: Sample, weight: float, shares: np.ndarray) -> None:
+    add_class_weights(shares, problem.target, sample)
     for kind in range(len(shares)):
         if problem.options.laplace:
-            shares[kind] = (shares[kind] + 1) / (node.weight + len(shares))
+            shares[kind] = (shares[kind] + 1) / (weight + len(shares))
         else:
-            shares[kind] = 0.0 if is_zero(node.weight) else shares[kind] / node.weight
-    return shares
+            shares[kind] = 0.0 if is_zero(weight) else shares[kind] / weight
 
 
 @step

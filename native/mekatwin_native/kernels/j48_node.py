@@ -39,6 +39,10 @@ class Problem(NamedTuple):
     visible: np.ndarray
     options: Options
     in_weka_order: bool
+    # Whether each row is in the tree's sample.
+    drawn: np.ndarray
+    # Scratch that is left zero.
+    class_weights: np.ndarray
 
 
 class Sample(NamedTuple):
@@ -76,10 +80,16 @@ structref.define_proxy(Node, _NodeType, list(Node.__annotations__))
 
 
 @step
-def new_leaf(problem: Problem, sample: Sample, branch_weight: float) -> Node:
+def new_leaf(problem: Problem, sample: Sample) -> Node:
     weight = add_up(sample.weights)
     majority = majority_weight(problem, sample)
-    return Node(sample, sample, weight, majority, branch_weight, is_zero(weight), LEAF, 0.0, 0, 0, 0.0, False)
+    return Node(sample, sample, weight, majority, weight, is_zero(weight), LEAF, 0.0, 0, 0, 0.0, False)
+
+
+@step
+def set_test(node: Node, column: int, n_values: int, threshold: float, first_child: int) -> None:
+    node.column, node.threshold = column, threshold
+    node.first_child, node.n_children = first_child, n_values if n_values else 2
 
 
 @inner_step
@@ -93,20 +103,22 @@ def add_up(weights: np.ndarray) -> float:
 @inner_step
 def add_class_weights(class_weights: np.ndarray, target: np.ndarray, sample: Sample) -> None:
     for index in range(len(sample.rows)):
-        class_weights[target[sample.rows[index]]] += sample.weights[index]
+        class_weights[np.uint32(target[sample.rows[index]])] += sample.weights[index]
 
 
-@step
-def class_weights_of(problem: Problem, sample: Sample) -> np.ndarray:
-    class_weights = np.zeros(problem.n_classes, np.float64)
-    add_class_weights(class_weights, problem.target, sample)
-    return class_weights
-
-
-@step
+@inner_step
 def majority_weight(problem: Problem, sample: Sample) -> float:
-    class_weights = class_weights_of(problem, sample)
-    return class_weights[first_largest(class_weights)]
+    class_weights, majority = problem.class_weights, 0.0
+    add_class_weights(class_weights, problem.target, sample)
+    if problem.in_weka_order or len(class_weights) < len(sample.rows):
+        majority = class_weights[first_largest(class_weights)]
+        for kind in range(len(class_weights)):
+            class_weights[kind] = 0.0
+    else:  # A powerset has far more classes than a small node has rows.
+        for row in sample.rows:
+            kind = np.uint32(problem.target[row])
+            majority, class_weights[kind] = max(majority, class_weights[kind]), 0.0
+    return majority
 
 
 @inner_step
@@ -143,7 +155,7 @@ def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_
     size, n_branches = len(sample.rows), node.n_children
     counted = Sample(np.empty(size, np.uint32), np.empty(size, np.float64))
     branch_weights, start = np.zeros(n_branches, np.float64), np.zeros(n_branches + 1, np.int64)
-    branches = _branches(table, node, known_order)
+    branches = branches_of(table, node, known_order)
     n_counted, weight = 0, 0.0
     for index in range(size):
         if branches[index] != UNKNOWN:
@@ -157,7 +169,7 @@ def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_
         weight = add_up(branch_weights)
 
     if known_order.rows is not sample.rows:
-        branches = _branches(table, node, sample)
+        branches = branches_of(table, node, sample)
     n_unknown = size - n_counted
     if n_unknown:
         weight = _weigh_unknown(sample, branches, branch_weights, weight, counted, n_counted)
@@ -182,7 +194,7 @@ def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_
 
 
 @step
-def _branches(table: Table, node: Node, sample: Sample) -> np.ndarray:
+def branches_of(table: Table, node: Node, sample: Sample) -> np.ndarray:
     column, threshold = node.column, node.threshold
     branches = np.empty(len(sample.rows), np.int64)
     for index in range(len(sample.rows)):

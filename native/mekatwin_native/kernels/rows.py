@@ -37,15 +37,15 @@ def value_at(rows: Rows, row: int, column: int) -> float:
 @inner_step
 def stored_value(indices: np.ndarray, values: np.ndarray, first: int, end: int, index: int) -> float:
     """The value stored for `index` in a sorted stretch of a sparse matrix, else 0."""
-    while first < end:
-        middle = (first + end) >> 1
-        if indices[middle] == index:
-            return values[middle]
-        if indices[middle] < index:
-            first = middle + 1
-        else:
-            end = middle
-    return 0.0
+    if first == end:
+        return 0.0
+    # The steps depend on the length alone, so the processor need not guess any comparison.
+    place, length = np.uint64(first), np.uint64(end - first)
+    while length > np.uint64(1):
+        half = length >> np.uint64(1)
+        place += half * np.uint64(indices[place + half] <= index)
+        length -= half
+    return values[place] if indices[place] == index else 0.0
 
 
 @kernel

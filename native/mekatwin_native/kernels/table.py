@@ -9,6 +9,7 @@ from mekatwin_native.kernels.rows import Rows, column_of, count_rows, value_at
 from mekatwin_native.kernels.weka_sort import weka_sort
 
 MISSING_SORTS_AS = np.finfo(np.float64).max
+_MOST_SORTED_BY_COUNTING = 64
 
 
 class SortedColumns(NamedTuple):
@@ -43,6 +44,41 @@ def cell(table: Table, row: int, column: int) -> float:
     return float(table.labels[row, column - table.features.width])
 
 
+@inner_step
+def comes_before(table: Table, column: int, other: int) -> bool:
+    """In MEKA's order, which has the labels first."""
+    is_label, other_is_label = column >= table.features.width, other >= table.features.width
+    return column < other if is_label == other_is_label else is_label
+
+
+@inner_step
+def largest_value_up_to(table: Table, column: int, limit: float, among: np.ndarray) -> float:
+    """Of the rows marked in `among`, at least one of which must have such a value."""
+    entries, place, last = table.sorted, 0, len(table.sorted.columns) - 1
+    while place < last:
+        middle = (place + last) // 2
+        place, last = (
+            (middle + 1, last) if comes_before(table, entries.columns[middle], column) else (place, middle)
+        )
+    first, end = entries.start[place], entries.start[place + 1]
+    entry, above = first, end
+    while entry < above:
+        middle = (entry + above) // 2
+        entry, above = (middle + 1, above) if entries.values[middle] <= limit else (entry, middle)
+    while entry > first and not among[entries.rows[entry - 1]]:
+        entry -= 1
+    if entry == first:
+        return 0.0
+    if not entries.values[entry - 1] < 0 <= limit:
+        return entries.values[entry - 1]
+    n_zeros = 0
+    for row in range(len(among)):
+        n_zeros += among[row]
+    for row in entries.rows[first:end]:
+        n_zeros -= among[row]
+    return 0.0 if n_zeros else entries.values[entry - 1]
+
+
 @kernel
 def sort_table(features: Rows, n_values: np.ndarray, labels: np.ndarray) -> Table:
     """`n_values` covers the features, then the labels; it is 0 for a numeric column."""
@@ -66,7 +102,9 @@ def sort_table(features: Rows, n_values: np.ndarray, labels: np.ndarray) -> Tabl
             all_equal &= value == values[first]
         if all_equal and (count == 0 or count == n_rows):
             continue
-        if not all_equal:
+        if not all_equal and count <= _MOST_SORTED_BY_COUNTING:
+            _sort_by_counting(keys[:count], order)
+        elif not all_equal:
             weka_sort(keys, order[:count])
         to = kept.start[n_kept]
         for index in range(count):
@@ -77,6 +115,20 @@ def sort_table(features: Rows, n_values: np.ndarray, labels: np.ndarray) -> Tabl
         kept.start[n_kept] = to + count
     varying = SortedColumns(kept.columns[:n_kept], kept.start[: n_kept + 1], kept.rows, kept.values)
     return Table(features, labels, n_values, varying, has_missing)
+
+
+@inner_step
+def _sort_by_counting(keys: np.ndarray, order: np.ndarray) -> None:
+    """Comparing every key with every other needs no branch, and so beats quicksort on a short column."""
+    for rank in range(len(keys)):
+        order[rank] = -1
+    for index in range(len(keys)):
+        key, rank = keys[index], 0
+        for other in range(len(keys)):
+            rank += keys[other] < key
+        while order[np.uint64(rank)] >= 0:
+            rank += 1
+        order[np.uint64(rank)] = index
 
 
 @step
@@ -108,16 +160,14 @@ def _by_column(features: Rows, labels: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 @step
-def restrict(source: SortedColumns, weight_of: np.ndarray, visible: np.ndarray, least: int) -> SortedColumns:
-    """The entries of the rows that have weight, in the visible columns where those weigh at least `least`."""
+def restrict(source: SortedColumns, weight_of: np.ndarray, least: int) -> SortedColumns:
+    """The entries of the rows that have weight, in the columns where those weigh at least `least`."""
     size = source.start[-1] + 1
     columns, start = np.empty(len(source.columns), np.int64), np.empty(len(source.start), np.int64)
     rows, values = np.empty(size, np.uint32), np.empty(size, np.float64)
     n_columns = start[0] = 0
     one = np.uint64(1)
     for place in range(len(source.columns)):
-        if not visible[source.columns[place]]:
-            continue
         to, mass = np.uint64(start[n_columns]), 0
         for entry in range(np.uint64(source.start[place]), np.uint64(source.start[place + 1])):
             # Written always and kept by moving on, as a branch here would be guessed wrong half the time.
