@@ -23,4 +23,6 @@ class BinaryRelevance(TreeBased, MultiLabelClassifier):
         self._train(rows, Y.T, every_row(read_weights(sample_weight, len(Y))))
 
     def _score(self, rows: Rows) -> np.ndarray:
-        return scores_by_row(self._poll(rows, PROBABILITY, self._n_labels), np.ones(self._n_labels))
+        return scores_by_row(
+            self._poll(self._columns(rows), PROBABILITY, self._n_labels), np.ones(self._n_labels)
+        )

@@ -39,7 +39,9 @@ class ClassifierChain(TreeBased, MultiLabelClassifier):
         return shuffled_chain(n_labels, seed) if shuffled else np.arange(n_labels)
 
     def _score(self, rows: Rows) -> np.ndarray:
-        return scores_by_row(self._poll(rows, MEKA_DECISION, self._n_labels), np.ones(self._n_labels))
+        return scores_by_row(
+            self._poll(self._columns(rows), MEKA_DECISION, self._n_labels), np.ones(self._n_labels)
+        )
 
 
 def shuffled_chain(n_labels: int, seed: int) -> np.ndarray:

@@ -40,7 +40,7 @@ class _Ensemble(TreeBased, MultiLabelClassifier):
         self._divisors = np.full(n_labels, float(len(members)))
 
     def _score(self, rows: Rows) -> np.ndarray:
-        return scores_by_row(self._poll(rows, self._rule, self._n_labels), self._divisors)
+        return scores_by_row(self._poll(self._columns(rows), self._rule, self._n_labels), self._divisors)
 
 
 @estimator

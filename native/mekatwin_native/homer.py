@@ -43,8 +43,9 @@ class HOMER(TreeBased, MultiLabelClassifier):
         self._train(rows, relevant, samples, sample=self._parent + 1)
 
     def _score(self, rows: Rows) -> np.ndarray:
-        confidences = self._poll(rows, PROBABILITY, len(self._parent))
-        decisions = self._poll(rows, MULAN_DECISION, len(self._parent))
+        columns = self._columns(rows)
+        confidences = self._poll(columns, PROBABILITY, len(self._parent))
+        decisions = self._poll(columns, MULAN_DECISION, len(self._parent))
         totals = hierarchy_scores(confidences, decisions, self._parent, self._label, self._n_labels)
         return scores_by_row(totals, np.ones(self._n_labels))
 

@@ -34,5 +34,5 @@ class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
         self._rival = np.append(np.full(n_labels, NOBODY), second[pairs])
 
     def _score(self, rows: Rows) -> np.ndarray:
-        votes = self._poll(rows, MULAN_DECISION, self._n_labels, self._rival)
+        votes = self._poll(self._columns(rows), MULAN_DECISION, self._n_labels, self._rival)
         return scores_by_row(votes, np.full(self._n_labels, float(self._n_labels)))

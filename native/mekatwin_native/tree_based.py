@@ -88,10 +88,10 @@ class TreeBased(Classifier):
     def _columns(self, rows: Rows) -> Columns:
         return take_columns(rows, self._tested, self._n_columns)
 
-    def _poll(self, rows: Rows, rule: int, n_labels: int, rival: Any = NOBODY) -> np.ndarray:
+    def _poll(self, columns: Columns, rule: int, n_labels: int, rival: Any = NOBODY) -> np.ndarray:
         """For each target, a line with the sum of what its two-class trees give each row."""
         ballot = Ballot(rule, self._target, _integers(rival, len(self._target)), n_labels)
-        return poll_trees(self._forest, self._columns(rows), ballot, rows.width)
+        return poll_trees(self._forest, columns, ballot, self.n_features_in_)
 
     def _class_names(self, tree: int) -> Sequence[str]:
         return [str(kind) for kind in range(self._forest.n_classes[tree])]

@@ -1,5 +1,6 @@
 """Compiling ahead of use."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -19,7 +20,7 @@ _X = _Y.astype(np.float64)
 
 def compile_kernels() -> None:
     """Compile every kernel, or load it from the cache, so that later calls and other processes need not."""
-    with ExitStack() as helpers, event.install_listener("numba:compile", _SecondCore(helpers)):
+    with ExitStack() as undo, event.install_listener("numba:compile", _ColdCache(undo)):
         _use_tree_kernels()
     use_other_kernels()
     for model in (native.HOMER(), native.RAkEL()):
@@ -45,18 +46,27 @@ def use_other_kernels() -> None:
         model.fit(_X, _Y).predict_proba(_X)
 
 
-class _SecondCore(event.Listener):
-    """Numba compiles on one core. Once the cache proves cold, another process fills in the other half."""
+class _ColdCache(event.Listener):
+    """Once the cache proves cold, another process fills in half of it, as Numba compiles on one core.
 
-    def __init__(self, helpers: ExitStack) -> None:
-        self._helpers, self._wanted = helpers, (os.cpu_count() or 1) > 1
+    Both pause the garbage collector, which would take a tenth of the time.
+    """
+
+    def __init__(self, undo: ExitStack) -> None:
+        self._undo, self._found = undo, False
 
     def on_start(self, compilation: Any) -> None:
-        if self._wanted:
-            self._wanted = False
-            command = [sys.executable, "-P", "-c", f"import {__name__} as m; m.use_other_kernels()"]
+        if self._found:
+            return
+        self._found = True
+        if gc.isenabled():
+            gc.disable()
+            self._undo.callback(gc.enable)
+        if (os.cpu_count() or 1) > 1:
+            program = f"import gc; gc.disable(); import {__name__} as m; m.use_other_kernels()"
             # Whatever it fails to compile, this process compiles next, with any error in view.
-            self._helpers.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            helper = subprocess.Popen([sys.executable, "-P", "-c", program], stderr=subprocess.DEVNULL)
+            self._undo.enter_context(helper)
 
     def on_end(self, compilation: Any) -> None:
         pass

@@ -83,6 +83,16 @@ def test_j48_grows_the_same_tree(problem, options, weights):
     assert np.array_equal(twin.predict_proba(X_test), java.predict_proba(X_test))
 
 
+@pytest.mark.parametrize("name", ["br", "lp", "rakel2", "clr", "ecc"])
+@seeded(3)
+@given(seed=st.integers(0, 2**31), every=st.sampled_from((1, 3, 1000)), options=tree_options)
+def test_long_chains_of_words(name, seed, every, options):
+    columns = ("word",) * 40 + ("signed",) + ("word",) * 40
+    X, Y, X_test, _ = Problem(seed, 300, 5, columns, is_sparse=True).build()
+    nominal = {column: 2 for column in range(0, len(columns), every) if columns[column] == "word"}
+    assert_twins_agree(name, X, Y, X_test, nominal, **options, **({"n_members": 2} if name == "ecc" else {}))
+
+
 @seeded(20)
 @given(problem=problems(), data=st.data())
 def test_any_chain_order(problem, data):

@@ -11,11 +11,13 @@ from scipy import sparse
 
 import mekatwin
 from mekatwin_native import J48
+from mekatwin_native.inputs import read_training_rows
 from mekatwin_native.kernels.em import em_clusters
 from mekatwin_native.kernels.j48_prune import estimated_errors
 from mekatwin_native.kernels.java_hash import hash_order
 from mekatwin_native.kernels.java_random import draws, shuffle
 from mekatwin_native.kernels.kmeans import balanced_clusters
+from mekatwin_native.kernels.table import largest_value_up_to, sort_table
 from mekatwin_native.kernels.weka_sort import weka_sort
 from mekatwin_native.powerset import random_subsets
 from slow import clustering, java, methods
@@ -63,6 +65,22 @@ def test_sort(values):
     assert sorted_positions(values) == java.weka_sorted(range(len(values)), values.__getitem__)
 
 
+@seeded(60)
+@given(problems(rows=(2, 90), labels=(1, 1)), st.data())
+def test_sorted_columns_and_their_largest_values(problem, data):
+    X, _, _, _ = problem.build()
+    schema, rows = read_training_rows(X, None, "a test")
+    table, X = sort_table(rows, schema.n_values, np.empty((X.shape[0], 0), np.int8)), dense(X)
+    among = np.random.RandomState(problem.seed).random_sample(len(X)) < 0.6
+    for place, column in enumerate(table.sorted.columns):
+        entries = slice(*table.sorted.start[place : place + 2])
+        assert_array_equal(table.sorted.values[entries], np.sort(X[X[:, column] != 0, column]))
+        assert_array_equal(table.sorted.values[entries], X[table.sorted.rows[entries], column])
+        limit = data.draw(st.floats(-2, 2))
+        if len(below := X[among & (X[:, column] <= limit), column]):
+            assert largest_value_up_to(table, column, limit, among) == below.max()
+
+
 @seeded(50)
 @given(st.integers(-(2**31), 2**31 - 1), st.integers(1, 2**31 - 1))
 def test_generator(seed, bound):
@@ -99,6 +117,17 @@ def test_a_large_tree_is_walked_as_a_small_one_is_swept():
     model = J48(nominal=nominal, unpruned=True, mdl_correction=False).fit(X, Y @ [1, 2, 4])
     assert len(model.format_trees()[0].splitlines()) > 200
     assert_array_equal(model.predict_proba(X_test), model.predict_proba(sparse.csr_array(X_test)))
+
+
+@pytest.mark.parametrize("n_labels", [1, 3, 9])
+@pytest.mark.parametrize("weights", [(1,), (1, 2, 3)])
+def test_counted_flags_grow_the_tree_that_scanned_columns_grow(n_labels, weights):
+    X, Y, _, _ = Problem(n_labels, 1500, n_labels, ("word",) * 300, is_sparse=True).build()
+    y, weights = Y @ 2 ** np.arange(n_labels), np.random.RandomState(0).choice(weights, len(Y))
+    # A column of 0 and 2 is no flag, but has the same cut.
+    counted, scanned = (J48(unpruned=True).fit(rows, y, weights).format_trees()[0] for rows in (X, 2 * X))
+    assert counted == scanned
+    assert "|   " * 30 in counted
 
 
 SLOW_METHODS = {

@@ -60,6 +60,8 @@ def _column(random, kind, size, n_values):
             return 1 + random.randint(12, size=size) * 6e-6
         case "binary":
             return (random.random_sample(size) < 0.25) * 1.0
+        case "word":
+            return (random.random_sample(size) < random.uniform(0.01, 0.06)) * 1.0
         case "signed":
             return random.randint(-20, 20, size=size) * (random.random_sample(size) < 0.5) / 10
         case "nominal":

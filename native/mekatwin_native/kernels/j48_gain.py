@@ -119,9 +119,11 @@ def numeric_candidate(tally: Tally, rows: np.ndarray, values: np.ndarray, mdl_co
         middle, hinge = 0, 0.0
         while middle < count and values[middle] < 0:
             middle += 1
-    from_left, n_left = _weigh_cuts(tally, rows, values, 0, 1, middle, hinge)
-    from_right, n_right = _weigh_cuts(tally, rows, values, count - 1, -1, count - middle, hinge)
-    lowest, n_admissible = min(from_left, from_right), n_left + n_right
+    lowest, n_admissible = np.inf, 0
+    for first, direction, length in ((0, 1, middle), (count - 1, -1, count - middle)):
+        if length:
+            found, n_found = _weigh_cuts(tally, rows, values, first, direction, length, hinge)
+            lowest, n_admissible = min(lowest, found), n_admissible + n_found
     if n_admissible == 0:
         return Candidate(-1.0, 0.0, 0.0)
 
@@ -175,9 +177,8 @@ def _weigh_cuts(
         apart = value + _SMALLEST_GAP < neighbour if direction > 0 else neighbour + _SMALLEST_GAP < value
         disorder = _known_side_term(tally, side) - class_phi if apart else np.inf
         tally.cuts[index] = disorder
-        lowest = lowest if lowest < disorder else disorder
-        n_admissible += disorder < np.inf
-    if length and not two_classes:
+        lowest, n_admissible = min(lowest, disorder), n_admissible + (disorder < np.inf)
+    if not two_classes:
         _clear(tally.side, tally.target, rows)
     return lowest, n_admissible
 
