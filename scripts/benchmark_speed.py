@@ -20,7 +20,7 @@ import pandas as pd
 import peers
 from scipy.sparse import csr_matrix, issparse
 from threadpoolctl import threadpool_limits
-from timing import fit_and_score, print_hardware, print_header, print_row
+from timing import cpu_limit, fit_and_score, print_hardware, print_header, print_row
 
 import mekatwin
 from mekatwin.data.corpora import CORPORA
@@ -29,6 +29,7 @@ from mekatwin.splits import nested_split
 
 SIZES = (2, 4, 8, 16, 32, 64)
 WARM_UP_CORPUS = "emotions"
+PEER_LIMIT = 3
 
 
 class Cell(NamedTuple):
@@ -87,25 +88,33 @@ def compare_engines(folds: int) -> None:
 
 def compare_peers() -> None:
     libraries = {"scikit-learn": peers.scikit_learn(), "scikit-multilearn-ng": peers.scikit_multilearn()}
-    seconds: dict[tuple[str, str], list[tuple[float, float]]] = {}
     warnings.simplefilter("ignore")
-    for corpora in ([WARM_UP_CORPUS], list(CORPORA)):
-        seconds.clear()
-        for cell, (library, makers) in product(cells(corpora, 1), libraries.items()):
-            X, X_test = (csr_matrix(rows) if issparse(rows) else rows for rows in (cell.X, cell.X_test))
-            # A peer fails in its own ways on two rows or a constant label; such a cell is left out.
-            with suppress(ValueError, IndexError, TypeError, KeyError):
-                _, theirs = fit_and_score(makers[cell.method](cell.Y), X, cell.Y, X_test)
-                seconds.setdefault((library, cell.method), []).append((theirs, cell.native()[1]))
+    warm_up, timed = list(cells([WARM_UP_CORPUS], 1)), list(cells(list(CORPORA), 1))
+    title = f"A peer's CPU time over the native engine's. A peer is stopped at {PEER_LIMIT} s a cell"
+    print_header(title, "method", "peer", "cells, of 30, that it ran", "stopped", "ratio")
+    for method, (library, makers) in product(PAPER_METHODS, libraries.items()):
+        if method in makers:
+            _race(makers[method], [cell for cell in warm_up if cell.method == method])
+            theirs, ours = _race(makers[method], [cell for cell in timed if cell.method == method]).T
+            n_stopped = (theirs == PEER_LIMIT).sum()
+            ratio = f"{'over ' if n_stopped else ''}{theirs.sum() / ours.sum():.3g}"
+            print_row([method, library, len(theirs), n_stopped, ratio])
 
-    def ratio(pairs: list[tuple[float, float]]) -> str:
-        return f"{np.divide(*np.sum(pairs, axis=0)):.3g} ({len(pairs)})" if pairs else "none"
 
-    print_header(
-        "A peer's CPU time over the native engine's (cells, of 30, that it ran)", "method", *libraries
-    )
-    for method in PAPER_METHODS[1:]:
-        print_row([method, *(ratio(seconds.get((library, method), [])) for library in libraries)])
+def _race(make_peer: peers.Maker, some_cells: list[Cell]) -> np.ndarray:
+    """The peer's seconds and the native engine's, a row for each cell that the peer can run."""
+    pairs = []
+    for cell in some_cells:
+        X, X_test = (csr_matrix(rows) if issparse(rows) else rows for rows in (cell.X, cell.X_test))
+        try:
+            with cpu_limit(PEER_LIMIT):
+                _, theirs = fit_and_score(make_peer(cell.Y), X, cell.Y, X_test)
+        except TimeoutError:
+            theirs = PEER_LIMIT
+        except (ValueError, IndexError, TypeError, KeyError):
+            continue  # A peer fails in its own ways on two rows or a constant label.
+        pairs.append((theirs, cell.native()[1]))
+    return np.array(pairs).reshape(-1, 2)
 
 
 def measure_latency() -> None:

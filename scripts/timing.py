@@ -1,6 +1,8 @@
 """What the speed benchmarks share."""
 
-from collections.abc import Iterable
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from time import process_time
 from typing import Any
 
@@ -15,6 +17,21 @@ def fit_and_score(estimator: Any, X: Any, Y: np.ndarray, X_test: Any) -> tuple[A
     estimator.fit(X, Y)
     scores = estimator.predict_proba(X_test)
     return scores, process_time() - start
+
+
+@contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raise TimeoutError in Python code that takes longer. Windows has no such timer."""
+
+    def stop(*_: object) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def print_hardware() -> None:
