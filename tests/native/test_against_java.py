@@ -69,7 +69,7 @@ def test_methods_agree_on_any_data_and_parameters(name, problem, data):
 @given(
     problem=problems(rows=(4, 300), labels=(1, 3)),
     options=tree_options,
-    weights=st.sampled_from((None, (1, 2, 5), (0.3, 1.0, 2.7), (0, 1, 2))),
+    weights=st.sampled_from((None, (1, 2, 5), (0.3, 1.0, 2.7), (0, 1, 2), (1, 90, 5000))),
 )
 def test_j48_grows_the_same_tree(problem, options, weights):
     X, Y, X_test, nominal = problem.build()

@@ -8,7 +8,7 @@ from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.kernels.j48_choice import is_worth_splitting
 from mekatwin_native.kernels.j48_flags import separate_flags
 from mekatwin_native.kernels.j48_gain import x_log_x
-from mekatwin_native.kernels.j48_grow import entries_of, grow, new_scratch
+from mekatwin_native.kernels.j48_grow import grow
 from mekatwin_native.kernels.j48_node import (
     LEAF,
     Node,
@@ -21,12 +21,14 @@ from mekatwin_native.kernels.j48_node import (
     new_leaf,
 )
 from mekatwin_native.kernels.j48_prune import collapse, prune
+from mekatwin_native.kernels.j48_split import entries_of, new_scratch
 from mekatwin_native.kernels.j48_weka_order import grow_in_weka_order
 from mekatwin_native.kernels.table import Table
 from mekatwin_native.kernels.tolerance import is_zero
 
-# Beyond this total weight a table of x·ln x would cost more than it saves.
+# A node fills tables as long as its weight. Past these, in all or for each value, sorting is cheaper.
 _HEAVIEST_TABULATED = 1 << 24
+_HEAVIEST_PER_VALUE = 64
 
 NODE = np.dtype(
     [
@@ -79,7 +81,8 @@ class Forest(NamedTuple):
 @kernel
 def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
     n_trees, n_rows, n_columns = len(plan.target), plan.targets.shape[1], len(table.n_values)
-    phi_table, most_classes = _tabulate_phi(plan), 0
+    phi_table = _tabulate_phi(plan, min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * n_rows * n_columns))
+    most_classes = 0
     for count in plan.n_classes:
         most_classes = max(most_classes, count)
     in_weka_order = table.has_missing or len(phi_table) == 0
@@ -134,14 +137,14 @@ def _mark(marks: np.ndarray, sample: Sample, mark: bool) -> None:
 
 
 @step
-def _tabulate_phi(plan: Plan) -> np.ndarray:
-    """x·ln x for every sum of weights that can occur; empty unless all weights are positive whole numbers."""
+def _tabulate_phi(plan: Plan, limit: int) -> np.ndarray:
+    """x·ln x for every sum of weights that can occur; empty unless all are whole, from 1 to `limit`."""
     heaviest, whole = 0.0, True
     for drawn in range(len(plan.start) - 1):
         heaviest = max(heaviest, add_up(plan.weights[plan.start[drawn] : plan.start[drawn + 1]]))
     for weight in plan.weights:
         whole &= weight >= 1 and weight == np.floor(weight)
-    table = np.empty(int(heaviest) + 1 if whole and heaviest <= _HEAVIEST_TABULATED else 0, np.float64)
+    table = np.empty(int(heaviest) + 1 if whole and heaviest <= limit else 0, np.float64)
     for weight in range(len(table)):
         table[weight] = x_log_x(float(weight))
     return table

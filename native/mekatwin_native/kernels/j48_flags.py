@@ -125,11 +125,9 @@ def offer_flags(
             class_phi += tally.class_phi - class_term(tally, commonest, 0) + flags.class_phi_change[flag]
         branch_phi = phi(side, tally.terms) + phi(tally.weight - side, tally.terms)
         gain = plain_gain(tally, branch_phi - class_phi)
-        # Only a nominal column offers a split that gains nothing, and so lowers the mean gain.
-        candidate = Candidate(
-            gain if nominal or gain > EPSILON else -1.0, gain_ratio(tally, gain, branch_phi), 0.5
-        )
-        n_offers = note(offers, n_offers, flags.columns[flag], candidate)
+        if nominal or gain > EPSILON:  # Only a nominal column offers a split that gains nothing.
+            candidate = Candidate(gain, gain_ratio(tally, gain, branch_phi), 0.5)
+            n_offers = note(offers, n_offers, flags.columns[flag], candidate)
     for flag in range(0 if two_classes else len(flags.columns)):
         flags.class_phi_change[flag] = 0.0
     return n_offers

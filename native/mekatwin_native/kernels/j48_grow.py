@@ -4,70 +4,14 @@ Sums of whole numbers come out alike in any order, so a node can inherit its par
 counts, and the tree's rows can be rearranged in place.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.kernels.j48_choice import OFFER, choose, is_worth_splitting, many_valued_from, note
-from mekatwin_native.kernels.j48_flags import Flags, count_flags, offer_flags
-from mekatwin_native.kernels.j48_gain import (
-    LARGEST_MINIMUM_SIDE,
-    Tally,
-    Terms,
-    minimum_side,
-    nominal_candidate,
-    numeric_candidate,
-    side_term,
-)
-from mekatwin_native.kernels.j48_node import (
-    LEAF,
-    Node,
-    Options,
-    Problem,
-    Sample,
-    branches_of,
-    new_leaf,
-    set_test,
-)
-from mekatwin_native.kernels.table import SortedColumns, Table, restrict
-
-
-class Scratch(NamedTuple):
-    """What the trees of a forest share. `weight_of` and the last two lines of `by_class` are left zero."""
-
-    terms: Terms
-    weight_of: np.ndarray
-    by_class: np.ndarray
-    cuts: np.ndarray
-    offers: np.ndarray
-
-
-@step
-def new_scratch(phi_table: np.ndarray, n_rows: int, n_columns: int, n_classes: int) -> Scratch:
-    size = len(phi_table)
-    terms = Terms(
-        phi_table,
-        np.empty(size, np.float64),
-        np.empty(size + n_classes, np.float64),
-        np.empty(n_classes, np.int64),
-    )
-    weight_of, by_class = np.zeros(n_rows, np.int64), np.zeros((3, n_classes), np.int64)
-    return Scratch(terms, weight_of, by_class, np.empty(n_rows, np.float64), np.empty(n_columns + 1, OFFER))
-
-
-@step
-def entries_of(
-    sample: Sample, columns: SortedColumns, weight_of: np.ndarray, options: Options
-) -> SortedColumns:
-    """A sample's part of the columns that could split it."""
-    if len(columns.columns) == 0:
-        return columns
-    _set_weights(weight_of, sample, 1)
-    # Of any split, some branch that holds only non-zero values weighs this much.
-    entries = restrict(columns, weight_of, min(options.min_leaf, LARGEST_MINIMUM_SIDE))
-    _set_weights(weight_of, sample, 0)
-    return entries
+from mekatwin_native.compiling import step
+from mekatwin_native.kernels.j48_choice import is_worth_splitting, many_valued_from
+from mekatwin_native.kernels.j48_flags import Flags, count_flags
+from mekatwin_native.kernels.j48_node import LEAF, Node, Problem, Sample, branches_of, new_leaf, set_test
+from mekatwin_native.kernels.j48_split import Scratch, entries_of, find_split
+from mekatwin_native.kernels.table import SortedColumns, Table
 
 
 @step
@@ -86,7 +30,7 @@ def grow(problem: Problem, nodes: list[Node], entries: SortedColumns, flags: Fla
         if len(counts) == 0:
             counts = np.zeros((2, len(flags.columns)), np.int32)
             count_flags(counts, flags, target, commonest, node.sample, 1)
-        column, threshold = _find_split(
+        column, threshold = find_split(
             problem, node.sample, node.weight, entries, flags, counts, commonest, scratch, many_valued
         )
         if column == LEAF:
@@ -108,65 +52,6 @@ def grow(problem: Problem, nodes: list[Node], entries: SortedColumns, flags: Fla
                 count_flags(counts, flags, target, commonest, nodes[child].sample, -1)
             if child != heaviest and is_worth_splitting(options, nodes[child]):
                 waiting.append((child, entries, uncounted))
-
-
-@inner_step
-def _find_split(
-    problem: Problem,
-    sample: Sample,
-    weight: float,
-    entries: SortedColumns,
-    flags: Flags,
-    counts: np.ndarray,
-    commonest: int,
-    scratch: Scratch,
-    many_valued: float,
-) -> tuple[int, float]:
-    options, by_class, n_classes = problem.options, scratch.by_class, problem.n_classes
-    class_phi = _tabulate_classes(problem.target, sample, by_class[0], scratch.terms)
-    tally = Tally(
-        problem.target, scratch.weight_of, by_class[0][:n_classes], by_class[1][:n_classes],
-        by_class[2][:n_classes], scratch.cuts, scratch.terms, len(sample.rows), int(weight), weight,
-        class_phi, minimum_side(weight, n_classes, options.min_leaf),
-    )  # fmt: skip
-    n_offers = n_of_flags = offer_flags(problem, tally, sample, flags, counts, commonest, scratch.offers)
-    if len(entries.columns):
-        _set_weights(scratch.weight_of, sample, 1)
-        for side in range(tally.weight + 1):
-            scratch.terms.sides[side] = side_term(tally, side)
-        for place in range(len(entries.columns)):
-            first, end = np.uint64(entries.start[place]), np.uint64(entries.start[place + 1])
-            rows, values, column = entries.rows[first:end], entries.values[first:end], entries.columns[place]
-            if problem.table.n_values[np.uint64(column)]:
-                candidate = nominal_candidate(tally, rows, values, options.min_leaf)
-            else:
-                candidate = numeric_candidate(tally, rows, values, options.mdl_correction)
-            n_offers = note(scratch.offers, n_offers, column, candidate)
-        _set_weights(scratch.weight_of, sample, 0)
-    return choose(problem, scratch.offers[:n_offers], n_of_flags, many_valued)
-
-
-@inner_step
-def _tabulate_classes(target: np.ndarray, sample: Sample, class_weights: np.ndarray, terms: Terms) -> float:
-    """Note the weight and the terms of each class that the sample has; return Σ φ(class weight)."""
-    class_phi, index, start = 0.0, 0, 0
-    while index < len(sample.rows):
-        kind, weight = target[sample.rows[index]], 0
-        while index < len(sample.rows) and target[sample.rows[np.uint64(index)]] == kind:
-            weight += int(sample.weights[np.uint64(index)])
-            index += 1
-        class_weights[kind], terms.class_start[kind] = weight, start
-        for held in range(weight + 1):
-            terms.classes[np.uint64(start + held)] = terms.phi[held] + terms.phi[np.uint64(weight - held)]
-        class_phi += terms.phi[weight]
-        start += weight + 1
-    return class_phi
-
-
-@inner_step
-def _set_weights(weight_of: np.ndarray, sample: Sample, factor: int) -> None:
-    for index in range(len(sample.rows)):
-        weight_of[sample.rows[index]] = factor * int(sample.weights[index])
 
 
 @step
@@ -202,12 +87,11 @@ def _arranged(sample: Sample, groups: np.ndarray, n_groups: int) -> tuple[Sample
     for group in range(n_groups):
         start[group + 1] += start[group]
     arranged = Sample(np.empty(len(groups), np.uint32), np.empty(len(groups), np.float64))
-    for index in range(len(groups) - 1, -1, -1):
-        group = np.uint64(groups[np.uint64(index)])
+    # Filling each group from its end leaves `start` at the groups' beginnings.
+    for from_end in range(len(groups)):
+        index = np.uint64(len(groups) - 1 - from_end)
+        group = np.uint64(groups[index])
         start[group] -= 1
         to = np.uint64(start[group])
-        arranged.rows[to], arranged.weights[to] = (
-            sample.rows[np.uint64(index)],
-            sample.weights[np.uint64(index)],
-        )
+        arranged.rows[to], arranged.weights[to] = sample.rows[index], sample.weights[index]
     return arranged, start
