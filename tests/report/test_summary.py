@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from mekatwin.report import print_summary
+from mekatwin.report.cells import Cells
+from mekatwin.report.engines import compare_engines
 from report.made_up import AS_THE_PAPER_SAYS, changed, fail, leave_undone, made_up_run
 
 TWO = AS_THE_PAPER_SAYS.loc[["lp", "mlknn"]]
@@ -63,6 +65,14 @@ def test_a_cell_without_a_score_difference_is_no_agreement(summary):
     lines = summary(run)
     assert "Native scores equal Java's to 1e-9 on 60 of 60 cells." in lines
     assert "The scores of 60 cells could not be compared." in lines
+
+
+def test_one_unknown_score_difference_leaves_the_largest_unknown(summary):
+    run = made_up_run(truth=TWO)
+    run.results.loc[run.results.eval("method == 'lp' and fold == 0"), "score_difference"] = np.nan
+    assert not any("largest difference" in line for line in summary(run))
+    largest = compare_engines(Cells(run)).by_method["score_difference"]
+    assert largest.isna().to_dict() == {"mlknn": False, "lp": True}
 
 
 def test_a_mean_of_one_measure_says_what_it_lacks(summary):

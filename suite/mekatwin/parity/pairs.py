@@ -80,7 +80,7 @@ class Pair:
             case "scores" if self.score_difference >= 0:
                 return f"scores differ by up to {self.score_difference:.3g}"
             case "scores":
-                return "the native scores are not those that Java's were compared with; --recheck renews both"
+                return "scores differ by an unknown amount; --recheck measures it, if Java's are repeatable"
             case "measures":
                 name, gap = max(self.measure_differences.items(), key=lambda item: abs(item[1]))
                 return (

@@ -28,9 +28,10 @@ class Agreement:
         compared, same = table["compared"].sum(), table["same"].sum()
         if compared:
             yield f"Native scores equal Java's to 1e-9 on {same:,} of {counted(compared, 'cell')}."
-            yield f"The largest difference is {wording.tiny(table['score_difference'].max())}."
         if compared < self.cells:
             yield f"The scores of {counted(self.cells - compared, 'cell')} could not be compared."
+        elif compared:
+            yield f"The largest difference is {wording.tiny(table['score_difference'].max())}."
         native, java = table[["native", "java"]].mul(table["cells"], axis=0).sum()
         if native:
             yield f"On the cells that both have, Java takes {wording.ratio(java / native)} the CPU time."
@@ -48,7 +49,8 @@ def compare_engines(cells: Cells) -> Agreement:
         "cells": native.count(),
         "compared": scores.count(),
         "same": (scores <= TOLERANCE).sum(),
-        "score_difference": scores.max(),
+        # One unknown difference leaves the largest unknown.
+        "score_difference": scores.max().where(scores.count() == native.count()),
         "measure_difference": pd.DataFrame(measures).max(),
         "native": native.mean(),
         "java": java.mean(),
