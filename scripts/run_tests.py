@@ -13,7 +13,7 @@ def main(arguments: "list[str]") -> int:
     if not prepare_java():
         sys.exit("The tests compare with the Java originals, and cannot run without them.")
     # Compiled here once, or each test process would compile the same kernels.
-    status = call("python", "-c", "import mekatwin_native; mekatwin_native.compile_kernels()")
+    status = call("python", "-c", "import mekatwin_native as m; m.compile_kernels(missing_values=True)")
     return status or call("python", "-m", "pytest", "-n", "2", *arguments, cwd=ROOT)
 
 

@@ -18,10 +18,15 @@ _Y = np.eye(4, dtype=np.int8)
 _X = _Y.astype(np.float64)
 
 
-def compile_kernels() -> None:
-    """Compile every kernel, or load it from the cache, so that later calls and other processes need not."""
+def compile_kernels(*, missing_values: bool = False) -> None:
+    """Compile the kernels, or load them from the cache, so that later calls and other processes need not.
+
+    `missing_values` adds the one that grows trees on missing values or fractional weights.
+    """
     with ExitStack() as undo, event.install_listener("numba:compile", _ColdCache(undo)):
         _use_tree_kernels()
+        if missing_values:
+            native.J48().fit(_X * np.nan, _Y[0])
     use_other_kernels()
     for model in (native.HOMER(), native.RAkEL()):
         model.fit(_X, _Y).predict_proba(_X)

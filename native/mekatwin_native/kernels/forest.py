@@ -78,20 +78,30 @@ class Forest(NamedTuple):
     answers: Answers
 
 
-@kernel
 def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
+    n_values = plan.targets.shape[1] * len(table.n_values)
+    limit = 0 if table.has_missing else min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * n_values)
+    phi_table = _tabulate_phi(plan.start, plan.weights, limit)
+    return _train_forest(table, plan, options, (phi_table,) if len(phi_table) else ())
+
+
+@kernel
+def _train_forest(table: Table, plan: Plan, options: Options, phi_table: tuple[np.ndarray, ...]) -> Forest:
+    """Without a table of x·ln x, the trees grow in Weka's order.
+
+    Numba knows a tuple's length when it compiles, so each way of growing is compiled only once it is needed.
+    """
     n_trees, n_rows, n_columns = len(plan.target), plan.targets.shape[1], len(table.n_values)
-    phi_table = _tabulate_phi(plan, min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * n_rows * n_columns))
     most_classes = 0
     for count in plan.n_classes:
         most_classes = max(most_classes, count)
-    in_weka_order = table.has_missing or len(phi_table) == 0
-    flags, columns = separate_flags(table.sorted, n_rows)
-    scratch = new_scratch(phi_table, n_rows, n_columns, most_classes)
     visible, drawn = np.empty(n_columns, np.bool_), np.zeros(n_rows, np.bool_)
     visible[:] = True
     class_weights = np.zeros(most_classes, np.float64)
-    entries, sample_of_entries = columns, -1
+    if len(phi_table) == 1:
+        flags, columns = separate_flags(table.sorted, n_rows)
+        scratch = new_scratch(phi_table[0], n_rows, n_columns, most_classes)
+        entries, entered = columns, -1
 
     root, n_classes = np.zeros(n_trees + 1, np.int64), np.empty(n_trees, np.int64)
     stored = np.empty(2 * n_trees, NODE)
@@ -101,7 +111,7 @@ def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
         first, end, n_classes[tree] = plan.start[number], plan.start[number + 1], plan.n_classes[target]
         sample = Sample(plan.rows[first:end], plan.weights[first:end])
         problem = Problem(
-            table, plan.targets[target], n_classes[tree], visible, options, in_weka_order, drawn,
+            table, plan.targets[target], n_classes[tree], visible, options, len(phi_table) == 0, drawn,
             class_weights[: n_classes[tree]],
         )  # fmt: skip
         nodes = [new_leaf(problem, sample)]
@@ -109,14 +119,11 @@ def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
             for label in range(table.labels.shape[1]):
                 visible[table.features.width + label] = plan.place[number, label] < plan.place[number, target]
             _mark(drawn, sample, True)
-            if in_weka_order:
+            if len(phi_table) == 0:
                 grow_in_weka_order(problem, nodes)
             else:
-                if number != sample_of_entries:
-                    entries, sample_of_entries = (
-                        entries_of(sample, columns, scratch.weight_of, options),
-                        number,
-                    )
+                if number != entered:  # Trees on one sample share their root's entries.
+                    entries, entered = entries_of(sample, columns, scratch.weight_of, options), number
                 grow(problem, nodes, entries, flags, scratch)
             _mark(drawn, sample, False)
             if options.collapse:
@@ -136,13 +143,13 @@ def _mark(marks: np.ndarray, sample: Sample, mark: bool) -> None:
         marks[row] = mark
 
 
-@step
-def _tabulate_phi(plan: Plan, limit: int) -> np.ndarray:
+@kernel
+def _tabulate_phi(start: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarray:
     """x·ln x for every sum of weights that can occur; empty unless all are whole, from 1 to `limit`."""
     heaviest, whole = 0.0, True
-    for drawn in range(len(plan.start) - 1):
-        heaviest = max(heaviest, add_up(plan.weights[plan.start[drawn] : plan.start[drawn + 1]]))
-    for weight in plan.weights:
+    for drawn in range(len(start) - 1):
+        heaviest = max(heaviest, add_up(weights[start[drawn] : start[drawn + 1]]))
+    for weight in weights:
         whole &= weight >= 1 and weight == np.floor(weight)
     table = np.empty(int(heaviest) + 1 if whole and heaviest <= limit else 0, np.float64)
     for weight in range(len(table)):

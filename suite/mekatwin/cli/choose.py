@@ -69,7 +69,7 @@ def choose(
     if not is_corpus(source):
         _check_size(source, seconds)
     data = load_dataset(source, **reading)
-    load_kernels(of_methods=True)
+    load_kernels(of_methods=True, missing_values=data.has_missing)
     print(f"Starting the workers, then trying the methods for about {seconds} seconds.", file=sys.stderr)
     try:
         choice = verdict.choose(

@@ -53,6 +53,10 @@ class Dataset:
         return {column: len(values) for column, values in self.categories.items()}
 
     @cached_property
+    def has_missing(self) -> bool:
+        return bool(np.isnan(self.X if isinstance(self.X, np.ndarray) else self.X.data).any())
+
+    @cached_property
     def fingerprint(self) -> str:
         """SHA-256 of all that a classifier sees. Names and storage do not count."""
         # Splits are drawn from this hash, so any change to it changes every result.

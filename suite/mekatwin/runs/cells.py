@@ -182,10 +182,10 @@ def needs_kernels(contender: Contender, engine: str, measuring: Measuring) -> bo
     return contender.kind == "named" and (engine == "native" or measuring.against_twin)
 
 
-def load_kernels(of_methods: bool) -> None:
+def load_kernels(of_methods: bool, missing_values: bool = False) -> None:
     """Compile the kernels of the measures, and of the native methods, or load them from the cache."""
     measure_all([[0, 1], [1, 0]], [[0.5, 0.5], [0.5, 0.5]], names=MEASURES)
     if of_methods:
         import mekatwin_native
 
-        mekatwin_native.compile_kernels()
+        mekatwin_native.compile_kernels(missing_values=missing_values)

@@ -167,7 +167,8 @@ def _compute_here(
 ) -> Generator[list[Outcome], None, None]:
     # Compiled once here, so that the workers only load them.
     load_kernels(
-        any(needs_kernels(job.contenders[cell.method], cell.engine, job.measuring) for cell in cells)
+        any(needs_kernels(job.contenders[cell.method], cell.engine, job.measuring) for cell in cells),
+        any(problem.data.has_missing for problem in job.problems.values()),
     )
     path = folder / LOG_NAME
     try:

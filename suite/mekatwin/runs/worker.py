@@ -212,7 +212,7 @@ def serve(answers_descriptor: int) -> None:
                 bench = Bench(problem, measuring)
             cells = [Cell(*key) for key in keys]
             contender = contenders.setdefault(cells[0].method, new_contender)
-            _load_kernels(needs_kernels(contender, cells[0].engine, measuring))
+            _load_kernels(needs_kernels(contender, cells[0].engine, measuring), problem.data.has_missing)
             send(_READY)
             for cell in cells:
                 # Each size may take other paths through the code.
@@ -229,7 +229,7 @@ def serve(answers_descriptor: int) -> None:
 
 
 @cache
-def _load_kernels(of_methods: bool) -> None:
+def _load_kernels(of_methods: bool, missing_values: bool) -> None:
     """Load or compile before any cell's time limit starts."""
-    load_kernels(of_methods)
+    load_kernels(of_methods, missing_values)
     gc.freeze()  # Otherwise a cell's time may include a collection of all that was imported.
