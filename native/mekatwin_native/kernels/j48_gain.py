@@ -82,7 +82,7 @@ def _known_side_term(tally: Tally, side: Any) -> float:
 
 
 @inner_step
-def _known_class_term(tally: Tally, kind: int, held: Any) -> float:
+def _known_class_term(tally: Tally, kind: Any, held: Any) -> float:
     if isinstance(held, float):
         return class_term(tally, kind, held)
     return tally.terms.classes[np.uint64(tally.terms.class_start[kind] + held)]

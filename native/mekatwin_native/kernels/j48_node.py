@@ -116,8 +116,8 @@ def majority_weight(problem: Problem, sample: Sample) -> float:
             class_weights[kind] = 0.0
     else:  # A powerset has far more classes than a small node has rows.
         for row in sample.rows:
-            kind = np.uint32(problem.target[row])
-            majority, class_weights[kind] = max(majority, class_weights[kind]), 0.0
+            own = np.uint32(problem.target[row])
+            majority, class_weights[own] = max(majority, class_weights[own]), 0.0
     return majority
 
 

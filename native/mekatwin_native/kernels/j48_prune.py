@@ -10,6 +10,7 @@ from mekatwin_native.kernels.j48_node import (
     Options,
     Problem,
     Sample,
+    add_class_weights,
     add_up,
     branch_of,
     divide,
@@ -17,6 +18,7 @@ from mekatwin_native.kernels.j48_node import (
     part_of,
     take_counts,
 )
+from mekatwin_native.kernels.rows import Rows
 from mekatwin_native.kernels.table import Table, cell
 from mekatwin_native.kernels.tolerance import is_zero, reaches
 
@@ -37,7 +39,9 @@ def collapse(nodes: list[Node]) -> None:
 @step
 def prune(problem: Problem, nodes: list[Node]) -> None:
     """From the leaves up, replace a subtree by a leaf, or by its heaviest child, unless that looks worse."""
-    options = problem.options
+    options, class_totals = problem.options, np.zeros(problem.n_classes, np.float64)
+    add_class_weights(class_totals, problem.target, nodes[0].sample)
+    stored = np.zeros(problem.table.features.width, np.bool_)
     waiting = [nodes[0]]
     while waiting:
         node, n_waiting = waiting[-1], len(waiting)
@@ -51,13 +55,15 @@ def prune(problem: Problem, nodes: list[Node]) -> None:
         if node.column != LEAF:
             node.errors = _errors_of_children(nodes, node)
             heaviest = _heaviest_child(nodes, node)
-            as_raised = (
-                _errors_if_raised(problem, nodes, node, heaviest) if options.subtree_raising else np.inf
-            )
+            moving, as_raised = _moving_rows(problem.in_weka_order, nodes, node, heaviest), np.inf
+            if options.subtree_raising:
+                _mark_stored(stored, problem.table.features, moving.rows, True)
+                as_raised = _errors_if_raised(problem, nodes, heaviest, moving, stored)
+                _mark_stored(stored, problem.table.features, moving.rows, False)
             if reaches(min(node.errors, as_raised) + _PRUNING_BIAS, as_leaf):
                 _make_leaf(node)
             elif reaches(node.errors + _PRUNING_BIAS, as_raised):
-                _raise_subtree(problem, nodes, node, heaviest)
+                _raise_subtree(problem, nodes, node, nodes[heaviest], moving, class_totals)
                 continue
         node.errors, node.pruned = as_leaf if node.column == LEAF else node.errors, True
         waiting.pop()
@@ -86,11 +92,16 @@ def _added_errors(z: float, n: float, errors: float) -> float:
 
 
 @step
-def _errors_if_raised(problem: Problem, nodes: list[Node], node: Node, heaviest: int) -> float:
-    """The estimated errors of the heaviest child's subtree, if it were given all the node's rows."""
+def _errors_if_raised(
+    problem: Problem, nodes: list[Node], child: int, moving: Sample, stored: np.ndarray
+) -> float:
+    """The estimated errors of a child's subtree, if it were given all its parent's rows.
+
+    Of sparse features, `stored` marks those that any moving row stores.
+    """
     table, own_rows_stay = problem.table, not problem.in_weka_order
     errors = 0.0
-    waiting = [(nodes[heaviest], _moving_rows(problem, nodes, node, heaviest))]
+    waiting = [(nodes[child], moving)]
     while waiting:
         below, arriving = waiting.pop()
         if len(arriving.rows) == 0:
@@ -98,7 +109,7 @@ def _errors_if_raised(problem: Problem, nodes: list[Node], node: Node, heaviest:
             continue
         # Trees on sparse data are long chains, down which a few rows mostly travel together.
         while own_rows_stay and below.column != LEAF:
-            branch = _common_branch(table, below.column, below.threshold, arriving.rows)
+            branch = _common_branch(table, below.column, below.threshold, arriving.rows, stored)
             if branch == UNKNOWN:
                 break
             errors += below.errors - nodes[below.first_child + branch].errors
@@ -115,10 +126,11 @@ def _errors_if_raised(problem: Problem, nodes: list[Node], node: Node, heaviest:
 
 
 @step
-def _raise_subtree(problem: Problem, nodes: list[Node], node: Node, heaviest: int) -> None:
+def _raise_subtree(
+    problem: Problem, nodes: list[Node], node: Node, child: Node, moving: Sample, class_totals: np.ndarray
+) -> None:
     """Put a child's tests in its parent's place, and count again wherever the parent's rows now arrive."""
-    child, own_rows_stay = nodes[heaviest], not problem.in_weka_order
-    waiting = [(node, _moving_rows(problem, nodes, node, heaviest))]
+    own_rows_stay, waiting = not problem.in_weka_order, [(node, moving)]
     node.column, node.threshold = child.column, child.threshold
     node.first_child, node.n_children = child.first_child, child.n_children
     while waiting:
@@ -133,19 +145,21 @@ def _raise_subtree(problem: Problem, nodes: list[Node], node: Node, heaviest: in
             if own_rows_stay and len(arriving.rows) == 0:
                 continue
             below.sample = below.counted = _joined(below.sample, arriving) if own_rows_stay else arriving
-            below.weight, below.majority = (
-                add_up(below.sample.weights),
-                majority_weight(problem, below.sample),
-            )
+            below.weight = (below.weight if own_rows_stay else 0.0) + add_up(arriving.weights)
+            if (
+                not own_rows_stay
+                or _largest_total(class_totals, problem.target, arriving.rows) > below.majority
+            ):
+                below.majority = majority_weight(problem, below.sample)
             below.branch_weight = below.weight if own_rows_stay else division.branch_weights[branch]
             below.empty, below.pruned = below.empty and is_zero(below.weight), False
             waiting.append((below, arriving))
 
 
 @step
-def _moving_rows(problem: Problem, nodes: list[Node], parent: Node, raised: int) -> Sample:
+def _moving_rows(in_weka_order: bool, nodes: list[Node], parent: Node, raised: int) -> Sample:
     """The rows to send down a raised child. Unless branches share rows, its own stay where they are."""
-    if problem.in_weka_order:
+    if in_weka_order:
         return parent.sample
     moving = Sample(parent.sample.rows[:0], parent.sample.weights[:0])
     for sibling in range(parent.first_child, parent.first_child + parent.n_children):
@@ -167,7 +181,25 @@ def _joined(first: Sample, second: Sample) -> Sample:
 
 
 @inner_step
-def _common_branch(table: Table, column: int, threshold: float, rows: np.ndarray) -> int:
+def _largest_total(class_totals: np.ndarray, target: np.ndarray, rows: np.ndarray) -> float:
+    """The most that any of these rows' classes can weigh in a node."""
+    largest = 0.0
+    for row in rows:
+        largest = max(largest, class_totals[target[row]])
+    return largest
+
+
+@inner_step
+def _mark_stored(stored: np.ndarray, features: Rows, rows: np.ndarray, mark: bool) -> None:
+    for row in rows[: 0 if features.dense else len(rows)]:
+        for entry in range(features.start[row], features.start[row + 1]):
+            stored[features.columns[entry]] = mark
+
+
+@inner_step
+def _common_branch(table: Table, column: int, threshold: float, rows: np.ndarray, stored: np.ndarray) -> int:
+    if not table.features.dense and column < len(stored) and not stored[column]:
+        return branch_of(0.0, threshold)
     branch = branch_of(cell(table, rows[0], column), threshold)
     for row in rows[1:]:
         if branch_of(cell(table, row, column), threshold) != branch:
