@@ -1,8 +1,9 @@
+import java.io.BufferedReader;
 import java.io.FileReader;
-import java.io.PrintWriter;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -36,12 +37,13 @@ import weka.filters.unsupervised.attribute.Reorder;
 /**
  * The paper's methods in a plain Java loop that shares no code with the bridge; see benchmark_bridge.py.
  *
- * Arguments: an ARFF file, a file of cells and a file for the results. A line of the cells file is a method
- * and its training rows, or "test" and the test rows of the cells below it. A result is a cell's wall time,
- * its CPU times for fit and prediction, and its log loss.
+ * The argument is an ARFF file. A line of input is a method and its training rows, or "test" and the test rows
+ * of the cells after it. A cell prints its wall time, its CPU times for fit and prediction, and its log loss.
  */
 public final class PlainLoop {
     public static void main(String[] files) throws Exception {
+        PrintStream results = System.out;
+        System.setOut(new PrintStream(OutputStream.nullOutputStream())); // Mulan chatters.
         Instances labelsFirst = new Instances(new FileReader(files[0]));
         MLUtils.prepareData(labelsFirst);
         int labels = labelsFirst.classIndex();
@@ -55,8 +57,8 @@ public final class PlainLoop {
 
         Instances mekaTest = null, mulanTest = null;
         int[][] truth = null;
-        try (PrintWriter results = new PrintWriter(files[2])) {
-            for (String line : Files.readAllLines(Path.of(files[1]))) {
+        try (BufferedReader cells = new BufferedReader(new InputStreamReader(System.in))) {
+            for (String line = cells.readLine(); line != null; line = cells.readLine()) {
                 long wallStart = System.nanoTime();
                 String[] cell = line.split(" ", 2);
                 if (cell[0].equals("test")) {
