@@ -34,8 +34,8 @@ from mekatwin_bridge.runtime import find_java
 
 WALL_SHARE, WALL_SECONDS = 0.15, 0.003
 REPORTED_SHARE, REPORTED_SECONDS = 0.10, 0.005
-# Enough chains for some fifteen seconds a side, or one.
-CHAINS = {"emotions": 20, "yeast": 3, "scene": 3, "slashdot": 1, "imdb": 1}
+# Emotions has as many chains as in the protocol, and the others what fits in a few minutes.
+CHAINS = {"emotions": 100, "yeast": 3, "scene": 3, "slashdot": 1, "imdb": 1}
 WARM_UP = "warm-up"
 WARM_UP_ROWS = 320  # The fewest that have a pool of 64.
 WARM_UP_SIZES = (8, 16)  # The bridge warms a method up on fewer than 16 rows, and again on more.
