@@ -66,9 +66,7 @@ class _Announcer(event.Listener):
     def on_start(self, compilation: Any) -> None:
         if not self.announced and compilation.data["dispatcher"].py_func.__module__.startswith("mekatwin"):
             self.announced = True
-            logging.getLogger("mekatwin").warning(
-                "Compiling mekatwin's kernels: once, and in under a minute."
-            )
+            logging.getLogger("mekatwin").warning("Compiling mekatwin's kernels: once, in about a minute.")
 
     def on_end(self, compilation: Any) -> None:
         pass
