@@ -74,7 +74,7 @@ def compare_engines(folds: int) -> None:
     table = pd.DataFrame(timed, columns=["corpus", "method", "java", "native", "difference"])
 
     def ratio(part: pd.DataFrame) -> str:
-        return f"{part['java'].sum() / part['native'].sum():.3g}"
+        return f"{float(f'{part.java.sum() / part.native.sum():.3g}'):,g}"
 
     title = f"Java's CPU time over the native engine's, on {len(table)} cells"
     print_header(title, "method", *CORPORA, "all", "Java, s", "native, ms")
@@ -139,11 +139,14 @@ def measure_latency() -> None:
         "importing scikit-learn and Numba": ["import sklearn.base, numba"],
         "a first ECC prediction, imports included": [first_prediction],
     }
-    print_header("Wall seconds of a new process: the median of seven", "what", "seconds")
-    for what, arguments in commands.items():
-        print_row(
-            [what, f"{_wall_seconds(7, subprocess.check_output, [sys.executable, '-c', *arguments]):.2f}"]
-        )
+    # In turns, so that a drift in the machine's speed falls on all.
+    turns = [
+        [_wall_seconds(1, subprocess.check_output, [sys.executable, "-c", *it]) for it in commands.values()]
+        for _ in range(9)
+    ]
+    print_header("Wall seconds of a new process: the median of nine", "what", "seconds")
+    for what, seconds in zip(commands, np.median(turns, axis=0), strict=True):
+        print_row([what, f"{seconds:.2f}"])
 
 
 def _wall_seconds(repeats: int, function: Any, *arguments: Any) -> float:
