@@ -1,10 +1,11 @@
 """One cell: train on its rows, score its test set, measure the scores."""
 
 import zlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from time import process_time
 from typing import Any, NamedTuple
 
@@ -98,14 +99,20 @@ class Bench:
             self._ask_python(contender, train, self._X_test[:WARM_UP_ROWS])
 
     def compute(self, contender: Contender, cell: Cell) -> Outcome:
+        return self.ask(contender, cell)()
+
+    def ask(self, contender: Contender, cell: Cell) -> Callable[[], Outcome]:
+        """Train and score. The function returned measures the scores, while the test set is the same."""
         train = self._cut(cell)
-        Y = self._data.Y[train]
         try:
             ask = self._ask_java if cell.engine == "meka" else self._ask_python
-            scores, fit_seconds, predict_seconds, ranks_only = ask(contender, train, self._X_test)
+            return partial(self._judge, contender, cell, train, ask(contender, train, self._X_test))
         except Exception as error:
-            return Outcome(cell, _status_of(error, cell.engine))
-        status, measures = self._measuring.apply(self._Y_test, scores, Y, ranks_only)
+            return partial(Outcome, cell, _status_of(error, cell.engine))
+
+    def _judge(self, contender: Contender, cell: Cell, train: Rows, answer: Answer) -> Outcome:
+        scores, fit_seconds, predict_seconds, ranks_only = answer
+        status, measures = self._measuring.apply(self._Y_test, scores, self._data.Y[train], ranks_only)
         outcome = Outcome(cell, status, measures, fit_seconds, predict_seconds, ranks_only)
         if self._measuring.keep_scores and scores.shape == self._Y_test.shape:
             outcome.scores = zlib.compress(scores.astype("<f8").tobytes(), level=1)

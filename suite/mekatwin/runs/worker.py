@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -204,6 +205,7 @@ def serve(answers_descriptor: int) -> None:
 
     warm: set[tuple[str, str, int]] = set()
     contenders: dict[str, Contender] = {}
+    aside = ThreadPoolExecutor(1)
     try:
         while True:
             new_bench, new_contender, keys = pickle.loads(requests.get())
@@ -214,10 +216,13 @@ def serve(answers_descriptor: int) -> None:
             contender = contenders.setdefault(cells[0].method, new_contender)
             _load_kernels(needs_kernels(contender, cells[0].engine, measuring), problem.data.has_missing)
             send(_READY)
+            if cells[0].engine == "meka":
+                _send_aside((bench.ask(contender, cell) for cell in cells), send, aside)
+                continue
             for cell in cells:
                 # Each size may take other paths through the code.
                 paths = cell.dataset, cell.method, min(cell.size, WARM_UP_ROWS)
-                if cell.engine == "native" and paths not in warm:
+                if paths not in warm:
                     warm.add(paths)
                     bench.warm_up(contender, cell)
                     send(_READY)
@@ -226,6 +231,19 @@ def serve(answers_descriptor: int) -> None:
         with suppress(OSError):
             send(RunStopped(f"A worker cannot go on: {type(error).__name__}: {error}"))
     os._exit(1)
+
+
+def _send_aside(asked: Iterator[Callable[[], Outcome]], send: Callable[[Any], None], aside: Executor) -> None:
+    """Measure and send each of a chain's cells while Java works on the next."""
+    sending = None
+    try:
+        for judge in asked:
+            if sending:
+                sending.result()
+            sending = aside.submit(lambda measure: send(measure()), judge)
+    finally:
+        if sending:
+            sending.result()
 
 
 @cache
