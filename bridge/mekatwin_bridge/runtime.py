@@ -81,11 +81,13 @@ def find_java() -> Java:
 @cache
 def _identify(executable: str) -> Java | None:
     """Ask Java where it lives: the file on the PATH may be a link, a shim or a stub."""
+    # These may ask for a first heap larger than the small one here.
+    options = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
     try:
         answer = subprocess.run(
             [executable, "-XX:-UsePerfData", "-Xmx32m", "-XshowSettings:properties", "-version"],
             capture_output=True,
-            env=java_variables(),
+            env={name: value for name, value in java_variables().items() if name not in options},
             timeout=60,
         )
         found = dict(re.findall(r"^ +java\.(\w+) = (.*?)\r?$", os.fsdecode(answer.stderr), re.MULTILINE))

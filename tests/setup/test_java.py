@@ -50,6 +50,17 @@ def test_an_unfit_java_is_named_or_passed_over(bare_machine, tmp_path, monkeypat
 
 
 @posix
+@pytest.mark.parametrize("variable", ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"])
+def test_java_is_found_whatever_heap_the_environment_asks_for(variable, tmp_path, monkeypatch):
+    java = find_java()
+    (tmp_path / "java").symlink_to(java.executable)  # A new path, as what is known of one is remembered.
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setenv(variable, "-Xms300m")
+    assert find_java() == java
+
+
+@posix
 def test_the_set_up_announces_one_download_which_the_bridge_then_finds(
     bare_machine, server, tmp_path, monkeypatch, capsys
 ):
