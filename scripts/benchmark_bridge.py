@@ -139,6 +139,9 @@ def compare(corpus: str, methods: list[str], chains: int, folder: Path) -> bool:
     verdict = "MISSED" if bridged - alone > allowed else "TOO NOISY" if alone - bridged > allowed else "met"
     same = np.isclose(cells["log_loss"], plain["log_loss"], rtol=0, atol=1e-9, equal_nan=True)
     print(f"{corpus}: {same.sum()} of {len(cells)} cells have the same log loss on both sides")
+    if not same.all():
+        # Expected of homer and mlknn, whose scores on plain sparse rows may not be those on dense ones.
+        print(f"The others are of {', '.join(cells['method'][~same].unique())}")
     print(
         f"Wall time a cell: {bridged * 1e3:.1f} ms against {alone * 1e3:.1f} ms "
         f"({(bridged - alone) * 1e3:+.1f} ms, {bridged / alone - 1:+.0%}): {verdict}"
