@@ -19,12 +19,17 @@ public final class LabelNames extends LabelsMetaDataImpl {
 
     /**
      * HOMER starts from the hash order of this set, which depends on the size of its table. Later Javas
-     * choose a smaller one for 12, 24, 48, … names; this is Java 17's.
+     * choose a smaller one for 12, 24, 48, … names; this is Java 17's. Other sets are left alone, because
+     * Mulan asks again for each label of each test row, and a copy would count as the learner's time.
      */
     @Override
     public Set<String> getLabelNames() {
-        Set<String> names = new HashSet<>(Math.max((int) (getNumLabels() / 0.75f) + 1, 16));
-        names.addAll(super.getLabelNames());
-        return names;
+        Set<String> names = super.getLabelNames();
+        if (names.size() % 12 != 0 || Integer.bitCount(names.size() / 12) != 1) {
+            return names;
+        }
+        Set<String> roomier = new HashSet<>(2 * names.size());
+        roomier.addAll(names);
+        return roomier;
     }
 }

@@ -9,6 +9,7 @@ import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
 import java.util.concurrent.Callable;
 import meka.classifiers.multilabel.MultiLabelClassifier;
 import mekatwin.Table.Form;
@@ -79,9 +80,12 @@ public final class Model implements Serializable {
         Instances data = table.sharedInstances(form);
         int width = form.layout() == Layout.WEKA ? table.classes : table.labels;
         double[] scores = new double[Math.multiplyExact(rows, width)];
+        Instance[] copies = new Instance[rows]; // Some learners write into their row.
+        Arrays.setAll(copies, row -> (Instance) data.instance(row).copy());
         double start = cpuSeconds();
         for (int row = 0; row < rows; row++) {
-            Instance instance = (Instance) data.instance(row).copy(); // Some learners write into it.
+            Instance instance = copies[row];
+            copies[row] = null;
             double[] answer = learner instanceof MultiLabelLearner mulan
                     ? scoresIn(mulan.makePrediction(instance))
                     : ((Classifier) learner).distributionForInstance(instance);
