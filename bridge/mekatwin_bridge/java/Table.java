@@ -85,10 +85,10 @@ public final class Table {
         int firstFeature = layout == Layout.MEKA ? labels : 0;
         ArrayList<Attribute> attributes = new ArrayList<>();
         for (int column = 0; column < declared.length; column++) {
-            attributes.add(attribute("x" + column, declared[column]));
+            attributes.add(attribute("x", column, declared[column]));
         }
         for (int label = 0; label < labels; label++) {
-            attributes.add(firstLabel + label, attribute("y" + label, classes));
+            attributes.add(firstLabel + label, attribute("y", label, classes));
         }
         Instances data = new Instances("mekatwin: -C " + labels, attributes, rows);
         if (layout != Layout.MULAN) {
@@ -144,7 +144,9 @@ public final class Table {
         return new StoredRow(cells, indices, last + 1);
     }
 
-    private static Attribute attribute(String name, int nominalValues) {
+    private static Attribute attribute(String prefix, int number, int nominalValues) {
+        // Mulan reads every name for each label of each test row, and new strings would slow that down.
+        String name = (prefix + number).intern();
         if (nominalValues == 0) {
             return new Attribute(name);
         }
