@@ -132,7 +132,7 @@ def listed_labels(count):
     return list(JClass("mekatwin.LabelNames").of(count).getLabelNames())
 
 
-@pytest.mark.parametrize(("count", "buckets"), [(6, 16), (24, 64), (48, 128)])
+@pytest.mark.parametrize(("count", "buckets"), [(6, 16), (12, 32), (23, 32), (24, 64), (36, 64), (48, 128)])
 def test_homer_starts_from_java_17s_hash_order_on_any_java(count, buckets):
     hashes = [
         reduce(lambda value, letter: 31 * value + ord(letter), name, 0)

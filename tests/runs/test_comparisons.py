@@ -167,13 +167,17 @@ def test_nan_is_not_agreement():
     assert largest_difference(np.array([0.5, np.nan]), np.array([0.5, 0.5])) == np.inf
 
 
-@pytest.mark.parametrize("has_missing", [False, True])
-def test_the_kernel_for_missing_values_is_compiled_before_any_cell(has_missing, computed, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "has_missing", "needed"), [("br", False, False), ("br", True, True), ("mlknn", True, False)]
+)
+def test_the_kernel_for_missing_values_is_compiled_before_any_cell_that_needs_it(
+    method, has_missing, needed, computed, monkeypatch
+):
     asked = []
     monkeypatch.setattr(
         "mekatwin_native.compile_kernels", lambda **flags: asked.append((flags, len(computed)))
     )
     data = toy_dataset()
     data.X[-1, 0] = np.nan if has_missing else 0.0
-    run_experiment(Experiment(data=[data], methods=["br"], sizes=[4], max_folds=1, repeats=1))
-    assert asked == [({"missing_values": has_missing}, 0)]
+    run_experiment(Experiment(data=[data], methods=[method], sizes=[4], max_folds=1, repeats=1))
+    assert asked == [({"missing_values": needed}, 0)]

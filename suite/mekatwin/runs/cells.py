@@ -189,6 +189,11 @@ def needs_kernels(contender: Contender, engine: str, measuring: Measuring) -> bo
     return contender.kind == "named" and (engine == "native" or measuring.against_twin)
 
 
+def has_trees(contender: Contender) -> bool:
+    """Whether it is a native method on J48, which has a kernel of its own for missing values."""
+    return contender.kind == "named" and hasattr(contender.estimators["native"], "format_trees")
+
+
 def load_kernels(of_methods: bool, missing_values: bool = False) -> None:
     """Compile the kernels of the measures, and of the native methods, or load them from the cache."""
     measure_all([[0, 1], [1, 0]], [[0.5, 0.5], [0.5, 0.5]], names=MEASURES)

@@ -16,7 +16,7 @@ from joblib import cpu_count
 
 from mekatwin.errors import InputError
 from mekatwin.runs import manifest
-from mekatwin.runs.cells import Cell, Measuring, Outcome, load_kernels, needs_kernels
+from mekatwin.runs.cells import Cell, Measuring, Outcome, has_trees, load_kernels, needs_kernels
 from mekatwin.runs.contenders import make_contenders
 from mekatwin.runs.experiment import Experiment, whole_number
 from mekatwin.runs.folder import Run, claim, export
@@ -166,10 +166,11 @@ def _compute_here(
     job: Job, cells: list[Cell], jobs: int, folder: Path
 ) -> Generator[list[Outcome], None, None]:
     # Compiled once here, so that the workers only load them.
-    load_kernels(
-        any(needs_kernels(job.contenders[cell.method], cell.engine, job.measuring) for cell in cells),
-        any(problem.data.has_missing for problem in job.problems.values()),
-    )
+    native = [
+        cell for cell in cells if needs_kernels(job.contenders[cell.method], cell.engine, job.measuring)
+    ]
+    with_trees = {cell.dataset for cell in native if has_trees(job.contenders[cell.method])}
+    load_kernels(bool(native), any(job.problems[name].data.has_missing for name in with_trees))
     path = folder / LOG_NAME
     try:
         with path.open("ab") as log:

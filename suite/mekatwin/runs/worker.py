@@ -31,6 +31,7 @@ from mekatwin.runs.cells import (
     Measuring,
     Outcome,
     failure,
+    has_trees,
     load_kernels,
     needs_kernels,
 )
@@ -214,7 +215,10 @@ def serve(answers_descriptor: int) -> None:
                 bench = Bench(problem, measuring)
             cells = [Cell(*key) for key in keys]
             contender = contenders.setdefault(cells[0].method, new_contender)
-            _load_kernels(needs_kernels(contender, cells[0].engine, measuring), problem.data.has_missing)
+            _load_kernels(
+                needs_kernels(contender, cells[0].engine, measuring),
+                has_trees(contender) and problem.data.has_missing,
+            )
             send(_READY)
             if cells[0].engine == "meka":
                 _send_aside((bench.ask(contender, cell) for cell in cells), send, aside)
