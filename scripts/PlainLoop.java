@@ -30,8 +30,8 @@ import mulan.data.LabelsMetaDataImpl;
 import mulan.data.MultiLabelInstances;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
+import weka.core.Instance;
 import weka.core.Instances;
-import weka.filters.Filter;
 import weka.filters.unsupervised.attribute.Reorder;
 
 /**
@@ -39,6 +39,9 @@ import weka.filters.unsupervised.attribute.Reorder;
  *
  * The argument is an ARFF file. A line of input is a method and its training rows, or "test" and the test rows
  * of the cells after it. A cell prints its wall time, its CPU times for fit and prediction, and its log loss.
+ *
+ * Rows are prepared as whole arrays. Reading them a value at a time, as Weka's filters do, would have the JVM
+ * compile the learners' hottest method for that use, and change their times.
  */
 public final class PlainLoop {
     public static void main(String[] files) throws Exception {
@@ -49,11 +52,7 @@ public final class PlainLoop {
         int labels = labelsFirst.classIndex();
         LabelsMetaDataImpl names = new LabelsMetaDataImpl();
         IntStream.range(0, labels).forEach(label -> names.addRootNode(new LabelNodeImpl("y" + label)));
-        Reorder reorder = new Reorder();
-        reorder.setAttributeIndices((labels + 1) + "-last,1-" + labels);
-        reorder.setInputFormat(labelsFirst);
-        Instances labelsLast = Filter.useFilter(labelsFirst, reorder);
-        labelsLast.setClassIndex(-1);
+        Instances labelsLast = withLabelsLast(labelsFirst, labels);
 
         Instances mekaTest = null, mulanTest = null;
         int[][] truth = null;
@@ -64,7 +63,7 @@ public final class PlainLoop {
                 if (cell[0].equals("test")) {
                     mekaTest = rows(labelsFirst, cell[1]);
                     mulanTest = rows(labelsLast, cell[1]);
-                    truth = mekaTest.stream().map(row -> MLUtils.toIntArray(row, labels)).toArray(int[][]::new);
+                    truth = mekaTest.stream().map(row -> labelsOf(row, labels)).toArray(int[][]::new);
                     hideLabels(mekaTest, 0, labels);
                     hideLabels(mulanTest, mulanTest.numAttributes() - labels, labels);
                     continue;
@@ -132,8 +131,30 @@ public final class PlainLoop {
         return chosen;
     }
 
+    private static Instances withLabelsLast(Instances data, int labels) throws Exception {
+        Reorder reorder = new Reorder();
+        reorder.setAttributeIndices((labels + 1) + "-last,1-" + labels);
+        reorder.setInputFormat(data);
+        Instances reordered = reorder.getOutputFormat();
+        reordered.setClassIndex(-1);
+        for (Instance row : data) {
+            double[] values = row.toDoubleArray(), moved = new double[values.length];
+            Arrays.setAll(moved, column -> values[(column + labels) % values.length]);
+            reordered.add(row.copy(moved));
+        }
+        return reordered;
+    }
+
+    private static int[] labelsOf(Instance row, int labels) {
+        return Arrays.stream(row.toDoubleArray(), 0, labels).mapToInt(value -> (int) value).toArray();
+    }
+
     private static void hideLabels(Instances data, int first, int labels) {
-        data.forEach(row -> IntStream.range(first, first + labels).forEach(label -> row.setValue(label, 0)));
+        for (int row = 0; row < data.size(); row++) {
+            double[] values = data.get(row).toDoubleArray();
+            Arrays.fill(values, first, first + labels, 0);
+            data.set(row, data.get(row).copy(values));
+        }
     }
 
     private static double cpuSeconds() {
