@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 # Everything loads on first use, so that the command line starts at once.
-_ENGINES = {"native": "mekatwin_native", "bridge": "mekatwin_bridge"}
+_ENGINES = ("native", "bridge")
 _HOMES = {
     "Dataset": "mekatwin.data",
     "load_dataset": "mekatwin.data",
@@ -29,7 +29,7 @@ __all__ = sorted([*_ENGINES, *_HOMES])
 
 def __getattr__(name: str) -> Any:
     if name in _ENGINES:
-        return import_module(_ENGINES[name])
+        return import_module(f"{__name__}.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'mekatwin' has no attribute {name!r}")
