@@ -22,5 +22,5 @@ def test_an_engine_is_a_module_with_all_of_its_package(engine):
 def test_importing_one_method_loads_no_other():
     script = "import sys; from mekatwin.native import BinaryRelevance; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "mekatwin_native.binary_relevance" in loaded
-    assert not {"mekatwin_native.homer", "mekatwin_bridge"} & set(loaded)
+    assert "mekatwin_native.methods.meka.binary_relevance" in loaded
+    assert not {"mekatwin_native.methods.mulan.homer.method", "mekatwin_bridge"} & set(loaded)

@@ -19,7 +19,6 @@ from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SHARED_KERNELS = Path(__file__).with_name("kernels")
 # Division by zero gives inf or NaN, as in Java.
 _OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 INNER_OPTIONS: Any = {**_OPTIONS, "forceinline": True, "_nrt": False}
@@ -52,7 +51,7 @@ def _cache_for(folder: Path) -> Path:
 
     Numba checks only a kernel's own file, and would run old code after an edit to a callee.
     """
-    sources = sorted({Path(__file__), *folder.glob("*.py"), *_SHARED_KERNELS.glob("*.py")})
+    sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("java/*.py"), Path(__file__)})
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     root = os.environ.get("MEKATWIN_CACHE") or user_cache_dir("mekatwin", appauthor=False)
     return Path(root).absolute() / "kernels" / digest[:16]

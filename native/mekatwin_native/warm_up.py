@@ -11,8 +11,8 @@ import numpy as np
 from numba.core import event
 
 import mekatwin_native as native
-from mekatwin_native.kernels.em import em_clusters
-from mekatwin_native.kernels.kmeans import balanced_clusters
+from mekatwin_native.methods.mulan.homer.em import em_clusters
+from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
 
 _Y = np.eye(4, dtype=np.int8)
 _X = _Y.astype(np.float64)

@@ -9,10 +9,10 @@ from sklearn.datasets import make_blobs
 import mekatwin
 from mekatwin.splits import nested_split
 from mekatwin_native import FewShot, LabelPrior
-from mekatwin_native.few_shot.calibration import calibrate
-from mekatwin_native.few_shot.clues import Clues, _BetaBernoulli
-from mekatwin_native.few_shot.features import encoded
-from mekatwin_native.few_shot.hierarchy import decompose, shrunk_frequencies, weigh_signals
+from mekatwin_native.own.few_shot.calibration import calibrate
+from mekatwin_native.own.few_shot.clues import Clues, _BetaBernoulli
+from mekatwin_native.own.few_shot.features import encoded
+from mekatwin_native.own.few_shot.hierarchy import decompose, shrunk_frequencies, weigh_signals
 
 
 def scores_of(X, Y, nominal=None, size=40):
@@ -29,7 +29,7 @@ def gain_over_prior(X, Y, nominal=None, size=64):
 def test_the_solution_is_that_of_a_plain_gaussian_process(mixed, monkeypatch):
     X, Y, nominal = mixed
     spy = Mock(wraps=calibrate)
-    monkeypatch.setattr("mekatwin_native.few_shot.learner.calibrate", spy)
+    monkeypatch.setattr("mekatwin_native.own.few_shot.method.calibrate", spy)
     model = FewShot(nominal=nominal).fit(X[:40], Y[:40])
     everything = encoded(model._schema.read(X), 0, len(X), model._layout)
     training = encoded(model._schema.read(X), 0, 40, model._layout)

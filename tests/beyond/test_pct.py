@@ -5,8 +5,8 @@ from sklearn.ensemble import RandomForestClassifier
 import mekatwin
 from mekatwin.measures import label_scores
 from mekatwin_native import PCTForest
-from mekatwin_native.kernels.java_random import draws
-from mekatwin_native.pct.kernels.forest import LEAF
+from mekatwin_native.java.random import draws
+from mekatwin_native.own.pct.forest import LEAF
 
 
 def variance_left(Y, passes):

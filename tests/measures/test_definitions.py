@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from mekatwin.measures.kernels import losses
 from scipy import sparse
 from sklearn import metrics
 
@@ -12,9 +13,8 @@ import mekatwin
 from measures.examples import EXAMPLES
 from mekatwin import InputError
 from mekatwin.measures import MEASURES, PAPER_MEASURES, TIE_RULES, measure_all
-from mekatwin.measures.kernels import losses
 from mekatwin.measures.predictions import Predictions, pcut1
-from mekatwin_native.kernels.weka_sort import weka_sort
+from mekatwin_native.java.sorting import weka_sort
 
 Y = [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
 SCORES = [[0.9, 0.2, 0.2, 0.2], [1, 0, 0, 0], [0.5, 0.1, 0, 0]]

@@ -11,15 +11,15 @@ from scipy import sparse
 
 import mekatwin
 from mekatwin_native import J48
-from mekatwin_native.inputs import read_training_rows
-from mekatwin_native.kernels.em import em_clusters
-from mekatwin_native.kernels.j48_prune import estimated_errors
-from mekatwin_native.kernels.java_hash import hash_order
-from mekatwin_native.kernels.java_random import draws, shuffle
-from mekatwin_native.kernels.kmeans import balanced_clusters
-from mekatwin_native.kernels.table import largest_value_up_to, sort_table
-from mekatwin_native.kernels.weka_sort import weka_sort
-from mekatwin_native.powerset import random_subsets
+from mekatwin_native.core.inputs import read_training_rows
+from mekatwin_native.core.table import largest_value_up_to, sort_table
+from mekatwin_native.java.hashing import hash_order
+from mekatwin_native.java.random import draws, shuffle
+from mekatwin_native.java.sorting import weka_sort
+from mekatwin_native.learners.j48.prune import estimated_errors
+from mekatwin_native.methods.mulan.homer.em import em_clusters
+from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
+from mekatwin_native.methods.powerset import random_subsets
 from slow import clustering, java, methods
 from slow.j48 import Tree
 from support.problems import COLUMN_KINDS, Problem, problems, seeded

@@ -3,7 +3,7 @@
 import numpy as np
 
 import mekatwin
-from mekatwin_native.chain import shuffled_chain
+from mekatwin_native.methods.meka.chain import shuffled_chain
 
 
 class MLkNN:

@@ -7,7 +7,7 @@ from mekatwin.measures.predictions import Predictions, UndefinedMeasure
 
 def log_loss(given: Predictions) -> float:
     """`Metrics.L_LogLossD`: a cell loses at most ln(rows)."""
-    from mekatwin.measures.kernels.losses import summed_log_loss
+    from mekatwin_native.losses import summed_log_loss
 
     if given.lowest < 0 or given.highest > 1:
         raise UndefinedMeasure(

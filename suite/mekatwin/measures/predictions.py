@@ -52,7 +52,7 @@ class Predictions:
     @cached_property
     def ranking_losses(self) -> dict[str, float]:
         """Ranking loss under every tie rule, which one pass gives."""
-        from mekatwin.measures.kernels.losses import ranking_losses
+        from mekatwin_native.losses import ranking_losses
 
         meka, mulan, strict, worst = (
             total / len(self.truth) for total in ranking_losses(self.truth, self.scores)

@@ -1,0 +1,1 @@
+"""Java's own behaviour, where scores depend on it: its generator, hash order, Weka's sort and tolerances."""

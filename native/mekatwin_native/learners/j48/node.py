@@ -1,0 +1,226 @@
+"""A node of a J48 tree while it is grown and pruned, and how it divides its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import types
+from numba.experimental import structref
+
+from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.core.table import Table, cell
+from mekatwin_native.java.tolerance import exceeds, first_largest, is_zero
+
+LEAF = -1
+UNKNOWN = -1
+
+
+class Options(NamedTuple):
+    """J48's options. `z` is the normal quantile of the confidence."""
+
+    confidence: float
+    z: float
+    min_leaf: int
+    prune: bool
+    collapse: bool
+    subtree_raising: bool
+    laplace: bool
+    mdl_correction: bool
+
+
+class Problem(NamedTuple):
+    """What one tree learns: the class of each row, from the table's visible columns.
+
+    With missing values or fractional weights, sums depend on their order, and follow Weka's.
+    """
+
+    table: Table
+    target: np.ndarray
+    n_classes: int
+    visible: np.ndarray
+    options: Options
+    in_weka_order: bool
+    # Whether each row is in the tree's sample.
+    drawn: np.ndarray
+    # Scratch that is left zero.
+    class_weights: np.ndarray
+
+
+class Sample(NamedTuple):
+    rows: np.ndarray
+    weights: np.ndarray
+
+
+class Node(structref.StructRefProxy):
+    """Nodes live in one list, where the children of each are neighbours."""
+
+    sample: Sample
+    # The same rows in the order in which Weka adds them up, which decides the last bits.
+    counted: Sample
+    weight: float
+    majority: float
+    # The part of the parent's weight that comes this way.
+    branch_weight: float
+    empty: bool
+    column: int
+    threshold: float
+    first_child: int
+    n_children: int
+    # The errors of the subtree: on the training rows while collapsing, estimated while pruning.
+    errors: float
+    pruned: bool
+
+
+@structref.register
+class _NodeType(types.StructRef):
+    def preprocess_fields(self, fields: tuple) -> tuple:
+        return tuple((name, types.unliteral(kind)) for name, kind in fields)
+
+
+structref.define_proxy(Node, _NodeType, list(Node.__annotations__))
+
+
+@step
+def new_leaf(problem: Problem, sample: Sample) -> Node:
+    weight = add_up(sample.weights)
+    majority = majority_weight(problem, sample)
+    return Node(sample, sample, weight, majority, weight, is_zero(weight), LEAF, 0.0, 0, 0, 0.0, False)
+
+
+@step
+def set_test(node: Node, column: int, n_values: int, threshold: float, first_child: int) -> None:
+    node.column, node.threshold = column, threshold
+    node.first_child, node.n_children = first_child, n_values if n_values else 2
+
+
+@inner_step
+def add_up(weights: np.ndarray) -> float:
+    total = 0.0
+    for weight in weights:
+        total += weight
+    return total
+
+
+@inner_step
+def add_class_weights(class_weights: np.ndarray, target: np.ndarray, sample: Sample) -> None:
+    for index in range(len(sample.rows)):
+        class_weights[np.uint32(target[sample.rows[index]])] += sample.weights[index]
+
+
+@inner_step
+def majority_weight(problem: Problem, sample: Sample) -> float:
+    class_weights, majority = problem.class_weights, 0.0
+    add_class_weights(class_weights, problem.target, sample)
+    if problem.in_weka_order or len(class_weights) < len(sample.rows):
+        majority = class_weights[first_largest(class_weights)]
+        for kind in range(len(class_weights)):
+            class_weights[kind] = 0.0
+    else:  # A powerset has far more classes than a small node has rows.
+        for row in sample.rows:
+            own = np.uint32(problem.target[row])
+            majority, class_weights[own] = max(majority, class_weights[own]), 0.0
+    return majority
+
+
+@inner_step
+def branch_of(value: float, threshold: float) -> int:
+    """The branch that a value takes. A nominal test has NaN for its threshold."""
+    if np.isnan(value):
+        return UNKNOWN
+    return int(value) if np.isnan(threshold) else int(value > threshold)
+
+
+class Division(NamedTuple):
+    """A sample divided by a node's test. Branch `b` lies from `start[b]` to `start[b + 1]` of `parts`."""
+
+    parts: Sample
+    start: np.ndarray
+    branch_weights: np.ndarray
+    weight: float
+    counted: Sample
+
+
+@step
+def part_of(division: Division, branch: int) -> Sample:
+    first, end = division.start[branch], division.start[branch + 1]
+    return Sample(division.parts.rows[first:end], division.parts.weights[first:end])
+
+
+@step
+def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_cut: bool) -> Division:
+    """Send a sample down a node's branches; a row without a value takes each, by the branch's share.
+
+    Weka weighs the known rows in `known_order` and then the others (`Distribution.addInstWithUnknown`).
+    Straight after finding a cut, it takes the known total from the two sides (`Distribution.addRange`).
+    """
+    size, n_branches = len(sample.rows), node.n_children
+    counted = Sample(np.empty(size, np.uint32), np.empty(size, np.float64))
+    branch_weights, start = np.zeros(n_branches, np.float64), np.zeros(n_branches + 1, np.int64)
+    branches = branches_of(table, node, known_order)
+    n_counted, weight = 0, 0.0
+    for index in range(size):
+        if branches[index] != UNKNOWN:
+            counted.rows[n_counted] = known_order.rows[index]
+            counted.weights[n_counted] = known_order.weights[index]
+            n_counted += 1
+            branch_weights[branches[index]] += known_order.weights[index]
+            weight += known_order.weights[index]
+            start[branches[index]] += 1
+    if after_cut:
+        weight = add_up(branch_weights)
+
+    if known_order.rows is not sample.rows:
+        branches = branches_of(table, node, sample)
+    n_unknown = size - n_counted
+    if n_unknown:
+        weight = _weigh_unknown(sample, branches, branch_weights, weight, counted, n_counted)
+    for branch in range(n_branches):
+        start[branch] += n_unknown if n_unknown and exceeds(branch_weights[branch] / weight, 0.0) else 0
+        start[branch + 1] += start[branch]
+
+    # Filling each branch from its end leaves `start` at the branches' beginnings.
+    parts = Sample(np.empty(start[-1], np.uint32), np.empty(start[-1], np.float64))
+    for index in range(size - 1, -1, -1):
+        row, row_weight, taken = sample.rows[index], sample.weights[index], branches[index]
+        if taken != UNKNOWN:
+            start[taken] -= 1
+            parts.rows[start[taken]], parts.weights[start[taken]] = row, row_weight
+            continue
+        for branch in range(n_branches):
+            share = branch_weights[branch] / weight
+            if exceeds(share, 0.0):
+                start[branch] -= 1
+                parts.rows[start[branch]], parts.weights[start[branch]] = row, share * row_weight
+    return Division(parts, start, branch_weights, weight, counted)
+
+
+@step
+def branches_of(table: Table, node: Node, sample: Sample) -> np.ndarray:
+    column, threshold = node.column, node.threshold
+    branches = np.empty(len(sample.rows), np.int64)
+    for index in range(len(sample.rows)):
+        branches[index] = branch_of(cell(table, sample.rows[index], column), threshold)
+    return branches
+
+
+@step
+def _weigh_unknown(
+    sample: Sample, branches: np.ndarray, branch_weights: np.ndarray, weight: float, counted: Sample, to: int
+) -> float:
+    """Share out the rows without a value, and append them to `counted`; return the new total."""
+    shares = np.empty(len(branch_weights), np.float64)
+    for branch in range(len(shares)):
+        shares[branch] = 1 / len(shares) if is_zero(weight) else branch_weights[branch] / weight
+    for index in range(len(sample.rows)):
+        if branches[index] == UNKNOWN:
+            counted.rows[to], counted.weights[to] = sample.rows[index], sample.weights[index]
+            to += 1
+            weight += sample.weights[index]
+            for branch in range(len(shares)):
+                branch_weights[branch] += shares[branch] * sample.weights[index]
+    return weight
+
+
+@step
+def take_counts(problem: Problem, node: Node, division: Division) -> None:
+    node.counted, node.weight = division.counted, division.weight
+    node.majority = majority_weight(problem, division.counted)

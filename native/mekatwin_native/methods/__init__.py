@@ -1,0 +1,1 @@
+"""Multi-label methods, which know their learners only by the protocol."""

@@ -1,0 +1,1 @@
+"""The twins of Mulan's methods."""

@@ -1,0 +1,1 @@
+"""AdaBoost.MH, and its stumps."""

@@ -1,0 +1,1 @@
+"""HOMER, and the two ways in which it clusters labels."""

@@ -1,0 +1,183 @@
+"""The k nearest training rows, with ties settled as by `weka.core.neighboursearch.LinearNNSearch`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.core.rows import Rows, column_of, count_rows
+from mekatwin_native.methods.mulan.mlknn.distance import Scale, distance, scaled, squared_difference
+
+_BLOCK = 32
+# Far more than the relative rounding error of a sum in another order.
+_ROUNDING = 1e-9
+
+
+class _Overlaps(NamedTuple):
+    """The non-zero training entries by column, each with its squared difference from zero."""
+
+    start: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+    from_zero: np.ndarray
+    # Each row's distance from a row of zeros.
+    norms: np.ndarray
+    # With whole numbers alone, the order of a sum does not matter.
+    whole: bool
+
+
+@kernel
+def nearest_in_dense(scale: Scale, train: Rows, queries: Rows, k: int, skip_own: bool) -> np.ndarray:
+    """For dense numeric rows without missing values. `skip_own` keeps query i from finding row i."""
+    n_train, n_queries, width = count_rows(train), count_rows(queries), train.width
+    stored = np.empty((n_train, width), np.float64)
+    for row in range(n_train):
+        for column in range(width):
+            stored[row, column] = scaled(scale, column, train.values[row * width + column])
+
+    neighbours, far = np.empty((n_queries, k), np.int64), np.empty((_BLOCK, k), np.float64)
+    block, sums = np.zeros((width, _BLOCK), np.float64), np.empty(_BLOCK, np.float64)
+    for first in range(0, n_queries, _BLOCK):
+        size = min(_BLOCK, n_queries - first)
+        _scale_block(scale, queries.values[first * width : (first + size) * width], block)
+        for row in range(n_train):
+            _distances_to_block(block, stored[row], sums)
+            for place in range(size):
+                query = first + place
+                n_seen = row - (skip_own and row > query)
+                if (n_seen < k or sums[place] < far[place, 0]) and not (skip_own and row == query):
+                    _admit(far[place], neighbours[query], n_seen, sums[place], row)
+    return neighbours
+
+
+@inner_step
+def _scale_block(scale: Scale, values: np.ndarray, block: np.ndarray) -> None:
+    width, lanes = block.shape
+    for column in range(width):
+        for place in range(len(values) // width):
+            block[column, place] = values[np.uint64(place * width + column)]
+        low, span = scale.low[column], scale.width[column]
+        for place in range(lanes):
+            block[column, place] = 0.0 if span == 0 else (block[column, place] - low) / span
+
+
+@inner_step
+def _distances_to_block(block: np.ndarray, row: np.ndarray, sums: np.ndarray) -> None:
+    """Each query has its own sum, so that they can advance together; four columns a pass spare memory."""
+    sums[:] = 0.0
+    n_fours = len(row) // 4
+    for four in range(n_fours):
+        column = 4 * four
+        w, x, y, z = row[column], row[column + 1], row[column + 2], row[column + 3]
+        for place in range(len(sums)):
+            a, b = block[column, place] - w, block[column + 1, place] - x
+            c, d = block[column + 2, place] - y, block[column + 3, place] - z
+            sums[place] = sums[place] + a * a + b * b + c * c + d * d
+    for column in range(4 * n_fours, len(row)):
+        for place in range(len(sums)):
+            a = block[column, place] - row[column]
+            sums[place] += a * a
+
+
+@kernel
+def nearest_in_any(scale: Scale, train: Rows, queries: Rows, k: int, skip_own: bool) -> np.ndarray:
+    """For any rows. Distances are estimated from shared columns, and summed in order where it matters."""
+    n_train = count_rows(train)
+    overlaps = _index_overlaps(scale, train)
+    neighbours, far = np.empty((count_rows(queries), k), np.int64), np.empty(k, np.float64)
+    estimates = np.empty(n_train, np.float64)
+    for query in range(count_rows(queries)):
+        norm, exact = _estimate(scale, overlaps, queries, query, estimates)
+        n_seen = 0
+        for row in range(n_train):
+            if skip_own and row == query:
+                continue
+            found = norm + estimates[row]
+            doubt = 0.0 if exact else _ROUNDING * (norm + overlaps.norms[row])
+            if n_seen < k or not found - doubt >= far[0]:
+                if not exact:
+                    found = distance(scale, queries, query, train, row)
+                if n_seen < k or found < far[0]:
+                    _admit(far, neighbours[query], n_seen, found, row)
+            n_seen += 1
+    return neighbours
+
+
+@step
+def _index_overlaps(scale: Scale, train: Rows) -> _Overlaps:
+    start = np.zeros(train.width + 1, np.int64)
+    for row in range(count_rows(train)):
+        for entry in range(train.start[row], train.start[row + 1]):
+            start[column_of(train, row, entry)] += train.values[entry] != 0
+    for column in range(train.width):
+        start[column + 1] += start[column]
+    size = start[-1]
+    rows, values, from_zero = (
+        np.empty(size, np.uint32),
+        np.empty(size, np.float64),
+        np.empty(size, np.float64),
+    )
+    norms, whole = np.zeros(count_rows(train), np.float64), True
+    for row in range(count_rows(train)):
+        for entry in range(train.start[row], train.start[row + 1]):
+            column, value = column_of(train, row, entry), train.values[entry]
+            if value != 0:
+                start[column] -= 1
+                square = squared_difference(scale, column, value, 0.0)
+                rows[start[column]], values[start[column]], from_zero[start[column]] = row, value, square
+                norms[row] += square
+                whole &= _is_small_whole(square)
+    return _Overlaps(start, rows, values, from_zero, norms, whole)
+
+
+@inner_step
+def _estimate(
+    scale: Scale, overlaps: _Overlaps, queries: Rows, query: int, estimates: np.ndarray
+) -> tuple[float, bool]:
+    """The query's own norm, which added to `estimates` gives its distances; and whether those are exact."""
+    for row in range(len(estimates)):
+        estimates[row] = overlaps.norms[row]
+    norm, exact = 0.0, overlaps.whole
+    for entry in range(queries.start[query], queries.start[query + 1]):
+        column, value = column_of(queries, query, entry), queries.values[entry]
+        if value == 0:
+            continue
+        square = squared_difference(scale, column, value, 0.0)
+        norm += square
+        exact &= _is_small_whole(square)
+        for shared in range(np.uint64(overlaps.start[column]), np.uint64(overlaps.start[column + 1])):
+            change = -square - overlaps.from_zero[shared]
+            if value != overlaps.values[shared]:
+                between = squared_difference(scale, column, value, overlaps.values[shared])
+                exact &= _is_small_whole(between)
+                change += between
+            estimates[overlaps.rows[shared]] += change
+    return norm, exact
+
+
+@inner_step
+def _is_small_whole(number: float) -> bool:
+    return number == np.floor(number) and number < 2**24
+
+
+@inner_step
+def _admit(far: np.ndarray, rows: np.ndarray, n_seen: int, found: float, row: int) -> None:
+    """Put a row in a heap whose top is the farthest; a full heap first loses its top.
+
+    The heap's mechanics decide which of several equally far rows goes (`NearestNeighbourSearch.MyHeap`).
+    """
+    last = min(n_seen, len(far) - 1)
+    if n_seen >= len(far):
+        sinking, sinking_row, place = far[last], rows[last], 0
+        while 2 * place + 1 < last:
+            left, right = 2 * place + 1, 2 * place + 2
+            child = left if right >= last or far[left] > far[right] else right
+            if not far[child] > sinking:
+                break
+            far[place], rows[place], place = far[child], rows[child], child
+        far[place], rows[place] = sinking, sinking_row
+    place = last
+    while place and found > far[(place - 1) // 2]:
+        parent = (place - 1) // 2
+        far[place], rows[place], place = far[parent], rows[parent], parent
+    far[place], rows[place] = found, row

@@ -1,0 +1,1 @@
+"""mekatwin's own methods, which have no Java twin."""

@@ -1,0 +1,1 @@
+"""FewShot: Gaussian processes for a handful of rows."""

@@ -1,0 +1,128 @@
+"""A learner for 2 to 64 rows: Gaussian processes in closed form. docs/few-shot.md describes it."""
+
+import numpy as np
+
+from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.own.few_shot.calibration import calibrate
+from mekatwin_native.own.few_shot.clues import Clues
+from mekatwin_native.own.few_shot.features import Encoded, View, encoded, lay_out
+from mekatwin_native.own.few_shot.hierarchy import Spectrum, decompose, shrunk_frequencies, weigh_signals
+
+MOST_ROWS = 6000
+_ROWS_AT_ONCE = 1024
+# Makes the kernel 1 higher on a row itself than on a row at the average distance.
+_KERNEL_HEIGHT = 1 / (1 - np.exp(-1))
+
+
+@estimator
+class FewShot(MultiLabelClassifier):
+    """Calibrated scores from a handful of rows, with nothing to tune. Not from the paper; no Java twin.
+
+    A label's score is its shrunk frequency, moved by the labels of similar rows and by telling features,
+    as far as the training rows of all labels bear them out. It takes up to 6,000 training rows.
+    """
+
+    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
+        if len(Y) > MOST_ROWS:
+            raise ValueError(
+                f"fewshot takes up to {MOST_ROWS:,} training rows, not {len(Y):,}, as its time grows "
+                "with their cube. Train it on a sample, or use rf-pct."
+            )
+        self._frequencies = shrunk_frequencies(Y)
+        self._layout = lay_out(rows, self._schema.n_values)
+        training = encoded(rows, 0, len(Y), self._layout)
+        views = (View(training, kind) for kind in range(len(training)))
+        self._views = [view for view in views if view.tells_rows_apart]
+        varies = Y.any(axis=0) & ~Y.all(axis=0) & bool(self._views)
+        self._learnt = np.flatnonzero(varies)
+        if not varies.any():
+            return
+        spectrum, signals = self._choose_kernel(training, Y[:, varies])
+        clues = Clues(training, np.exp(np.log(signals).mean()))
+        # Labels with the same training rows are solved once, so that rounding cannot break their tie.
+        _, distinct, self._solved_as = np.unique(Y[:, varies], axis=1, return_index=True, return_inverse=True)
+        self._solved = self._learnt[distinct]
+        self._solve(training, Y[:, self._solved], spectrum, signals[distinct], clues)
+
+    def _choose_kernel(self, training: Encoded, Y: np.ndarray) -> tuple[Spectrum, np.ndarray]:
+        """Weigh measurements against tokens: by their numbers, unless the evidence says otherwise."""
+        sizes = np.array([view.n_columns for view in self._views], np.float64)
+        candidates = []
+        for tilt in (0, -1, 1) if len(sizes) > 1 else (0,):
+            tilted = sizes * np.exp([tilt, -tilt][: len(sizes)])
+            self._shares = tilted / tilted.sum()
+            spectrum = decompose(self._kernel(training))
+            evidence, signals = weigh_signals(spectrum, Y)
+            candidates.append((evidence - tilt**2, self._shares, spectrum, signals))
+        _, self._shares, spectrum, signals = max(candidates, key=lambda candidate: candidate[0])
+        return spectrum, signals
+
+    def _kernel(self, rows: Encoded) -> np.ndarray:
+        kernel = self._views[0].distances(rows, -self._shares[0])
+        for view, share in zip(self._views[1:], self._shares[1:], strict=True):
+            kernel -= view.distances(rows, share)
+        np.exp(kernel, out=kernel)
+        kernel *= _KERNEL_HEIGHT
+        return kernel
+
+    def _solve(
+        self, training: Encoded, Y: np.ndarray, spectrum: Spectrum, signals: np.ndarray, clues: Clues
+    ) -> None:
+        """The posterior mean of each label's process, in the kernel's eigenvectors."""
+        frequencies, vectors = self._frequencies[self._solved], spectrum.vectors
+        precisions = 1 / (1 + np.outer(spectrum.values, signals))
+        duals = precisions * (vectors.T @ Y)
+        # The diagonal of each label's inverse covariance, for the errors of leaving one row out.
+        diagonals = vectors**2 @ precisions
+
+        found = [
+            clues.find(y, frequency) for y, frequency in zip(Y.T.astype(np.int64), frequencies, strict=True)
+        ]
+        self._clues = np.unique(np.concatenate([features for features, _ in found]))
+        measurements, tokens = _columns(training, self._clues)
+        columns = np.hstack([measurements, tokens.toarray()])
+        turned = vectors.T @ columns
+        self._slopes = np.zeros((len(self._clues), Y.shape[1]))
+        for label, (features, variances) in enumerate(found):
+            places = np.searchsorted(self._clues, features)
+            own = turned[:, places]
+            weighted = own * precisions[:, [label]]
+            covariance = np.linalg.inv(own.T @ weighted + np.diag(1 / variances))
+            slopes, by_row = covariance @ (own.T @ duals[:, label]), vectors @ weighted
+            diagonals[:, label] -= (by_row @ covariance * by_row).sum(axis=1)
+            self._slopes[places, label] = slopes
+            duals[:, label] -= weighted @ slopes
+
+        residuals = vectors @ duals
+        self._link = calibrate(Y, residuals / diagonals, frequencies)
+        self._weights = residuals * signals
+        self._offsets = spectrum.mean_row @ self._weights + columns.mean(axis=0) @ self._slopes
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        n_rows = len(rows.start) - 1
+        scores = self._frequencies[np.newaxis].repeat(n_rows, axis=0)
+        for first in range(0, n_rows if len(self._learnt) else 0, _ROWS_AT_ONCE):
+            end = min(first + _ROWS_AT_ONCE, n_rows)
+            solved = self._link(self._shifts(encoded(rows, first, end, self._layout)))
+            scores[first:end, self._learnt] = solved[:, self._solved_as.reshape(-1)]
+        return scores
+
+    def _shifts(self, rows: Encoded) -> np.ndarray:
+        """How far above its mean the regression puts each label."""
+        measurements, tokens = _columns(rows, self._clues)
+        by_measurement, by_token = np.split(self._slopes, [measurements.shape[1]])
+        return (
+            self._kernel(rows) @ self._weights
+            + measurements @ by_measurement
+            + tokens @ by_token
+            - self._offsets
+        )
+
+
+def _columns(rows: Encoded, features: np.ndarray) -> Encoded:
+    n_measurements = rows.measurements.shape[1]
+    is_token = features >= n_measurements
+    return Encoded(
+        rows.measurements[:, features[~is_token]], rows.tokens[:, features[is_token] - n_measurements]
+    )

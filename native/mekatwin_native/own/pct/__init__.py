@@ -1,0 +1,1 @@
+"""RF-PCT: a random forest of predictive clustering trees."""

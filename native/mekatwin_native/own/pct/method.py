@@ -1,0 +1,104 @@
+"""RF-PCT: a random forest of predictive clustering trees."""
+
+from math import isqrt
+
+import numpy as np
+
+from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.parameters import java_seed, whole_number
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.stored import nonzero_entries
+from mekatwin_native.java.random import generator
+from mekatwin_native.own.pct.forest import LEAF, Forest, add_votes, grow
+from mekatwin_native.own.pct.split import Training
+
+_MOST_TREES = 10_000
+_MISSING_CODE = -1.0
+# Rows are scored in blocks that stay in the processor's cache. An odd size spreads the lines over it.
+_BLOCK_ROWS = 520
+_BLOCK_VALUES = 2**19
+
+
+@estimator
+class PCTForest(MultiLabelClassifier):
+    """Each label's mean frequency in the leaves that a row reaches. Not from the paper; no Java twin.
+
+    A tree grows unpruned on a bootstrap sample, and splits to reduce the summed variance of all labels.
+    A node tries `n_candidates` random features; None is the square root of their number.
+    """
+
+    n_trees: int = 100
+    n_candidates: int | None = None
+    min_leaf: int = 1
+    seed: int = 0
+
+    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
+        n_trees = whole_number("n_trees", self.n_trees, most=_MOST_TREES)
+        n_candidates = isqrt(rows.width) if self.n_candidates is None else self.n_candidates
+        settings = whole_number("n_candidates", n_candidates), whole_number("min_leaf", self.min_leaf)
+        training, self._fills = _arrange(rows, self._schema.n_values > 0, Y)
+        forest = _room(n_trees, n_trees * 2 * len(Y), n_trees * len(training.labels))
+        grow(training, forest, Y.shape[1], *settings, generator(java_seed(self.seed)))
+        forest = _trimmed(forest)
+
+        # Only the columns that some node tests are read. The others share a last slot.
+        tests = forest.column != LEAF
+        used, forest.column[tests] = np.unique(forest.column[tests], return_inverse=True)
+        self._forest, self._n_slots = forest, len(used) + 1
+        self._slots = np.full(rows.width, len(used), np.uint64)
+        self._slots[used] = np.arange(len(used))
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        votes = np.zeros((len(rows.start) - 1, self._n_labels))
+        block = np.zeros((self._n_slots, min(len(votes), _BLOCK_ROWS, 1 + _BLOCK_VALUES // self._n_slots)))
+        add_votes(self._forest, rows, self._slots, self._fills, block, votes)
+        votes /= len(self._forest.roots) - 1
+        return votes
+
+
+def _arrange(rows: Rows, is_nominal: np.ndarray, Y: np.ndarray) -> tuple[Training, np.ndarray]:
+    """The rows as trees read them, and what stands for a missing value: the mean, or a code of its own."""
+    entries, row, column, value = nonzero_entries(rows)
+    missing = np.isnan(value)
+    n_known = len(Y) - np.bincount(column[missing], minlength=rows.width)
+    means = np.bincount(column[~missing], value[~missing] / n_known[column[~missing]], rows.width)
+    fills = np.where(is_nominal, _MISSING_CODE, means)
+    value[missing] = fills[column[missing]]
+
+    order = np.argsort(value)
+    order = order[value[order] != 0]
+    order = order[np.argsort(column[order].astype(np.min_scalar_type(rows.width)), kind="stable")]
+    places = np.zeros(len(rows.values))
+    places[entries[order]] = np.arange(1, len(order) + 1)
+    labelled, labels = np.nonzero(Y)
+    training = Training(
+        start=np.searchsorted(column[order], np.arange(rows.width + 1)),
+        rows=row[order].astype(np.uint32),
+        values=value[order],
+        places=rows._replace(values=places),
+        is_nominal=is_nominal,
+        first_label=np.searchsorted(labelled, np.arange(len(Y) + 1)).astype(np.uint64),
+        labels=labels.astype(np.uint32),
+    )
+    return training, fills
+
+
+def _room(n_trees: int, n_nodes: int, n_shares: int) -> Forest:
+    return Forest(
+        roots=np.zeros(n_trees + 1, np.int64),
+        column=np.empty(n_nodes, np.int64),
+        low=np.empty(n_nodes),
+        high=np.empty(n_nodes),
+        child=np.empty(n_nodes, np.int64),
+        first_label=np.zeros(n_nodes + 1, np.int64),
+        labels=np.empty(n_shares, np.uint32),
+        shares=np.empty(n_shares),
+    )
+
+
+def _trimmed(forest: Forest) -> Forest:
+    n_nodes = forest.roots[-1]
+    fitting = _room(len(forest.roots) - 1, n_nodes, forest.first_label[n_nodes])
+    for target, source in zip(fitting, forest, strict=True):
+        target[:] = source[: len(target)]
+    return fitting

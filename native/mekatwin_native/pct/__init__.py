@@ -1,1 +1,0 @@
-"""Predictive clustering trees."""
