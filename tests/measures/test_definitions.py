@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from mekatwin.measures.kernels import losses
 from scipy import sparse
 from sklearn import metrics
 
@@ -14,6 +13,7 @@ from measures.examples import EXAMPLES
 from mekatwin import InputError
 from mekatwin.measures import MEASURES, PAPER_MEASURES, TIE_RULES, measure_all
 from mekatwin.measures.predictions import Predictions, pcut1
+from mekatwin_native import losses
 from mekatwin_native.java.sorting import weka_sort
 
 Y = [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
