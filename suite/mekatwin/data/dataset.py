@@ -18,8 +18,34 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_array
 class Dataset:
     """Features and labels, with their names.
 
-    `X` is a C-ordered float64 array or a float64 `csr_array`, and NaN is a missing value. `Y` is int8,
-    rows × labels. A nominal feature holds codes into `categories[column]`.
+    Attributes
+    ----------
+    name : str
+        What tables and run folders call it.
+    X : numpy.ndarray or scipy.sparse.csr_array of shape (rows, features)
+        The features, as float64. NaN is a missing value. A nominal column holds codes, not values:
+        code 0 stands for ``categories[column][0]``, and so on.
+    Y : numpy.ndarray of shape (rows, labels)
+        int8, with 1 where a label is relevant to a row and 0 elsewhere.
+    feature_names, label_names : list of str
+        The names of the columns of `X` and of `Y`.
+    categories : dict of int to tuple of str
+        The values of each nominal column of `X`, in the order of their codes.
+    label_source : str
+        What said which columns are the labels.
+    label_reading : str
+        Two printable lines: what the label columns were taken for, and the labels made of the first row.
+        It is empty for a corpus and for arrays of your own.
+
+    Examples
+    --------
+    >>> from mekatwin import Dataset
+    >>> data = Dataset(
+    ...     name="films", X=[[90, 1], [120, 0]], Y=[[1, 0], [1, 1]], feature_names=["length", "country"],
+    ...     label_names=["comedy", "drama"], categories={1: ("France", "Peru")},
+    ... )
+    >>> data.nominal
+    {1: 2}
     """
 
     name: str
@@ -29,6 +55,7 @@ class Dataset:
     label_names: list[str]
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
     label_source: str = "the caller"
+    label_reading: str = ""
 
     def __post_init__(self) -> None:
         if sparse.issparse(self.X):
