@@ -1,6 +1,6 @@
 """The Java originals behind fit and predict_proba."""
 
-from mekatwin_bridge.errors import BridgeError, JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.errors import BridgeError, JavaCrashed, JavaError, JavaTimeout, JavaUnavailable
 from mekatwin_bridge.estimator import TimedScores
 from mekatwin_bridge.jvm import close, environment
 from mekatwin_bridge.learners import Meka, Mulan, list_classifiers
@@ -29,6 +29,7 @@ __all__ = [
     "CalibratedLabelRanking",
     "ClassifierChain",
     "EnsembleML",
+    "JavaCrashed",
     "JavaError",
     "JavaTimeout",
     "JavaUnavailable",

@@ -13,5 +13,9 @@ class JavaError(BridgeError):
     """Java threw an exception, whose message this carries, or the JVM died."""
 
 
+class JavaCrashed(JavaError):
+    """The JVM died before it answered. The next use of the bridge starts a new one."""
+
+
 class JavaTimeout(BridgeError):
     """Java did not answer within the time limit, and was ended."""

@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple, cast
 from zipfile import is_zipfile
 
 from mekatwin_bridge.classpath import SOURCES, compile_classes, library_jars, sha256
-from mekatwin_bridge.errors import JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.errors import JavaCrashed, JavaError, JavaTimeout, JavaUnavailable
 from mekatwin_bridge.runtime import find_java, java_variables, writing_to_cache
 from mekatwin_bridge.watchdog import Watchdog
 
@@ -116,7 +116,7 @@ class Jvm:
         except (OSError, EOFError, pickle.UnpicklingError):
             last_words = self._last_words()
             self.close()
-            raise JavaError(f"The JVM died (exit code {self._process.returncode}). {last_words}") from None
+            raise JavaCrashed(f"The JVM died (exit code {self._process.returncode}). {last_words}") from None
         except BaseException:  # The time limit, or Ctrl-C: Java cannot be interrupted, only ended.
             self.close()
             raise

@@ -17,7 +17,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import mekatwin_bridge as bridge
-from mekatwin_bridge import BinaryRelevance, JavaError, JavaTimeout, JavaUnavailable, Mulan
+from mekatwin_bridge import BinaryRelevance, JavaCrashed, JavaError, JavaTimeout, JavaUnavailable, Mulan
 from mekatwin_bridge.jvm import Setup, running_jvm
 from mekatwin_bridge.runtime import cache_folder
 
@@ -91,7 +91,7 @@ def test_a_killed_jvm_fails_only_the_request_at_hand(rows):
     jvm = jvm_process()
     killer = threading.Thread(target=lambda: (wait_until_busy(jvm), jvm.kill()))
     killer.start()
-    with pytest.raises(JavaError, match="The JVM died"):
+    with pytest.raises(JavaCrashed, match="The JVM died"):
         Mulan(learner=ENDLESS).fit(X, Y)
     killer.join()
 
