@@ -1,4 +1,4 @@
-"""The tables of docs/few-shot.md, as Markdown.
+"""The tables of docs/few-shot.md.
 
 python scripts/benchmark_few_shot.py targets DIR         the paper's protocol, in a run folder that it fills
 python scripts/benchmark_few_shot.py unseen DIR FILES    five public files, in the folder FILES
@@ -19,8 +19,10 @@ from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 import mekatwin
+from mekatwin import terminal
 from mekatwin.data import Dataset
 from mekatwin.data.corpora import CORPORA
+from mekatwin.intervals import interval
 from mekatwin.measures import label_scores
 from mekatwin.methods import PAPER_METHODS
 from mekatwin.runs.manifest import hardware
@@ -45,10 +47,8 @@ UNSEEN = {
 
 
 def show(title: str, rows: list[dict[str, Any]]) -> None:
-    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    print(f"\n{title}\n")
-    for line in lines:
-        print("|", " | ".join(f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in line), "|")
+    texts = ([f"{it:.4f}" if isinstance(it, float) else it for it in row.values()] for row in rows)
+    print(f"\n{title}\n\n{terminal.table(list(rows[0]), texts)}")
 
 
 def run(out: Path, jobs: int | None, **experiment: Any) -> pd.DataFrame:
@@ -60,16 +60,15 @@ def run(out: Path, jobs: int | None, **experiment: Any) -> pd.DataFrame:
 
 
 def compared(results: pd.DataFrame, loss: str) -> dict[str, Any]:
-    """Our methods beside the best of the twelve. The interval is over chains, of the paired difference."""
-    chains = results.pivot_table(loss, ["dataset", "fold", "repeat"], "method")
-    means = chains.mean()
+    """Our methods beside the best of the twelve. The interval is over folds, of the paired difference."""
+    cells = results.pivot_table(loss, ["dataset", "fold", "repeat", "size"], "method")
+    means = cells.mean()
     best = means[RIVALS].idxmin()
-    gains = ((chains[best] - chains.fewshot) / means[best]).groupby("dataset")
-    margin = 1.96 * np.sqrt((gains.sem() ** 2).sum()) / gains.ngroups
+    gain, low, _ = interval(((cells[best] - cells.fewshot) / means[best]).to_frame()).iloc[0]
     return {
-        **{f"`{name}`": means[name] for name in OURS},
-        "best of the twelve": f"{means[best]:.4f} `{best}`",
-        "`fewshot` below it": f"{1 - means.fewshot / means[best]:.1%} ± {margin:.1%}",
+        **{name: means[name] for name in OURS},
+        "best of the twelve": f"{means[best]:.4f} {best}",
+        "fewshot below it": f"{gain:.1%} ± {gain - low:.1%}",
     }
 
 
@@ -108,7 +107,7 @@ def targets(out: Path, jobs: int | None) -> None:
             title: f"{rows_to_reach(curves.loc['fewshot'][loss], goals[loss])} ({goals[loss]:.3f})"
             for loss, title in LOSSES.items()
         }
-        rows.append({"rival": f"`{rival}`", **needed})
+        rows.append({"rival": rival, **needed})
     show("Rows that fewshot needs to match a rival's loss at 64 rows (that loss)", rows)
 
 
@@ -127,7 +126,7 @@ def timed(model: Any, data: Dataset, train: np.ndarray, test: np.ndarray) -> tup
     return label_scores(model, X_test), milliseconds
 
 
-def first_chains(data: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def first_series(data: Dataset) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for fold, size in product(range(5), PAPER_SIZES):
         split = nested_split(len(data.Y), data.fingerprint, fold, 0)
         yield split.pool[:size], split.test
@@ -137,7 +136,7 @@ def forest() -> None:
     rows = []
     for name in CORPORA:
         data, cells = mekatwin.load_dataset(name), []
-        for train, test in first_chains(data):
+        for train, test in first_series(data):
             for model in mekatwin.make_classifier("rf-pct"), RandomForestClassifier(random_state=0):
                 scores, milliseconds = timed(model, data, train, test)
                 Y = data.Y[test]

@@ -24,7 +24,7 @@ def test_all_hold_where_the_paper_is_right():
     assert verdicts.main[0].figures.startswith("1. ML-kNN 0.40")
     assert verdicts.main[5].figures.startswith("Its place is 2 in log loss (0.4")
     assert "2 of the paper's five corpora (Yeast and Scene)" in verdicts.shortfall
-    assert "5 chains a corpus in place of 100" in verdicts.shortfall
+    assert "5 series a corpus in place of 100" in verdicts.shortfall
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_near_tie_leaves_only_its_claims_undecided():
     assert found == all_hold_but(UNDECIDED, 8)
 
 
-def test_one_fold_decides_nothing_however_many_chains():
+def test_one_fold_decides_nothing_however_many_series():
     assert set(words(leave_undone(made_up_run(repeats=3), "fold > 0")).values()) == {UNDECIDED}
 
 

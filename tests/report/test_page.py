@@ -20,7 +20,7 @@ from mekatwin.report.comparisons import compare
 from mekatwin.report.curves import overall_pictures
 from mekatwin.report.engines import compare_engines
 from mekatwin.report.findings import findings
-from mekatwin.report.formats import Table
+from mekatwin.report.formats import ReportTable
 from mekatwin.report.style import LOOKS, Key, drawing
 from report.made_up import AS_THE_PAPER_SAYS, changed, fail, leave_undone, made_up_run
 
@@ -105,7 +105,7 @@ def test_names_stay_text_in_a_spreadsheet(awkward):
 
 
 def test_names_stay_text_in_markdown_and_latex():
-    table = Table("t", "T", "", pd.DataFrame({"Name": [*AWKWARD[:3], "[a]|b\n--c"], "Value": -1.5}))
+    table = ReportTable("t", "T", "", pd.DataFrame({"Name": [*AWKWARD[:3], "[a]|b\n--c"], "Value": -1.5}))
     assert table.to_markdown().splitlines()[2:] == [
         r"| \<b\> | -1.5 |",
         r"| a\_b \& 50% | -1.5 |",

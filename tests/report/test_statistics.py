@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from mekatwin.intervals import BY_FOLD, Design, estimate, interval
 from mekatwin.report.cells import SPLIT
-from mekatwin.report.statistics import Design, estimate, friedman, mean, paired_differences
-
-BY_FOLD = Design(("fold",))
+from mekatwin.report.statistics import friedman, mean, paired_differences
 
 
 def table_of(values, sizes=(2, 4, 8)):
@@ -19,7 +18,7 @@ def table_of(values, sizes=(2, 4, 8)):
 
 
 def clustered_noise(rng, datasets, columns):
-    """Mean 0. A fold's luck, a chain's and a cell's add up, and the datasets differ in spread."""
+    """Mean 0. A fold's luck, a series' and a cell's add up, and the datasets differ in spread."""
     shapes = [(5, 1, 1), (5, 4, 1), (5, 4, 3)]
     noise = sum(rng.standard_normal((datasets, *shape, columns)) for shape in shapes)
     return noise * np.arange(1, datasets + 1).reshape(-1, 1, 1, 1, 1)
@@ -32,6 +31,14 @@ def test_one_dataset_gives_the_paired_t_interval_of_its_folds():
         found = paired_differences(table, [(0, 1)], BY_FOLD, comparisons).iloc[0]
         expected = stats.ttest_rel(folds[0], folds[1]).confidence_interval(1 - 0.05 / comparisons)
         assert (found["low"], found["high"]) == pytest.approx(expected)
+
+
+def test_more_series_of_the_same_folds_do_not_narrow_an_interval():
+    folds = pd.DataFrame({"gain": [0.1, 0.4, 0.2]}, pd.RangeIndex(3, name="fold"))
+    expected = stats.ttest_1samp(folds["gain"], 0).confidence_interval(0.9)
+    for table in folds, pd.concat([folds] * 20):
+        assert list(interval(table, level=0.9).loc["gain"]) == pytest.approx([0.7 / 3, *expected])
+    assert interval(pd.concat([folds[:1]] * 20))[["low", "high"]].isna().all(axis=None)
 
 
 def test_two_datasets_give_welchs_interval():
@@ -62,7 +69,7 @@ def test_equal_methods_are_rarely_told_apart_in_any_of_their_pairs():
     assert 0 < wrong / 400 < 0.07
 
 
-def test_copies_of_a_chain_add_no_certainty():
+def test_copies_of_a_series_add_no_certainty():
     once = clustered_noise(np.random.default_rng(4), 2, 1)
     intervals = [
         estimate(table_of(values), BY_FOLD).interval() for values in (once, np.repeat(once, 20, axis=2))

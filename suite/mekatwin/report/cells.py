@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mekatwin.data.corpora import CORPORA, Corpus
+from mekatwin.intervals import BY_FOLD, Design
 from mekatwin.measures import MEASURES, RANKING_LOSSES
 from mekatwin.methods import METHODS
-from mekatwin.report.statistics import STRATUM, Design, mean
+from mekatwin.report.statistics import STRATUM, mean
 from mekatwin.runs.contenders import CONTROL
 from mekatwin.runs.folder import Run, splitter_of
 
@@ -64,7 +65,7 @@ class Cells:
     @cached_property
     def design(self) -> Design:
         if self.experiment["protocol"] == "nested":
-            return Design(("fold",))
+            return BY_FOLD
         if self.experiment["protocol"] == "cv":
             return Design(("fold", "repeat"), overlap=1 / (self.experiment["folds"] - 1))
         # Repeats of a whole training file are all the same, and would pass for certainty.

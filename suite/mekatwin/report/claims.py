@@ -38,7 +38,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ClaimVerdict:
     word: str
     figures: str
     support: float = np.nan
@@ -52,20 +52,22 @@ class Claim:
     rule: str
     trial: Callable[[Evidence], Trial]
 
-    def judge(self, evidence: Evidence) -> Verdict:
+    def judge(self, evidence: Evidence) -> ClaimVerdict:
         try:
             trial = self.trial(evidence)
         except Untestable as lack:
-            return Verdict(UNTESTED, f"The run has {lack}.")
+            return ClaimVerdict(UNTESTED, f"The run has {lack}.")
         if trial.basis.draws.isna().any(axis=None):
             meets = "meets" if trial.met[0] else "does not meet"
-            return Verdict(
+            return ClaimVerdict(
                 UNDECIDED, f"{trial.figures} This {meets} the rule, but one fold cannot settle it."
             )
         support = float(trial.met[1:].mean())
         if trial.met[0]:
-            return Verdict(HOLDS if support >= 1 - ALPHA / 2 else UNDECIDED, trial.figures, support)
-        return Verdict(FAILS if trial.refuted and support <= ALPHA / 2 else UNDECIDED, trial.figures, support)
+            return ClaimVerdict(HOLDS if support >= 1 - ALPHA / 2 else UNDECIDED, trial.figures, support)
+        return ClaimVerdict(
+            FAILS if trial.refuted and support <= ALPHA / 2 else UNDECIDED, trial.figures, support
+        )
 
 
 def _in_order(*groups: Sequence[str], among: Sequence[str] = PAPER_METHODS) -> Pairs:

@@ -15,6 +15,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
+from mekatwin.intervals import Floats
 from mekatwin.report import wording
 from mekatwin.report.cells import (
     CONTROL,
@@ -27,9 +28,10 @@ from mekatwin.report.cells import (
     rank,
     sign,
 )
-from mekatwin.report.statistics import STRATUM, Floats
-from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, one_line, time_ticks
+from mekatwin.report.statistics import STRATUM
+from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
 from mekatwin.report.wording import counted, listed
+from mekatwin.terminal import one_line
 
 PLOT_HEIGHT, PANEL_HEIGHT = 2.1, 3.35
 

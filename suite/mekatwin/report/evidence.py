@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mekatwin.intervals import Estimate, Floats, estimate
 from mekatwin.measures import RANKING_LOSSES
 from mekatwin.methods import METHODS, PAPER_METHODS
 from mekatwin.report.cells import TIMES, Cells, at_sizes, quantity_title, whole_datasets
-from mekatwin.report.statistics import Estimate, Floats, estimate
 from mekatwin.report.wording import in_sentence, listed
 from mekatwin.runs.plan import PAPER_SIZES
 

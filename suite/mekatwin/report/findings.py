@@ -7,12 +7,12 @@ from mekatwin.report.cells import CONTROL, ENGINE_TITLES, Cells, quantity_title,
 from mekatwin.report.claims import CLAIMS, FAILS, HOLDS, UNDECIDED, UNTESTED
 from mekatwin.report.comparisons import BETTER, NO_INTERVAL, UNCLEAR, WORSE, Comparison
 from mekatwin.report.engines import Agreement
-from mekatwin.report.verdicts import ANSWERED, TRIED, Verdicts
+from mekatwin.report.verdicts import ANSWERED, TRIED, ClaimVerdicts
 from mekatwin.report.wording import counted, in_sentence, listed
 
 
 def findings(
-    cells: Cells, comparisons: list[Comparison], agreement: Agreement, verdicts: Verdicts | None
+    cells: Cells, comparisons: list[Comparison], agreement: Agreement, verdicts: ClaimVerdicts | None
 ) -> Iterator[str]:
     done, planned = len(cells.results), len(cells.plan)
     if done < planned:
@@ -84,7 +84,7 @@ def _control(cells: Cells, comparison: Comparison) -> str:
     )
 
 
-def _claims(verdicts: Verdicts) -> str:
+def _claims(verdicts: ClaimVerdicts) -> str:
     verbs = {
         HOLDS: ("holds", "hold"),
         FAILS: ("fails", "fail"),

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mekatwin.report.style import one_line
+from mekatwin.terminal import one_line
 
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@])")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&$~]")
@@ -32,7 +32,7 @@ _LONG_TEXT = 36
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str
     title: str
     note: str

@@ -14,11 +14,11 @@ from mekatwin.report.comparisons import Comparison, compare
 from mekatwin.report.curves import dataset_pictures, overall_pictures
 from mekatwin.report.engines import Agreement, compare_engines
 from mekatwin.report.findings import findings
-from mekatwin.report.formats import Table
+from mekatwin.report.formats import ReportTable
 from mekatwin.report.provenance import protocol, provenance
 from mekatwin.report.statistics import FRIEDMAN_DATASETS, FRIEDMAN_METHODS
 from mekatwin.report.style import Key, Picture, drawing
-from mekatwin.report.verdicts import Verdicts, judge
+from mekatwin.report.verdicts import ClaimVerdicts, judge
 from mekatwin.report.wording import counted
 from mekatwin.runs import Run
 
@@ -41,10 +41,10 @@ class Image:
 class Folded:
     """A table that the page shows on demand."""
 
-    table: Table
+    table: ReportTable
 
 
-Part = str | Picture | Table | Folded | None
+Part = str | Picture | ReportTable | Folded | None
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Files:
 
     contents: dict[str, bytes] = field(default_factory=dict)
 
-    def add(self, part: Part) -> str | Image | Table | Folded | None:
+    def add(self, part: Part) -> str | Image | ReportTable | Folded | None:
         """Keep a part's files, and return it as the page shows it."""
         if isinstance(part, Picture):
             for kind, undated in ("png", {}), ("pdf", {"CreationDate": None}):
@@ -61,7 +61,7 @@ class Files:
                 self.contents[f"figures/{part.name}.{kind}"] = buffer.getvalue()
             png = b64encode(self.contents[f"figures/{part.name}.png"]).decode()
             return Image(part.name, part.title, part.note, png)
-        if isinstance(table := part.table if isinstance(part, Folded) else part, Table):
+        if isinstance(table := part.table if isinstance(part, Folded) else part, ReportTable):
             # Without the byte order mark, Excel takes a CSV file for another encoding.
             self.contents[f"tables/{table.name}.csv"] = table.to_csv().encode("utf-8-sig")
             self.contents[f"tables/{table.name}.md"] = table.to_markdown().encode()
@@ -115,7 +115,7 @@ def write_report(run: Run) -> Path:
 
 
 def _sections(
-    cells: Cells, comparisons: list[Comparison], agreement: Agreement, verdicts: Verdicts | None
+    cells: Cells, comparisons: list[Comparison], agreement: Agreement, verdicts: ClaimVerdicts | None
 ) -> Iterator[tuple[str, Iterable[Part]]]:
     key = Key(cells)
     yield "Data", [tables.datasets(cells)]
@@ -155,7 +155,7 @@ def _differences(cells: Cells, comparisons: list[Comparison], key: Key) -> Itera
 
 _METHOD_OF_INTERVALS = {
     ("fold",): (
-        "The chains of a fold share a pool and a test set, and sizes are nested. So a difference is averaged "
+        "The series of a fold share a pool and a test set, and sizes are nested. So a difference is averaged "
         "within each fold, and Welch's t interval comes from the spread between folds, with Bonferroni's "
         "correction. It speaks of new random splits of these datasets, not of other datasets."
     ),

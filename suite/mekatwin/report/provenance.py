@@ -8,7 +8,7 @@ import pandas as pd
 
 from mekatwin.methods import METHODS
 from mekatwin.report.cells import Cells
-from mekatwin.report.formats import Table
+from mekatwin.report.formats import ReportTable
 from mekatwin.report.wording import counted, listed
 
 _PROTOCOLS = {
@@ -22,10 +22,10 @@ def protocol(cells: Cells) -> str:
     return _PROTOCOLS[cells.experiment["protocol"]].format(folds=cells.experiment["folds"])
 
 
-def provenance(cells: Cells) -> Table:
+def provenance(cells: Cells) -> ReportTable:
     frame = pd.DataFrame(dict.fromkeys(_facts(cells)).keys(), columns=["What", "Value"])
     note = "manifest.json also has each command's time limit, heap and date."
-    return Table("provenance", "Settings, data, software and hardware", note, frame)
+    return ReportTable("provenance", "Settings, data, software and hardware", note, frame)
 
 
 def _facts(cells: Cells) -> Iterator[tuple[str, str]]:

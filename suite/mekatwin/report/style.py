@@ -1,12 +1,11 @@
 """How figures look. A method is known by its marker and line, so colour is never the only cue."""
 
-import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, cycle
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -17,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, Cells
+from mekatwin.terminal import one_line
 
 WIDTH = 11.0
 MOST_METHODS = 24
@@ -112,7 +112,7 @@ class Key:
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
         unused = [look for name, look in LOOKS.items() if name not in (*cells.methods, CONTROL)]
-        spare = cycle(chain(_SPARE_LOOKS, unused))
+        spare = cycle([*_SPARE_LOOKS, *unused])
         self.looks = {method: LOOKS.get(method) or next(spare) for method in cells.methods}
         long = [method for method in cells.methods if len(cells.title(method)) > LONGEST_LABEL]
         self._numbers = {method: number for number, method in enumerate(long, 1)}
@@ -130,10 +130,6 @@ class Key:
         ]
         paragraphs = [" ".join([*notes, self._cells.footnote(list(methods))]), ";  ".join(long)]
         return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 175)]
-
-
-def one_line(text: str) -> str:
-    return re.sub(r"[\s\x00-\x1f]+", " ", text)
 
 
 class Sheet:

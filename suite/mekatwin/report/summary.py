@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 from rich.console import Console
 
+from mekatwin import terminal
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, ENGINE_TITLES, OWN_MARK, UNRANKED_MARK, Cells, quantity_title, sign
 from mekatwin.report.engines import Agreement, compare_engines
@@ -15,7 +16,7 @@ from mekatwin.runs import Run
 
 Columns = dict[str, pd.Series]
 """Texts by method, under their heading."""
-WIDTH, COLUMNS_A_TABLE = 80, 7
+COLUMNS_A_TABLE = 7
 
 
 def print_summary(run: Run, console: Console | None = None) -> None:
@@ -57,7 +58,7 @@ def _parts(cells: Cells) -> Iterator[str]:
             f"{n:,} {kind}" for kind, n in kinds.items()
         )
         (method, status), count = next(iter(failed.value_counts(["method", "status"]).items()))
-        yield f"Most often ({count:,}), {method}: {textwrap.shorten(status, 200)}"
+        yield terminal.one_line(f"Most often ({count:,}), {method}: {textwrap.shorten(status, 200)}")
     if len(cells.results) < len(cells.plan):
         yield f"The run is unfinished: {len(cells.results):,} of {counted(len(cells.plan), 'cell')} are done."
 
@@ -69,7 +70,7 @@ def _scope(cells: Cells, table: pd.DataFrame) -> str:
         if len(datasets) < max(2, len(cells.datasets))
         else counted(len(datasets), "dataset")
     )
-    return f"means over {counted(len(table.index.unique('size')), 'size')} of {where}"
+    return f"means over {counted(len(table.index.unique('size')), 'size')} of {terminal.one_line(where)}"
 
 
 def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[str]:
@@ -134,7 +135,8 @@ def _tables(
     parts = [items[:first] + list(closing.items())]
     parts += [items[start : start + first] for start in range(first, len(items), first)]
     for part in parts:
-        yield _laid_out(names, dict(part))
+        rows = ([name, *(texts[method] for _, texts in part)] for method, name in names.items())
+        yield terminal.table(["Method", *(heading for heading, _ in part)], rows)
     if unranked.any():
         yield f"{UNRANKED_MARK} Lacks a dataset or a size, so its means cannot be compared with the others."
 
@@ -142,21 +144,3 @@ def _tables(
 def _name(cells: Cells, method: str) -> str:
     name = f"{method} (control)" if method == CONTROL else method
     return f"{name} {OWN_MARK}" if cells.is_own(method) else name
-
-
-def _laid_out(names: dict[str, str], columns: Columns) -> str:
-    """A name that is too long for its column gets a line to itself, where a table would break it mid-word."""
-    depth = max(heading.count("\n") for heading in columns) + 1
-    padded = []
-    for heading, by_method in columns.items():
-        texts = [*([""] * depth + heading.split("\n"))[-depth:], *by_method[list(names)]]
-        padded.append([text.rjust(max(map(len, texts)) + 2) for text in texts])
-    rows = ["".join(row) for row in zip(*padded, strict=True)]
-    firsts = [*[""] * (depth - 1), "Method", *names.values()]
-    width = max((len(first) for first in firsts if len(first + rows[0]) <= WIDTH), default=0)
-    lines = [
-        (f"{first}\n{'':{width}}" if len(first) > width else first.ljust(width)) + row
-        for first, row in zip(firsts, rows, strict=True)
-    ]
-    lines.insert(depth, "─" * (width + len(rows[0])))
-    return "\n".join(line.rstrip() for line in lines)

@@ -13,9 +13,9 @@ from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank
 from mekatwin.report.claims import CLAIMS
 from mekatwin.report.comparisons import Comparison
 from mekatwin.report.engines import Agreement
-from mekatwin.report.formats import Table
+from mekatwin.report.formats import ReportTable
 from mekatwin.report.statistics import STRATUM, mean
-from mekatwin.report.verdicts import ANSWERED, READINGS, TRIED, Verdicts
+from mekatwin.report.verdicts import ANSWERED, READINGS, TRIED, ClaimVerdicts
 from mekatwin.report.wording import counted, in_sentence, listed
 
 Formats = Mapping[str, Callable[[Any], str]]
@@ -23,16 +23,16 @@ Formats = Mapping[str, Callable[[Any], str]]
 
 def _of_methods(
     cells: Cells, name: str, title: str, note: str, frame: pd.DataFrame, formats: Formats
-) -> Table:
+) -> ReportTable:
     """A table with a "Method" column, in which mekatwin's own methods are marked."""
     named = frame[frame.columns.intersection(["Method", "Against"])]
     footnote = cells.footnote(list(pd.unique(named.to_numpy().ravel())))
     notes = named.apply(lambda row: "; ".join(f"{m}: {cells.note(m)}" for m in row if cells.note(m)), axis=1)
     formats = {"Method": cells.title, "Against": cells.title, "Dataset": cells.dataset_title, **formats}
-    return Table(name, title, f"{note} {footnote}".strip(), frame, formats, notes if footnote else None)
+    return ReportTable(name, title, f"{note} {footnote}".strip(), frame, formats, notes if footnote else None)
 
 
-def datasets(cells: Cells) -> Table:
+def datasets(cells: Cells) -> ReportTable:
     rows, remarks = [], []
     for name, data in cells.manifest["datasets"].items():
         rows.append({"Dataset": name, "From": "this run", **data["description"]})
@@ -45,12 +45,12 @@ def datasets(cells: Cells) -> Table:
     counts = {field.capitalize(): wording.whole for field in Summary._fields}
     formats: Formats = {**counts, "Dataset": cells.dataset_title, "Cardinality": "{:.2f}".format}
     title = "The datasets against the paper's Table 1" if remarks else "The datasets"
-    return Table(
+    return ReportTable(
         "datasets", title, " ".join(remarks), frame if remarks else frame.drop(columns="From"), formats
     )
 
 
-def results(cells: Cells, comparisons: list[Comparison]) -> Table:
+def results(cells: Cells, comparisons: list[Comparison]) -> ReportTable:
     """Each method's means, in the order of the first measure."""
     first = comparisons[0].ranking
     order = list(
@@ -93,7 +93,7 @@ def means_csv(cells: Cells) -> str:
     return _of_methods(cells, "means", "", "", frame, {}).to_csv()
 
 
-def tie_rules(cells: Cells) -> Table | None:
+def tie_rules(cells: Cells) -> ReportTable | None:
     rules = {ties: name for ties, name in RANKING_LOSSES.items() if name in cells.measures}
     if len(rules) < 2:
         return None
@@ -111,7 +111,7 @@ def tie_rules(cells: Cells) -> Table | None:
     return _of_methods(cells, "tie-rules", "Ranking loss under each tie rule", note, frame, formats)
 
 
-def differences(cells: Cells, comparison: Comparison, against: str | None = None) -> Table | None:
+def differences(cells: Cells, comparison: Comparison, against: str | None = None) -> ReportTable | None:
     """All pairs, or the pairs with one method."""
     found = comparison.differences if against is None else comparison.against(against)
     if found.empty:
@@ -132,7 +132,7 @@ def differences(cells: Cells, comparison: Comparison, against: str | None = None
     return _of_methods(cells, f"{role}-{slug}", title, note, frame, formats)
 
 
-def engines(cells: Cells, agreement: Agreement) -> Table:
+def engines(cells: Cells, agreement: Agreement) -> ReportTable:
     table = agreement.by_method
     columns: dict[str, tuple[pd.Series, Callable[[Any], str]]] = {
         "Cells": (table["cells"], wording.whole),
@@ -156,7 +156,7 @@ def engines(cells: Cells, agreement: Agreement) -> Table:
     return _of_methods(cells, "engines", "The engines side by side", note, frame, formats)
 
 
-def failures(cells: Cells) -> Table | None:
+def failures(cells: Cells) -> ReportTable | None:
     """A row for each kind of failure of a method, with its commonest message."""
     results = cells.run.results
     failed = results[results["status"] != "ok"]
@@ -176,7 +176,7 @@ def failures(cells: Cells) -> Table | None:
     return _of_methods(cells, "failures", "The cells that failed", note, frame, {"Cells": wording.whole})
 
 
-def claims(verdicts: Verdicts) -> Table:
+def claims(verdicts: ClaimVerdicts) -> ReportTable:
     rows = [
         [
             number,
@@ -195,10 +195,10 @@ def claims(verdicts: Verdicts) -> Table:
         "answers only for its own comparisons, so it can be settled where a table of all pairs is not. "
     )
     note += verdicts.shortfall
-    return Table("claims", "The paper's claims", note.strip(), frame, {"Support": wording.percent})
+    return ReportTable("claims", "The paper's claims", note.strip(), frame, {"Support": wording.percent})
 
 
-def sensitivity(verdicts: Verdicts) -> Table:
+def sensitivity(verdicts: ClaimVerdicts) -> ReportTable:
     columns = {"Verdict": verdicts.main, **verdicts.others}
     frame = pd.DataFrame({name: [verdict.word for verdict in column] for name, column in columns.items()})
     frame.insert(0, "No.", range(1, len(CLAIMS) + 1))
@@ -212,4 +212,4 @@ def sensitivity(verdicts: Verdicts) -> Table:
         notes.append("The run has no Java cells, so it does not know where Java has no answer.")
     if absent := [name for name in READINGS if METHODS[name].title not in columns]:
         notes.append(f"For the other readings, run it again with --methods {','.join(absent)}.")
-    return Table("claims-sensitivity", "The verdicts under other readings", " ".join(notes), frame)
+    return ReportTable("claims-sensitivity", "The verdicts under other readings", " ".join(notes), frame)

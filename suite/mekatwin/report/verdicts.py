@@ -10,20 +10,20 @@ from mekatwin.data.summary import PAPER_FOLDS
 from mekatwin.measures import RANKING_LOSSES, TIE_RULES
 from mekatwin.methods import METHODS, PAPER_METHODS
 from mekatwin.report.cells import SPLIT, Cells, whole_datasets
-from mekatwin.report.claims import CLAIMS, UNTESTED, Verdict
+from mekatwin.report.claims import CLAIMS, UNTESTED, ClaimVerdict
 from mekatwin.report.evidence import Evidence, in_papers_setting
-from mekatwin.report.wording import counted, listed
+from mekatwin.report.wording import listed, spanned
 from mekatwin.runs.plan import PAPER_REPEATS, PAPER_SIZES
 
 READINGS = {"cc-columns": "cc", "ebr-bagging": "ebr", "homer-balanced": "homer"}
 TRIED, ANSWERED = "Splits Java tried", "Splits Java answered"
-PAPER_CHAINS = PAPER_FOLDS * PAPER_REPEATS
+PAPER_SERIES = PAPER_FOLDS * PAPER_REPEATS
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    main: list[Verdict]
-    others: dict[str, list[Verdict]]
+class ClaimVerdicts:
+    main: list[ClaimVerdict]
+    others: dict[str, list[ClaimVerdict]]
     """By the name of the reading."""
     shortfall: str
     """How the cells behind the verdicts fall short of the paper's protocol, if they do."""
@@ -37,7 +37,7 @@ class Verdicts:
         return [n for n, (main, other) in enumerate(both, 1) if other.word not in (main.word, UNTESTED)]
 
 
-def judge(cells: Cells) -> Verdicts | None:
+def judge(cells: Cells) -> ClaimVerdicts | None:
     """None where the run can speak to no claim."""
     as_printed = Evidence(cells)
     main = _verdicts(as_printed)
@@ -48,10 +48,10 @@ def judge(cells: Cells) -> Verdicts | None:
     sentences = [f"The verdicts rest on {overall}."] if overall else []
     if "meka" in cells.engines and java != overall:
         sentences.append(f"Java's times rest on {java or 'the whole protocol'}.")
-    return Verdicts(main, others, " ".join(sentences))
+    return ClaimVerdicts(main, others, " ".join(sentences))
 
 
-def _verdicts(evidence: Evidence) -> list[Verdict]:
+def _verdicts(evidence: Evidence) -> list[ClaimVerdict]:
     return [claim.judge(evidence) for claim in CLAIMS]
 
 
@@ -84,11 +84,11 @@ def _shortfall(cells: Cells, times: pd.DataFrame) -> str:
         return "a part of the paper's protocol"
     corpora = [cells.dataset_title(name) for name in cells.datasets if name in table.index.unique("dataset")]
     sizes, folds = sorted(table.index.unique("size")), cells.experiment["folds"]
-    chains = len(table.index.droplevel("size").unique()) // len(corpora)
+    series = table.index.droplevel("size").unique().get_level_values("dataset").value_counts()
     lacks = {
         f"{len(corpora)} of the paper's five corpora ({listed(corpora)})": len(corpora) < len(CORPORA),
         f"{len(sizes)} of its six sizes ({listed(sizes)})": len(sizes) < len(PAPER_SIZES),
         f"{folds} folds in place of five": folds != PAPER_FOLDS,
-        f"{counted(chains, 'chain')} a corpus in place of {PAPER_CHAINS}": chains < PAPER_CHAINS,
+        f"{spanned(series)} series a corpus in place of {PAPER_SERIES}": series.min() < PAPER_SERIES,
     }
     return listed(text for text, applies in lacks.items() if applies)

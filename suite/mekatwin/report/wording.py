@@ -45,6 +45,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def spanned(counts: Iterable[int]) -> str:
+    """Such as "391", or "129 to 391": counts that differ are never shown as one."""
+    ordered = sorted(counts)
+    return " to ".join(f"{count:,}" for count in dict.fromkeys([ordered[0], ordered[-1]]))
+
+
 def listed(items: Iterable[object], most: int = 12) -> str:
     """Such as "a, b and c", or "a, b and 7 more"."""
     words = [str(item) for item in items]
