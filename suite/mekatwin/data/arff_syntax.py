@@ -1,9 +1,11 @@
-"""The step in front of liac-arff: Weka's grammar, rewritten as the part of it that liac-arff reads right.
+"""Weka's grammar of ARFF: tokens, attributes and rows.
 
 The functions here raise `ValueError` with the problem alone. The reader adds the file and the line.
 """
 
+import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -14,12 +16,9 @@ _WORD = r"""[^\x00-\x20,%'"{}]++"""
 _IN_QUOTES = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 # A comment takes the rest of the line, and so does a quote that is not closed.
 _TOKEN = re.compile(rf"""{_WORD}|[,{{}}]|{_IN_QUOTES.pattern}|[%'"].*""")
+_PLAIN_ROW = re.compile(r"[-+.?\w]++(?:,[-+.?\w]++)*+", re.ASCII)
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
-_QUOTED = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
-_NUMBER = re.compile(
-    r"[+-]?(?:((?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+-]?[0-9]++)?)[df]?|inf|infinity|nan)", re.IGNORECASE
-)
 _DATE_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
 _DATE_CODES = {
     **{"yyyy": "%Y", "M": "%m", "MM": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "dd": "%d", "EEE": "%a"},
@@ -52,11 +51,6 @@ def unquote(token: str) -> str:
     )
 
 
-def escape(text: str) -> str:
-    """The text as it stands between quotes of either kind."""
-    return text.translate(_QUOTED)
-
-
 @dataclass
 class Attribute:
     name: str
@@ -66,31 +60,26 @@ class Attribute:
     date_format: str = ""
     weight: float = 1.0
 
-    @property
-    def is_binary(self) -> bool:
-        return self.kind == "nominal" and self.codes.keys() == {"0", "1"}
-
-    def value(self, token: str) -> str:
-        """The token's number, or its code, as liac-arff is to see it."""
+    def value(self, token: str) -> float:
+        """The token's number, or its code."""
         if token == "?":
-            return token
-        text = unquote(token)
-        if self.kind == "string":
-            return str(self.codes.setdefault(text, len(self.codes)))
-        if self.kind == "date":
-            return repr(self._milliseconds(text))
+            return math.nan
+        text = unquote(token) if token[0] in "'\"" else token
         if self.kind == "numeric":
-            if number := _NUMBER.fullmatch(text.strip()):
-                return number[0][: number.end(1)] if number[1] else number[0]
-            raise ValueError(f"{shown(text)} is not a number. Write ? for a missing value.")
-        if self.is_binary and _NUMBER.fullmatch(text) and text[-1].isdigit() and float(text) in (0, 1):
-            text = str(int(float(text)))
+            return _number(text)
+        if self.kind == "string":
+            return self.codes.setdefault(text, len(self.codes))
+        if self.kind == "date":
+            return self._milliseconds(text)
+        if text not in self.codes and self.codes.keys() == {"0", "1"}:
+            with suppress(ValueError):
+                text = {0.0: "0", 1.0: "1"}.get(_number(text), text)
         if text not in self.codes:
             raise ValueError(
                 f"{shown(text)} is not among the declared values, {listed(list(self.codes))}. "
                 "Correct it, or add it to the @attribute line."
             )
-        return f"'{escape(text)}'"
+        return self.codes[text]
 
     def _milliseconds(self, text: str) -> int:
         try:
@@ -100,6 +89,14 @@ class Attribute:
                 f"{shown(text)} is not a date of the declared form, {self.date_format}."
             ) from None
         return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+
+def _number(text: str) -> float:
+    """As Java reads it: 1.5d and 1.5f are numbers, and 1_5 is none."""
+    try:
+        return float((text[:-1] if text[-1] in "dfDF" and text[-2] not in "nN" else text).replace("_", "?"))
+    except (ValueError, IndexError):
+        raise ValueError(f"{shown(text)} is not a number. Write ? for a missing value.") from None
 
 
 def _strptime_field(match: re.Match[str]) -> str:
@@ -144,13 +141,17 @@ def parse_attribute(words: list[str]) -> Attribute:
 
 
 def _split_weight(words: list[str]) -> tuple[list[str], float]:
-    if words[-3:-2] == ["{"] and words[-1] == "}" and (number := _NUMBER.fullmatch(words[-2])) and number[1]:
-        return words[:-3], float(words[-2][: number.end(1)])
+    if words[-3:-2] == ["{"] and words[-1] == "}":
+        with suppress(ValueError):
+            return words[:-3], _number(words[-2])
     return words, 1.0
 
 
-def split_row(line: str, width: int) -> list[tuple[int, str]]:
+def split_row(line: str, width: int) -> tuple[list[int], list[str]]:
     """The columns and tokens of a dense or sparse row."""
+    # Most rows have nothing but commas between their values, and are cut much faster so.
+    if _PLAIN_ROW.fullmatch(line) and len(words := line.split(",")) == width:
+        return list(range(width)), words
     words = tokens(line)
     if (",", ",") in pairwise([",", *words]):
         raise ValueError(
@@ -175,16 +176,16 @@ def split_row(line: str, width: int) -> list[tuple[int, str]]:
             "Is the file cut short?" if len(words) < width else "A value with spaces or commas needs quotes."
         )
         raise ValueError(f"the row has {len(words)} values, but {width} attributes are declared. {remedy}")
-    return list(enumerate(words))
+    return list(range(width)), words
 
 
-def _sparse_cells(words: list[str], width: int) -> list[tuple[int, str]]:
-    if len(words) % 2 or not all(word.isdecimal() and len(word) < 19 for word in words[::2]):
+def _sparse_cells(words: list[str], width: int) -> tuple[list[int], list[str]]:
+    if len(words) % 2 or not all(map(str.isdecimal, words[::2])):
         raise ValueError("a sparse row holds pairs of an index and a value, such as {0 1.5, 7 1}.")
-    columns = [int(word) for word in words[::2]]
+    columns = list(map(int, words[::2]))
     for before, column in pairwise([-1, *columns]):
         if column <= before:
             raise ValueError(f"index {column} follows index {before}. Give each index once, in rising order.")
         if column >= width:
             raise ValueError(f"index {column} is past the {width} declared attributes, which count from 0.")
-    return list(zip(columns, words[1::2], strict=True))
+    return columns, words[1::2]

@@ -11,7 +11,6 @@ from xml.etree import ElementTree
 import arff
 import numpy as np
 
-from mekatwin.data.arff_syntax import escape
 from mekatwin.data.dataset import Dataset
 from mekatwin.data.files import COMPRESSIONS, uncompressed
 from mekatwin.data.table import shown, side_by_side, warn
@@ -20,6 +19,7 @@ from mekatwin.errors import InputError
 # liac-arff quotes a text only if it has a space or the like, and so leaves ?, {a} and it's bare. This
 # prefix makes it quote them, and is taken out of its lines again.
 _FORCE_QUOTES = "\x1f "
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 _BARE = re.compile(r"[-+.0-9A-Za-z_]+")
 # XML 1.0 has no way to write these.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -71,7 +71,9 @@ def _lines(dataset: Dataset, origin: str) -> Iterator[str]:
     relation = re.sub(r"[^\w-]+", "_", dataset.name) or "data"
     document = {
         "relation": f"{relation}: -C {labels}",
-        "attributes": [(escape(quoted(name)), declared.get(c, "NUMERIC")) for c, name in enumerate(names)],
+        "attributes": [
+            (quoted(name).translate(_ESCAPES), declared.get(c, "NUMERIC")) for c, name in enumerate(names)
+        ],
         "data": _Rows(dataset, declared),
     }
     return (line.replace(_FORCE_QUOTES, "") for line in arff.ArffEncoder().iter_encode(document))
