@@ -69,7 +69,7 @@ def test_xml_has_no_entities_and_a_limited_depth(xml, message, write):
         ("a.xlsx", ARFF, "not a readable workbook"),
         ("a.parquet", ARFF, "not a readable Parquet file"),
         ("a.xls", ARFF, ".xls files are not read"),
-        ("a.png", b"\x89PNG", "not UTF-8"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "it is not text"),
     ],
     ids=lambda value: value if str(value).startswith("a.") else "",
 )

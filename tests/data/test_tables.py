@@ -267,7 +267,7 @@ def test_text_becomes_a_sparse_bag_of_words(write):
         ("x y\n1 0\n", "y", ": it has one column only"),
         ("x,y\n", "y", ": it has no rows"),
         ("", "y", ": it is empty"),
-        (CLEAN.replace("France", "Côte").encode("cp1252"), "tag_*", ", line 3: the text is not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "tag_*", ": it is not text in UTF-8, UTF-16 or Windows-1252. Name its"),
     ],
 )
 def test_a_fault_is_named_with_its_place(content, labels, message, write):

@@ -3,10 +3,13 @@
 import bz2
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
+
+from charset_normalizer import from_bytes
 
 from mekatwin.errors import InputError
 
@@ -17,6 +20,7 @@ MAX_EXPANSION = 200
 ALWAYS_EXPANDED = 128 * MEBIBYTE
 
 COMPRESSIONS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def uncompressed(path: Path) -> Path:
@@ -56,13 +60,16 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read: {cause}.") from None
 
 
-def open_text(path: Path) -> io.TextIOWrapper:
-    """The file's UTF-8 text, with every kind of line ending as a line feed."""
+def open_text(path: Path, encoding: str | None = None) -> io.TextIOWrapper:
+    """The file's text, with every kind of line ending as a line feed."""
     content = read_bytes(path)
-    try:
-        # Decoded once in full, because a stream's error does not say where it is.
-        content.decode()
-    except UnicodeDecodeError as error:
-        line = len(content[: error.start + 1].splitlines())
-        raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
-    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
+    wanted = [encoding.removesuffix("-sig")] if encoding else ENCODINGS
+    # Only whether it decodes counts: the library's statistics are for prose, and misjudge tables.
+    decoded = from_bytes(content, threshold=math.inf, cp_isolation=wanted, preemptive_behaviour=False)
+    found = min(decoded, key=lambda match: match.encoding == "cp1252", default=None)
+    if found is None or "\0" in str(found)[:100]:
+        raise InputError(
+            f"{path}: it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Name its encoding "
+            "with --encoding, or save it as UTF-8."
+        )
+    return io.TextIOWrapper(io.BytesIO(str(found).encode()), encoding="utf-8-sig")

@@ -33,27 +33,32 @@ Row = tuple[int, list[str]]
 
 
 def read_delimited(path: Path, options: Options) -> Cells:
-    text = open_text(path)
+    separator, rows = delimited_rows(path, options)
+    return _cells(str(path), rows, options, separator)
+
+
+def delimited_rows(path: Path, options: Options, separators: str = SEPARATORS) -> tuple[str, Iterator[Row]]:
+    """The separator that shows the labels' names and gives the most rows of one width, and the rows."""
+    text = open_text(path, options.encoding)
     # A cell may hold a whole document.
     csv.field_size_limit(MAX_BYTES)
 
     def fit(separator: str) -> tuple[bool, int]:
         text.seek(0)
-        try:
-            head = list(islice(_records(path, text, separator, strict=False), ROWS_SEARCHED))
-        except InputError:
-            return False, 0
+        head = list(islice(_records(path, text, separator, strict=False), ROWS_SEARCHED))
         widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
         return _labelled_header(head, options) is not None, max(widths.values(), default=0)
 
-    separator = max(SEPARATORS, key=fit)
+    separator = max(separators, key=fit)
     text.seek(0)
-    return _cells(str(path), _records(path, text, separator, strict=True), options, separator)
+    return separator, _records(path, text, separator, strict=True)
 
 
 def _records(path: Path, lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
     """The rows that are not empty, each with the line on which it starts."""
     space_after_quote = re.compile(f'" ++(?=[{separator}]|$)')
+    # Files that are joined end to end have a byte order mark each.
+    lines = (line.removeprefix("\ufeff") for line in lines)
     tidied = (space_after_quote.sub('"', line) if '" ' in line else line for line in lines)
     reader = csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1

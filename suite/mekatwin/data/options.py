@@ -25,6 +25,7 @@ class Options:
     numeric: tuple[str, ...] = ()
     decimal: str | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

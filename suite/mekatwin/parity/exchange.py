@@ -1,6 +1,5 @@
 """A port in another language: the splits go out as files, and its scores come back as files."""
 
-import csv
 import json
 import re
 from dataclasses import replace
@@ -11,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from mekatwin.data import Dataset, write_arff
-from mekatwin.data.files import open_text
+from mekatwin.data.grids import delimited_rows
+from mekatwin.data.options import Options
 from mekatwin.errors import InputError
 from mekatwin.parity.cases import Answer, Case, Place, Trial, cases, places, plan_splits
 from mekatwin.parity.findings import Finding, show_trial
@@ -142,14 +142,8 @@ def _exported_plan(folder: Path, java: Experiment) -> Plan:
 
 def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:
     """A table of numbers, less the header and the row numbers that R and pandas add."""
-    lines = {number: line.strip(" \r\n") for number, line in enumerate(open_text(path), 1) if line.strip()}
-    ending = "".join(list(lines.values())[-2:])  # The top may be a title, and the last line cut short.
-    separator = next((mark for mark in "\t;," if mark in ending), " ")
-    table = zip(lines, csv.reader(lines.values(), delimiter=separator, skipinitialspace=True), strict=False)
-    try:
-        rows = {number: cells for number, cells in table if any(cells)}
-    except csv.Error as error:
-        raise InputError(f"{path} is not a table of numbers: {error}.") from None
+    separator, found = delimited_rows(path, Options(), separators="\t;, ")
+    rows = {number: [cell.strip() for cell in cells if cell or separator != " "] for number, cells in found}
     header: list[str] = []
     while rows and _is_heading(rows[first := next(iter(rows))], surplus=len(rows) > n_rows):
         header = list(filter(None, rows.pop(first)))
