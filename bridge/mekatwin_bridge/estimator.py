@@ -11,24 +11,42 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mekatwin_bridge.errors import JavaError
-from mekatwin_bridge.inputs import Features, Rows, integer, label_matrix, number, row_weights
+from mekatwin_bridge.inputs import Features, Rows, integer, label_matrix, number, row_weights, targets_given
 from mekatwin_bridge.jvm import Jvm, Paths, Setup, running_jvm
 from mekatwin_bridge.recipes import Recipe, new
 
 # Java runs other code on a handful of rows, which no tree splits, than on more; each is warmed up.
 FEW_ROWS = 16
+MOST_BASE_MODELS = 1_000_000
 
 ScoreKind = Literal["confidences", "unbounded", "ranks", "decisions"]
 
 
 class TimedScores(NamedTuple):
+    """What `fit_and_score` returns.
+
+    Attributes
+    ----------
+    scores : ndarray of shape (rows, labels)
+        Java's scores for the test rows.
+    fit_seconds, predict_seconds : float
+        The time of Java's working thread, without transfer, on the clock that `environment` names.
+    kind : {"confidences", "unbounded", "ranks", "decisions"}
+        "confidences" lie in [0, 1]. "unbounded" ones, such as vote counts, do not. "ranks" run from L for a
+        row's best label down to 1. "decisions" are the 0 and 1 of a learner that has no confidences.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import MajorityLabelset
+    >>> timed = MajorityLabelset().fit_and_score([[0], [1]], [[1, 0], [1, 0]], [[2]])
+    >>> timed.scores.tolist(), timed.kind
+    ([[1.0, 0.0]], 'confidences')
+    """
+
     scores: np.ndarray
     fit_seconds: float
-    """CPU time of Java's working thread, without transfer; so is `predict_seconds`."""
     predict_seconds: float
     kind: ScoreKind
-    """"confidences" lie in [0, 1]. "unbounded" ones, such as vote counts, do not. "ranks" run from L for a
-    row's best label down to 1. "decisions" are the 0 and 1 of a learner that has no confidences."""
 
 
 class LiveModel:
@@ -63,13 +81,26 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         """How Java stores sparse rows, so that they score as dense ones do: a Storage of `Table.java`."""
         return "SPARSE"
 
+    def _n_base_models(self, n_labels: int) -> int:
+        """How many models the method trains, where that is known and can be many."""
+        return 1
+
     def _model_recipe(self, n_labels: int | None) -> Recipe:
+        if n_labels and (count := self._n_base_models(n_labels)) > MOST_BASE_MODELS:
+            raise ValueError(
+                f"{type(self).__name__} would train {count:,} base models for {n_labels:,} labels, and the "
+                f"limit is {MOST_BASE_MODELS:,}. Use fewer labels, or a method that trains fewer models."
+            )
         return new("mekatwin.Model", self._recipe(n_labels), self._storage())
 
     def check(self, n_labels: int | None = None) -> None:
         """Build the unfitted Java object, so that a bad class or option raises before any work.
 
-        Given `n_labels`, it also raises where the method needs more labels.
+        Parameters
+        ----------
+        n_labels : int, optional
+            If given, it also raises where the method needs more labels, or would train more than
+            1,000,000 base models.
         """
         recipe = self._model_recipe(None if n_labels is None else integer("n_labels", n_labels, 1))
         with running_jvm(self._setup()) as jvm:
@@ -84,7 +115,7 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         return jvm.request(operation, *arguments, time_limit=self.time_limit)
 
     def _fit(self, X: Any, targets: np.ndarray, n_classes: int, sample_weight: Any) -> None:
-        features = Features.of(X, self.nominal)
+        features = Features.of(X, self.nominal, type(self).__name__)
         shape = {"labels": targets.shape[1], "classes": n_classes}
         training = _training_rows(features.rows(X) | shape, targets, sample_weight)
         recipe, setup = self._model_recipe(targets.shape[1]), self._setup()
@@ -120,8 +151,27 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
 class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
     threshold: float = 0.5
 
-    def fit(self, X: Any, Y: Any) -> Self:
-        return self._fit_labels(X, Y, None)
+    def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> Self:
+        """Train in Java, and keep the model.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (rows, features)
+            NaN is a missing value, and a categorical column is nominal.
+        y : array of shape (rows, labels)
+            1 where a label is relevant, and 0 elsewhere.
+        Y : array of shape (rows, labels)
+            Another name for `y`.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit_labels(X, targets_given(y, Y), None)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> float:
+        """The share of rows whose labels are all predicted rightly. `Y` is another name for `y`."""
+        return float(super().score(X, targets_given(y, Y), sample_weight))
 
     def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         number("threshold", self.threshold)
@@ -142,9 +192,20 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
     def fit_and_score(self, X: Any, Y: Any, X_test: Any, test_key: Hashable = None) -> TimedScores:
         """Train and score in one timed request, without serialising the model or fitting this estimator.
 
-        Consecutive calls with the same `test_key` promise the same test rows, which are then sent once.
+        Parameters
+        ----------
+        X, Y
+            The training rows and their labels, as for `fit`.
+        X_test : array, sparse matrix or data frame
+            The rows to score.
+        test_key : hashable, optional
+            Consecutive calls with the same key promise the same test rows, which are then sent once.
+
+        Returns
+        -------
+        TimedScores
         """
-        labels, features = label_matrix(Y), Features.of(X, self.nominal)
+        labels, features = label_matrix(Y), Features.of(X, self.nominal, type(self).__name__)
         shape = {"labels": labels.shape[1], "classes": 2}
         training = _training_rows(features.rows(X) | shape, labels, None)
         recipe = self._model_recipe(labels.shape[1])
@@ -154,6 +215,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             labels.shape[1],
             "columns" in training,
             features.declared.tobytes(),
+            tuple(features.headings or ()),
             *map(tuple, features.categories.values()),
         )
         variant = [value for value in vars(self).values() if isinstance(value, str)]

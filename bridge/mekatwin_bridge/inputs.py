@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mekatwin_bridge.frames import check_codes_are_unmistakable, check_order, coded, headings_of
+
 JAVA_INT = 2**31 - 1
 MOST_NOMINAL_VALUES = 1_000_000
 
@@ -40,13 +42,27 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def targets_given(y: Any, Y: Any) -> Any:
+    """The labels, which go by scikit-learn's name or by the usual one for a matrix."""
+    if y is not None and Y is not None:
+        raise TypeError("Pass the labels once, as y or as Y.")
+    if y is None and Y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    return Y if y is None else y
+
+
 def label_matrix(Y: Any) -> np.ndarray:
     labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
-    if labels.ndim != 2 or labels.shape[1] == 0:
-        raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
+    if labels.dtype.kind == "c":
+        raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
     has_na = labels.dtype == object and pd.isna(labels).any()  # pandas' NA cannot be compared.
     if has_na or not ((labels == 0) | (labels == 1)).all():
-        raise ValueError("Y must hold only 0 and 1.")
+        raise ValueError(
+            "Y must hold only 0 and 1, not classes or continuous values. "
+            "Only binary classification is supported. Give each label a column of its own."
+        )
+    if labels.ndim != 2 or labels.shape[1] == 0:
+        raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
     return np.ascontiguousarray(labels, dtype=np.int32)
 
 
@@ -56,6 +72,8 @@ def row_weights(sample_weight: Any, n_rows: int) -> bytes | None:
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError(f"sample_weight must be {n_rows} finite numbers, none of them negative.")
+    if not weights.any():
+        raise ValueError("sample_weight must not be all zero.")
     return weights.tobytes()
 
 
@@ -66,13 +84,15 @@ class Features:
     declared: np.ndarray
     """Each column's number of nominal values, or 0 if it is numeric."""
     names: list[str] | None
+    """The headings if all are text, which alone scikit-learn records."""
     categories: dict[int, pd.Index]
+    headings: list[Any] | None = None
+    owner: str = "the model"
 
     @classmethod
-    def of(cls, X: Any, nominal: Mapping[Any, int] | None) -> "Features":
-        shape = X.shape if hasattr(X, "shape") else np.shape(X)
-        if len(shape) != 2:
-            raise ValueError(f"X must have rows and columns, not the shape {shape}.")
+    def of(cls, X: Any, nominal: Mapping[Any, int] | None, owner: str) -> "Features":
+        shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
+        _check_shape(shape)
         declared = np.zeros(shape[1], dtype=np.int32)
         if nominal is not None and not isinstance(nominal, Mapping):
             raise ValueError("nominal must map each nominal column's index to its number of values.")
@@ -89,16 +109,22 @@ class Features:
                 if isinstance(dtype, pd.CategoricalDtype):
                     categories[column] = dtype.categories
                     declared[column] = max(declared[column], len(dtype.categories))
-        return cls(declared, _column_names(X), categories)
+        headings = headings_of(X)
+        all_text = headings is not None and all(isinstance(heading, str) for heading in headings)
+        return cls(declared, headings if all_text else None, categories, headings, owner)
 
     def rows(self, X: Any) -> Rows:
         """The values of X, dense or CSR as they came."""
-        names = _column_names(X)
-        if None not in (names, self.names) and names != self.names:
-            raise ValueError("X must have the columns that it had in fit, in the same order.")
-        matrix = _matrix(self._coded(X) if isinstance(X, pd.DataFrame) else X)
-        if matrix.shape[1] != len(self.declared):
-            raise ValueError(f"X has {matrix.shape[1]} features, but had {len(self.declared)} in fit.")
+        if (given := headings_of(X)) is not None:
+            self._check_width(len(given))
+            if fitted := self.headings or self.names:
+                check_order(fitted, given)
+        if isinstance(X, pd.DataFrame):
+            X = coded(X, self.categories, self.declared)
+        else:
+            check_codes_are_unmistakable(self.categories)
+        matrix = _matrix(X)
+        self._check_width(matrix.shape[1])
         rows = {"rows": matrix.shape[0], "declared": self.declared.tobytes()}
         if isinstance(matrix, np.ndarray):
             if len(nominal := self.declared.nonzero()[0]):
@@ -108,18 +134,11 @@ class Features:
         columns, starts = (index.astype(np.int32).tobytes() for index in (matrix.indices, matrix.indptr))
         return rows | {"values": matrix.data.tobytes(), "columns": columns, "starts": starts}
 
-    def _coded(self, frame: pd.DataFrame) -> np.ndarray:
-        """Categories become the codes that they had in training; one that had none is missing."""
-        coded = np.empty(frame.shape)
-        for column, (name, values) in enumerate(frame.items()):
-            if column in self.categories:
-                codes = self.categories[column].get_indexer(values)
-                coded[:, column] = np.where(codes < 0, np.nan, codes)
-            elif pd.api.types.is_numeric_dtype(values.infer_objects()):
-                coded[:, column] = values.to_numpy(dtype=np.float64, na_value=np.nan)
-            else:
-                raise ValueError(f"Column {name!r} is not numeric, and was not categorical in fit.")
-        return coded
+    def _check_width(self, width: int) -> None:
+        if width != (fitted := len(self.declared)):
+            raise ValueError(
+                f"X has {width} features, but {self.owner} is expecting {fitted} features as input."
+            )
 
     def _check_codes(self, values: np.ndarray, columns: np.ndarray) -> None:
         counts = self.declared[columns]
@@ -132,17 +151,24 @@ class Features:
             )
 
 
-def _column_names(X: Any) -> list[str] | None:
-    named = isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns)
-    return list(X.columns) if named else None
+def _check_shape(shape: tuple[int, ...]) -> None:
+    """The second sentences are in scikit-learn's words, for which its checks look."""
+    wanted = f"X must have rows and columns, not the shape {shape}."
+    if len(shape) != 2:
+        raise ValueError(f"{wanted} Reshape your data.")
+    if not shape[1]:
+        raise ValueError(f"{wanted} It has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
+    if not shape[0]:
+        raise ValueError(wanted)
 
 
 def _matrix(X: Any) -> Any:
     """X as float64, in C order or tidy CSR. check_array would take longer than Java's small fits."""
     is_sparse = sparse.issparse(X)
     matrix: Any = X.tocsr() if is_sparse else np.asarray(X)
-    if matrix.ndim != 2 or 0 in matrix.shape:
-        raise ValueError(f"X must have rows and columns, not the shape {matrix.shape}.")
+    _check_shape(matrix.shape)
+    if matrix.dtype.kind == "c":
+        raise ValueError("Complex data not supported: X must hold real numbers.")
     if matrix.dtype.kind not in "biufO":
         raise ValueError(f"X must hold real numbers, not {matrix.dtype}.")
     if is_sparse:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.estimator import MultiLabelClassifier
-from mekatwin_bridge.inputs import choice, integer, number
+from mekatwin_bridge.inputs import choice, integer, number, targets_given
 from mekatwin_bridge.recipes import Recipe, constant, new, result_of
 from mekatwin_bridge.trees import TreeBased
 
@@ -39,8 +39,12 @@ class BinaryRelevance(TreeBased, MultiLabelClassifier):
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(MEKA + "BR", setClassifier=self._tree())
 
-    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> Self:
-        return self._fit_labels(X, Y, sample_weight)
+    def _n_base_models(self, n_labels: int) -> int:
+        return n_labels
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
+        """Train in Java, with an optional weight for each row. `Y` is another name for `y`."""
+        return self._fit_labels(X, targets_given(y, Y), sample_weight)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -55,6 +59,9 @@ class ClassifierChain(TreeBased, MultiLabelClassifier):
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(MEKA + "CC", setClassifier=self._tree(), prepareChain=self._chain(n_labels))
+
+    def _n_base_models(self, n_labels: int) -> int:
+        return n_labels
 
     def _chain(self, n_labels: int | None) -> Recipe | list[int]:
         seed = integer("seed", self.seed)
@@ -79,6 +86,9 @@ class LabelCombination(TreeBased, MultiLabelClassifier):
 @dataclass(kw_only=True, eq=False, repr=False)
 class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
     """Mulan's CalibratedLabelRanking: the votes of a tree for each label and each pair of labels."""
+
+    def _n_base_models(self, n_labels: int) -> int:
+        return n_labels * (n_labels + 1) // 2
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         _need_two_labels("CalibratedLabelRanking", n_labels)
@@ -125,9 +135,12 @@ class RAkEL(TreeBased, MultiLabelClassifier):
     subset_size: int | None = None
     seed: int = 0
 
+    def _n_base_models(self, n_labels: int) -> int:
+        return 2 * n_labels if self.n_models is None else integer("n_models", self.n_models, 1)
+
     def _recipe(self, n_labels: int | None) -> Recipe:
         labels = n_labels or 2
-        models = 2 * labels if self.n_models is None else integer("n_models", self.n_models, 1)
+        models = self._n_base_models(labels)
         size = labels // 2 if self.subset_size is None else integer("subset_size", self.subset_size, 1)
         if n_labels and not 1 < size < labels:
             raise JavaError(f"Too few labels: Mulan's RAkEL cannot take subsets of {size} from {labels}.")
@@ -168,6 +181,9 @@ class _Ensemble(TreeBased, MultiLabelClassifier):
     member: str = "cc"
     n_members: int = 10
     seed: int = 1
+
+    def _n_base_models(self, n_labels: int) -> int:
+        return integer("n_members", self.n_members, 1) * n_labels
 
     def _ensemble(self, class_name: str, **calls: int) -> Recipe:
         member = choice("member", self.member, ("cc", "br")).upper()

@@ -89,3 +89,33 @@ def test_read_only_and_strided_arrays():
 def test_a_category_unseen_in_training_is_missing():
     model = BinaryRelevance().fit(pd.DataFrame({"kind": pd.Categorical(list("abab"))}), Y)
     assert_array_equal(model.predict_proba(pd.DataFrame({"kind": ["b", "z"]})), [[0, 1], [0.5, 0.5]])
+
+
+@pytest.mark.parametrize("model", [BinaryRelevance(), bridge.ClassifierChain()])
+def test_the_labels_go_by_either_name(model):
+    for labels in {"y": Y}, {"Y": Y}:
+        assert model.fit(X=X, **labels).score(X=X, **labels) == 1
+    assert model.score(X, np.vstack([Y[:3], Y[:1]]), [1, 1, 1, 3]) == 0.5
+    with pytest.raises(TypeError, match="once"):
+        model.fit(X, Y, Y=Y)
+
+
+@pytest.mark.parametrize(
+    ("model", "most_labels", "count"),
+    [
+        (bridge.CalibratedLabelRanking(), 1413, "1,000,405"),
+        (bridge.BaggingML(n_members=1000), 1000, "1,001,000"),
+        (bridge.EnsembleML(n_members=500), 2000, "1,000,500"),
+        (bridge.RAkEL(n_models=None, subset_size=3), 500_000, "1,000,002"),
+    ],
+)
+def test_more_than_a_million_base_models_are_refused_before_any_work(model, most_labels, count):
+    model.check(most_labels)
+    too_many = np.zeros((4, most_labels + 1), np.int8)
+    for work in (
+        lambda: model.check(most_labels + 1),
+        lambda: model.fit(X, too_many),
+        lambda: model.fit_and_score(X, too_many, X),
+    ):
+        with pytest.raises(ValueError, match=f"would train {count} base models.*limit is 1,000,000"):
+            work()

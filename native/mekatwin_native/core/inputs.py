@@ -8,6 +8,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
+from mekatwin_native.core.frames import (
+    column_labels,
+    encode,
+    is_frame,
+    refuse_ambiguous_numbers,
+    same_columns,
+)
 from mekatwin_native.core.rows import Rows, first_bad_code, has_infinity
 
 _MOST_NOMINAL_VALUES = 1_000_000
@@ -22,19 +29,30 @@ class Schema:
     n_values: np.ndarray
     """The number of declared values of a nominal column; 0 for a numeric one."""
     names: list[str] | None
+    """The columns' names if all are text, which alone scikit-learn records."""
     categories: dict[int, Any]
+    labels: list[Any] | None = None
+    """The columns' names, of any type."""
 
     def read(self, X: Any) -> Rows:
-        if _is_frame(X):
-            names = _names_of(X)
-            if names and self.names and names != self.names:
+        fitted, given = self.labels or self.names, column_labels(X)
+        if given is not None:
+            self._check_width(len(given))
+            if fitted and not same_columns(fitted, given):
                 raise ValueError("X must have the columns that it had in fit, in the same order.")
-        return self.checked(_as_rows(X, self.categories))
+        if is_frame(X):
+            X = encode(X, self.categories, self.n_values)
+        else:
+            refuse_ambiguous_numbers(self.categories)
+        return self.checked(_as_rows(X))
+
+    def _check_width(self, width: int) -> None:
+        if width != len(self.n_values):
+            expected = f"{self.owner} is expecting {len(self.n_values)} features as input"
+            raise ValueError(f"X has {width} features, but {expected}.")
 
     def checked(self, rows: Rows) -> Rows:
-        if rows.width != len(self.n_values):
-            expected = f"{self.owner} is expecting {len(self.n_values)} features as input"
-            raise ValueError(f"X has {rows.width} features, but {expected}.")
+        self._check_width(rows.width)
         if has_infinity(rows.values):
             raise ValueError("Input X contains infinity. Write a missing value as NaN.")
         if self.n_values.any():
@@ -47,13 +65,15 @@ class Schema:
 
 def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) -> tuple[Schema, Rows]:
     """A data frame's categoricals are nominal, whether or not `nominal` lists them."""
-    dtypes = X.dtypes if _is_frame(X) else ()
+    dtypes = X.dtypes if is_frame(X) else ()
     categories = {column: dtype.categories for column, dtype in enumerate(dtypes) if dtype.name == "category"}
-    rows = _as_rows(X, categories)
+    rows = _as_rows(encode(X, categories, _declared_values(nominal, len(dtypes))) if is_frame(X) else X)
     n_values = _declared_values(nominal, rows.width)
     for column, values in categories.items():
         n_values[column] = max(n_values[column], len(values))
-    schema = Schema(owner, n_values, _names_of(X) if _is_frame(X) else None, categories)
+    labels = column_labels(X)
+    names = labels if labels and all(isinstance(label, str) for label in labels) else None
+    schema = Schema(owner, n_values, names, categories, labels)
     return schema, schema.checked(rows)
 
 
@@ -100,9 +120,7 @@ def _declared_values(nominal: Any, width: int) -> np.ndarray:
     return n_values
 
 
-def _as_rows(X: Any, categories: Mapping[int, Any]) -> Rows:
-    if _is_frame(X):
-        X = _encode(X, categories)
+def _as_rows(X: Any) -> Rows:
     # scikit-learn's check takes longer than some fits, so what is already right goes past it.
     ready = type(X) is np.ndarray or (sparse.issparse(X) and X.format == "csr")
     if not (ready and X.dtype == np.float64 and X.ndim == 2 and all(X.shape)):
@@ -123,25 +141,3 @@ def _plain(array: np.ndarray, dtype: type) -> np.ndarray:
     flags = array.flags
     is_plain = array.dtype == dtype and flags.c_contiguous and flags.aligned and flags.writeable
     return np.asarray(array) if is_plain else np.array(array, dtype, order="C")
-
-
-def _encode(frame: Any, categories: Mapping[int, Any]) -> np.ndarray:
-    """A category gets the code that it had in training, and is missing if it had none."""
-    encoded = np.empty(frame.shape)
-    for column, (name, values) in enumerate(frame.items()):
-        if column in categories:
-            codes = categories[column].get_indexer(values)
-            encoded[:, column] = np.where(codes >= 0, codes, np.nan)
-        elif values.infer_objects().dtype.kind in "biuf":
-            encoded[:, column] = values.to_numpy(np.float64, na_value=np.nan)
-        else:
-            raise ValueError(f"Column {name!r} is not numeric, and was not categorical in fit.")
-    return encoded
-
-
-def _is_frame(X: Any) -> bool:
-    return hasattr(X, "iloc") and X.ndim == 2
-
-
-def _names_of(frame: Any) -> list[str] | None:
-    return list(frame.columns) if all(isinstance(name, str) for name in frame.columns) else None

@@ -1,0 +1,54 @@
+"""scikit-learn's own checks over every estimator, with each exception and its reason."""
+
+import pytest
+
+import mekatwin_bridge as bridge
+from mekatwin_bridge.estimator import JavaClassifier
+from support.sklearn_checks import assert_passes_checks
+
+EXPORTED = [getattr(bridge, name) for name in bridge.__all__]
+CLASSES = [item for item in EXPORTED if isinstance(item, type) and issubclass(item, JavaClassifier)]
+
+EXCEPTIONS = [
+    (
+        "check_classifiers_multilabel_output_format_predict_proba",
+        "It allows no score of exactly 0 or 1, which a pure leaf or a unanimous vote gives.",
+        "BaggingML BinaryRelevance CalibratedLabelRanking ClassifierChain HOMER LabelCombination "
+        "MajorityLabelset Meka RAkEL",
+    ),
+    (
+        "check_classifier_multioutput",
+        "It rounds a score of 0.5, an even vote, down. The threshold of 0.5 counts it as relevant.",
+        "BaggingML RAkEL",
+    ),
+    (
+        "check_fit2d_1sample",
+        "Java throws on a single row, and the bridge corrects nothing.",
+        "J48 LabelCombination MLkNN Mulan",
+    ),
+    ("check_classifiers_one_label", "Weka's J48 throws on a single class.", "J48"),
+    (
+        "check_fit2d_1feature",
+        "It has ten rows, and Mulan's MLkNN throws for want of ten neighbours.",
+        "Mulan",
+    ),
+    *(
+        (check, "It sets n_clusters to 1, and HOMER needs 2 to make a hierarchy.", "HOMER")
+        for check in (
+            "check_dont_overwrite_parameters",
+            "check_fit2d_1feature",
+            "check_fit2d_1sample",
+            "check_fit2d_predict1d",
+            "check_methods_subset_invariance",
+        )
+    ),
+]
+# Some checks have three labels, which have only three pairs.
+PARAMETERS = {"RAkEL": {"n_models": 3, "subset_size": 2}}
+
+
+@pytest.mark.parametrize("cls", CLASSES, ids=lambda cls: cls.__name__)
+def test_scikit_learns_checks(cls):
+    name = cls.__name__
+    exceptions = {check: reason for check, reason, names in EXCEPTIONS if name in names.split()}
+    assert_passes_checks(cls(**PARAMETERS.get(name, {})), exceptions)
