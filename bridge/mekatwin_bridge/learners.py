@@ -1,6 +1,7 @@
 """Any classifier of MEKA or Mulan, by name."""
 
 import ast
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -139,11 +140,20 @@ def _class_names(setup: Setup) -> dict[str, str]:
 
 @cache
 def _matches(name: str, home: str, setup: Setup) -> list[str]:
-    """The classes with that name or ending. Those of the home package win, and the nearest to its top."""
+    """The classes with that name or ending. Those of the home package win, and the nearest to its top.
+
+    So `NaiveBayes` is the classifier, and not the search algorithm that lies deep below it.
+    """
+    project = home.split(".")[0] + "."
     found = [full for full, dotted in _class_names(setup).items() if f".{dotted}".endswith(f".{name}")]
-    for package in (home, home.split(".")[0], "weka.classifiers."):
+    if not found and name.startswith(project):
+        return [
+            full for full in _matches(name.removeprefix(project), home, setup) if full.startswith(project)
+        ]
+    for package in (home, project, "weka.classifiers."):
         if inside := [full for full in found if full.startswith(package)]:
-            return [package + name] if package + name in inside else inside
+            depth = min(full.count(".") for full in inside)
+            return [full for full in inside if full.count(".") == depth]
     return found
 
 
@@ -152,9 +162,10 @@ def _find_class(name: str, home: str, setup: Setup) -> str:
     if len(found) > 1:
         raise JavaError(f"{name} could be {' or '.join(found)}.")
     if not found:
-        depth = name.count(".") + 1
+        prefix = home.split(".")[0] + "." if re.fullmatch(r"(meka|mulan)\.\w+", name) else ""
+        depth = 1 if prefix else name.count(".") + 1
         known = [full for full in _class_names(setup) if full.startswith((home, "weka.classifiers."))]
-        endings = {".".join(full.split(".")[-depth:]) for full in known if "$" not in full}
+        endings = {prefix + ".".join(full.split(".")[-depth:]) for full in known if "$" not in full}
         by_lower_case = {ending.lower(): ending for ending in sorted(endings)}
         nearest = get_close_matches(name.lower(), by_lower_case, n=1)
         hint = f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""

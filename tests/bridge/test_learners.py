@@ -65,6 +65,8 @@ def test_nested_options_reach_the_innermost_learner(rows):
         (Meka(command="BR -verbose"), "Illegal options: -verbose"),
         (Meka(command="BaggingML -W meka.classifiers.multilabel.MULAN -- -S Nope"), "no method Nope"),
         (Mulan(learner="MLKNN"), "Did you mean MLkNN"),
+        (Mulan(learner="mulan.MLKNN"), "Did you mean mulan.MLkNN"),
+        (Meka(command="meka.J48"), "no class meka.J48"),
         (Mulan(learner="MLkNN(1)"), "No matching overloads"),
         (Mulan(learner="MLkNN(neighbours=1)"), "setNeighbours"),
         (Mulan(learner="LabelPowerset(J48(options='-Z'))"), "Illegal options: -Z"),
@@ -146,3 +148,20 @@ def test_a_jar_that_is_named_like_another_is_recorded_too(tmp_path):
     own = shutil.copy(fetch(MEKA), tmp_path / "weka.jar")
     plain, recorded = (bridge.environment(jars=jars)["jars"] for jars in ([], [own]))
     assert list(recorded.values()) == [MEKA.sha256, *plain.values()]
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        (Meka(command="meka.CC -S 2"), Meka(command="meka.classifiers.multilabel.CC -S 2")),
+        (Meka(command="meka.BaggingML -I 2"), Meka(command="meta.BaggingML -I 2")),
+        (Mulan(learner="mulan.MLkNN"), Mulan(learner="mulan.classifier.lazy.MLkNN")),
+        (
+            Mulan(learner="mulan.RAkEL(mulan.LabelPowerset(NaiveBayes()), 8, 3)"),
+            Mulan(learner="RAkEL(LabelPowerset(weka.classifiers.bayes.NaiveBayes()), 8, 3)"),
+        ),
+    ],
+)
+def test_a_prefix_or_a_short_name_means_the_classifier(short, full, rows):
+    X, Y, X_test = rows
+    assert_array_equal(short.fit(X, Y).predict_proba(X_test), full.fit(X, Y).predict_proba(X_test))
