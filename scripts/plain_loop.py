@@ -11,7 +11,7 @@ from mekatwin.data import Dataset, write_arff
 from mekatwin.runs.cells import Cell
 from mekatwin.runs.plan import Plan
 from mekatwin_bridge.classpath import compile_classes, library_jars
-from mekatwin_bridge.jvm import FIRST_HEAP, JVM_OPTIONS
+from mekatwin_bridge.options import FIRST_HEAP, JVM_OPTIONS
 from mekatwin_bridge.runtime import find_java
 
 PLAIN_COLUMNS = ["wall_seconds", "fit_seconds", "predict_seconds", "log_loss"]

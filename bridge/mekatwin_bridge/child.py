@@ -146,7 +146,9 @@ def listen(source: BinaryIO, requests: queue.SimpleQueue, folder: str) -> None:
         while True:
             requests.put(pickle.load(source))
     finally:
+        # Windows deletes no folder that is in use, and no open file.
         os.chdir(os.pardir)
+        os.closerange(1, 3)
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 

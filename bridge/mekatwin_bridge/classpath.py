@@ -3,16 +3,26 @@
 import hashlib
 import os
 import subprocess
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile
 
 from filelock import FileLock
 
+from mekatwin_bridge.download import download, unavailable
 from mekatwin_bridge.errors import JavaUnavailable
-from mekatwin_bridge.runtime import OLDEST_JAVA, Java, cache_folder, java_variables, writing_to_cache
+from mekatwin_bridge.runtime import (
+    OLDEST_JAVA,
+    UTF8_MESSAGES,
+    Java,
+    cache_folder,
+    java_variables,
+    writing_to_cache,
+)
 from mekatwin_jars import COMPILER, HELPERS, MEKA, MULAN, Jar
 
 SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
@@ -37,14 +47,29 @@ def locate(jar: Jar) -> Path | None:
     """The jar, if a sound copy is at hand. Never downloads."""
     if (folder := os.environ.get("MEKATWIN_JARS")) and (given := Path(folder, jar.file_name)).is_file():
         if not _is_sound(jar, given):
-            raise JavaUnavailable(f"{given} is not {jar.coordinates}: its SHA-256 should be {jar.sha256}.")
+            raise JavaUnavailable(f"{given} is not {jar.coordinates}: {_flaw(jar)}.")
         return given.absolute()
     cached = cache_folder() / "jars" / jar.file_name
-    return cached if cached.is_file() and _is_sound(jar, cached) else None
+    with suppress(OSError):
+        return cached if _is_sound(jar, cached) else None
+    return None
 
 
 def _is_sound(jar: Jar, path: Path) -> bool:
-    return jar.sha256 in (None, sha256(path))
+    """A jar without a pinned hash must at least be a whole archive, which a login page is not."""
+    return sha256(path) == jar.sha256 if jar.sha256 else _is_whole_archive(path)
+
+
+def _is_whole_archive(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return any(name.endswith(".class") for name in archive.namelist()) and not archive.testzip()
+    except (BadZipFile, EOFError, zlib.error):
+        return False
+
+
+def _flaw(jar: Jar) -> str:
+    return f"its SHA-256 should be {jar.sha256}" if jar.sha256 else "it is not a whole jar"
 
 
 @contextmanager
@@ -62,24 +87,13 @@ def fetch(jar: Jar) -> Path:
     """The jar, downloaded into the cache folder unless it is at hand."""
     if found := locate(jar):
         return found
-    from jgo.maven import MavenContext
-
-    # jgo writes in place, so it works in a scratch folder, and only a whole, checked jar leaves that.
+    # Only a whole, checked jar leaves the scratch folder.
     with _workshop("jars") as scratch:
         if found := locate(jar):
             return found
-        project = MavenContext(repo_cache=scratch, timeout=30).project(jar.group, jar.artifact)
-        try:
-            downloaded = project.at_version(jar.version).artifact().resolve()
-        except (OSError, RuntimeError) as error:
-            raise JavaUnavailable(
-                f"The jar {jar.coordinates} could not be fetched. Check its version and the connection, "
-                f"or put {jar.file_name} in a folder and name that in MEKATWIN_JARS."
-            ) from error
+        download(jar, downloaded := scratch / jar.file_name)
         if not _is_sound(jar, downloaded):
-            raise JavaUnavailable(
-                f"The download of {jar.coordinates} does not have the SHA-256 {jar.sha256}."
-            )
+            raise unavailable(jar, f"something else came, such as a login page ({_flaw(jar)})")
         return downloaded.replace(scratch.with_name(jar.file_name))
 
 
@@ -96,8 +110,9 @@ def compile_classes(java: Java, sources: list[Path], jars: list[Path]) -> Path:
     inputs = [*sources, *jars]
     key = hashlib.sha256("".join(map(sha256, inputs)).encode()).hexdigest()[:16]
     classes = cache_folder() / "classes" / key
-    if classes.is_dir():
-        return classes
+    with suppress(OSError):
+        if classes.is_dir():
+            return classes
     with _workshop("classes") as scratch:
         if not classes.is_dir():
             output = scratch / "classes"
@@ -109,12 +124,12 @@ def compile_classes(java: Java, sources: list[Path], jars: list[Path]) -> Path:
 def _run_compiler(java: Java, arguments: Iterable[str | Path]) -> None:
     # -17, because --release 17 crashes the compiler on Java 25.
     options = [f"-{OLDEST_JAVA}", "-proc:none", "-nowarn", "-encoding", "UTF-8"]
-    quick_start = ["-XX:-UsePerfData", "-XX:TieredStopAtLevel=1"]
+    quick_start = ["-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Xmx256m", *UTF8_MESSAGES]
     done = subprocess.run(
         [java.executable, *quick_start, "-jar", fetch(COMPILER), *options, *arguments],
         capture_output=True,
         env=java_variables(),
-        text=True,
+        encoding="utf-8",
         errors="replace",
     )
     if done.returncode:

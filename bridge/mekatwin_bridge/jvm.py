@@ -10,28 +10,22 @@ import sys
 import tempfile
 import threading
 from collections.abc import Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 from zipfile import is_zipfile
 
 from mekatwin_bridge.classpath import SOURCES, compile_classes, library_jars, sha256
+from mekatwin_bridge.clock import java_clock
 from mekatwin_bridge.errors import JavaCrashed, JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.options import jvm_options
 from mekatwin_bridge.runtime import find_java, java_variables, writing_to_cache
 from mekatwin_bridge.watchdog import Watchdog
 
 START_LIMIT = 120.0
-# Left alone, each JVM soon fills a fixed share of the machine's memory with garbage.
-FIRST_HEAP = ("-Xms80m", "-XX:NewSize=64m")
-JVM_OPTIONS = (
-    "-XX:+UseSerialGC",  # There is a JVM for each core, so each keeps to one.
-    "-XX:-UsePerfData",  # Or a killed JVM leaves a file behind.
-    "-XX:-OmitStackTraceInFastThrow",  # Or a frequent exception loses its message.
-    "-Djava.io.tmpdir=.",
-    "-Duser.language=en",
-    "-Duser.country=US",
-    "-Djavax.xml.bind.JAXBContextFactory=com.sun.xml.bind.v2.ContextFactory",
-)
+WINDOWS = sys.platform == "win32"
+CREATE_NEW_PROCESS_GROUP = 0x200
 
 Paths = Sequence[str | os.PathLike[str]]
 
@@ -78,18 +72,21 @@ class Jvm:
         with writing_to_cache("jvms") as folder:
             # Weka and MEKA write to the working directory and to their home; both are this folder.
             self._folder = Path(tempfile.mkdtemp(dir=folder))
-        first_heap = () if setup.heap else FIRST_HEAP
-        options = " ".join([*first_heap, os.environ.get("JAVA_TOOL_OPTIONS", ""), *JVM_OPTIONS])
+        variables = {
+            "JAVA_HOME": str(java.home),
+            "JAVA_TOOL_OPTIONS": jvm_options(setup.heap),
+            "WEKA_HOME": str(self._folder),
+        }
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", Path(__file__).with_name("child.py"), self._folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=java_variables()
-                | {"JAVA_HOME": str(java.home), "JAVA_TOOL_OPTIONS": options, "WEKA_HOME": str(self._folder)},
+                env=java_variables() | variables,
                 # Ctrl-C is the parent's to handle: an idle JVM may hold models that live nowhere else.
                 start_new_session=True,
+                creationflags=CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,
             )
         self._watchdog = Watchdog(self._process.kill)
         self._requests = cast(IO[bytes], self._process.stdin)
@@ -112,7 +109,7 @@ class Jvm:
             with self._watchdog.limit(time_limit):
                 self._requests.write(message)
                 self._requests.flush()
-                outcome, result = pickle.load(self._answers)
+                outcome, result = self._answer()
         except (OSError, EOFError, pickle.UnpicklingError):
             last_words = self._last_words()
             self.close()
@@ -126,6 +123,17 @@ class Jvm:
         if outcome == "error":
             raise JavaError(result)
         return result
+
+    def _answer(self) -> Any:
+        if not WINDOWS:
+            return pickle.load(self._answers)
+        # There Ctrl-C breaks no wait, for a pipe or for a lock, so this thread must wake now and then.
+        reader = ThreadPoolExecutor(1)
+        answer = reader.submit(pickle.load, self._answers)
+        reader.shutdown(wait=False)
+        while not answer.done():
+            wait([answer], timeout=0.1)
+        return answer.result()
 
     def _last_words(self) -> str:
         with suppress(OSError):
@@ -172,13 +180,27 @@ def close() -> None:
 
 
 def environment(*, jars: Paths = (), meka_version: str | None = None) -> dict[str, Any]:
-    """The Java, and the SHA-256 of each jar, that estimators with these parameters run on."""
+    """What estimators with these parameters run on. No JVM is started.
+
+    Parameters
+    ----------
+    jars : sequence of paths, default ()
+        Your own jars.
+    meka_version : str, optional
+        Another MEKA than 1.9.9.
+
+    Returns
+    -------
+    dict
+        "java" holds its "version" and "vendor", and "jars" the SHA-256 of each by file name. "clock" is
+        what `fit_and_score` measures: "thread CPU time", or "wall time" where that is too coarse.
+    """
     java = find_java()
     hashes: dict[str, str] = {}
     for position, path in enumerate(Setup.checked(None, jars, meka_version).all_jars(), 1):
         # Jars from different folders may share a name, and none may go unrecorded.
         hashes[f"{path.name} ({position})" if path.name in hashes else path.name] = sha256(path)
-    return {"java": {"version": java.version, "vendor": java.vendor}, "jars": hashes}
+    return {"java": {"version": java.version, "vendor": java.vendor}, "jars": hashes, "clock": java_clock()}
 
 
 def _after_fork() -> None:

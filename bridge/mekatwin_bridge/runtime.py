@@ -4,8 +4,9 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from mekatwin_bridge.errors import JavaUnavailable
 
 OLDEST_JAVA = 17
 DOWNLOADED_JAVA = "zulu-jre:21"
+# Or Java writes in the system's code page. The first name is Java 17's, and the second that of later ones.
+UTF8_MESSAGES = ("-Dsun.stderr.encoding=UTF-8", "-Dstderr.encoding=UTF-8")
+_OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
 class Java(NamedTuple):
@@ -25,13 +29,15 @@ class Java(NamedTuple):
 
     @property
     def executable(self) -> Path:
-        return self.home / "bin" / "java"
+        return self.home / "bin" / ("java.exe" if sys.platform == "win32" else "java")
 
 
 def java_variables() -> dict[str, str]:
-    """The environment for a Java process. In the C locale it could not open a path with an accent."""
-    ascii_only = os.environ.get("LC_ALL") in ("C", "POSIX")
-    return os.environ | ({"LC_ALL": "C.UTF-8"} if ascii_only else {})
+    """The environment for a Java process, without the user's options, which may clash with its own."""
+    variables = {name: value for name, value in os.environ.items() if name not in _OPTION_VARIABLES}
+    if variables.get("LC_ALL") in ("C", "POSIX"):  # Java could not open a path with an accent.
+        variables["LC_ALL"] = "C.UTF-8"
+    return variables
 
 
 def cache_folder() -> Path:
@@ -48,7 +54,9 @@ def writing_to_cache(name: str) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         yield folder
     except OSError as error:
-        raise JavaUnavailable(f"{error}. MEKATWIN_CACHE can name another cache folder.") from None
+        raise JavaUnavailable(
+            f"Cannot write to {folder}: {error.strerror or error}. Name another folder in MEKATWIN_CACHE."
+        ) from None
 
 
 def _download_record() -> Path:
@@ -61,7 +69,8 @@ def find_java() -> Java:
     places: list[Path | None] = [None]  # None is the PATH.
     if home := os.environ.get("JAVA_HOME"):
         places.insert(0, Path(home, "bin"))
-    if (record := _download_record()).is_file():
+    record = _download_record()
+    with suppress(OSError):
         places.append(record.parent / record.read_text(encoding="utf-8") / "bin")
     cause = "No Java was found"
     for place in places:
@@ -81,16 +90,23 @@ def find_java() -> Java:
 @cache
 def _identify(executable: str) -> Java | None:
     """Ask Java where it lives: the file on the PATH may be a link, a shim or a stub."""
-    # These may ask for a first heap larger than the small one here.
-    options = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
     try:
         answer = subprocess.run(
-            [executable, "-XX:-UsePerfData", "-Xmx32m", "-XshowSettings:properties", "-version"],
+            [
+                executable,
+                "-XX:-UsePerfData",
+                "-Xmx32m",
+                *UTF8_MESSAGES,
+                "-XshowSettings:properties",
+                "-version",
+            ],
             capture_output=True,
-            env={name: value for name, value in java_variables().items() if name not in options},
+            env=java_variables(),
+            encoding="utf-8",
+            errors="surrogateescape",
             timeout=60,
         )
-        found = dict(re.findall(r"^ +java\.(\w+) = (.*?)\r?$", os.fsdecode(answer.stderr), re.MULTILINE))
+        found = dict(re.findall(r"^ +java\.(\w+) = (.*)$", answer.stderr, re.MULTILINE))
         return Java(Path(found["home"]), found["version"], found["vendor"])
     except (OSError, KeyError, subprocess.TimeoutExpired):
         return None
@@ -102,9 +118,11 @@ def download_java() -> None:
 
     with writing_to_cache("java") as folder:
         try:
-            home = cjdk.java_home(jdk=DOWNLOADED_JAVA, cache_dir=folder)
-        except cjdk.CjdkError as error:
+            # No index is reused, since a login page would be kept in its place.
+            home = cjdk.java_home(jdk=DOWNLOADED_JAVA, cache_dir=folder, index_ttl=0)
+        except (cjdk.CjdkError, ValueError) as error:
             raise JavaUnavailable(
-                f"Java could not be downloaded; install Java {OLDEST_JAVA} or later yourself. {error}"
+                f"Java could not be downloaded; install Java {OLDEST_JAVA} or later yourself. "
+                + " ".join(str(error).split())
             ) from None
         _download_record().write_text(str(home.relative_to(folder)), encoding="utf-8")

@@ -13,18 +13,30 @@ from mekatwin_jars import JARS
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A web server on loopback, with its `folder`, its `url` and the paths that were `requested`."""
+    """A web server on loopback, with its `folder`, its `url` and the paths that were `requested`.
+
+    It first gives the statuses in `refusals`, each with a request to wait a minute.
+    """
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    folder, requested = tmp_path / "served", []
+    folder, requested, refusals = tmp_path / "served", [], []
     folder.mkdir()
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not refusals:
+                return super().do_GET()
+            self.send_response(refusals.pop(0))
+            self.send_header("Retry-After", "60")
+            self.end_headers()
+
         def log_message(self, *_):
             requested.append(self.path)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{httpd.server_port}", requested=requested)
+        yield SimpleNamespace(
+            folder=folder, url=f"http://127.0.0.1:{httpd.server_port}", requested=requested, refusals=refusals
+        )
         httpd.shutdown()
 
 

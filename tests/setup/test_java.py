@@ -3,13 +3,15 @@
 import json
 import os
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
 import mekatwin_bridge as bridge
 from mekatwin.cli.doctor import doctor
 from mekatwin_bridge.__main__ import prepare
-from mekatwin_bridge.runtime import find_java
+from mekatwin_bridge.runtime import UTF8_MESSAGES, find_java
 
 posix = pytest.mark.skipif(os.name != "posix", reason="the stand-in for Java is a shell script")
 
@@ -87,6 +89,38 @@ def test_the_set_up_announces_one_download_which_the_bridge_then_finds(
     assert len(server.requested) == 2
 
 
-def test_a_failed_download_of_java_says_what_to_do(bare_machine):
-    with pytest.raises(bridge.JavaUnavailable, match="install Java 17 or later yourself"):
-        prepare()
+@pytest.mark.parametrize("index", [None, "<html>Please\nlog in</html>", ""])
+def test_a_failed_download_of_java_says_what_to_do(bare_machine, server, index):
+    if index is not None:
+        (server.folder / "index.json").write_text(index)
+    for attempt in 1, 2:
+        with pytest.raises(bridge.JavaUnavailable, match=r"^[^\n]*install Java 17 or later yourself[^\n]*$"):
+            prepare()
+        assert server.requested.count("/index.json") >= attempt
+
+
+@posix
+def test_java_is_found_whatever_code_page_it_writes_in(bare_machine, tmp_path, monkeypatch):
+    lines = r" java.home = /Jos\303\251\r\n java.vendor = A\r\n java.version = 21\r\n user.name = Jos\351\r\n"
+    monkeypatch.setenv("JAVA_HOME", str(write_java(tmp_path / "jre", f"printf '{lines}' >&2")))
+    # As on Windows, where it raises on what is not UTF-8.
+    monkeypatch.setattr(os, "fsdecode", lambda text: text.decode() if isinstance(text, bytes) else str(text))
+    assert find_java() == (Path("/José"), "21", "A")
+
+
+def test_java_is_told_to_write_utf_8(monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    command = [find_java().executable, "-Dfile.encoding=Cp1252", *UTF8_MESSAGES, "-Dwho=José"]
+    answer = subprocess.run([*command, "-XshowSettings:properties", "-version"], capture_output=True)
+    assert "who = José".encode() in answer.stderr
+
+
+def test_without_a_writable_cache_the_jvm_says_so_in_one_line(bare_machine, tmp_path, monkeypatch):
+    bare_machine.cache.write_text("a file, not a folder")
+    monkeypatch.setenv("JAVA_HOME", str(bare_machine.java.home))
+    (tmp_path / "jars").mkdir()
+    for jar in bare_machine.jars.values():
+        shutil.copy(jar, tmp_path / "jars")
+    monkeypatch.setenv("MEKATWIN_JARS", str(tmp_path / "jars"))
+    with pytest.raises(bridge.JavaUnavailable, match=r"^Cannot write to [^\n]*MEKATWIN_CACHE\.$"):
+        bridge.BinaryRelevance().check()

@@ -24,12 +24,12 @@ class _ByValue:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def in_java(function, *arguments):
+def in_java(function, *arguments, heap=None):
     """Run `function(*arguments)` in the bridge's child process, where `jpype.JClass` finds every class.
 
     The function must return plain Python or NumPy values. An exception comes back as JavaError.
     """
-    with running_jvm(Setup.checked()) as jvm:
+    with running_jvm(Setup.checked(heap)) as jvm:
         return jvm.request(_ByValue(function), *arguments, time_limit=120)
 
 

@@ -26,13 +26,15 @@ import weka.core.Instances;
 public final class Model implements Serializable {
     private static final long serialVersionUID = 1;
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    /** Set where CPU time is too coarse; see clock.py. */
+    private static final boolean WALL_CLOCK = Boolean.getBoolean("mekatwin.wallClock");
     private static final double WARM_UP_SECONDS = 0.15;
     private static final int WARM_UP_ROUNDS = 20;
     private static final int WARM_UP_ROWS = 200;
 
     private final Object learner;
     private final Form form;
-    /** CPU time of this thread in the learner's own code, without building the instances. */
+    /** The time of this thread in the learner's own code, without building the instances. */
     public double fitSeconds, scoreSeconds;
     /** What the last scores were: confidences, ranks or decisions. */
     public String kind = "confidences";
@@ -56,13 +58,13 @@ public final class Model implements Serializable {
         Instances data = table.instances(form);
         if (learner instanceof MultiLabelLearner mulan) {
             MultiLabelInstances labelled = new MultiLabelInstances(data, LabelNames.of(table.labels));
-            double start = cpuSeconds();
+            double start = seconds();
             mulan.build(labelled);
-            fitSeconds = cpuSeconds() - start;
+            fitSeconds = seconds() - start;
         } else {
-            double start = cpuSeconds();
+            double start = seconds();
             ((Classifier) learner).buildClassifier(data);
-            fitSeconds = cpuSeconds() - start;
+            fitSeconds = seconds() - start;
         }
     }
 
@@ -82,7 +84,7 @@ public final class Model implements Serializable {
         double[] scores = new double[Math.multiplyExact(rows, width)];
         Instance[] copies = new Instance[rows]; // Some learners write into their row.
         Arrays.setAll(copies, row -> (Instance) data.instance(row).copy());
-        double start = cpuSeconds();
+        double start = seconds();
         for (int row = 0; row < rows; row++) {
             Instance instance = copies[row];
             copies[row] = null;
@@ -91,7 +93,7 @@ public final class Model implements Serializable {
                     : ((Classifier) learner).distributionForInstance(instance);
             System.arraycopy(answer, 0, scores, row * width, width);
         }
-        scoreSeconds = cpuSeconds() - start;
+        scoreSeconds = seconds() - start;
         return scores;
     }
 
@@ -137,7 +139,7 @@ public final class Model implements Serializable {
         return (Model) new ObjectInputStream(new ByteArrayInputStream(saved)).readObject();
     }
 
-    private static double cpuSeconds() {
-        return THREADS.getCurrentThreadCpuTime() / 1e9;
+    private static double seconds() {
+        return (WALL_CLOCK ? System.nanoTime() : THREADS.getCurrentThreadCpuTime()) / 1e9;
     }
 }

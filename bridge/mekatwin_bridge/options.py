@@ -1,0 +1,36 @@
+"""The options that a JVM starts with: the bridge's, and those that the user's environment holds."""
+
+import os
+import re
+
+from mekatwin_bridge.clock import WALL, java_clock
+
+# Left alone, each JVM soon fills a fixed share of the machine's memory with garbage.
+FIRST_HEAP = ("-Xms80m", "-XX:NewSize=64m")
+JVM_OPTIONS = (
+    "-XX:+UseSerialGC",  # There is a JVM for each core, so each keeps to one.
+    "-XX:-UsePerfData",  # Or a killed JVM leaves a file behind.
+    "-XX:-OmitStackTraceInFastThrow",  # Or a frequent exception loses its message.
+    "-Djava.io.tmpdir=.",
+    "-Duser.language=en",
+    "-Duser.country=US",
+    "-Djavax.xml.bind.JAXBContextFactory=com.sun.xml.bind.v2.ContextFactory",
+)
+
+_WORD = re.compile(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""")
+_COLLECTOR = re.compile(r"""["']?-XX:([+-]Use\w+GC|\+AggressiveHeap)\b""")
+_HEAP_SIZE = re.compile(r"""["']?-(Xm[snx]|XX:\w*(Heap|New|Old)Size=|XX:\w*RAM\w*=)""")
+
+
+def jvm_options(heap: str | None) -> str:
+    """The user's options, less those that a JVM would refuse beside ours, and then ours.
+
+    JDK_JAVA_OPTIONS is for the `java` command alone, which does not start this JVM.
+    """
+    given = " ".join(os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))
+    words = [word for word in _WORD.findall(given) if not _COLLECTOR.match(word)]
+    if heap:
+        words = [word for word in words if not _HEAP_SIZE.match(word)]
+    elif not any(map(_HEAP_SIZE.match, words)):
+        words += FIRST_HEAP
+    return " ".join([*words, *JVM_OPTIONS, f"-Dmekatwin.wallClock={java_clock() == WALL}"])
