@@ -1,6 +1,7 @@
 """The page and its files, for the paper's run and for runs that are nothing like it."""
 
 import csv
+import io
 import os
 import re
 import shutil
@@ -10,11 +11,12 @@ from html import unescape
 import numpy as np
 import pandas as pd
 import pytest
+from rich.console import Console
 from typer.testing import CliRunner
 
 import mekatwin
 from mekatwin.cli import app
-from mekatwin.report import write_report
+from mekatwin.report import print_summary, write_report
 from mekatwin.report.cells import Cells, rank
 from mekatwin.report.comparisons import compare
 from mekatwin.report.curves import overall_pictures
@@ -217,3 +219,10 @@ def test_the_command_reports_a_real_run(tmp_path):
     best = results.groupby("method")["log_loss"].mean().min()
     assert f"{best:.4f}" in printed and str(tmp_path / "report.html") in printed
     assert f"(n_neighbors=9) has the lowest mean log loss ({best:.4f})" in text_of(tmp_path / "report.html")
+
+
+def test_a_name_that_the_output_cannot_encode_does_not_stop_the_summary(tmp_path):
+    run = made_up_run(tmp_path, THREE.rename({"lp": "森 λ"}), datasets=["yeast"], sizes=[2], java_repeats=0)
+    output = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    print_summary(run, Console(file=output))
+    assert rb"\u68ee \u03bb" in output.buffer.getvalue()

@@ -1,6 +1,27 @@
 """Showing a run: a summary for the terminal, and a page with figures and tables."""
 
-from mekatwin.report.page import write_report
+from pathlib import Path
+
 from mekatwin.report.summary import print_summary
+from mekatwin.runs import Run
 
 __all__ = ["print_summary", "write_report"]
+
+
+def write_report(run: Run) -> Path:
+    """Write report.html, figures/ and tables/ into the run's folder.
+
+    Parameters
+    ----------
+    run : Run
+        What `mekatwin.open_run` returns. It may be unfinished.
+
+    Returns
+    -------
+    Path
+        That of the page.
+    """
+    # Only the page needs Matplotlib, which is slow to import and needs a folder.
+    from mekatwin.report.page import write_page
+
+    return write_page(run)

@@ -44,7 +44,9 @@ class Cells:
     def __init__(self, run: Run) -> None:
         self.run, self.manifest = run, run.manifest
         self.experiment = run.manifest["experiment"]
-        self.plan, self.results, self.whole_pool = _with_common_sizes(run)
+        self.plan, results, self.whole_pool = _with_common_sizes(run)
+        self.results = results.assign(rows=run.results["size"])
+        self.pooled: pd.DataFrame = getattr(run, "pooled", pd.DataFrame())
         self.methods: list[str] = list(run.manifest["methods"])
         self.datasets: list[str] = list(run.manifest["datasets"])
         self.measures = [
@@ -96,6 +98,30 @@ class Cells:
         native, java = self.table(quantity, "native").align(self.table(quantity, "meka"), join="inner")
         return native.where(java.notna()), java.where(native.notna())
 
+    def training_rows(self, size: int, datasets: Sequence[str]) -> list[int]:
+        """The true sizes of these datasets' training sets that are grouped under one size."""
+        if size != self.whole_pool:
+            return [size]
+        whole = self.answered[(self.answered["size"] == size) & self.answered["dataset"].isin(datasets)]
+        return sorted(whole["rows"].unique())
+
+    @cached_property
+    def time_name(self) -> str:
+        """What the times are: on a system whose CPU clock is too coarse, wall time stands in."""
+        clocks = [
+            part.get("clock") or "CPU"
+            for occasion in self.manifest["history"]
+            for part in (occasion, occasion["java"])
+            if part
+        ]
+        wall = ["wall" in clock for clock in clocks]
+        return "CPU time" if not any(wall) else "wall time" if all(wall) else "CPU or wall time"
+
+    @property
+    def is_cross_validation(self) -> bool:
+        """Then a mean over the folds must be told apart from a measure that pools them."""
+        return bool(self.experiment["protocol"] == "cv")
+
     def corpus(self, dataset: str) -> Corpus | None:
         """The paper's corpus that a dataset is. A user's file of the same name is none."""
         return CORPORA.get(self.manifest["datasets"][dataset]["source"])
@@ -129,7 +155,10 @@ class Cells:
 
 
 def _with_common_sizes(run: Run) -> tuple[pd.DataFrame, pd.DataFrame, int | None]:
-    """The plan and the results with one size for all whole pools, which differ by dataset and fold."""
+    """The plan and the results with one size for all whole pools, which differ by dataset and fold.
+
+    That size only groups them, and is never shown: `Cells.training_rows` has the true ones.
+    """
     if run.manifest["experiment"]["sizes"]:
         return run.plan, run.results, None
     folds = run.plan.groupby(["dataset", "fold"]).groups

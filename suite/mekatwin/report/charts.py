@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from mekatwin.report import wording
 from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank, sign
 from mekatwin.report.engines import TOLERANCE, Agreement
+from mekatwin.report.plotting import Axes, Line2D
 from mekatwin.report.statistics import ALPHA, Friedman, mean
 from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
 from mekatwin.report.wording import counted, in_sentence
@@ -19,8 +18,8 @@ _IDENTICAL, _FAR = 1e-18, 10.0
 def engines_picture(agreement: Agreement, key: Key) -> Picture:
     table = agreement.by_method.query("cells > 0").sort_values("java", kind="stable").tail(MOST_METHODS)
     note = (
-        "On the cells that both engines have. Time is the mean CPU time of a cell, training and prediction. "
-        "Left of the dashed line, scores count as the same."
+        f"On the cells that both engines have. Time is the mean {agreement.time_name} of a cell, training "
+        f"and prediction. Scores count as the same to {agreement.tolerance}, the dashed line."
     )
     height = 0.27 * len(table) + 0.3
     sheet = Sheet(height + 0.8, key.footnotes(list(table.index), note))
@@ -78,7 +77,9 @@ def tradeoff_picture(cells: Cells, key: Key) -> Picture:
             axes.plot(point["seconds"], point["quality"], **key.looks[method].point(7))
         _time_axis(axes, found["seconds"].to_numpy())
         axes.set_title(f"{ENGINE_TITLES[cells.engines[row]].capitalize()}: {counted(n_datasets, 'dataset')}")
-        axes.set(xlabel="CPU time of training and prediction", ylabel=quantity_title(measures[column]))
+        axes.set(
+            xlabel=f"Training and prediction, {cells.time_name}", ylabel=quantity_title(measures[column])
+        )
         axes.tick_params(axis="x", labelsize=8)
         axes.grid()
     handles = [Line2D([], [], linestyle="", **key.looks[method].point(7)) for method in methods]

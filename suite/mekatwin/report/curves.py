@@ -12,8 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
 
 from mekatwin.intervals import Floats
 from mekatwin.report import wording
@@ -28,9 +26,10 @@ from mekatwin.report.cells import (
     rank,
     sign,
 )
+from mekatwin.report.plotting import Axes, LineCollection, PolyCollection
 from mekatwin.report.statistics import STRATUM
 from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
-from mekatwin.report.wording import counted, listed
+from mekatwin.report.wording import counted, listed, spanned
 from mekatwin.terminal import one_line
 
 PLOT_HEIGHT, PANEL_HEIGHT = 2.1, 3.35
@@ -48,6 +47,8 @@ class Panel:
     deviations: pd.DataFrame
     overall: pd.Series
     """The means that give the order, of the methods that are ranked."""
+    rows: dict[int, list[int]]
+    """The true sizes behind each size of `means`."""
     n_datasets: int
     has_all_methods: bool
 
@@ -93,7 +94,7 @@ def _picture(
 ) -> Picture:
     panels = [panel for each in wanted if (panel := _panel(cells, *each, dataset, deciding))]
     methods = list(dict.fromkeys(method for panel in panels for method in panel.means))
-    note = _note(panels, cells.whole_pool, deciding)
+    note = _note(cells, panels, deciding)
     sheet = Sheet(PANEL_HEIGHT * len(panels), key.footnotes(methods, note))
     for row, panel in enumerate(panels):
         _draw_panel(sheet, row * PANEL_HEIGHT + 0.47, panel, key)
@@ -130,26 +131,31 @@ def _panel(
         else counted(len(datasets), "dataset")
     )
     deviations = by_size.std().where(means.notna())
-    return Panel(quantity, f"{title}: {scope}", means, deviations, overall, len(datasets), order == shown)
+    rows = {size: cells.training_rows(size, datasets) for size in means.index}
+    return Panel(
+        quantity, f"{title}: {scope}", means, deviations, overall, rows, len(datasets), order == shown
+    )
 
 
-def _note(panels: list[Panel], whole_pool: int | None, deciding: list[int] | None) -> str:
+def _note(cells: Cells, panels: list[Panel], deciding: list[int] | None) -> str:
     sizes = sorted({size for panel in panels for size in panel.means.index})
     spreads = {"datasets" if panel.n_datasets > 1 else "splits" for panel in panels}
     over = f"the {spreads.pop()}" if len(spreads) == 1 else "the datasets (over the splits, for one dataset)"
     sentences = [f"Mean and standard deviation over {over}, on the cells that all ranked methods have."]
+    pools = [rows for panel in panels for rows in panel.rows.get(cells.whole_pool or 0, [])]
     if len(sizes) > 1:
         basis = f"at {listed(deciding)} rows" if deciding else "over all sizes"
+        end = "training rows to the whole pool" if pools else f"to {sizes[-1]:,} training rows"
         sentences.append(
-            f"A strip runs from {sizes[0]:,} to {sizes[-1]:,} training rows; the strips are in order of "
+            f"A strip runs from {sizes[0]:,} {end}; the strips are in order of "
             f"the mean {basis}, printed above them."
         )
-    elif sizes != [whole_pool]:
+    elif not pools:
         sentences.append(f"Training sets have {counted(sizes[0], 'row')}.")
-    if whole_pool in sizes:
-        sentences.append(f"Training sets of a whole pool count as their mean size, {whole_pool:,} rows.")
+    if pools:
+        sentences.append(f"Training sets of a whole pool have {spanned(pools)} rows.")
     if any(panel.quantity in TIMES for panel in panels):
-        sentences.append("Times are CPU times, and their deviation may reach below the axis.")
+        sentences.append(f"Times are {cells.time_name}s, and their deviation may reach below the axis.")
     if any(CONTROL in panel.means and panel.quantity not in TIMES for panel in panels):
         sentences.append("The thin dotted line repeats the control.")
     if any(method not in panel.overall for panel in panels for method in panel.means):
@@ -171,16 +177,17 @@ def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Key) -> None:
     if len(panel.means) == 1:
         _draw_strips(axes, panel, key, start=0.03, offsets=np.zeros(1))
         return
-    doublings = np.log2(panel.means.index.to_numpy())
+    doublings = np.log2([np.mean(rows) for rows in panel.rows.values()])
     along = (doublings - doublings[0]) / np.ptp(doublings)
     across = 0.015 + 0.25 * along
     for method in reversed(panel.means.columns):
         axes.plot(across, panel.means[method].to_numpy(), **key.looks[method].curve())
     room = 0.0
-    for place, size in zip(across, panel.means.index, strict=True):
+    for place, rows in zip(across, panel.rows.values(), strict=True):
+        label = f"{rows[0]:,}" if len(rows) == 1 else "all"
         if place >= room:
-            _write(axes, place, -0.04, f"{size:,}", ha="center")
-            room = place + 0.009 * len(f"{size:,}") + 0.009
+            _write(axes, place, -0.04, label, ha="center")
+            room = place + 0.009 * len(label) + 0.009
     _write(axes, across[[0, -1]].mean(), -0.15, "Training rows", ha="center")
     axes.axvspan(0.28, 0.295, color="white", zorder=3, clip_on=False, ymin=-0.02)
     _draw_strips(axes, panel, key, start=0.295, offsets=0.72 * (along - 0.5))

@@ -104,4 +104,5 @@ def in_papers_setting(cells: Cells, table: pd.DataFrame) -> pd.DataFrame:
     """The rows that have the paper's protocol, one of its corpora and one of its sizes."""
     nested = cells.experiment["protocol"] == "nested"
     corpora = [name for name in cells.datasets if nested and cells.corpus(name)]
-    return at_sizes(table[table.index.isin(corpora, level="dataset")], PAPER_SIZES)
+    sizes = [size for size in PAPER_SIZES if size != cells.whole_pool]
+    return at_sizes(table[table.index.isin(corpora, level="dataset")], sizes)

@@ -20,6 +20,11 @@ def findings(
     yield from (_leader(cells, comparison) for comparison in comparisons[:2])
     if against_control := [text for comparison in comparisons[:2] if (text := _control(cells, comparison))]:
         yield f"The control, {cells.title(CONTROL)}, ignores the features. {' '.join(against_control)}"
+    if not cells.pooled.empty:
+        yield (
+            "These are means over the folds. The table “Measures pooled over the folds” has the figures "
+            "that MEKA's -x would give, which can differ widely."
+        )
     if verdicts:
         yield _claims(verdicts)
         if failing := [f"“{CLAIMS[n - 1].text}” (no. {n})" for n in verdicts.numbers(FAILS)]:

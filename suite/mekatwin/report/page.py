@@ -15,6 +15,7 @@ from mekatwin.report.curves import dataset_pictures, overall_pictures
 from mekatwin.report.engines import Agreement, compare_engines
 from mekatwin.report.findings import findings
 from mekatwin.report.formats import ReportTable
+from mekatwin.report.pooling import pooled_table
 from mekatwin.report.provenance import protocol, provenance
 from mekatwin.report.statistics import FRIEDMAN_DATASETS, FRIEDMAN_METHODS
 from mekatwin.report.style import Key, Picture, drawing
@@ -71,17 +72,17 @@ class Files:
     def write(self, folder: Path) -> None:
         """Write all, and remove what only an earlier report had, such as failures since mended."""
         index = folder / _INDEX_NAME
-        earlier = set(index.read_text().split()) if index.exists() else set()
+        earlier = set(index.read_text("utf-8").split()) if index.exists() else set()
         for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
             if path.relative_to(folder).as_posix() in earlier - self.contents.keys():
                 path.unlink()
-        index.write_text("".join(f"{name}\n" for name in self.contents))
+        index.write_text("".join(f"{name}\n" for name in self.contents), "utf-8")
         for name, content in self.contents.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
 
 
-def write_report(run: Run) -> Path:
+def write_page(run: Run) -> Path:
     """Write report.html, figures/ and tables/ into the run's folder, and return the page's path."""
     cells, files = Cells(run), Files()
     comparisons = [compare(cells, measure) for measure in cells.main_measures]
@@ -120,10 +121,8 @@ def _sections(
     key = Key(cells)
     yield "Data", [tables.datasets(cells)]
     if comparisons:
-        yield (
-            "Results",
-            [*overall_pictures(cells, key), tables.results(cells, comparisons), tables.tie_rules(cells)],
-        )
+        numbers = [tables.results(cells, comparisons), pooled_table(cells), tables.tie_rules(cells)]
+        yield "Results", [*overall_pictures(cells, key), *numbers]
         if verdicts:
             yield "The paper's claims", [tables.claims(verdicts), tables.sensitivity(verdicts)]
         yield "Each dataset", dataset_pictures(cells, key)

@@ -9,7 +9,7 @@ import pandas as pd
 from mekatwin.methods import METHODS
 from mekatwin.report.cells import Cells
 from mekatwin.report.formats import ReportTable
-from mekatwin.report.wording import counted, listed
+from mekatwin.report.wording import counted, listed, spanned
 
 _PROTOCOLS = {
     "nested": "{folds} folds, of which one is the training pool and the others test",
@@ -34,9 +34,10 @@ def _facts(cells: Cells) -> Iterator[tuple[str, str]]:
     yield "Seed", str(manifest["seed"])
     yield "Training rows", listed(experiment["sizes"] or ["the whole pool"], most=100)
     for engine, plan in cells.plan.groupby("engine", sort=False):
-        extent = [
-            counted(plan[column].nunique(), column) for column in ("dataset", "method", "fold", "repeat")
-        ]
+        extent = [counted(plan[column].nunique(), column) for column in ("dataset", "method")]
+        for column in "fold", "repeat":  # A folder that was added to may have more for some methods.
+            counts = plan.groupby(["dataset", "method"])[column].nunique()
+            extent.append(f"{spanned(counts)} {column}{'s' if counts.max() > 1 else ''}")
         yield f"Engine {engine}", ", ".join(extent)
     yield "Threshold", str(experiment["threshold"])
     for name, data in manifest["datasets"].items():
@@ -58,7 +59,11 @@ def _facts(cells: Cells) -> Iterator[tuple[str, str]]:
         )
         for machine in occasion.get("cluster") or [occasion["hardware"]]:
             yield "Hardware", _hardware(machine)
+        if clock := occasion.get("clock"):
+            yield "Clock of Python", clock
         if java := occasion["java"]:
+            if clock := java.get("clock"):
+                yield "Clock of Java", clock
             yield "Java", ", ".join(map(str, java["java"].values()))
             yield from ((f"Jar {file}", f"SHA-256 {digest}") for file, digest in java["jars"].items())
 

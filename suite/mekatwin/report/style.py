@@ -8,14 +8,9 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import Any, NamedTuple
 
-import matplotlib.style
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
-
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, Cells
+from mekatwin.report.plotting import Axes, Axis, Figure, style, ticker
 from mekatwin.terminal import one_line
 
 WIDTH = 11.0
@@ -101,7 +96,7 @@ class Picture:
 @contextmanager
 def drawing() -> Iterator[None]:
     """Our settings in place of the user's, whose own could send names through TeX."""
-    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
+    with style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
@@ -151,6 +146,8 @@ class Sheet:
 
 def time_ticks(axis: Axis, shortest: float, longest: float) -> None:
     """Durations along a logarithmic axis."""
-    axis.set_major_locator(LogLocator(subs=(1,) if longest > 100 * shortest else (1, 2, 5), numticks=12))
-    axis.set_major_formatter(FuncFormatter(lambda seconds, _: wording.duration(seconds)))
-    axis.set_minor_locator(NullLocator())
+    axis.set_major_locator(
+        ticker.LogLocator(subs=(1,) if longest > 100 * shortest else (1, 2, 5), numticks=12)
+    )
+    axis.set_major_formatter(ticker.FuncFormatter(lambda seconds, _: wording.duration(seconds)))
+    axis.set_minor_locator(ticker.NullLocator())

@@ -20,9 +20,19 @@ COLUMNS_A_TABLE = 7
 
 
 def print_summary(run: Run, console: Console | None = None) -> None:
-    """Print each method's mean measures and time: both engines side by side where both ran."""
+    """Print each method's mean measures and time: both engines side by side where both ran.
+
+    Parameters
+    ----------
+    run : Run
+        What `mekatwin.open_run` returns. It may be unfinished.
+    console : rich.console.Console, optional
+        Where to print; by default, standard output.
+    """
     console = console or Console()
     for part in _parts(Cells(run)):
+        # A redirected stream may have a code page that lacks a name's letters.
+        part = part.encode(console.encoding, "backslashreplace").decode(console.encoding)
         console.print(part, markup=False, emoji=False, highlight=False)
 
 
@@ -70,7 +80,8 @@ def _scope(cells: Cells, table: pd.DataFrame) -> str:
         if len(datasets) < max(2, len(cells.datasets))
         else counted(len(datasets), "dataset")
     )
-    return f"means over {counted(len(table.index.unique('size')), 'size')} of {terminal.one_line(where)}"
+    sizes = counted(len(table.index.unique("size")), "size")
+    return f"means over {'the folds and ' * cells.is_cross_validation}{sizes} of {terminal.one_line(where)}"
 
 
 def _both_engines(cells: Cells, agreement: Agreement) -> Iterator[str]:
@@ -98,8 +109,8 @@ def _one_engine(cells: Cells, engine: str, planned: pd.Series) -> Iterator[str]:
 
     columns = {_heading(measure): means(measure).map(wording.decimals) for measure in tables}
     closing = {
-        "Training\nCPU time": means("fit_seconds").map(wording.duration),
-        "Predicting\nCPU time": means("predict_seconds").map(wording.duration),
+        f"Training\n{cells.time_name}": means("fit_seconds").map(wording.duration),
+        f"Predicting\n{cells.time_name}": means("predict_seconds").map(wording.duration),
         "Cells": _cell_counts(tables, planned),
     }
     yield from _tables(cells, tables, columns, closing)

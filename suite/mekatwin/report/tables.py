@@ -21,7 +21,7 @@ from mekatwin.report.wording import counted, in_sentence, listed
 Formats = Mapping[str, Callable[[Any], str]]
 
 
-def _of_methods(
+def of_methods(
     cells: Cells, name: str, title: str, note: str, frame: pd.DataFrame, formats: Formats
 ) -> ReportTable:
     """A table with a "Method" column, in which mekatwin's own methods are marked."""
@@ -33,8 +33,8 @@ def _of_methods(
 
 
 def datasets(cells: Cells) -> ReportTable:
-    rows, remarks = [], []
-    for name, data in cells.manifest["datasets"].items():
+    rows, remarks, manifest = [], [], cells.manifest["datasets"]
+    for name, data in manifest.items():
         rows.append({"Dataset": name, "From": "this run", **data["description"]})
         if corpus := cells.corpus(name):
             rows.append({"Dataset": name, "From": "the paper", **corpus.paper._asdict()})
@@ -42,6 +42,10 @@ def datasets(cells: Cells) -> ReportTable:
     frame = pd.DataFrame(rows).rename(columns=str.capitalize)
     if cells.experiment["protocol"] != "nested" or cells.experiment["folds"] != 5:
         frame = frame.drop(columns=["Pool", "Test"])
+    if cells.experiment["protocol"] == "holdout":
+        own = frame["Dataset"].map({name: data["training_rows"] for name, data in manifest.items()})
+        frame["Pool"] = own.where(frame["From"] == "this run")
+        frame["Test"] = frame["Rows"] - frame["Pool"]
     counts = {field.capitalize(): wording.whole for field in Summary._fields}
     formats: Formats = {**counts, "Dataset": cells.dataset_title, "Cardinality": "{:.2f}".format}
     title = "The datasets against the paper's Table 1" if remarks else "The datasets"
@@ -72,15 +76,16 @@ def results(cells: Cells, comparisons: list[Comparison]) -> ReportTable:
     shared = listed(
         basis + (f" for {listed(names)}" if len(bases) > 1 else "") for basis, names in bases.items()
     )
+    folds = "the folds, then over " * cells.is_cross_validation
     note = (
-        f"Means over datasets and sizes, on the cells that all ranked methods have: {shared}. "
+        f"Means over {folds}datasets and sizes, on the cells that all ranked methods have: {shared}. "
         "Cells and Lacks count a method's own planned cells with and without an answer."
     )
     if frame.isna().any(axis=None):
         note += " A method is not ranked where it lacks the measure on a whole dataset or size."
     counts = [name for name in ("Cells", "Lacks", "Averaged") if name in frame]
     formats = dict.fromkeys(columns, wording.decimals) | dict.fromkeys(counts, wording.whole)
-    return _of_methods(cells, "results", "The methods", note, frame.reset_index(names="Method"), formats)
+    return of_methods(cells, "results", "The methods", note, frame.reset_index(names="Method"), formats)
 
 
 def means_csv(cells: Cells) -> str:
@@ -89,8 +94,11 @@ def means_csv(cells: Cells) -> str:
     groups = cells.answered.groupby(["method", "engine", *STRATUM], sort=False)
     frame = groups[quantities].mean().rename(columns=quantity_title).assign(Cells=groups.size())
     frame = frame.reset_index(names=["Method", "Engine", "Dataset", "Size"])
+    frame["Size"], largest = (groups["rows"].agg(end).to_numpy() for end in ("min", "max"))
+    if (largest != frame["Size"]).any():  # The folds of a dataset can differ by a row.
+        frame.insert(4, "Largest size", largest)
     frame["Engine"] = frame["Engine"].map(ENGINE_TITLES)
-    return _of_methods(cells, "means", "", "", frame, {}).to_csv()
+    return of_methods(cells, "means", "", "", frame, {}).to_csv()
 
 
 def tie_rules(cells: Cells) -> ReportTable | None:
@@ -108,7 +116,7 @@ def tie_rules(cells: Cells) -> ReportTable | None:
         "or always (worst)."
     )
     frame = pd.DataFrame(columns).reset_index(names="Method")
-    return _of_methods(cells, "tie-rules", "Ranking loss under each tie rule", note, frame, formats)
+    return of_methods(cells, "tie-rules", "Ranking loss under each tie rule", note, frame, formats)
 
 
 def differences(cells: Cells, comparison: Comparison, against: str | None = None) -> ReportTable | None:
@@ -126,10 +134,10 @@ def differences(cells: Cells, comparison: Comparison, against: str | None = None
     )
     formats = dict.fromkeys(["Difference", "Low", "High"], wording.signed) | {"Cells": wording.whole}
     if against is None:
-        return _of_methods(cells, f"pairs-{slug}", f"Paired differences in {measure}", note, frame, formats)
+        return of_methods(cells, f"pairs-{slug}", f"Paired differences in {measure}", note, frame, formats)
     role = "leader" if against == comparison.leader else "control"
     title = f"{quantity_title(comparison.measure)} against the {role}, {cells.title(against)}"
-    return _of_methods(cells, f"{role}-{slug}", title, note, frame, formats)
+    return of_methods(cells, f"{role}-{slug}", title, note, frame, formats)
 
 
 def engines(cells: Cells, agreement: Agreement) -> ReportTable:
@@ -149,11 +157,11 @@ def engines(cells: Cells, agreement: Agreement) -> ReportTable:
     )
     note = (
         "On the cells that both engines answered; Lacks counts the others planned in both. Scores are the "
-        "same within 1e-9. The differences are the largest in any score and in any measure. A time is the "
-        "mean CPU time of a cell."
+        f"same within {agreement.tolerance}. The differences are the largest in any score and in any "
+        f"measure. A time is the mean {cells.time_name} of a cell."
     )
     formats = {heading: show for heading, (_, show) in columns.items()}
-    return _of_methods(cells, "engines", "The engines side by side", note, frame, formats)
+    return of_methods(cells, "engines", "The engines side by side", note, frame, formats)
 
 
 def failures(cells: Cells) -> ReportTable | None:
@@ -173,7 +181,7 @@ def failures(cells: Cells) -> ReportTable | None:
         rows.append([method, ENGINE_TITLES[engine], dataset, sizes, len(group), causes.index[0] + others])
     frame = pd.DataFrame(rows, columns=["Method", "Engine", "Dataset", "Sizes", "Cells", "Cause"])
     note = "results.csv names each cell. One with invalid scores keeps the measures that they define."
-    return _of_methods(cells, "failures", "The cells that failed", note, frame, {"Cells": wording.whole})
+    return of_methods(cells, "failures", "The cells that failed", note, frame, {"Cells": wording.whole})
 
 
 def claims(verdicts: ClaimVerdicts) -> ReportTable:

@@ -1,0 +1,46 @@
+"""A cross-validation's measures both ways: pooled over its folds, and as the mean of the folds."""
+
+import pandas as pd
+
+from mekatwin.report import wording
+from mekatwin.report.cells import Cells, quantity_title
+from mekatwin.report.formats import ReportTable
+from mekatwin.report.tables import of_methods
+
+_KEY = ["dataset", "method", "size", "repeat"]
+_WHOLE_POOL = 0
+
+
+def pooled_table(cells: Cells) -> ReportTable | None:
+    """None unless the run was asked to pool. Both numbers of a row are of the same predictions."""
+    if cells.pooled.empty:
+        return None
+    pooled = _of_quality_engine(cells, cells.pooled)
+    pooled["size"] = pooled["size"].fillna(_WHOLE_POOL).astype(int)
+    folds = _of_quality_engine(cells, cells.answered)
+    folds["size"] = folds["size"].mask(folds["size"] == cells.whole_pool, _WHOLE_POOL)
+
+    measures = [name for name in cells.main_measures if name in pooled]
+    by_repeat = pooled.melt(_KEY, measures, "measure", "pooled").dropna(subset="pooled")
+    fold_means = folds.groupby(_KEY, as_index=False)[measures].mean().melt(_KEY, measures, "measure", "mean")
+    groups = by_repeat.merge(fold_means, how="left").groupby(["measure", *_KEY[:-1]], sort=False)
+    frame = groups[["pooled", "mean"]].mean().assign(repeats=groups.size()).reset_index()
+    if frame.empty:
+        return None
+    frame.columns = ["Measure", "Dataset", "Method", "Size", "Pooled", "Mean over folds", "Repeats"]
+    frame["Measure"] = frame["Measure"].map(quantity_title)
+    if (frame["Size"] == _WHOLE_POOL).all():
+        frame = frame.drop(columns="Size")
+    else:
+        frame["Size"] = frame["Size"].map(lambda size: size or "whole pool")
+    note = (
+        "Pooled: the predictions of all folds are measured together, once, as MEKA's -x does. Mean over "
+        "folds: each fold is measured alone, as everywhere else in this report. Both are means over the "
+        "repeats of which every fold has scores. Compare a published figure only with one of its own kind."
+    )
+    formats = dict.fromkeys(["Pooled", "Mean over folds"], wording.decimals)
+    return of_methods(cells, "pooled", "Measures pooled over the folds", note, frame, formats)
+
+
+def _of_quality_engine(cells: Cells, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["engine"] == rows["method"].map(cells.quality_engine)].copy()
