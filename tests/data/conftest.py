@@ -35,9 +35,15 @@ def server(tmp_path, monkeypatch):
     """An empty cache, no MEKATWIN_DATA, and every corpus's address on a loopback server."""
     folder = tmp_path / "served"
     folder.mkdir()
-    requests = []
+    requests, answers = [], []
 
     class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if answers:
+                answers.pop()(self)
+            else:
+                super().do_GET()
+
         def log_request(self, *_):
             requests.append(self.path)
 
@@ -52,7 +58,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setenv("MEKATWIN_CACHE", str(tmp_path / "mes données" / "cache 1"))
         monkeypatch.delenv("MEKATWIN_DATA", raising=False)
         threading.Thread(target=httpd.serve_forever, args=(0.01,)).start()
-        yield SimpleNamespace(folder=folder, url=url, requests=requests)
+        yield SimpleNamespace(folder=folder, url=url, requests=requests, answers=answers)
         httpd.shutdown()
 
 

@@ -54,7 +54,8 @@ def test_plain_and_compressed_files_are_alike(name, pack, write):
 
 @pytest.mark.parametrize("rows", ["1,1\n2,0\n", "{0 1}\n{0 2,1 0}\n", "1,1\n{0 2,1 0}\n", "{0 1}\n2,0\n"])
 def test_a_label_is_read_by_value_and_not_by_index(rows, write):
-    dataset = load_dataset(write("a.arff", HEADER.replace("0,1", "1,0") + rows))
+    with pytest.warns(UserWarning, match="'y' declares '1' first.* MEKA goes by position"):
+        dataset = load_dataset(write("a.arff", HEADER.replace("0,1", "1,0") + rows))
     assert dataset.Y.tolist() == [[1], [0]]
     assert sparse.issparse(dataset.X) == ("{" in rows)
     assert sparse.csr_array(dataset.X).toarray().tolist() == [[1], [2]]
@@ -68,6 +69,7 @@ def test_a_label_is_read_by_value_and_not_by_index(rows, write):
         ('"r: -split 3 -c -3"', None, "bcd"),
         ("'r: -C 1-weka.filters.unsupervised.instance.RemoveWithValues -C 3'", None, "a"),
         ("'r-weka.filters.unsupervised.instance.NonSparseToSparse:-C -2'", None, "cd"),
+        ("'r: -c 1 -C 2'", None, "ab"),
         ("r", -1, "d"),
         ("r", "C, a", "ca"),
         ("r", ["d", "b"], "db"),
@@ -80,6 +82,14 @@ def test_where_the_labels_come_from(relation, labels, names, write):
     assert dataset.label_names == list(names)
     assert dataset.feature_names == [name for name in "abcd" if name not in names]
     assert dataset.Y.tolist() == [[int(name in "ad") for name in names]]
+
+
+@pytest.mark.parametrize("options", ["-c 1 -C 2", "-C 3 -c 1", "-c 1 -C -2", "-C 1 -C 2", "-c -1"])
+def test_the_relation_names_the_labels_that_meka_takes(options, write):
+    path = write("a.arff", FOUR.format(f"'r: {options}'"))
+    meka = load_arff(path, "meka")
+    # MEKA adds a dash to the name of a label that it moves to the front.
+    assert load_dataset(path).label_names == [meka["names"][label][0] for label in meka["labels"]]
 
 
 def test_the_option_wins_over_the_xml_and_the_xml_over_the_relation(write):

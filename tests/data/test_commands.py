@@ -2,10 +2,13 @@ import inspect
 import subprocess
 import sys
 
+import pytest
 from numpy.testing import assert_array_equal
 
-from mekatwin import load_dataset
+from mekatwin import Experiment, load_dataset, load_pair
 from mekatwin.cli import data_options
+from mekatwin.data.options import Options
+from mekatwin.runs.problems import load_problems
 from support.java import load_arff
 
 FILMS = "id;l'année;pays;genres\n1;1,5;Côte d'Ivoire;comedy|sci fi\n2;2,5;?;sci fi\n"
@@ -25,6 +28,8 @@ def test_describe_says_how_a_file_was_read(write):
     script = "from mekatwin.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
     assert "Labels from: the tags in column 'genres'" in done.stdout
+    assert "Read as:     tags in column 'genres', separated by '|'" in done.stdout
+    assert "First row:   'comedy|sci fi' -> 'comedy', 'sci fi'" in done.stdout
     assert "1 numeric, 1 nominal; dense" in done.stdout
     (warning,) = done.stderr.splitlines()
     assert warning.startswith(f"Warning: {words[1]}: column 'id' looks like an identifier")
@@ -62,3 +67,25 @@ def test_convert_writes_only_arff(command, write, tmp_path):
 
 def test_the_commands_offer_every_option_of_load_dataset():
     assert ["source", *data_options._OPTIONS] == list(inspect.signature(load_dataset).parameters)
+    assert ["train", "test", *data_options._OPTIONS] == list(inspect.signature(load_pair).parameters)
+    assert list(data_options._OPTIONS) == list(Options.model_fields)
+
+
+def test_the_options_overrule_alike_in_the_command_line_toml_and_python(command, write):
+    path = write("a.tsv", "0.5\tжар-птица\n1.5\tжар\n2.5\tлес\n3.5\tлес\n".encode("cp1251"))
+    data = load_dataset(path, -1, tag_separator="-", header=False, encoding="cp1251")
+    assert data.label_names == ["жар", "лес", "птица"]
+    words = ["--labels=-1", "--tag-separator=-", "--no-header", "--encoding=cp1251"]
+    assert data.fingerprint in command("describe", path, *words).out
+    keys = 'labels = -1\ntag_separator = "-"\nheader = false\nencoding = "cp1251"\n'
+    toml = write("a.toml", f'methods = ["prior"]\nsizes = [1]\nfolds = 2\n[[data]]\nsource = "a.tsv"\n{keys}')
+    assert load_problems(Experiment.from_toml(toml))["a"].data.fingerprint == data.fingerprint
+
+
+def test_convert_says_that_mulan_refuses_one_label(command, write, tmp_path):
+    out = tmp_path / "out.arff"
+    with pytest.warns(UserWarning, match="MEKA loads it, but Mulan refuses"):
+        assert command("convert", write("a.csv", "x,y\n0.5,1\n"), out, "--labels=y").code == 0
+    assert load_arff(out, "meka")["labels"] == [0]
+    with pytest.raises(Exception, match="at least 2 label"):
+        load_arff(out, "mulan", tmp_path / "out.xml")

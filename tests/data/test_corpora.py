@@ -41,7 +41,7 @@ def test_a_corpus_has_its_row_of_table_1(name, shared, server, monkeypatch):
     assert describe(dataset) == pytest.approx(expected, abs=0.005)
     assert dataset.fingerprint == FINGERPRINTS[name]
     assert sparse.issparse(dataset.X) == (name in ("slashdot", "imdb"))
-    assert server.requests == []
+    assert (server.requests, dataset.label_reading) == ([], "")
 
 
 def test_yeast_needs_no_download_and_no_slow_import():
@@ -93,6 +93,38 @@ def test_a_failed_fetch_gives_the_address_and_the_folder(served, cause, server):
         load_dataset("scene")
     assert f"{server.url}Scene.arff.bz2 and put it in {cache_folder() / 'corpora'}" in str(refusal.value)
     assert not any((cache_folder() / "corpora").iterdir())
+
+
+def too_many_requests(handler):
+    handler.send_response(429)
+    handler.send_header("Retry-After", "180")
+    handler.end_headers()
+
+
+def silence(handler):
+    handler.rfile.read()
+
+
+def silence_halfway(handler):
+    handler.send_response(200)
+    handler.send_header("Content-Length", "999")
+    handler.end_headers()
+    handler.wfile.write(b"@relation")
+    silence(handler)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [(too_many_requests, "answered 429"), (silence, "was silent"), (silence_halfway, "was silent")],
+)
+def test_an_odd_answer_is_one_line_and_leaves_nothing(answer, cause, tiny, server, monkeypatch):
+    (server.folder / "Music.arff").write_bytes(TINY)
+    server.answers.append(answer)
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=rf"\A.*the server {cause}.*\Z"):
+        patch.setattr(corpora, "PATIENCE_SECONDS", 0.2 if cause == "was silent" else 30)
+        load_dataset("emotions")
+    assert not any((cache_folder() / "corpora").iterdir())
+    assert load_dataset("emotions").Y.tolist() == [[1], [0]]
 
 
 def test_a_server_that_is_down_is_named_as_the_cause(monkeypatch):

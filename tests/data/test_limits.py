@@ -90,7 +90,7 @@ def test_what_is_no_file_is_refused(tmp_path):
 
 def test_sparse_data_is_never_made_dense(write, tmp_path):
     rows, columns = 2000, 5000
-    path = write("a.svm", "".join(f"{row % 3} {row + 1}:1 {columns}:2\n" for row in range(rows)))
+    path = write("a.svm", "".join(f"{row % 3},3 {row + 1}:1 {columns}:2\n" for row in range(rows)))
     load_dataset(write("imports.svm", "0 1:1"))
     tracemalloc.start()
     try:

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from mekatwin import InputError, load_pair
+from mekatwin import Experiment, InputError, load_pair
+from mekatwin.runs.problems import load_problems
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -47,10 +48,11 @@ def test_a_test_file_does_not_guess_against_the_training_files_decimal_mark(writ
 
 
 def test_sparse_arff_is_recoded_with_its_omitted_values(write):
-    train, test = load_pair(
-        write("a.arff", arff("r: -C 1", ["y {0,1}", "c {red,green}"], "{0 1}\n{1 green}")),
-        write("b.arff", arff("r: -C -1", ["c {green,blue,red}", "y {1,0}"], "{}\n{0 red,1 0}\n{0 blue}")),
-    )
+    with pytest.warns(UserWarning, match="b.arff: .*MEKA goes by position"):
+        train, test = load_pair(
+            write("a.arff", arff("r: -C 1", ["y {0,1}", "c {red,green}"], "{0 1}\n{1 green}")),
+            write("b.arff", arff("r: -C -1", ["c {green,blue,red}", "y {1,0}"], "{}\n{0 red,1 0}\n{0 blue}")),
+        )
     assert train.nominal == test.nominal == {0: 3}
     assert sparse.issparse(test.X)
     assert (test.X.toarray().ravel().tolist(), test.Y.ravel().tolist()) == ([1, 0, 2], [1, 0, 1])
@@ -74,3 +76,42 @@ def test_libsvm_files_share_their_width_and_first_index(write):
 def test_files_that_do_not_belong_together_are_refused(name, content, message, write):
     with pytest.raises(InputError, match=message):
         load_pair(write("a.arff", arff("r: -C 1", ["y {0,1}", "x real"], "1,1")), write(name, content))
+
+
+def labelled(write, name, cells):
+    return write(name, pd.DataFrame({"x": 0.5, "y": cells}).to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "message"),
+    [
+        (["a|b", "a"], ["a, b"], "'a, b' here looks like several tags"),
+        (["a, b", "a"], ["a|b"], "'a.b' here looks like several tags"),
+        (["a|b", "a"], ["a b", "a"], "'a b' here looks like several tags"),
+        (["0", "1"], ["1", "maybe"], "line 3, column 'y': a label is 0/1"),
+        (["0", "1"], ["-1", "-1"], "line 2, column 'y': a label is 0/1"),
+        (["[0, 1, 1]"], ["[0, 1]"], "a vector of 2 values, but others have 3"),
+        (["[0, 1, 1]"], [""], "the label is missing"),
+        *((["a|b", "a"], [cell] * 2, "cannot be evaluated") for cell in ("", "?", "NA", "None", "[]", "-")),
+        (["a|b", "a"], ["a", "?"], "line 3, column 'y': the tags are unknown"),
+    ],
+)
+def test_a_fault_of_the_test_file_is_blamed_on_it(train, test, message, write):
+    with pytest.raises(InputError, match=rf"^[^ ]*test\.csv.*{message}"):
+        load_pair(labelled(write, "train.csv", train), labelled(write, "test.csv", test), "y")
+
+
+def test_a_libsvm_label_past_the_count_is_blamed_on_its_file(write):
+    with pytest.raises(InputError, match=r"b\.svm: label 7 occurs"):
+        load_pair(write("a.svm", "0 1:5\n"), write("b.svm", "7 1:1\n"), 2)
+
+
+def test_a_test_file_with_other_tags_altogether_is_reported(write):
+    with pytest.warns(UserWarning, match=r"test\.csv: none of its tags, '0', '1', is in the training data"):
+        load_pair(labelled(write, "train.csv", ["a|b"]), labelled(write, "test.csv", ["[0, 1]"]), "y")
+
+
+def test_a_test_set_whose_flags_are_all_zero_is_not_evaluated(write):
+    files = {"source": labelled(write, "a.csv", [0, 1]), "test": labelled(write, "b.csv", [0, 0])}
+    with pytest.raises(InputError, match="No row of the test set b has a label"):
+        load_problems(Experiment(data=[files | {"labels": "y"}], methods=["br"]))

@@ -15,6 +15,9 @@ from sklearn.datasets import dump_svmlight_file
 from mekatwin import Dataset, InputError, load_dataset, write_arff
 from support.java import load_arff
 
+# Random labels are often suspect.
+pytestmark = pytest.mark.filterwarnings("ignore:.*If the labels are misread")
+
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 AWKWARD = [

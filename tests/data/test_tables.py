@@ -273,3 +273,114 @@ def test_text_becomes_a_sparse_bag_of_words(write):
 def test_a_fault_is_named_with_its_place(content, labels, message, write):
     with pytest.raises(InputError, match=re.escape("a.csv" + message)):
         load_dataset(write("a.csv", content), labels)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["é", "Côte", "Größe", "cœur à 5 €", "¤§¶†"])
+def test_text_is_decoded_however_short_it_is(word, encoding, write):
+    dataset = load_dataset(write("a.csv", f"{word};y\n1;1\n".encode(encoding)), "y")
+    assert dataset.feature_names == [word]
+
+
+def test_utf_8_is_not_taken_for_what_its_text_says(write):
+    assert load_dataset(write("a.csv", "coding: cp1252 Ã©,y\n1,1\n"), "y").feature_names[0].endswith("Ã©")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "łódź,y\n1,1\n"),
+        ("a.arff", "@relation r\n@attribute łódź real\n@attribute y real\n@data\n1,1"),
+    ],
+)
+def test_the_option_names_another_encoding(name, text, write):
+    path = write(name, text.encode("cp1250"))
+    assert load_dataset(path, "y", encoding="Windows-1250").feature_names == ["łódź"]
+    with pytest.raises(InputError, match="it is not text in utf-8"):
+        load_dataset(path, "y", encoding="UTF8")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["0.5", "", "a|b"], ["1.5", "2", "a"], ["2.5", "3", "b"], ["3.5", "4", "a|c"]],
+        [["what a fine day it is", "joy,love"], ["oh no", "anger"], ["hm", "joy"], ["yes", "love"]],
+        [["0.5", "[0, 1, 1]"], ["1.5", "[1, 0, 0]"], ["2.5", "[0, 1, 0]"], ["3.5", "[1, 1, 0]"]],
+    ],
+)
+def test_a_missing_header_is_named_and_no_row_is_lost(rows, write, tmp_path):
+    text = write("a.tsv", "".join("\t".join(row) + "\n" for row in rows))
+    for path in text, save_workbook(tmp_path / "a.xlsx", first=rows):
+        for labels in (None, -1, "tags", rows[0][-1]):
+            with pytest.raises(InputError, match="If the header is missing, give --no-header"):
+                load_dataset(path, labels)
+        assert load_dataset(path, -1, header=False, categorical="column1").Y.shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    ("content", "labels", "options"),
+    [
+        ("400,410,tags\n0.5,1.5,a|b\n2.5,0.5,a\n", "tags", {}),
+        ("400,410,tags\n0.5,1.5,a|b\n2.5,0.5,a\n", -1, {"header": True}),
+        ("colour,tags\nred,a|b\nblue,a\n", -1, {}),
+        ("colour,0,1\nred,1,1\nblue,1,0\n", "0,1", {}),
+        ("0,1,2\n0,1,1\n5,1,0\n", -2, {}),
+    ],
+)
+def test_a_header_may_hold_numbers_or_only_words(content, labels, options, write):
+    assert load_dataset(write("a.csv", content), labels, **options).Y.tolist() == [[1, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("again", ["x,tags", '\ufeff"x","tags"', "X, Tags"])
+def test_a_header_that_is_read_twice_is_dropped(again, write):
+    path = write("a.csv", f"x,tags\n0.5,a|b\n{again}\n1.5,a\n")
+    for source in (path, pd.DataFrame({"x": ["0.5", "x", "1.5"], "tags": ["a|b", "tags", "a"]})):
+        with pytest.warns(UserWarning, match="(line 3|row 1) repeats the header"):
+            dataset = load_dataset(source, "tags")
+        assert (dataset.X.tolist(), dataset.label_names) == ([[0.5], [1.5]], ["a", "b"])
+
+
+def test_a_second_header_in_another_order_is_refused(write):
+    with pytest.raises(InputError, match=r"line 3.*another header orders the columns differently"):
+        load_dataset(write("a.csv", "x,z,y\n1,2,1\nz,x,y\n2,1,0\n"), "y")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["12kg", "7.5kg", "12kg"],
+        ["3 m2", "45 m2", "3 m2"],
+        ["1h30", "2h05", "1h30"],
+        ["EUR5", "EUR7", "EUR5"],
+        ["≥5", "≤2", "≥5"],
+        ["1.5", "2", "n.d.", "n.d.", "n.d."],
+        ["1.5", "2", "3", *["not measured", "trace"] * 4],
+    ],
+)
+def test_quantities_do_not_become_categories_unsaid(cells, write):
+    with pytest.warns(UserWarning, match="'x' is not read as numbers, since .* is not a plain number"):
+        one_column(write, cells)
+    assert one_column(write, cells, categorical="x").nominal == {0: len(set(cells))}
+
+
+@pytest.mark.parametrize("cells", [["1st", "2nd"], ["18-25", "26-35"], ["A1", "B2"], ["4WD", "FWD"]])
+def test_categories_may_hold_digits(cells, write):
+    assert one_column(write, cells * 2).nominal == {0: 2}
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"header": "no"},
+        {"label_kind": "vectors"},
+        {"tag_separator": ""},
+        {"tag_separator": 1},
+        {"relevant": ["x"]},
+        {"encoding": "utf-9"},
+        {"encoding": 8},
+        {"decimal": ";"},
+    ],
+)
+def test_a_wrong_option_is_one_clear_error(option, write):
+    with pytest.raises(InputError, match=rf"\A--.*{next(iter(option))} in Python and TOML. cannot be .*\Z"):
+        load_dataset(write("a.csv", CLEAN), "tag_*", **option)

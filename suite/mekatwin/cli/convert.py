@@ -23,6 +23,7 @@ def convert(
     from mekatwin.data import load_dataset, write_arff
     from mekatwin.data.arff_writer import xml_path
     from mekatwin.data.files import uncompressed
+    from mekatwin.data.table import warn
     from mekatwin.errors import InputError
 
     if uncompressed(out).suffix.lower() != ".arff":
@@ -33,4 +34,6 @@ def convert(
     dataset = load_dataset(source, **reading)
     write_arff(dataset, out)
     (rows, features), labels = dataset.X.shape, len(dataset.label_names)
+    if labels == 1:
+        warn(str(out), "MEKA loads it, but Mulan refuses data with only one label.")
     print(f"Wrote {out} and {xml_path(out)}: {rows} rows, {features} features, {labels} labels.")

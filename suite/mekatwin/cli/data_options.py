@@ -14,20 +14,34 @@ def _columns(help: str) -> Any:
     return Annotated[list[str] | None, typer.Option(metavar="COLUMNS", help=help, show_default=False)]
 
 
+def _word(metavar: str, help: str) -> Any:
+    return Annotated[str | None, typer.Option(metavar=metavar, help=help, show_default=False)]
+
+
 # Each is the keyword of `load_dataset` with the same name.
 _OPTIONS = {
     "labels": _columns(
-        "The labels of a file: columns (a,b), a pattern ('tag_*'), one column of tags, a count (6 for the "
-        "first six, -6 for the last six) or Mulan's XML file."
+        "The labels of a file: columns (a,b), a pattern ('tag_*'), one column of tags or vectors, a count "
+        "(6 for the first six, -6 for the last six) or Mulan's XML file."
     ),
     "ignore": _columns("Columns to leave out."),
     "text": _columns("Columns that become a bag of words."),
     "categorical": _columns("Columns of a table that hold categories, whatever they look like."),
     "numeric": _columns("Columns of a table that hold quantities, whatever they look like."),
-    "decimal": Annotated[
-        str | None, typer.Option(metavar="MARK", help="A table's decimal mark, . or , where that is unclear.")
+    "decimal": _word("MARK", "A table's decimal mark, . or , where that is unclear."),
+    "sheet": _word("NAME", "The sheet of a workbook to read."),
+    "label_kind": _word("KIND", "What a lone label column holds: flag, tags or vector."),
+    "tag_separator": _word("TEXT", "What stands between two tags, such as '/', space, tab or newline."),
+    "relevant": _word("VALUE", "The value of a flag that means relevant, such as x or VRAI."),
+    "header": Annotated[
+        bool | None,
+        typer.Option(
+            "--header/--no-header",
+            help="Whether a table has a header. Without one, its columns are column1, column2, ...",
+            show_default=False,
+        ),
     ],
-    "sheet": Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook to read.")],
+    "encoding": _word("NAME", "A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252."),
 }
 
 
@@ -39,7 +53,7 @@ def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
-        reading = {name: value for name in _OPTIONS if (value := arguments.pop(name, None))}
+        reading = {name: value for name in _OPTIONS if (value := arguments.pop(name, None)) not in (None, [])}
         command(**arguments, reading=reading)
 
     keyword = inspect.Parameter.KEYWORD_ONLY

@@ -18,17 +18,17 @@ def describe(
     from mekatwin import data
     from mekatwin.data import corpora
     from mekatwin.data.table import listed, warn
+    from mekatwin.terminal import table
 
     dataset = data.load_dataset(source, **reading)
     corpus = corpora.record(source.lower()) if source.lower() in corpora.NAMES else None
     if corpus and reading:
-        warn(source, f"a corpus is fixed, so it takes no notice of --{', --'.join(reading)}.")
+        warn(
+            source, f"a corpus is fixed, so it takes no notice of --{', --'.join(reading).replace('_', '-')}."
+        )
     summaries = {dataset.name: data.describe(dataset)} | ({"the paper": corpus.paper} if corpus else {})
-    rows = [["", *data.Summary._fields]]
-    rows += [[name, *map(str, row[:-1]), f"{row.cardinality:.2f}"] for name, row in summaries.items()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    rows = [[name, *row[:-1], f"{row.cardinality:.2f}"] for name, row in summaries.items()]
+    print(table(["", *data.Summary._fields], rows, rule=False))
 
     X, nominal = dataset.X, [dataset.feature_names[column] for column in dataset.categories]
     missing = int(np.isnan(X.data if sparse.issparse(X) else X).sum())
@@ -36,6 +36,7 @@ def describe(
     facts = {
         "Labels": listed(dataset.label_names, 30),
         "Labels from": dataset.label_source,
+        **dict(line.split(": ", 1) for line in dataset.label_reading.splitlines()),
         "Never true": listed(unused),
         "Features": f"{X.shape[1] - len(nominal)} numeric, {len(nominal)} nominal; "
         f"{'sparse' if sparse.issparse(X) else 'dense'}; missing values: {missing}",

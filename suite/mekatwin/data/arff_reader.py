@@ -37,6 +37,7 @@ def read_arff(path: Path, rows: Container[int] | None = None, encoding: str | No
         places=places,
         unfit={each.name: "is free text" for each in attributes if each.kind == "string"},
         declared_labels=from_relation(relation, names),
+        is_arff=True,
     )
 
 

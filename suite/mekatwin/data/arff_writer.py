@@ -29,7 +29,19 @@ _MULAN_NAMESPACE = "http://mulan.sourceforge.net/labels"
 def write_arff(dataset: Dataset, path: str | os.PathLike[str]) -> None:
     """Write the dataset with its labels first and MEKA's `-C`, and Mulan's XML file beside it.
 
-    Sparse data gives sparse rows, and a name that ends in .gz or .bz2 a compressed file.
+    Sparse data gives sparse rows. MEKA loads any number of labels, but Mulan needs two or more.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        What to write. Its numbers are not rounded.
+    path : str or path
+        The ARFF file, which is compressed if the name ends in .gz or .bz2. Older files are replaced.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be written, or a name holds a control character.
     """
     path = Path(path)
     try:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from mekatwin.data.dataset import Dataset, Matrix
 from mekatwin.data.label_sources import OPTION, choose_labels
-from mekatwin.data.labels import binary_labels, holds_tags, tag_labels
+from mekatwin.data.labels import first_row, read_labels
 from mekatwin.data.options import Options
 from mekatwin.data.table import Table, align, listed, shown, side_by_side, warn
 from mekatwin.errors import InputError
@@ -32,24 +32,17 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
             f"{choice.source} counts {listed(lost)}, which --ignore leaves out, so the labels are only "
             f"{listed(label_names)}.",
         )
+    as_read = tables
     if len(tables) == 2:
         _check_same_labels(tables[1], choice.names, options)
         tables = align(*tables)
+    labelling = read_labels(as_read, label_names, options, roles.get(label_names[0]) == "categorical")
+    is_tagged = labelling.kind == "tags"
 
     first = tables[0]
     position = {name: column for column, name in enumerate(first.names)}
-    label_columns = [position.pop(name) for name in label_names]
-    source = choice.source
-    if (
-        source == OPTION
-        and len(label_columns) == 1
-        and holds_tags(first.categories.get(label_columns[0], ()))
-    ):
-        source = f"the tags in column {shown(label_names[0])}"
-        label_names, labels = tag_labels(tables, label_columns[0])
-    else:
-        labels = [binary_labels(table, label_columns) for table in tables]
-
+    for name in label_names:
+        del position[name]
     columns = [column for name, column in position.items() if _is_feature(first, column, roles.get(name))]
     feature_names = [first.names[column] for column in columns]
     blocks: list[list[Matrix]] = [[table.values[:, columns]] for table in tables]
@@ -62,8 +55,8 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
         raise InputError(
             f"{first.origin}: no column is left as a feature. Check --labels, --ignore and --text."
         )
-    if choice.source != source and len(columns) == len(feature_names) > 1:
-        for table, own_labels in zip(tables, labels, strict=True):
+    if is_tagged and len(columns) == len(feature_names) > 1:
+        for table, own_labels in zip(tables, labelling.matrices, strict=True):
             _check_no_notes(table, columns, own_labels)
     categories = {index: first.categories[c] for index, c in enumerate(columns) if c in first.categories}
     return [
@@ -72,11 +65,15 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
             X=side_by_side(own_blocks),
             Y=own_labels,
             feature_names=feature_names,
-            label_names=label_names,
+            label_names=labelling.names,
             categories=categories,
-            label_source=source,
+            label_source=f"the tags in column {shown(label_names[0])}" if is_tagged else choice.source,
+            label_reading=f"Read as: {labelling.reading}\n"
+            f"First row: {first_row(table, label_names, labelling.names, own_labels)}",
         )
-        for name, own_blocks, own_labels in zip(names, blocks, labels, strict=True)
+        for name, table, own_blocks, own_labels in zip(
+            names, as_read, blocks, labelling.matrices, strict=True
+        )
     ]
 
 

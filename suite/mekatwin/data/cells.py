@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from mekatwin.data.files import check_expansion, read_bytes
-from mekatwin.data.table import cell_error, check_size, listed, shown
+from mekatwin.data.label_kinds import is_flag
+from mekatwin.data.table import cell_error, check_size, listed, shown, warn
 from mekatwin.errors import InputError
 
 # Text, in which a blank is "", or what a data frame has typed already: categories, or numbers.
@@ -51,7 +52,30 @@ class Cells:
         ]
         if twice := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
             raise InputError(f"{origin}: more than one column is called {listed(twice)}. Rename the others.")
-        return cls(origin, dict(pairs), places, place_unit, usual_decimal)
+        return cls(origin, dict(pairs), places, place_unit, usual_decimal)._without_headers()
+
+    def _without_headers(self) -> "Cells":
+        """Exports that are joined end to end bring a header each."""
+        names = [name for name in self.columns if not name.startswith(UNNAMED)]
+        is_header = np.full(len(self.places), any(name[0].isalpha() and not is_flag(name) for name in names))
+        keys = pc.utf8_lower(text_array(names))
+        for column in (self.columns[name] for name in names if is_header.any()):
+            is_header &= isinstance(column, pa.Array) and np.array(pc.is_in(pc.utf8_lower(column), keys))
+        for row in np.flatnonzero(is_header).tolist():
+            found = pc.utf8_lower(text_array([self.columns[name][row].as_py() for name in names]))
+            is_header[row] = found == keys
+            if found != keys and found.sort() == keys.sort():
+                raise self.error(
+                    row, names[0], "another header orders the columns differently. Order them alike."
+                )
+        if not is_header.any():
+            return self
+        place, kept = self.places[int(is_header.argmax())], np.flatnonzero(~is_header)
+        warn(
+            self.origin, f"{self.place_unit} {place} repeats the header, so it is dropped, with any like it."
+        )
+        columns = {name: as_text(column).take(kept) for name, column in self.columns.items()}
+        return replace(self, columns=columns, places=[self.places[row] for row in kept.tolist()])
 
     def error(self, row: int, name: str, problem: str) -> InputError:
         return cell_error(self.origin, f"{self.place_unit} {self.places[row]}", name, problem)
@@ -66,7 +90,9 @@ def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
-        return json.dumps(sorted(map(str, value)), ensure_ascii=False)
+        # The order counts in a vector, and not among tags.
+        items = list(map(str, value))
+        return json.dumps(items if all(map(is_flag, set(items))) else sorted(items), ensure_ascii=False)
     if value is None or pd.isna(value) is True:
         return ""
     # The added zero keeps the number 1.234 from ever being read as the text for 1234.

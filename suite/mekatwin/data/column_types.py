@@ -13,15 +13,17 @@ from scipy import sparse
 
 from mekatwin.data import numerals
 from mekatwin.data.cells import UNNAMED, Cells, as_text, cell_text
+from mekatwin.data.label_kinds import MISSING, is_flag
 from mekatwin.data.label_sources import from_option
-from mekatwin.data.labels import truth
 from mekatwin.data.options import Options
 from mekatwin.data.table import Table, folded, listed, look_up, shown, warn
 
 # Among categories, "none" and "-" are likely to mean something.
-_MISSING = r"(?i)^(|\?|na|#?n/a|<na>|nan|null)$"
-_MISSING_NUMBER = rf"{_MISSING}|^(none|n\.a\.|[-–—.])$"
+_MISSING_NUMBER = rf"{MISSING}|^(none|n\.a\.|[-–—.])$"
 _QUANTITY = r"^(\(|[<>~] ?|[A-Z]{3} )\p{Sc}?-?\d[\d.,]*\)?$|^-?\d[\d.,]*( [\pL°/]{1,5}|-)$"
+# These start as quantities do, but may be categories, as 4WD and 720p are. Ordinals and ranges surely are.
+_NUMBER_FIRST = r"^(\PL{1,2}|[A-Z]{3}|(?i:ca|approx)\.? ?)?\d"
+_ORDINAL_OR_RANGE = r"(?i)^\d+(st|nd|rd|th)\b|\d ?([-–]|to) ?\p{Sc}?\d"
 _MONTH = r"\pL{3,9}\.?"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
@@ -36,7 +38,7 @@ _IDENTIFIER_NAME = re.compile(
 _SERIAL_NAME = re.compile(
     r"(^|[\W_])(index|idx|key|pk|row|ref|code|sku|isbn|number|num|no|nr|n°|#)\.?$", re.IGNORECASE
 )
-# The role of labels, and of categories that the user has not declared.
+# The role of categories that the user has not declared.
 _CASELESS = "caseless"
 FREE_TEXT_WORDS = 5
 MANY_CATEGORIES = 20
@@ -91,10 +93,11 @@ class _Text:
 def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: Table | None = None) -> Table:
     """A test table, which may be tiny, takes over the types found in `train`."""
     names = list(cells.columns)
+    if options.labels:
+        # Labels are kept as they are written, for the rules on label columns.
+        roles = dict.fromkeys(from_option(cells.origin, names, options).names, "categorical") | roles
     if train:
         roles = _roles_in(train) | roles
-    if options.labels:
-        roles = dict.fromkeys(from_option(cells.origin, names, options).names, _CASELESS) | roles
     rows = len(cells.places)
     typed: dict[str, _Typed] = {}
     numbers: list[_Text] = []
@@ -167,6 +170,15 @@ def _unless_numbers(text: _Text, role: str | None) -> _Typed | None:
     rarely_repeats = values >= max(5, 0.9 * filled) or values > max(MANY_CATEGORIES, filled / 2)
     if words >= FREE_TEXT_WORDS or (words >= 3 and (rarely_repeats or values == filled)):
         return _unfit(text, "looks like free text")
+    numeric = numerals.matches(text.distinct, _NUMBER_FIRST)
+    if (numeric & ~numerals.matches(text.distinct, _ORDINAL_OR_RANGE)).sum() >= max(2, values / 2):
+        odd = text.distinct.filter(text.present & ~text.is_number)[0].as_py()
+        warn(
+            text.cells.origin,
+            f"column {shown(text.name)} is not read as numbers, since {shown(odd)} is not a plain number. "
+            "If it holds quantities, remove the units and blank what is missing. If not, give it to "
+            "--categorical.",
+        )
     return _unfit(text, "looks like an identifier") if rarely_repeats else _categories(text, as_written=False)
 
 
@@ -177,7 +189,7 @@ def _unfit(text: _Text, reason: str) -> _Typed:
 def _categories(text: _Text, *, as_written: bool) -> _Typed:
     """Categories in alphabetical order, so that their codes do not depend on the order of the rows."""
     values = text.distinct.to_pylist()
-    is_missing = numerals.matches(text.distinct, "^$" if as_written else _MISSING)
+    is_missing = numerals.matches(text.distinct, "^$" if as_written else MISSING)
     keys = values if as_written else [folded(value) for value in values]
     spellings: dict[str, str] = {}
     for index in np.argsort(-text.counts, kind="stable"):
@@ -189,7 +201,7 @@ def _categories(text: _Text, *, as_written: bool) -> _Typed:
         "another way to type a value that occurs more often": [
             value
             for value, key in zip(values, keys, strict=True)
-            if spellings.get(key, value) != value and truth(key) < 0
+            if spellings.get(key, value) != value and not is_flag(key)
         ],
     }
     for meaning, changed in read_as.items():

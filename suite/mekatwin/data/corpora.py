@@ -89,6 +89,8 @@ CORPORA = {
 }
 NAMES = [*CORPORA, "imdb-full"]
 
+PATIENCE_SECONDS = 30
+
 _IMDB_ROWS = 120_919
 _RIVER_YEAST_SHA256 = "2969cb4bab877a27adcbe17871fa0b378a1e54b98816cd6106b542ee450a1c09"
 # river's Yeast starts with what MEKA's file has from this row on.
@@ -137,7 +139,7 @@ def load_corpus(name: str) -> Dataset:
         (dataset,) = assemble([name], [table], Options())
     else:
         dataset = _read_river_yeast(path)
-    dataset = replace(dataset, label_source="the corpus")
+    dataset = replace(dataset, label_source="the corpus", label_reading="")
     # The parsed copy only saves time, so a cache that cannot be written is no fault.
     with suppress(OSError):
         _save_parsed(dataset, parsed)
@@ -178,15 +180,18 @@ def _download(corpus: Corpus) -> Path:
     import pooch
 
     folder = _download_folder()
+    downloader = pooch.HTTPDownloader(timeout=PATIENCE_SECONDS)
     try:
-        return Path(pooch.retrieve(corpus.url, f"sha256:{corpus.sha256}", fname=corpus.file, path=folder))
+        return Path(pooch.retrieve(corpus.url, corpus.sha256, corpus.file, folder, downloader=downloader))
     except (OSError, ValueError) as error:
         if (response := getattr(error, "response", None)) is not None:
             cause = f"the server answered {response.status_code}"
+        elif "timed out" in str(error):
+            cause = f"the server was silent for {PATIENCE_SECONDS:g} seconds"
         elif isinstance(error, OSError):
             cause = error.strerror or "no connection to the server"
         else:
-            cause = "what arrived has another SHA-256"
+            cause = "what arrived has another SHA-256, as a login page would"
         raise InputError(
             f"{corpus.title} could not be fetched: {cause}. Download {corpus.url} and put it in {folder}, "
             "or in a folder that MEKATWIN_DATA names."

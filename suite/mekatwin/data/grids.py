@@ -7,7 +7,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, zip_longest
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from mekatwin.data.cells import Cells, cell_text, text_array
 from mekatwin.data.files import MAX_BYTES, check_expansion, open_text, read_bytes
-from mekatwin.data.labels import truth
+from mekatwin.data.label_kinds import MISSING, is_flag
 from mekatwin.data.options import Options, matching
 from mekatwin.data.table import check_size, listed, shown, warn
 from mekatwin.errors import InputError
@@ -28,6 +28,8 @@ ROWS_SEARCHED = 100
 MAX_SHEET_ROWS = 2**20
 _CELLS_A_BATCH = 100_000
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+# A number, a vector or a flag, but not y, n or no, which are common names too.
+_VALUE = re.compile(r"\W*\d([\W\d]|e[-+]?\d)*|yes|true|false", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 
@@ -173,19 +175,34 @@ def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
             warn(origin, f"{unit} {head[index][0]} is read as the header, and the rows above it as titles.")
         return index
     usual = median_low([_filled(cells) for _, cells in head[len(head) // 2 :]])
-    index = next(index for index, (_, cells) in enumerate(head) if _filled(cells) >= usual)
-    place, names = head[index][0], [cell.strip() for cell in head[index][1] if cell.strip()]
     if usual == 1:
         raise InputError(f"{origin}: it has one column only. Separate columns by commas, semicolons or tabs.")
-    # Labels that are given by count would otherwise take a row of data for their names.
-    is_numbered = len(names) > 2 and names == [str(column) for column in range(len(names))]
-    has_truths = any(truth(name) >= 0 for name in names if name.lower() not in ("y", "n", "no"))
-    if options.label_count() is not None and has_truths and not is_numbered:
-        raise InputError(
-            f"{origin}, {unit} {place}: this looks like data, not a header: {listed(names)}. Add a first row "
-            "that names the columns."
-        )
-    return index
+    return next(index for index, (_, cells) in enumerate(head) if _filled(cells) >= usual)
+
+
+def _looks_like_data(names: list[str], below: list[list[str]], options: Options) -> bool:
+    """Whether the row that is taken for the header is like the rows below it."""
+    columns = zip(names, zip_longest(*(row for row in below if row != names), fillvalue=""), strict=False)
+    filled = {name: cells for name, cells in columns if not re.match(MISSING, name)}
+    count = options.label_count()
+    named = (
+        [] if count else [n for word in options.labels for p in word.split(",") for n in matching(names, p)]
+    )
+    # pandas numbers columns that have no names.
+    if named[1:] or (len(filled) > 2 and [*filter(None, names)] == [*map(str, range(len(filled)))]):
+        return False
+    if count and any(_VALUE.fullmatch(name) and is_flag(name) for name in filled):
+        return True
+    for name, cells in filled.items():
+        values = [cell for cell in map(str.strip, cells) if not re.match(MISSING, cell)]
+        if values and not _VALUE.fullmatch(name) and all(_VALUE.fullmatch(cell) for cell in values):
+            return False
+    has_values = any(_VALUE.fullmatch(name) or name.count(" ") >= 4 for name in filled)
+    recurs = any(
+        "|" in name or set(re.findall(r"\w+", name)) & set(re.findall(r"\w+", " ".join(filled.get(name, ()))))
+        for name in named or filled
+    )
+    return has_values and recurs if named else has_values or recurs
 
 
 def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | None) -> Cells:
@@ -193,16 +210,25 @@ def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | 
     head = list(islice(rows, ROWS_SEARCHED))
     if not head:
         raise InputError(f"{origin}: it is empty.")
-    start = _header(origin, unit, head, options)
+    if options.header is False:
+        width = len(head[0][1]) if separator else max(len(cells) for _, cells in head)
+        head.insert(0, (head[0][0], [f"column{number + 1}" for number in range(width)]))
+    start = 0 if options.header is False else _header(origin, unit, head, options)
     body: Iterable[Row] = chain(head[start + 1 :], rows)
     names = [name.strip() for name in head[start][1]]
+    if options.header is None and _looks_like_data(names, [cells for _, cells in head[start + 1 :]], options):
+        raise InputError(
+            f"{origin}, {unit} {head[start][0]}: this looks like data, not a header. If the header is "
+            "missing, give --no-header, which names the columns column1, column2 and so on. If this is the "
+            "header, give --header."
+        )
     if separator:
         shortest = max(column for column, name in enumerate(names, 1) if name)
     else:
         # A workbook stores no blank cells at a row's end, and its cells cannot shift.
         body, shortest = list(body), 0
         names += [""] * (max((len(cells) for _, cells in body), default=0) - len(names))
-    width = len(names)
+    width, model = len(names), "row" if options.header is False else "header"
 
     places: list[int] = []
     batches, batch = [], []
@@ -214,7 +240,7 @@ def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | 
                 else f"Put a cell that contains {separator!r} in quotes."
             )
             raise InputError(
-                f"{origin}, line {place}: the row has {len(cells)} cells, but the header on line "
+                f"{origin}, line {place}: the row has {len(cells)} cells, but the {model} on line "
                 f"{head[start][0]} has {width}. {remedy}"
             )
         places.append(place)

@@ -27,8 +27,10 @@ def from_count(count: int, names: Sequence[str], source: str) -> LabelChoice:
 def from_relation(relation: str, names: Sequence[str]) -> list[LabelChoice]:
     # MEKA's options follow the first colon. Weka's filters append their own, and -C is among them.
     own_part = relation.split(":", 1)[-1].partition("-weka.filters.")[0]
-    option = re.search(r"(?:^|[:\s])-[Cc]\s+(-?[0-9]{1,9})(?!\S)", own_part)
-    return [from_count(int(option[1]), names, f"-C {option[1]} in @relation")] if option else []
+    found = re.findall(r"(?:^|[:\s])-([Cc])\s+(-?[0-9]{1,9})(?!\S)", own_part)
+    # As in MEKA's MLUtils.prepareData, -c counts only where there is no -C.
+    counts = [count for _, count in sorted(found, key=lambda option: option[0])]
+    return [from_count(int(count), names, f"-C {count} in @relation") for count in counts[:1]]
 
 
 def from_xml(path: Path, origin: str, names: Sequence[str]) -> LabelChoice:
@@ -95,7 +97,7 @@ def choose_labels(table: Table, options: Options) -> LabelChoice:
     choices += table.declared_labels
     how = (
         f"Name them with {OPTION} (labels= in Python): columns (a,b), a pattern ('tag_*'), one column of "
-        "tags, a count (6 for the first six, -6 for the last six) or Mulan's XML file."
+        "tags or vectors, a count (6 for the first six, -6 for the last six) or Mulan's XML file."
     )
     if not choices:
         last = listed(table.names[-6:])

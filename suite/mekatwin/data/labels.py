@@ -1,120 +1,166 @@
-"""From the columns that are labels to a matrix of 0 and 1."""
+"""From the columns that are labels to a matrix of 0 and 1, with an account of how they were read."""
 
-import ast
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin.data.table import Table, check_size, folded, listed, look_up, shown
+from mekatwin.data.label_kinds import MISSING, flag_key, flag_meanings, kind_of, vector_items
+from mekatwin.data.options import Options
+from mekatwin.data.table import Table, TextColumn, check_size, listed, shown, warn
+from mekatwin.data.tags import read_tags
 from mekatwin.errors import InputError
 
-TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
-TAG_SEPARATORS = "|;,"
-_NO_TRUTH = -1
-# As JSON writes a list, or pandas a list, an array, a set or a tuple.
-_LIST = re.compile(r"""[\[{](.*)[\]}]|(?:set)?\((|(?:['"]|\d+,).*)\)""", re.DOTALL)
-_ITEM_AND_GAP = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d]))?""")
+# With fewer rows, a pattern in the labels may be chance.
+ENOUGH_ROWS = 4
+NEARLY_ALL = 0.9
 
 
-def truth(text: str) -> int:
-    """1, 0, or -1 for text that is neither."""
-    return TRUTHS.get(re.sub(r"(?<=^[01])[.,]0+$", "", text.strip().lower()), _NO_TRUTH)
+class Labelling(NamedTuple):
+    kind: str
+    names: list[str]
+    # One for each table.
+    matrices: list[np.ndarray]
+    reading: str
 
 
-def binary_labels(table: Table, columns: Sequence[int]) -> np.ndarray:
-    """A label is read by its value, never by its code: `{1,0}` means what `{0,1}` does."""
-    rows = table.values.shape[0]
-    check_size(table.origin, rows, len(columns), "labels")
-    block = table.values[:, list(columns)]
-    block = block if isinstance(block, np.ndarray) else block.tocsc()
-    labels = np.empty((len(columns), rows), dtype=np.int8)
-    for index, column in enumerate(columns):
-        stored = block[:, index] if isinstance(block, np.ndarray) else block[:, [index]].toarray().ravel()
-        labels[index] = _binary_label(table, column, stored)
-    return labels.T
-
-
-def _binary_label(table: Table, column: int, stored: np.ndarray) -> np.ndarray:
-    categories = table.categories.get(column, ())
-    truths = [truth(value) for value in categories]
-    label = look_up(stored, truths) if categories else stored
-    is_missing = np.isnan(label)
-    is_odd = ~is_missing & (label != 0) & (label != 1)
-    multi_target = "A column with more than two values is multi-target, not multi-label."
-    if is_odd.any():
-        row = int(is_odd.argmax())
-        value = shown(categories[int(stored[row])]) if categories else f"{stored[row]:g}"
-        raise table.error(
-            row,
-            column,
-            f"a label is 0/1, yes/no or true/false, not {value}. {multi_target} "
-            "Correct the value, or choose other columns with --labels.",
-        )
-    name = table.names[column]
-    if _NO_TRUTH in truths and name not in table.unfit:
-        raise InputError(
-            f"{table.origin}: the label {shown(name)} declares the values {listed(categories)}. "
-            f"{multi_target} Declare it as {{0,1}}."
-        )
-    if is_missing.any():
-        raise table.error(
-            int(is_missing.argmax()),
-            column,
-            f"the label is missing, in {is_missing.sum()} of {len(label)} rows. Training and evaluation need "
-            "the true labels: write 0 or 1, or remove those rows.",
-        )
-    return label
-
-
-def holds_tags(texts: Sequence[str]) -> bool:
-    """Whether a lone label column lists tags. One that mixes 1 or yes with other words has a slip instead."""
-    words = [text for text in texts if truth(text) == _NO_TRUTH]
-    if any(mark in text for text in words for mark in TAG_SEPARATORS):
-        return True
-    return len(words) == len(texts) > 0 and not all(re.fullmatch(r"-?\d*\.\d+|-?\d+", word) for word in words)
-
-
-def tag_labels(tables: Sequence[Table], column: int) -> tuple[list[str], list[np.ndarray]]:
-    """The tags of aligned tables in alphabetical order, and each table's matrix. A blank cell has no tags."""
-    texts = tables[0].categories[column]
-    separator = next((mark for mark in TAG_SEPARATORS if any(mark in text for text in texts)), "|")
-    tag_lists = [_split_tags(text, separator) for text in texts]
-    _refuse_mixed_separators(tables[0], column, separator, tag_lists)
-    spellings = {folded(tag): tag for tag in sorted({tag for tags in tag_lists for tag in tags})}
-    position = {key: index for index, key in enumerate(sorted(spellings))}
-    if not position:
-        raise InputError(f"{tables[0].origin}: column {shown(tables[0].names[column])} holds no tags.")
+def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_written: bool) -> Labelling:
+    """The first table decides how the columns are read, and a test table must follow it."""
     for table in tables:
-        check_size(table.origin, max(len(texts), table.values.shape[0]), len(position), "tags")
-    by_code = np.zeros((len(texts) + 1, len(position)), dtype=np.int8)
-    for code, tags in enumerate(tag_lists):
-        by_code[code, [position[folded(tag)] for tag in tags]] = 1
-    return [spellings[key] for key in position], [by_code[table.codes(column)] for table in tables]
+        check_size(table.origin, len(table.places), len(names), "labels")
+    columns = [table.as_text(names) for table in tables]
+    first, lone = columns[0][0], [own[0] for own in columns]
+    kind = _kind(first, len(names), options)
+    if kind == "tags":
+        names, matrices, manner = read_tags(lone, options.tag_separator, as_written)
+        reading = f"tags in column {shown(first.name)}, {manner}"
+    elif kind == "vector":
+        matrices = _vectors(lone, options.relevant)
+        names = [f"{first.name}_{position}" for position in range(matrices[0].shape[1])]
+        reading = f"a vector of {len(names)} flags in column {shown(first.name)}"
+    else:
+        matrices = _flags(columns, options.relevant)
+        reading = f"a flag in each of {len(names)} columns" if names[1:] else "one column with a flag"
+    if options.relevant is not None:
+        reading += f"; {shown(options.relevant)} means relevant"
+    _warn_if_suspect(tables[0].origin, matrices[0], kind)
+    return Labelling(kind, names, matrices, reading)
 
 
-def _refuse_mixed_separators(table: Table, column: int, separator: str, tag_lists: list[list[str]]) -> None:
-    """A tag may hold a comma, but one that is made wholly of other tags is a list in another spelling."""
-    cells = zip(table.categories[column], tag_lists, strict=True)
-    tags = {folded(tag): tag for text, tags in cells if not _LIST.fullmatch(text) for tag in tags}
-    parts = {key: {part.strip() for part in re.split(f"[{TAG_SEPARATORS}]", key)} - {""} for key in tags}
-    uses = Counter(part for own in parts.values() for part in own)
-    for key, own in parts.items():
-        if len(own) > 1 and all(uses[part] > 1 for part in own):
-            raise InputError(
-                f"{table.origin}: column {shown(table.names[column])} separates tags with {separator!r}, but "
-                f"{shown(tags[key])} looks like several tags too. Use one separator throughout."
+def first_row(table: Table, columns: list[str], label_names: list[str], labels: np.ndarray) -> str:
+    """The first row's label cells, and the labels made of them."""
+    cells = [column.texts[column.codes[0]] for column in table.as_text(columns[:8])]
+    relevant = [label_names[label] for label in np.flatnonzero(labels[0])]
+    return f"{listed(cells, 8)}{', ...' if columns[8:] else ''} -> {listed(relevant) or 'no label'}"
+
+
+def _kind(first: TextColumn, count: int, options: Options) -> str:
+    kind = options.label_kind
+    if kind in ("tags", "vector") and count > 1:
+        raise InputError(f"{first.table.origin}: {count} columns are labels, but only one may hold {kind}.")
+    if kind:
+        return kind
+    # MEKA's -C and Mulan's XML name flags.
+    found = kind_of(first.texts) if count == 1 and options.labels else "flag"
+    return "flag" if found == "tags" and options.relevant is not None else found
+
+
+def _flags(tables: list[list[TextColumn]], relevant: str | None) -> list[np.ndarray]:
+    uses: Counter[str] = Counter()
+    for column in tables[0]:
+        for text, count in zip(column.texts, column.counts.tolist(), strict=True):
+            uses[flag_key(text)] += count
+    meanings = _meanings(tables[0][0], uses, relevant)
+    matrices = []
+    for columns in tables:
+        matrices.append(np.hstack([_decoded(c, [[text] for text in c.texts], meanings) for c in columns]))
+        table = columns[0].table
+        nominal = {table.names[column] for column in table.categories if table.is_arff}
+        if turned := [c for c in columns if c.name in nominal and meanings[flag_key(c.texts[0])]]:
+            warn(
+                table.origin,
+                f"{listed([c.name for c in turned])} declares {shown(turned[0].texts[0])} first, which "
+                "is read as relevant. MEKA goes by position and reads it as irrelevant, so its results on "
+                "this file differ. `mekatwin convert` writes a file that both read alike.",
             )
+    return matrices
 
 
-def _split_tags(text: str, separator: str) -> list[str]:
-    tags: list = text.split(separator)
-    if written := _LIST.fullmatch(text):
-        # An array has no commas, and Python would join ['a' 'b'] into 'ab'.
-        items = _ITEM_AND_GAP.sub(lambda item: item[1] + "," * bool(item[2]), written[1] or written[2] or "")
-        try:
-            tags = list(ast.literal_eval(f"[{items}]"))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            tags = [tag.strip(" []{}") for tag in tags]
-    return [stripped for tag in tags if (stripped := str(tag).strip()) not in ("", "-")]
+def _vectors(columns: list[TextColumn], relevant: str | None) -> list[np.ndarray]:
+    cells = [[[text] if re.match(MISSING, text) else vector_items(text) for text in c.texts] for c in columns]
+    items = Counter(item for own in cells[0] for item in own)
+    meanings = _meanings(columns[0], Counter({flag_key(item): n for item, n in items.items()}), relevant)
+    lengths = Counter(len(own) for own in cells[0] if own[1:])
+    length = max(lengths, key=lambda each: (lengths[each], each), default=1)
+    for column, own in zip(columns, cells, strict=True):
+        check_size(column.table.origin, len(column.codes), length, "labels")
+        for code, text in enumerate(column.texts):
+            if re.match(MISSING, text):
+                own[code] = ["?"] * length
+            elif len(own[code]) != length:
+                raise column.error(
+                    code,
+                    f"{shown(text)} is a vector of {len(own[code])} values, but others have {length}. "
+                    "Complete it (a spreadsheet drops leading zeros), or give --label-kind tags.",
+                )
+    return [_decoded(column, own, meanings) for column, own in zip(columns, cells, strict=True)]
+
+
+def _meanings(first: TextColumn, uses: Counter[str], relevant: str | None) -> dict[str, int]:
+    if relevant is not None and flag_key(relevant) not in uses:
+        raise InputError(
+            f"{first.table.origin}: no label has the value {shown(relevant)}, given to --relevant. They "
+            f"have {listed(list(uses))}."
+        )
+    return flag_meanings(uses, relevant)
+
+
+def _decoded(column: TextColumn, cells: list[list[str]], meanings: dict[str, int]) -> np.ndarray:
+    """Rows × flags, from the flags of each distinct cell."""
+    meaning = {item: meanings.get(flag_key(item)) for item in {item for own in cells for item in own}}
+    odd = {code: item for code, own in enumerate(cells) for item in own[::-1] if meaning[item] is None}
+    if odd:
+        raise _refusal(column, odd, meanings)
+    return np.array([[meaning[item] for item in own] for own in cells], dtype=np.int8)[column.codes]
+
+
+def _refusal(column: TextColumn, odd: dict[int, str], meanings: dict[str, int]) -> InputError:
+    """`odd` has the first value that is no flag in each distinct cell that has one."""
+    missing = [code for code, item in odd.items() if re.match(MISSING, item) and column.counts[code]]
+    is_odd = np.isin(column.codes, list(odd.keys() - set(missing)))
+    remedy = (
+        "For another pair of values, name the relevant one with --relevant; for tags, give --label-kind "
+        "tags. A column with more than two values is multi-target, not multi-label."
+    )
+    if is_odd.any():
+        code = int(column.codes[is_odd.argmax()])
+        known = "0/1, -1/+1, yes/no or true/false" if len(meanings) > 2 else " or ".join(map(shown, meanings))
+        return column.error(code, f"a label is {known}, not {shown(odd[code])}. {remedy}")
+    if not missing:
+        declared = f"the label {shown(column.name)} declares the values {listed(column.texts)}"
+        return InputError(f"{column.table.origin}: {declared}. {remedy}")
+    return column.error(
+        missing[0],
+        f"the label is missing, in {column.counts[missing].sum()} of {len(column.codes)} rows. Training and "
+        "evaluation need the true labels: fill them in, or remove those rows. If a blank means irrelevant, "
+        "name the relevant value with --relevant.",
+    )
+
+
+def _warn_if_suspect(origin: str, labels: np.ndarray, kind: str) -> None:
+    rows, count = labels.shape
+    sizes = labels.sum(axis=1)
+    if rows < ENOUGH_ROWS and kind != "tags":
+        return
+    if not sizes.any():
+        finding = "no row has a label"
+    elif sizes.max() == 1 and (count > 1 or kind == "tags"):
+        finding = "no row has two labels"
+    elif count > 1 and rows >= ENOUGH_ROWS and np.mean(sizes == count) >= NEARLY_ALL:
+        finding = "nearly every row has all the labels"
+    else:
+        return
+    remedy = "--tag-separator, --relevant or --label-kind" if kind == "tags" else "--labels or --relevant"
+    warn(origin, f"{finding}. If the labels are misread, say how to read them with {remedy}.")

@@ -28,9 +28,9 @@ class _File:
     label_count: int | None
 
 
-def read_libsvm(paths: Sequence[Path], label_count: int | None) -> list[Table]:
+def read_libsvm(paths: Sequence[Path], label_count: int | None, encoding: str | None) -> list[Table]:
     """The files are read together, as only all of them tell how many columns there are."""
-    files = [_read(path) for path in paths]
+    files = [_read(path, encoding) for path in paths]
     origin = str(paths[0])
     width = max(file.features.shape[1] for file in files)
     declared_count = max(file.label_count or 0 for file in files)
@@ -39,10 +39,11 @@ def read_libsvm(paths: Sequence[Path], label_count: int | None) -> list[Table]:
     if count := abs(label_count or declared_count):
         check_size(origin, 1, count, "labels")
         first_label = int(not declared_count and count in labels and 0 not in labels)
-        if labels and labels[-1] >= first_label + count:
-            raise InputError(
-                f"{origin}: label {labels[-1]} occurs, which is past the {count} labels declared."
-            )
+        for file in files:
+            if (last := int(max(chain.from_iterable(file.labelsets), default=0))) >= first_label + count:
+                raise InputError(
+                    f"{file.path}: label {last} occurs, which is past the {count} labels declared."
+                )
         labels = list(range(first_label, first_label + count))
     if not labels:
         raise InputError(f"{origin}: no row has a label. A row is like `0,3 1:0.5 7:1`.")
@@ -72,8 +73,11 @@ def read_libsvm(paths: Sequence[Path], label_count: int | None) -> list[Table]:
     return tables
 
 
-def _read(path: Path) -> _File:
-    lines = {number: line.partition("#")[0].rstrip("\n") for number, line in enumerate(open_text(path), 1)}
+def _read(path: Path, encoding: str | None) -> _File:
+    lines = {
+        number: line.partition("#")[0].rstrip("\n")
+        for number, line in enumerate(open_text(path, encoding), 1)
+    }
     # scikit-learn writes a lone space for a row without labels and features, and skips it on reading.
     spaces = [number for number, line in lines.items() if line == " "]
     lines = {number: line for number, line in lines.items() if line.strip()}

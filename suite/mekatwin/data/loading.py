@@ -13,7 +13,7 @@ from mekatwin.data.assembly import assemble
 from mekatwin.data.dataset import Dataset
 from mekatwin.data.files import open_text, uncompressed
 from mekatwin.data.label_sources import from_xml, xml_beside
-from mekatwin.data.options import Columns, Labels, Options, as_words
+from mekatwin.data.options import Columns, LabelKind, Labels, Options
 from mekatwin.data.table import Table, warn
 from mekatwin.errors import InputError, unknown_name
 
@@ -56,45 +56,112 @@ def load_dataset(
     numeric: Columns = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    label_kind: LabelKind | None = None,
+    tag_separator: str | None = None,
+    relevant: str | float | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """Load a corpus by name, a file (ARFF, CSV, TSV, .xlsx, Parquet, LIBSVM) or a pandas data frame.
 
-    Columns are given as names or patterns (`"tag_*"`). A corpus is fixed, so it takes no notice of them.
+    Columns are given as names or patterns (``"tag_*"``). A corpus is fixed, so it takes no options.
 
-    labels: the label columns, one column of tags, a count (6: the first six; -6: the last six) or the
-        path of Mulan's XML. An ARFF file may say it itself.
-    ignore: columns to leave out.
-    text: columns that become a sparse bag of words.
-    categorical, numeric: columns of a table that have this type, whatever they look like.
-    decimal: "." or ",", where a table's numbers leave it open.
-    sheet: the sheet of a workbook that has several.
+    Parameters
+    ----------
+    source : str, path or pandas.DataFrame
+        A corpus's name, a file or a data frame.
+    labels : str, list of str, int or path, optional
+        The label columns, a count (6: the first six; -6: the last six) or Mulan's XML file. An ARFF or
+        LIBSVM file may say it itself.
+    ignore : str or list of str, optional
+        Columns to leave out.
+    text : str or list of str, optional
+        Columns that become a sparse bag of words.
+    categorical, numeric : str or list of str, optional
+        Columns of a table that have this type, whatever they look like.
+    decimal : {".", ","}, optional
+        The decimal mark, where a table's numbers leave it open.
+    sheet : str, optional
+        The sheet of a workbook that has several.
+    label_kind : {"flag", "tags", "vector"}, optional
+        What a lone label column holds. By default its cells tell.
+    tag_separator : str, optional
+        What stands between two tags in a cell.
+    relevant : str or number, optional
+        The value of a flag that means relevant, such as ``"x"``.
+    header : bool, optional
+        False for a table file without a header, whose columns are then ``column1``, ``column2``, ...
+        True if the header looks like data.
+    encoding : str, optional
+        A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
 
-    Raises `InputError`, which names the file, the place and the remedy.
+    Returns
+    -------
+    Dataset
+        Its `label_reading` says how the labels were read.
+
+    Raises
+    ------
+    InputError
+        For bad input. It names the file, the place and the remedy.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> films = pd.DataFrame({"length": [90, 120], "genres": ["comedy|drama", "drama"]})
+    >>> load_dataset(films, labels="genres").label_names
+    ['comedy', 'drama']
     """
     if isinstance(source, str) and source.lower() in corpora.NAMES:
         return corpora.load_corpus(source.lower())
-    options = _options(
-        decimal, sheet, labels=labels, ignore=ignore, text=text, categorical=categorical, numeric=numeric
-    )
-    return _load([source], options)[0]
+    return _load([source], Options.among(locals()))[0]
 
 
-def load_pair(train: Source, test: Source, labels: Labels = None, **options: Any) -> tuple[Dataset, Dataset]:
+def load_pair(
+    train: Source,
+    test: Source,
+    labels: Labels = None,
+    *,
+    ignore: Columns = None,
+    text: Columns = None,
+    categorical: Columns = None,
+    numeric: Columns = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    label_kind: LabelKind | None = None,
+    tag_separator: str | None = None,
+    relevant: str | float | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> tuple[Dataset, Dataset]:
     """Load a training and a test file so that their columns, category codes, tags and vocabulary agree.
 
-    It takes the options of `load_dataset`. The vocabulary is the training file's.
+    Parameters
+    ----------
+    train, test : str, path or pandas.DataFrame
+        The training data decides the columns' types, how the labels are read, and the vocabulary.
+    labels, ignore, text, categorical, numeric, decimal, sheet : optional
+        As in `load_dataset`, for both files.
+    label_kind, tag_separator, relevant, header, encoding : optional
+        Likewise.
+
+    Returns
+    -------
+    train, test : Dataset
+        With the same features and labels.
+
+    Raises
+    ------
+    InputError
+        For bad input, for files that do not belong together, and for test rows without their labels.
     """
-    first, second = _load([train, test], _options(labels=labels, **options))
+    first, second = _load([train, test], Options.among(locals()))
     return first, second
-
-
-def _options(decimal: str | None = None, sheet: str | None = None, **columns: Labels) -> Options:
-    return Options(decimal=decimal, sheet=sheet, **{key: as_words(value) for key, value in columns.items()})
 
 
 def _load(sources: list[Source], options: Options) -> list[Dataset]:
     found = [_existing(source) if isinstance(source, str | os.PathLike) else source for source in sources]
-    formats = {_format(source) if isinstance(source, Path) else "table" for source in found}
+    formats = {_format(source, options) if isinstance(source, Path) else "table" for source in found}
     if len(formats) > 1:
         raise InputError("The training and the test data must both be ARFF, both tables, or both LIBSVM.")
     if formats == {"arff"}:
@@ -108,7 +175,8 @@ def _load(sources: list[Source], options: Options) -> list[Dataset]:
             raise InputError(
                 f"{found[0]}: a LIBSVM file numbers its labels, so --labels can only be their count."
             )
-        tables, options = read_libsvm(found, options.label_count()), replace(options, labels=())
+        tables = read_libsvm(found, options.label_count(), options.encoding)
+        options = options.model_copy(update={"labels": ()})
     names = [uncompressed(source).stem if isinstance(source, Path) else "frame" for source in found]
     return assemble(names, tables, options)
 
@@ -126,7 +194,7 @@ def _existing(source: str | os.PathLike[str]) -> Path:
     )
 
 
-def _format(path: Path) -> str:
+def _format(path: Path, options: Options) -> str:
     suffix = uncompressed(path).suffix.lower()
     if suffix in _FORMATS:
         return _FORMATS[suffix]
@@ -134,7 +202,7 @@ def _format(path: Path) -> str:
         raise InputError(
             f"{path}: {suffix} files are not read. Give ARFF, CSV, TSV, .xlsx, Parquet or LIBSVM."
         )
-    lines = (line.strip() for line in open_text(path))
+    lines = (line.strip() for line in open_text(path, options.encoding))
     head = list(islice((line for line in lines if line and line[0] not in "%#"), 10))
     if head and head[0].lower().startswith("@relation"):
         return "arff"
@@ -142,7 +210,7 @@ def _format(path: Path) -> str:
 
 
 def _read_with_xml(path: Path, options: Options) -> Table:
-    table = read_arff(path)
+    table = read_arff(path, encoding=options.encoding)
     if not (xml := xml_beside(path)):
         return table
     try:

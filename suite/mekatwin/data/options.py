@@ -1,11 +1,13 @@
 """What the user says about how to read a file, and which columns that names."""
 
+import codecs
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
 
 from mekatwin.data.table import folded, listed, shown
 from mekatwin.errors import InputError, unknown_name
@@ -13,23 +15,64 @@ from mekatwin.errors import InputError, unknown_name
 Columns: TypeAlias = str | Iterable[str] | None
 Labels: TypeAlias = Columns | int | os.PathLike[str]
 
+LabelKind: TypeAlias = Literal["flag", "tags", "vector"]
+
 ROLES = ("ignore", "text", "categorical", "numeric")
+_SEPARATOR_NAMES = {"space": " ", "tab": "\t", "newline": "\n", "\\t": "\t", "\\n": "\n"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    labels: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    text: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    decimal: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
+def _as_words(value: Labels) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    is_several = isinstance(value, Iterable) and not isinstance(value, str)
+    return tuple(map(str, value if is_several else [value]))  # type: ignore[arg-type]
 
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal is '.' or ',', not {self.decimal!r}.")
+
+def _codec(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("it is not the name of an encoding, such as utf-8, cp1250 or shift_jis") from None
+
+
+_Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
+# A sheet may be called 2014, and the relevant value may be 2 or true.
+_Scalar = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int | float) else v)]
+_Separator = Annotated[str, Field(min_length=1), AfterValidator(lambda s: _SEPARATOR_NAMES.get(s, s))]
+
+
+class Options(BaseModel, frozen=True):
+    """The keywords of `load_dataset`."""
+
+    labels: _Words = ()
+    ignore: _Words = ()
+    text: _Words = ()
+    categorical: _Words = ()
+    numeric: _Words = ()
+    decimal: Literal[".", ","] | None = None
+    sheet: _Scalar | None = None
+    label_kind: LabelKind | None = None
+    tag_separator: _Separator | None = None
+    relevant: _Scalar | None = None
+    header: StrictBool | None = None
+    encoding: Annotated[str, AfterValidator(_codec)] | None = None
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        """The options among a function's arguments."""
+        try:
+            options = cls.model_validate(arguments)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            name, cause = str(error["loc"][0]), error["msg"].removeprefix("Value error, ")
+            raise InputError(
+                f"--{name.replace('_', '-')} ({name} in Python and TOML) cannot be {error['input']!r}: "
+                f"{cause[0].lower()}{cause[1:]}."
+            ) from None
+        kind = options.label_kind or ("tags" if options.tag_separator else None)
+        if options.relevant is not None if kind == "tags" else options.tag_separator:
+            raise InputError("--tag-separator is for tags, and --relevant for flags and vectors. Drop one.")
+        return options.model_copy(update={"label_kind": kind})
 
     def label_count(self) -> int | None:
         """The labels as MEKA counts them, if that is how they were given."""
@@ -46,16 +89,6 @@ class Options:
                 if roles.setdefault(name, role) not in (role, "ignore"):
                     raise InputError(f"{origin}: {shown(name)} is given to --{roles[name]} and --{role}.")
         return roles
-
-
-def as_words(value: Labels) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    return (
-        tuple(map(str, value))
-        if isinstance(value, Iterable) and not isinstance(value, str)
-        else (str(value),)
-    )
 
 
 def find_columns(origin: str, names: Sequence[str], wanted: Sequence[str], option: str) -> list[str]:

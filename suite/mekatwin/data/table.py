@@ -44,6 +44,7 @@ class Table:
     decimal_marks: Set[str] = frozenset()
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
+    is_arff: bool = False
 
     def dense(self, columns: Sequence[int]) -> np.ndarray:
         block = self.values[:, list(columns)]
@@ -64,8 +65,36 @@ class Table:
             categories={new: self.categories[old] for new, old in enumerate(kept) if old in self.categories},
         )
 
-    def error(self, row: int, column: int, problem: str) -> InputError:
-        return cell_error(self.origin, f"{self.place_unit} {self.places[row]}", self.names[column], problem)
+    def as_text(self, names: Sequence[str]) -> list["TextColumn"]:
+        position = {name: column for column, name in enumerate(self.names)}
+        block = self.values[:, [position[name] for name in names]]
+        block = block if isinstance(block, np.ndarray) else block.tocsc()
+        columns = []
+        for index, name in enumerate(names):
+            stored = block[:, index] if isinstance(block, np.ndarray) else block[:, [index]].toarray().ravel()
+            declared = self.categories.get(position[name], ())
+            values = np.union1d(stored, range(len(declared)))
+            texts = [*declared] or [repr(v).removesuffix(".0") for v in values[~np.isnan(values)].tolist()]
+            texts += ["?" if self.is_arff else ""] * (len(values) - len(texts))
+            codes = np.searchsorted(values, stored).astype(np.min_scalar_type(len(values)))
+            columns.append(TextColumn(self, name, texts, codes, np.bincount(codes, minlength=len(texts))))
+        return columns
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    """A column as its distinct texts, each row's position among them, and how many rows have each."""
+
+    table: Table
+    name: str
+    texts: list[str]
+    codes: np.ndarray
+    counts: np.ndarray
+
+    def error(self, code: int, problem: str) -> InputError:
+        """At the first row with that text."""
+        place = f"{self.table.place_unit} {self.table.places[int((self.codes == code).argmax())]}"
+        return cell_error(self.table.origin, place, self.name, problem)
 
 
 def cell_error(origin: str, place: str, column: str, problem: str) -> InputError:

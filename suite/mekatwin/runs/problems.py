@@ -105,6 +105,11 @@ def _load(entry: dict[str, Any]) -> tuple[Dataset, int | None]:
         if any(loaded) != all(loaded) or is_corpus(source) or is_corpus(test):
             raise InputError("A training set and its test set must be two files, data frames or Datasets.")
         train, test = (source, test) if all(loaded) else load_pair(source, test, **options)
+        if not test.Y.any():
+            raise InputError(
+                f"No row of the test set {test.name} has a label. Rows without their true labels cannot be "
+                "evaluated: fill them in, or leave the test set out and cross-validate."
+            )
         data, n_train = _stacked(train, test), len(train.Y)
     return replace(data, name=name) if name else data, n_train
 

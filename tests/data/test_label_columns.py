@@ -1,0 +1,226 @@
+"""Labels in any spelling are read right, or get a message."""
+
+import json
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_array_equal
+
+from mekatwin import InputError, load_dataset
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+PAIRS = [("0", "1"), ("0.0", "1.0"), ("-1", "+1"), ("no", "Yes"), ("FALSE", "TRUE"), (False, True), (0, 1)]
+OTHER_PAIRS = [("FAUX", "VRAI"), ("", "x"), ("-", "✓"), ("1", "2"), ("0", "-1"), ("absent", "present")]
+VECTORS = [
+    lambda row: row,
+    lambda row: row.tolist(),
+    lambda row: row.astype(bool),
+    lambda row: row.astype(float),
+    lambda row: (2 * row - 1).tolist(),
+    lambda row: tuple(row.tolist()),
+    lambda row: str(list(row)),
+    lambda row: repr(row.astype(np.float32)),
+    lambda row: json.dumps(row.astype(bool).tolist()),
+    lambda row: f"tensor({row.astype(float).tolist()})",
+    lambda row: f"c{tuple(row.tolist())}",
+    *(lambda row, mark=mark: mark.join(map(str, row)) for mark in ("", " ", ",", ", ", "|", ";", "-", "/")),
+]
+LISTS = [list, json.dumps, lambda tags: np.array(tags, dtype=str), lambda tags: str(list(map(np.str_, tags)))]
+SURE_MARKS = ["|", " | ", ";", ", ", "\n", "\t"]
+OTHER_MARKS = [" ", "/", " / ", "+", "&", " & ", "-", "_", "::", "·", "\\"]
+PLAIN_TAGS = ["farm", "mist", "river", "été"]
+ANY_TAGS = [*PLAIN_TAGS, "dark grey", "R&B", "AC/DC", "sci-fi", "New York"]
+CONTAINERS = ["frame", "a.csv", "a.tsv", "a.parquet", "a.xlsx"]
+
+seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("labels")
+
+
+def read(columns, container="frame", folder=None, **options):
+    source = frame = pd.DataFrame(columns).assign(x=0.5)
+    if container == "a.parquet":
+        frame.to_parquet(source := folder / container)
+    elif container == "a.xlsx":
+        frame.to_excel(source := folder / container, index=False)
+    elif container != "frame":
+        frame.to_csv(source := folder / container, sep="\t" if "tsv" in container else ",", index=False)
+    return load_dataset(source, list(columns), **options)
+
+
+def tag_sets(dataset):
+    return [{dataset.label_names[label] for label in np.flatnonzero(row)} for row in dataset.Y]
+
+
+def tagged(Y, tags):
+    return [[tag for tag, is_relevant in zip(tags, row, strict=False) if is_relevant] for row in Y]
+
+
+matrices = arrays(np.int64, st.tuples(st.integers(1, 6), st.integers(2, 4)), elements=st.integers(0, 1))
+# Each label alone, and all together: nothing about these is in doubt.
+telling = matrices.map(lambda Y: np.vstack([Y, np.eye(Y.shape[1], dtype=int), np.ones_like(Y[:1])]))
+
+
+@seeded
+@given(Y=telling, pair=st.sampled_from(PAIRS + OTHER_PAIRS), container=st.sampled_from(CONTAINERS))
+def test_flags_are_read_silently_and_right(Y, pair, container, folder):
+    columns = {f"y{label}": [pair[value] for value in column] for label, column in enumerate(Y.T)}
+    if pair in OTHER_PAIRS:
+        with pytest.raises(InputError, match="--relevant"):
+            read(columns, container, folder)
+    options = {"relevant": pair[1]} if pair in OTHER_PAIRS else {}
+    assert_array_equal(read(columns, container, folder, **options).Y, Y)
+
+
+@pytest.mark.parametrize("spelling", VECTORS)
+@settings(seeded, max_examples=8)
+@given(Y=telling, container=st.sampled_from(CONTAINERS))
+def test_vectors_are_read_silently_and_right(spelling, Y, container, folder):
+    assert_array_equal(read({"y": [spelling(row) for row in Y]}, container, folder).Y, Y)
+
+
+@seeded
+@given(Y=telling, data=st.data(), container=st.sampled_from(CONTAINERS))
+def test_tags_are_read_silently_and_right(Y, data, container, folder):
+    with_any_tags = [*LISTS, *(mark.join for mark in SURE_MARKS)]
+    with_plain_tags = [mark.join for mark in OTHER_MARKS] + [
+        lambda tags: " ".join(f"#{tag}" for tag in tags),
+        lambda tags: "".join(f"<{tag}>" for tag in tags),
+    ]
+    spelling = data.draw(st.sampled_from(with_any_tags + with_plain_tags))
+    rows = tagged(Y, data.draw(st.permutations(ANY_TAGS if spelling in with_any_tags else PLAIN_TAGS)))
+    assert tag_sets(read({"y": [*map(spelling, rows)]}, container, folder)) == [*map(set, rows)]
+
+
+@settings(seeded, max_examples=400)
+@given(Y=matrices, tags=st.permutations(ANY_TAGS), mark=st.sampled_from(SURE_MARKS + OTHER_MARKS))
+def test_any_tags_are_read_right_or_get_a_message(Y, tags, mark):
+    rows = tagged(Y, tags)
+    column = {"y": [mark.join(row) for row in rows]}
+    with warnings.catch_warnings(record=True) as messages:
+        warnings.simplefilter("always")
+        try:
+            assert tag_sets(read(column)) == [*map(set, rows)] or messages
+        except InputError as error:
+            assert re.search("--tag-separator|--relevant", str(error))
+        if Y.any() and not any(mark in tag or mark.strip() in tag.split() for row in rows for tag in row):
+            assert tag_sets(read(column, tag_separator=mark)) == [*map(set, rows)]
+
+
+def test_a_vector_gives_a_label_for_each_position():
+    dataset = read({"y": ["[0, 0, 1, 0]", "[1, 0, 0, 1]", "[0, 1, 0, 0]"]})
+    assert dataset.label_names == ["y_0", "y_1", "y_2", "y_3"]
+    assert dataset.label_reading == (
+        "Read as: a vector of 4 flags in column 'y'\nFirst row: '[0, 0, 1, 0]' -> 'y_2'"
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["[0, 0, 1]", "[1, 1, 0]", "[0, 0]"], "row 2, column 'y': '[0, 0]' is a vector of 2 values"),
+        ([1001, 1100, 10], "row 2, column 'y': '10' is a vector of 2 values, but others have 4"),
+        (["[0, 0, 1]", "[1, 1, 0]", ""], "row 2, column 'y': the label is missing"),
+        (
+            ["[0, 0, 1]", "[1, 2, 0]"],
+            "row 1, column 'y': a label is 0/1, -1/+1, yes/no or true/false, not '2'",
+        ),
+        (["[0 0 ... 1 0]", "[0 1 ... 0 0]"], "not '...'"),
+        (["1", "0", "-1"], "row 2, column 'y': a label is 0/1"),
+    ],
+)
+def test_faulty_flags_are_refused(cells, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read({"y": cells})
+
+
+@pytest.mark.parametrize(
+    ("cells", "relevant", "message"),
+    [
+        (["VRAI", "FAUX", "FAUX", "FAUS"], "vrai", "a label is 'faux' or 'vrai', not 'FAUS'"),
+        (["VRAI", "FAUX", ""], "vrai", "the label is missing"),
+        (["x", "", "?"], "x", "the label is missing"),
+        (["VRAI", "FAUX"], "oui", "no label has the value 'oui'"),
+    ],
+)
+def test_the_relevant_value_has_one_opposite(cells, relevant, message):
+    with pytest.raises(InputError, match=message):
+        read({"y": cells}, relevant=relevant)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["[0, 1]", "[1]", "[]", "[0]"], ["0|1", "1", "", "0"], [[1, 0], [1], [], [0]], ["0 1", "1", "", "0"]],
+)
+def test_the_numbers_of_labels_are_tags(cells):
+    assert tag_sets(read({"y": cells})) == [{"0", "1"}, {"1"}, set(), {"0"}]
+
+
+def test_the_option_overrules_the_kind():
+    assert read({"y": ["0|1", "1|1"]}).Y.tolist() == [[0, 1], [1, 1]]
+    assert read({"y": ["0|1", "1|1"]}, label_kind="tags").Y.tolist() == [[1, 1], [0, 1]]
+    assert read({"y": ["a b", "b a"]}, label_kind="vector", relevant="a").Y.tolist() == [[1, 0], [0, 1]]
+    with pytest.raises(InputError, match="only one may hold tags"):
+        read({"y": [0], "z": [1]}, label_kind="tags")
+
+
+@pytest.mark.parametrize("mark", " /+&")
+def test_a_likely_separator_is_used_and_reported(mark):
+    cells = [
+        cell.replace(" ", mark) for cell in ("mist forest", "farm sunny forest", "sunny forest", "overcast")
+    ]
+    with pytest.warns(UserWarning, match=re.escape(f"Confirm that with --tag-separator {mark!r}")):
+        assert read({"y": cells}).label_names == ["farm", "forest", "mist", "overcast", "sunny"]
+    assert read({"y": cells}, tag_separator=mark).Y.sum(axis=1).tolist() == [2, 3, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["New York", "New Delhi", "Paris", "San Diego", "San Jose", "York"],
+        ["New York", "New York City", "Paris"],
+        ["B-LOC", "B-ORG", "B-PER", "I-LOC", "I-ORG", "I-PER"],
+    ],
+)
+def test_names_of_several_words_stay_whole(cells):
+    with pytest.warns(UserWarning, match="no row has two labels.*--tag-separator"):
+        assert read({"y": cells}).label_names == sorted(cells)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"y": ["a|b", "a/b", "b"]}, "'a/b' looks like several tags"),
+        ({"y": ["(a, b)", "(a, c)"]}, "half a bracket"),
+        ({"y": ["a|b", "unknown"]}, "'unknown' is read as a tag"),
+        ({"y": ["a|b", "a|None"]}, "'None' is read as a tag"),
+        ({"y": ["VRAI", "FAUX"]}, "no row has two labels.*--relevant"),
+        ({"y": [1, 0, 0, 1], "z": [0, 1, 1, 0]}, "no row has two labels"),
+        ({"y": [0] * 4, "z": [0] * 4}, "no row has a label"),
+        ({"y": ["a|b"] * 9 + ["a"]}, "nearly every row has all the labels"),
+    ],
+)
+def test_a_suspect_reading_is_reported(columns, message):
+    with pytest.warns(UserWarning, match=message):
+        read(columns)
+
+
+@pytest.mark.parametrize("mark", "| /")
+@pytest.mark.parametrize("cell", ["(no genres listed)", "None", "[None]", "N/A", "?", "nan", "no tags", "--"])
+def test_a_placeholder_is_a_row_without_tags(cell, mark):
+    with pytest.warns(UserWarning, match="is read as a row without tags"):
+        assert tag_sets(read({"y": [f"a{mark}b", "a", "b", cell]})) == [{"a", "b"}, {"a"}, {"b"}, set()]
+
+
+def test_a_tag_that_looks_like_a_placeholder_can_be_kept():
+    assert read({"y": ["EU|AS", "NA"]}, categorical="y").label_names == ["AS", "EU", "NA"]
