@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from mekatwin_bridge.bases import BaseEstimator, ClassifierMixin, MultiOutputMixin
 from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.inputs import Features, Rows, integer, label_matrix, number, row_weights, targets_given
 from mekatwin_bridge.jvm import Jvm, Paths, Setup, running_jvm
