@@ -2,20 +2,65 @@
 
 
 class BridgeError(RuntimeError):
-    """Java gave no answer."""
+    """Java gave no answer. The other errors of the bridge derive from this one.
+
+    Examples
+    --------
+    >>> from mekatwin import bridge
+    >>> issubclass(bridge.JavaTimeout, bridge.BridgeError)
+    True
+    """
 
 
 class JavaUnavailable(BridgeError):
-    """Java or a jar is missing, or the JVM does not start."""
+    """Java or a jar is missing, or the JVM does not start.
+
+    Examples
+    --------
+    >>> from mekatwin import bridge
+    >>> try:
+    ...     bridge.MLkNN(heap="1m").check()
+    ... except bridge.JavaUnavailable:
+    ...     print("Too small a heap.")
+    Too small a heap.
+    """
 
 
 class JavaError(BridgeError):
-    """Java threw an exception, whose message this carries, or the JVM died."""
+    """Java threw an exception, whose message this carries, or is certain to.
+
+    Examples
+    --------
+    >>> from mekatwin import bridge
+    >>> try:
+    ...     bridge.Mulan(learner="MLKNN").check()
+    ... except bridge.JavaError as error:
+    ...     print(error)
+    Java has no class MLKNN. Did you mean MLkNN?
+    """
 
 
 class JavaCrashed(JavaError):
-    """The JVM died before it answered. The next use of the bridge starts a new one."""
+    """The JVM died before it answered. The next use of the bridge starts a new one.
+
+    Examples
+    --------
+    >>> from mekatwin import bridge
+    >>> issubclass(bridge.JavaCrashed, bridge.JavaError)
+    True
+    """
 
 
 class JavaTimeout(BridgeError):
-    """Java did not answer within the time limit, and was ended."""
+    """Java did not answer within the time limit, and was ended.
+
+    Examples
+    --------
+    >>> from mekatwin import bridge
+    >>> endless = bridge.Mulan(learner="RAkEL(LabelPowerset, 4, 2)", time_limit=0.1)
+    >>> try:  # Three labels have no four pairs.
+    ...     endless.fit([[0], [1]], [[0, 1, 1], [1, 0, 0]])
+    ... except bridge.JavaTimeout as error:
+    ...     print(error)
+    Java did not answer within the time limit of 0.1 s.
+    """

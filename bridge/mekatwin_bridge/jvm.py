@@ -77,9 +77,13 @@ class Jvm:
             "JAVA_TOOL_OPTIONS": jvm_options(setup.heap),
             "WEKA_HOME": str(self._folder),
         }
+        python = sys.executable
+        if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+            # There an environment's python.exe is a launcher, and the JVM must be the process that is killed.
+            python, variables["__PYVENV_LAUNCHER__"] = sys._base_executable, python
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("child.py"), self._folder],
+                [python, "-P", Path(__file__).with_name("child.py"), self._folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -46,9 +46,25 @@ class _NamedLearner(MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Meka(_NamedLearner):
-    """A MEKA classifier by its usual command line, such as "CC -S 2 -W weka.classifiers.functions.SMO".
+    """Any classifier of MEKA, by its command line.
 
-    `sparse_rows=True` keeps sparse input sparse in Java: faster, but some learners then score differently.
+    Parameters
+    ----------
+    command : str, default "meka.classifiers.multilabel.BR"
+        The class and its options, without those of the evaluation. The class may be shortened to "CC" or
+        "meka.CC"; one that follows -W needs its package.
+    sparse_rows : bool, default False
+        Keep sparse input sparse in Java. That is faster, but some learners then score differently.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import Meka
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> Meka(command="meka.CC -W weka.classifiers.functions.SMO").fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
     """
 
     command: str = MEKA + "BR"
@@ -65,10 +81,25 @@ class Meka(_NamedLearner):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Mulan(_NamedLearner):
-    """A Mulan learner by its name or constructor, such as "RAkEL(LabelPowerset(J48()), 10, 3, seed=1)".
+    """Any learner of Mulan, by its name or its constructor.
 
-    A keyword calls its setter, and `options="-C 0.1"` gives a Weka object its command line.
-    `sparse_rows=True` keeps sparse input sparse in Java: faster, but some learners then score differently.
+    Parameters
+    ----------
+    learner : str, default "MLkNN"
+        Such as "RAkEL(LabelPowerset(J48(options='-C 0.1')), 10, 3, seed=1)". A keyword calls its setter, and
+        `options` is a Weka object's command line. A class may start with "mulan.", or with its package.
+    sparse_rows : bool, default False
+        Keep sparse input sparse in Java. That is faster, but some learners then score differently.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import Mulan
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> Mulan(learner="LabelPowerset(NaiveBayes())").fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
     """
 
     learner: str = "MLkNN"
@@ -86,7 +117,20 @@ class Mulan(_NamedLearner):
 
 
 def list_classifiers(*, jars: Paths = (), meka_version: str | None = None) -> list[str]:
-    """The class names of the learners that `Meka` and `Mulan` can run, those in `jars` included."""
+    """The class names of the learners that `Meka` and `Mulan` can run.
+
+    Parameters
+    ----------
+    jars : sequence of paths, default ()
+        Your own jars, whose learners are listed too.
+    meka_version : str, optional
+        Another MEKA than 1.9.9.
+
+    Returns
+    -------
+    list of str
+        In alphabetical order, without those that fail with their defaults.
+    """
     setup = Setup.checked(None, jars, meka_version)
     names = [
         name

@@ -26,7 +26,21 @@ def _need_two_labels(learner: str, n_labels: int | None) -> None:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MajorityLabelset(MultiLabelClassifier):
-    """MEKA's MajorityLabelset: the most frequent set of labels, whatever the features."""
+    """MEKA's MajorityLabelset: the most frequent set of labels, whatever the features.
+
+    Parameters
+    ----------
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import MajorityLabelset
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> MajorityLabelset().fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [1, 1, 0, 0]]
+    """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(MEKA + "MajorityLabelset")
@@ -34,7 +48,43 @@ class MajorityLabelset(MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BinaryRelevance(TreeBased, MultiLabelClassifier):
-    """MEKA's BR: a tree for each label."""
+    """MEKA's BR: a tree for each label.
+
+    Parameters
+    ----------
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal : mapping of int to int, optional
+        Each nominal column's number of values. Such a column holds codes from 0, and NaN where its value is
+        missing. A data frame's categorical columns are nominal without it.
+    threshold : float, default 0.5
+        The least score at which `predict` calls a label relevant.
+    time_limit : float or None, default 600.0
+        Seconds for each fit or prediction, after which `JavaTimeout` is raised.
+    heap : str, optional
+        Java's largest heap, such as "4g".
+    jars : sequence of paths, default ()
+        Your own jars, which come first on the class path.
+    meka_version : str, optional
+        Another MEKA than 1.9.9, such as "1.9.2".
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (labels, 2)
+        0 and 1, for each label.
+    n_features_in_ : int
+        The number of columns in `fit`.
+    feature_names_in_ : ndarray of str
+        Their names, if `fit` had a data frame whose names are all text.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import BinaryRelevance
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> BinaryRelevance(min_leaf=1).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(MEKA + "BR", setClassifier=self._tree())
@@ -51,7 +101,24 @@ class BinaryRelevance(TreeBased, MultiLabelClassifier):
 class ClassifierChain(TreeBased, MultiLabelClassifier):
     """MEKA's CC: each label's tree also sees the labels before it.
 
-    `order` is "shuffled" (by `seed`), "columns", or a sequence of label indices.
+    Parameters
+    ----------
+    order : "shuffled", "columns" or sequence of int, default "shuffled"
+        The order of the labels: random, as in Y, or by their indices.
+    seed : int, default 0
+        For the shuffled order.
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import ClassifierChain
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> ClassifierChain(order=[3, 2, 1, 0]).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
     """
 
     order: str | Sequence[int] = "shuffled"
@@ -77,7 +144,23 @@ class ClassifierChain(TreeBased, MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LabelCombination(TreeBased, MultiLabelClassifier):
-    """MEKA's LC, the label powerset: one tree whose classes are the sets of labels."""
+    """MEKA's LC, the label powerset: one tree whose classes are the sets of labels.
+
+    Parameters
+    ----------
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import LabelCombination
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> LabelCombination().fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(MEKA + "LC", setClassifier=self._tree())
@@ -85,7 +168,25 @@ class LabelCombination(TreeBased, MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
-    """Mulan's CalibratedLabelRanking: the votes of a tree for each label and each pair of labels."""
+    """Mulan's CalibratedLabelRanking: the votes of a tree for each label and each pair of labels.
+
+    It takes from 2 to 1,413 labels, as more would need over 1,000,000 trees.
+
+    Parameters
+    ----------
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import CalibratedLabelRanking
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> CalibratedLabelRanking().fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     def _n_base_models(self, n_labels: int) -> int:
         return n_labels * (n_labels + 1) // 2
@@ -97,7 +198,23 @@ class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class AdaBoostMH(MultiLabelClassifier):
-    """Mulan's AdaBoostMH: boosted stumps on a row for each item and label."""
+    """Mulan's AdaBoostMH: boosted stumps on a row for each item and label.
+
+    Parameters
+    ----------
+    n_rounds : int, default 10
+        The most rounds of boosting.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import AdaBoostMH
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> AdaBoostMH(n_rounds=5).fit(X, Y).predict_proba(X).shape
+    (8, 4)
+    """
 
     n_rounds: int = 10
 
@@ -109,7 +226,25 @@ class AdaBoostMH(MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MLkNN(MultiLabelClassifier):
-    """Mulan's MLkNN: a label's posterior, given how many of the `k` neighbours have it."""
+    """Mulan's MLkNN: a label's posterior, given how many of a row's neighbours have it.
+
+    Parameters
+    ----------
+    k : int, default 1
+        The number of neighbours.
+    smoothing : float, default 1.0
+        What is added to each count.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import MLkNN
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> MLkNN(k=2).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     k: int = 1
     smoothing: float = 1.0
@@ -128,7 +263,26 @@ class MLkNN(MultiLabelClassifier):
 class RAkEL(TreeBased, MultiLabelClassifier):
     """Mulan's RAkEL: the votes of label powersets on random subsets of the labels.
 
-    With L labels, `n_models=None` is 2L and `subset_size=None` is L // 2.
+    Parameters
+    ----------
+    n_models : int or None, default 10
+        The number of subsets. None is twice the number of labels.
+    subset_size : int, optional
+        The labels in each; by default half of all, rounded down.
+    seed : int, default 0
+        For drawing the subsets.
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import RAkEL
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> RAkEL(n_models=4, subset_size=3).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
     """
 
     n_models: int | None = 10
@@ -155,7 +309,27 @@ class RAkEL(TreeBased, MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class HOMER(TreeBased, MultiLabelClassifier):
-    """Mulan's HOMER over binary relevance: a hierarchy of labels, clustered by "em" or "balanced" k-means."""
+    """Mulan's HOMER: binary relevance down a hierarchy of the labels.
+
+    Parameters
+    ----------
+    n_clusters : int, default 3
+        The children of each node of the hierarchy, at least 2.
+    clustering : "em" or "balanced", default "em"
+        How labels are grouped: by Weka's EM, or by Mulan's balanced k-means.
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import HOMER
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> HOMER(n_clusters=2).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     n_clusters: int = 3
     clustering: str = "em"
@@ -198,7 +372,29 @@ class _Ensemble(TreeBased, MultiLabelClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BaggingML(_Ensemble):
-    """MEKA's BaggingML: the mean of "cc" or "br" members, each trained on a bootstrap sample."""
+    """MEKA's BaggingML: the mean of members that are each trained on a bootstrap sample.
+
+    Parameters
+    ----------
+    member : "cc" or "br", default "cc"
+        Classifier chains, or binary relevance.
+    n_members : int, default 10
+        How many.
+    seed : int, default 1
+        For drawing the members' rows.
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import BaggingML
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> BaggingML(n_members=5).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         return self._ensemble("meta.BaggingML")
@@ -206,7 +402,31 @@ class BaggingML(_Ensemble):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class EnsembleML(_Ensemble):
-    """MEKA's EnsembleML: the mean of "br" or "cc" members, each trained on `percent` of the rows."""
+    """MEKA's EnsembleML: the mean of members that are each trained on a part of the rows.
+
+    Parameters
+    ----------
+    member : "cc" or "br", default "br"
+        Classifier chains, or binary relevance.
+    n_members : int, default 10
+        How many.
+    seed : int, default 1
+        For drawing the members' rows.
+    percent : int, default 67
+        The share of the rows that a member gets.
+    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The trees' options, as for `J48`.
+    nominal, threshold, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import EnsembleML
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> EnsembleML(percent=90).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
 
     member: str = "br"
     percent: int = 67

@@ -52,12 +52,45 @@ class TreeBased(JavaClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class J48(TreeBased):
-    """Weka's C4.5, for a single label of any number of classes."""
+    """Weka's C4.5, for a single label of any number of classes.
+
+    Parameters
+    ----------
+    confidence : float, default 0.25
+        -C: the lower, the more is pruned.
+    min_leaf : int, default 2
+        -M: the fewest rows in a leaf.
+    unpruned : bool, default False
+        -U: do not prune.
+    collapse : bool, default True
+        Remove subtrees that do not lower the training error. False is -O.
+    subtree_raising : bool, default True
+        Let pruning replace a node by its largest branch. False is -S.
+    laplace : bool, default False
+        -A: smooth the leaves' probabilities.
+    mdl_correction : bool, default True
+        Charge a numeric column for its many possible cuts. False is -J.
+    nominal, time_limit, heap, jars, meka_version
+        As for `BinaryRelevance`.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The classes, in the order of the columns of `predict_proba`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import J48
+    >>> print(J48().fit([[1], [2], [3], [4]], ["no", "no", "yes", "yes"]).format_trees()[0])
+    x0 <= 2: 0 (2.0)
+    x0 > 2: 1 (2.0)
+    """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         return self._tree()
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train in Java on the rows of X, each with its class in y and an optional weight."""
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)

@@ -79,16 +79,21 @@ def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) ->
 
 def read_labels(Y: Any, n_rows: int) -> np.ndarray:
     labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
-    if labels.ndim != 2 or not labels.shape[1]:
-        raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
-    check_row_count(len(labels), n_rows)
+    if labels.dtype.kind == "c":
+        raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
     try:
         relevant = labels == 1
         is_binary = (relevant | (labels == 0)).all()
     except TypeError:  # pandas' NA
         is_binary = False
     if not is_binary:
-        raise ValueError("Y must hold only 0 and 1.")
+        raise ValueError(
+            "Y must hold only 0 and 1, not classes or continuous values. "
+            "Only binary classification is supported. Give each label a column of its own."
+        )
+    if labels.ndim != 2 or not labels.shape[1]:
+        raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
+    check_row_count(len(labels), n_rows)
     return np.ascontiguousarray(relevant, np.int8)
 
 
