@@ -7,6 +7,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
@@ -26,11 +27,12 @@ def call(program: str, *arguments: str, cwd: "Path | None" = None) -> int:
             sys.exit(INTERRUPTED)
 
 
-def install(extras: str = "") -> None:
+def install(extras: str = "", pins: "Sequence[str]" = ()) -> None:
     """Create the environment and install the checkout into it, unless that is done and still current."""
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"mekatwin needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
-    wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    asked = os.fsencode(" ".join([str(ROOT), *pins])) + (ROOT / "pyproject.toml").read_bytes()
+    wanted = hashlib.sha256(asked).hexdigest()
     stamp = VENV / f"installed{extras}.txt"
     if stamp.is_file() and stamp.read_text() == wanted:
         return
@@ -39,7 +41,7 @@ def install(extras: str = "") -> None:
         sys.exit("The environment could not be created. On Debian and Ubuntu, install python3-venv.")
     # Python compiles the few modules that are used when it first imports them.
     pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
-    if call("python", *pip, "--editable", f".{extras}", cwd=ROOT):
+    if call("python", *pip, "--editable", f".{extras}", *pins, cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
     stamp.write_text(wanted)
 

@@ -22,6 +22,7 @@ def test_the_wheel_holds_every_source_file_and_no_binary(tmp_path):
     }
     assert packed == sources
     assert {"mekatwin_bridge/java/Model.java", "mekatwin_jars/__init__.py"} <= packed
+    assert "mekatwin/__init__.pyi" in packed  # It lists the public names.
     assert not [name for name in packed if name.endswith((".jar", ".class"))]
 
 
@@ -65,3 +66,18 @@ def test_without_java_the_quick_start_runs_the_native_engine(scripts):
     failing.add("mekatwin_bridge")
     quickstart([])
     assert commands[-1].endswith("--engines native")
+
+
+def test_the_lowest_versions_are_the_bounds_of_every_dependency(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    lowest_versions = importlib.import_module("run_lowest_versions").lowest_versions
+    project = """
+        [project]
+        name = "own"
+        dependencies = ["a-b>=1.2,<2", "c==0.3"]
+        optional-dependencies = { dask = ["d[e]>=2024.8"], test = ["own[dask]", "f>=8"] }
+    """
+    assert lowest_versions(project) == ["a-b==1.2", "c==0.3", "d==2024.8", "f==8"]
+    with pytest.raises(SystemExit, match="f has no lower bound"):
+        lowest_versions(project.replace(">=8", ""))
+    assert "python-weka-wrapper3==0.3.3" in lowest_versions((ROOT / "pyproject.toml").read_text("utf-8"))
