@@ -80,7 +80,7 @@ class Jvm:
         python = sys.executable
         if sys.platform == "win32" and sys.prefix != sys.base_prefix:
             # There an environment's python.exe is a launcher, and the JVM must be the process that is killed.
-            python, variables["__PYVENV_LAUNCHER__"] = sys._base_executable, python
+            python, variables["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], python
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [python, "-P", Path(__file__).with_name("child.py"), self._folder],

@@ -26,6 +26,7 @@ BROKEN = {
 }
 # Parsing an empty command line gives these settings that cannot work, so they keep their constructor's.
 UNFIT_DEFAULT_OPTIONS = {MEKA + name for name in ("PLST", "PMCC", "meta.FilteredClassifier")}
+_SHORT_MEMBER = re.compile(r"(?<!\S)meka\.[A-Z]\w*(?!\S)")
 _J48 = new("weka.classifiers.trees.J48")
 # For the learners that have no constructor without arguments.
 DEFAULT_ARGUMENTS = {
@@ -51,8 +52,8 @@ class Meka(_NamedLearner):
     Parameters
     ----------
     command : str, default "meka.classifiers.multilabel.BR"
-        The class and its options, without those of the evaluation. The class may be shortened to "CC" or
-        "meka.CC"; one that follows -W needs its package.
+        The class and its options, without those of the evaluation. A class of MEKA may be shortened, as
+        in "meka.BaggingML -W meka.CC".
     sparse_rows : bool, default False
         Keep sparse input sparse in Java. That is faster, but some learners then score differently.
     nominal, threshold, time_limit, heap, jars, meka_version
@@ -76,7 +77,8 @@ class Meka(_NamedLearner):
         class_name = _find_class(name, MEKA, self._setup())
         if not options and class_name in UNFIT_DEFAULT_OPTIONS:
             return new(class_name)
-        return _with_options(new(class_name), "".join(options))
+        line = _SHORT_MEMBER.sub(lambda short: _find_class(short[0], MEKA, self._setup()), "".join(options))
+        return _with_options(new(class_name), line)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

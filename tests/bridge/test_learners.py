@@ -154,7 +154,10 @@ def test_a_jar_that_is_named_like_another_is_recorded_too(tmp_path):
     ("short", "full"),
     [
         (Meka(command="meka.CC -S 2"), Meka(command="meka.classifiers.multilabel.CC -S 2")),
-        (Meka(command="meka.BaggingML -I 2"), Meka(command="meta.BaggingML -I 2")),
+        (
+            Meka(command="meka.BaggingML -I 2 -W meka.BR"),
+            Meka(command="meta.BaggingML -I 2 -W meka.classifiers.multilabel.BR"),
+        ),
         (Mulan(learner="mulan.MLkNN"), Mulan(learner="mulan.classifier.lazy.MLkNN")),
         (
             Mulan(learner="mulan.RAkEL(mulan.LabelPowerset(NaiveBayes()), 8, 3)"),
