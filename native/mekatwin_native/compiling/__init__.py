@@ -1,0 +1,32 @@
+"""How functions become machine code.
+
+There is no `fastmath` here: a reordered sum changes a last bit, and a last bit decides a tie.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba.extending import register_jitable
+
+from mekatwin_native.compiling.cache import CachedKernel
+from mekatwin_native.compiling.steps import STEP_PIPELINE
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Division by zero gives inf or NaN, as in Java.
+_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, at its first call, and keep the code between processes."""
+    return cast(Function, CachedKernel(function, targetoptions={"nopython": True, "nogil": True, **_OPTIONS}))
+
+
+def step(function: Function) -> Function:
+    """Mark a function that kernels call. It is compiled into them; called from Python, it stays Python."""
+    return register_jitable(pipeline_class=STEP_PIPELINE, **_OPTIONS)(function)
+
+
+def inner_step(function: Function) -> Function:
+    """A step in a hot loop: inlined, without reference counting, so it may not create or return arrays."""
+    return register_jitable(pipeline_class=STEP_PIPELINE, forceinline=True, _nrt=False, **_OPTIONS)(function)
