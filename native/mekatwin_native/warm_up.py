@@ -1,77 +1,96 @@
-"""Compiling ahead of use."""
+"""Compiling ahead of use, by running estimators on a few made-up rows."""
 
-import gc
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+import warnings
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import numpy as np
 from numba.core import event
+from scipy import sparse
+from sklearn.base import clone
 
 import mekatwin_native as native
-from mekatwin_native.methods.mulan.homer.em import em_clusters
-from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
+from mekatwin_native.core.estimator import Classifier
+from mekatwin_native.core.learner import Learner
 
-_Y = np.eye(4, dtype=np.int8)
-_X = _Y.astype(np.float64)
+_N_ROWS = 16
+# Label 0 follows the first column, and the others each other, so that trees grow and chains read links.
+_X = np.column_stack([np.arange(_N_ROWS) / _N_ROWS, np.arange(_N_ROWS) % 2])
+_Y = (np.arange(_N_ROWS)[:, np.newaxis] >= [8, 8, 4, 12, 6, 10]).astype(np.int8)
+# Parameters that may not suit these rows, or would only take longer on them.
+_SMALL = {"order": "shuffled", "n_clusters": 2, "n_members": 2, "n_models": 2, "n_trees": 2, "nominal": None}
+
+
+def compile_for(estimator: Classifier, X: Any, nominal: Mapping[int, int] | None) -> None:
+    is_sparse = sparse.issparse(X)
+    has_missing = bool(np.isnan(X.tocsr().data if is_sparse else np.asarray(X, np.float64)).any())
+    _try_out(estimator, is_sparse=is_sparse, has_nominal=bool(nominal), has_missing=has_missing)
+
+
+def _try_out(estimator: Classifier, *, is_sparse: bool, has_nominal: bool, has_missing: bool) -> None:
+    trial, parameters = clone(estimator), estimator.get_params()
+    for name in parameters:
+        owner, _, own = name.rpartition("__")
+        if own in _SMALL and isinstance(parameters.get(owner, trial), Classifier):
+            trial.set_params(**{name: _SMALL[own]})
+    trial.set_params(nominal={1: 2} if has_nominal else None)
+    holed = np.where(np.arange(_N_ROWS)[:, np.newaxis] == 1, np.nan, _X)
+    # A few rows of data with missing values may have none.
+    for values in (_X, holed) if has_missing else (_X,):
+        rows = sparse.csr_array(values) if is_sparse else values
+        # A classifier of scikit-learn may refuse such rows, and the real ones will say what is wrong.
+        with warnings.catch_warnings(action="ignore"), suppress(ValueError, TypeError):
+            trial.fit(rows, _Y[:, 0] if isinstance(trial, Learner) else _Y).predict_proba(rows)
 
 
 def compile_kernels(*, missing_values: bool = False) -> None:
-    """Compile the kernels, or load them from the cache, so that later calls and other processes need not.
+    """Compile every kernel, or load it from the cache, so that later calls and other processes need not.
 
-    `missing_values` adds the one that grows trees on missing values or fractional weights.
+    Without this, each kernel compiles when it is first used. From an empty cache it uses two cores.
+
+    Parameters
+    ----------
+    missing_values : bool, default False
+        Whether to add the kernels for missing values and fractional weights.
     """
-    with ExitStack() as undo, event.install_listener("numba:compile", _ColdCache(undo)):
-        _use_tree_kernels()
-        if missing_values:
-            native.J48().fit(_X * np.nan, _Y[0])
-    use_other_kernels()
-    for model in (native.HOMER(), native.RAkEL()):
-        model.fit(_X, _Y).predict_proba(_X)
+    with ExitStack() as helpers, event.install_listener("numba:compile", _ColdCache(helpers)):
+        _try_all(missing_values, backwards=False)
 
 
-def _use_tree_kernels() -> None:
-    native.J48().fit(_X, _Y[0]).predict_proba(_X)
-    for model in (native.BaggingML(), native.LabelCombination()):
-        model.fit(_X, _Y).predict_proba(_X)
-
-
-def use_other_kernels() -> None:
-    em_clusters(_X, 3)
-    balanced_clusters(_X, 3)
-    for model in (
-        native.MLkNN(),
-        native.MLkNN(nominal={0: 2}),
-        native.FewShot(),
-        native.PCTForest(),
-        native.AdaBoostMH(),
-    ):
-        model.fit(_X, _Y).predict_proba(_X)
+def _try_all(missing_values: bool, *, backwards: bool) -> None:
+    classes = [getattr(native, name) for name in native.__all__]
+    estimators = [cls() for cls in classes if isinstance(cls, type) and issubclass(cls, Classifier)]
+    # The trees take longest, so they come first.
+    estimators = [
+        native.J48(),
+        native.HOMER(clustering="balanced"),
+        native.BaggingML(native.MLkNN()),
+        *estimators,
+    ]
+    for estimator in reversed(estimators) if backwards else estimators:
+        if backwards and hasattr(estimator, "format_trees"):
+            continue
+        for has_nominal in False, True:
+            _try_out(estimator, is_sparse=False, has_nominal=has_nominal, has_missing=missing_values)
 
 
 class _ColdCache(event.Listener):
-    """Once the cache proves cold, another process fills in half of it, as Numba compiles on one core.
+    """Once the cache proves cold, another process compiles all but the trees, as Numba uses one core."""
 
-    Both pause the garbage collector, which would take a tenth of the time.
-    """
-
-    def __init__(self, undo: ExitStack) -> None:
-        self._undo, self._found = undo, False
+    def __init__(self, helpers: ExitStack) -> None:
+        self._helpers, self._found = helpers, False
 
     def on_start(self, compilation: Any) -> None:
-        if self._found:
-            return
-        self._found = True
-        if gc.isenabled():
-            gc.disable()
-            self._undo.callback(gc.enable)
-        if (os.cpu_count() or 1) > 1:
-            program = f"import gc; gc.disable(); import {__name__} as m; m.use_other_kernels()"
+        if not self._found and (os.cpu_count() or 1) > 1:
+            program = f"import {__name__} as m; m._try_all(True, backwards=True)"
             # Whatever it fails to compile, this process compiles next, with any error in view.
             helper = subprocess.Popen([sys.executable, "-P", "-c", program], stderr=subprocess.DEVNULL)
-            self._undo.enter_context(helper)
+            self._helpers.enter_context(helper)
+        self._found = True
 
     def on_end(self, compilation: Any) -> None:
         pass

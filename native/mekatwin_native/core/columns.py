@@ -13,10 +13,7 @@ _BLOCK = 64
 
 
 class Columns(NamedTuple):
-    """Column `c` lies from `start[slot[c]]` to `start[slot[c] + 1]`. One that has every row lists none.
-
-    A chain's labels follow the features, and are filled in as they are decided.
-    """
+    """Column `c` lies from `start[slot[c]]` to `start[slot[c] + 1]`. One that has every row lists none."""
 
     n_rows: int
     slot: np.ndarray
@@ -27,18 +24,16 @@ class Columns(NamedTuple):
 
 
 @kernel
-def take_columns(source: Rows, wanted: np.ndarray, n_columns: int) -> Columns:
-    """`wanted` is ascending."""
+def take_columns(source: Rows, wanted: np.ndarray) -> Columns:
     n_rows = count_rows(source)
-    slot = np.empty(n_columns, np.int64)
+    slot = np.empty(source.width, np.int64)
     slot[:] = UNUSED
-    start, n_features = np.zeros(len(wanted) + 1, np.int64), 0
+    start = np.zeros(len(wanted) + 1, np.int64)
     for place in range(len(wanted)):
         slot[wanted[place]] = place
-        n_features += wanted[place] < source.width
-        start[place + 1] = n_rows if source.dense or wanted[place] >= source.width else 0
+        start[place + 1] = n_rows if source.dense else 0
 
-    entries = np.empty(0 if source.dense or not n_features else len(source.columns) + 1, np.int64)
+    entries = np.empty(0 if source.dense or not len(wanted) else len(source.columns) + 1, np.int64)
     n_entries = _find_entries(source, slot, entries) if len(entries) else 0
     for entry in entries[:n_entries]:
         start[slot[source.columns[entry]] + 1] += 1
@@ -47,7 +42,7 @@ def take_columns(source: Rows, wanted: np.ndarray, n_columns: int) -> Columns:
 
     rows, values = np.empty(n_entries, np.uint32), np.empty(start[-1], np.float64)
     if source.dense:
-        _turn(source, wanted[:n_features], values)
+        _turn(source, wanted, values)
     filled, row = np.zeros(len(wanted), np.int64), 0
     for entry in entries[:n_entries]:
         while source.start[row + 1] <= entry:
@@ -57,8 +52,8 @@ def take_columns(source: Rows, wanted: np.ndarray, n_columns: int) -> Columns:
         filled[place] += 1
 
     has_missing = np.zeros(len(wanted), np.bool_)
-    for place in range(n_features):
-        has_missing[place] = _has_nan(values[start[place] : start[place + 1]])
+    for place in range(len(wanted)):
+        has_missing[place] = has_nan(values[start[place] : start[place + 1]])
     return Columns(n_rows, slot, start, rows, values, has_missing)
 
 
@@ -91,7 +86,7 @@ def _turn(source: Rows, wanted: np.ndarray, values: np.ndarray) -> None:
 
 
 @inner_step
-def _has_nan(values: np.ndarray) -> bool:
+def has_nan(values: np.ndarray) -> bool:
     found = False
     for index in range(len(values)):
         found |= np.isnan(values[index])

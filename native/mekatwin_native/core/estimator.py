@@ -1,22 +1,24 @@
-"""What all native estimators share: scikit-learn's conventions, and checked input."""
+"""What all native estimators share: scikit-learn's conventions, checked input, and pickling."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar, dataclass_transform
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from mekatwin_native.core.inputs import read_labels, read_training_rows
-from mekatwin_native.core.parameters import number_between
+from mekatwin_native.core.inputs import read_training_rows
 from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.store import Store
 
 Class = TypeVar("Class", bound=type)
 
+PICKLE_FORMAT = 2
 
-@dataclass_transform(kw_only_default=True, eq_default=False)
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 def estimator(cls: Class) -> Class:
     """Turn a class's fields, and those of its bases, into the explicit `__init__` that scikit-learn reads."""
     dataclass(kw_only=True, eq=False, repr=False)(cls)
@@ -29,6 +31,10 @@ def _writable(value: Any) -> Any:
         return np.array(value)
     if isinstance(value, tuple) and hasattr(value, "_make"):
         return value._make(map(_writable, value))
+    if type(value) in (list, tuple):
+        return type(value)(map(_writable, value))
+    if type(value).__module__.startswith("mekatwin_native.") and hasattr(value, "__dict__"):
+        vars(value).update({name: _writable(part) for name, part in vars(value).items()})
     return value
 
 
@@ -36,16 +42,48 @@ def _writable(value: Any) -> Any:
 class Classifier(ClassifierMixin, BaseEstimator):
     nominal: Mapping[int, int] | None = None
 
-    def _read_training_rows(self, X: Any) -> Rows:
+    @property
+    def tolerance(self) -> float:
+        """How far a score may lie from Java's, whose exp and log differ from ours in a last bit."""
+        return 1e-9
+
+    def check(self, n_labels: int | None = None) -> None:
+        """Raise ValueError for a bad parameter, without training or compiling.
+
+        Parameters
+        ----------
+        n_labels : int, optional
+            If given, `TooLarge` is raised where so many labels would take too many models.
+        """
+        self._check_parameters()
+
+    def compile_for(self, X: Any, nominal: Mapping[int, int] | None = None) -> None:
+        """Compile, or load from the cache, just the kernels that this estimator needs for rows like X.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (rows, features)
+        nominal : dict of int to int, optional
+        """
+        from mekatwin_native.warm_up import compile_for
+
+        compile_for(self, X, nominal)
+
+    def _check_parameters(self) -> None:
+        """Raise ValueError for a bad parameter. `fit` calls it, so that the rest may trust them."""
+
+    def _declared_nominal(self) -> Mapping[int, int] | None:
+        return self.nominal
+
+    def _store(self, X: Any) -> Store:
         # A fit that fails must not leave the last model behind the new columns.
         for name in ("classes_", "feature_names_in_"):
-            if hasattr(self, name):
-                delattr(self, name)
-        self._schema, rows = read_training_rows(X, self.nominal, type(self).__name__)
+            vars(self).pop(name, None)
+        self._schema, rows = read_training_rows(X, self._declared_nominal(), type(self).__name__)
         self.n_features_in_ = rows.width
         if self._schema.names:
             self.feature_names_in_ = np.array(self._schema.names, dtype=object)
-        return rows
+        return Store(rows, self._schema.n_values)
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -55,12 +93,34 @@ class Classifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Scores as float64, a row for each row of X. Equal calls give equal scores."""
+        """Score the rows of X. Equal calls give equal scores.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (rows, features)
+
+        Returns
+        -------
+        ndarray of float64
+            A row for each row of X, and a column for each label, or for each class of a learner.
+        """
         self._check_fitted()
         return self._score(self._schema.read(X))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_pickle_format": PICKLE_FORMAT}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({name: _writable(value) for name, value in state.items()})
+        found = state.pop("_pickle_format", 1)
+        if found > PICKLE_FORMAT:
+            raise ValueError("This model was pickled by a later version of mekatwin. Upgrade to load it.")
+        if "classes_" in state:
+            state = {name: _writable(value) if name[0] == "_" else value for name, value in state.items()}
+        super().__setstate__(state)
+        if found < PICKLE_FORMAT:
+            from mekatwin_native.migration import upgrade
+
+            upgrade(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")
@@ -69,38 +129,4 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
-        return tags
-
-
-@estimator
-class MultiLabelClassifier(MultiOutputMixin, Classifier):
-    """A subclass learns in `_learn`, and scores in `_score`."""
-
-    threshold: float = 0.5
-
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
-        raise NotImplementedError
-
-    def fit(self, X: Any, Y: Any) -> Self:
-        """Learn from the rows of X, and from Y, which has a column of 0 and 1 for each label."""
-        return self._fit(X, Y)
-
-    def _fit(self, X: Any, Y: Any, **extras: Any) -> Self:
-        number_between("threshold", self.threshold)
-        rows = self._read_training_rows(X)
-        labels = read_labels(Y, len(rows.start) - 1)
-        self._n_labels = labels.shape[1]
-        self._learn(rows, labels, **extras)
-        self.classes_ = np.array([[0, 1]]).repeat(self._n_labels, axis=0)
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """1 where the score is at least `threshold`."""
-        return (self.predict_proba(X) >= number_between("threshold", self.threshold)).astype(int)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        tags.classifier_tags.multi_class = False
-        tags.target_tags.single_output = False
         return tags

@@ -6,6 +6,8 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows, column_of, count_rows, value_at
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.views import NO_EXTRAS, Extras
 from mekatwin_native.java.sorting import weka_sort
 
 MISSING_SORTS_AS = np.finfo(np.float64).max
@@ -25,30 +27,54 @@ class SortedColumns(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Column `features.width + l` is label `l`, which later links of a chain may read.
+    """Column `features.width + e` is line `e` of `extras`, of which `n_leading` come before the features.
 
-    `sorted` has the labels first, where MEKA puts them, and no constant column.
+    `sorted` has the columns in that order, and no constant one.
     """
 
     features: Rows
-    labels: np.ndarray
+    extras: np.ndarray
+    n_leading: int
     n_values: np.ndarray
     sorted: SortedColumns
     has_missing: bool
+
+
+def sorted_table(store: Store, extras: Extras = NO_EXTRAS) -> Table:
+    def make() -> tuple[Table, Extras]:
+        n_values = np.append(store.n_values, extras.n_values) if len(extras.n_values) else store.n_values
+        # The extras are kept beside it, so that no others get their id.
+        return _sort_table(store.rows, n_values, extras.values, extras.n_leading), extras
+
+    return store.shared((sorted_table, id(extras)), make)[0]
 
 
 @inner_step
 def cell(table: Table, row: int, column: int) -> float:
     if column < table.features.width:
         return value_at(table.features, row, column)
-    return float(table.labels[row, column - table.features.width])
+    return table.extras[column - table.features.width, row]
+
+
+@inner_step
+def place_of(column: int, width: int, n_leading: int) -> int:
+    """A column's place in the learner's order: leading extras, the `width` features, other extras."""
+    if column < width:
+        return column + n_leading
+    return column - width if column < width + n_leading else column
+
+
+@inner_step
+def column_at(place: int, width: int, n_leading: int) -> int:
+    if place < n_leading:
+        return width + place
+    return place - n_leading if place < width + n_leading else place
 
 
 @inner_step
 def comes_before(table: Table, column: int, other: int) -> bool:
-    """In MEKA's order, which has the labels first."""
-    is_label, other_is_label = column >= table.features.width, other >= table.features.width
-    return column < other if is_label == other_is_label else is_label
+    width = table.features.width
+    return place_of(column, width, table.n_leading) < place_of(other, width, table.n_leading)
 
 
 @inner_step
@@ -80,10 +106,9 @@ def largest_value_up_to(table: Table, column: int, limit: float, among: np.ndarr
 
 
 @kernel
-def sort_table(features: Rows, n_values: np.ndarray, labels: np.ndarray) -> Table:
-    """`n_values` covers the features, then the labels; it is 0 for a numeric column."""
-    n_rows, n_labels = labels.shape
-    start, rows, values = _by_column(features, labels)
+def _sort_table(features: Rows, n_values: np.ndarray, extras: np.ndarray, n_leading: int) -> Table:
+    n_rows = count_rows(features)
+    start, rows, values = _by_column(features, extras, n_leading)
     kept = SortedColumns(
         np.empty(len(n_values), np.int64),
         np.zeros(len(n_values) + 1, np.int64),
@@ -110,11 +135,11 @@ def sort_table(features: Rows, n_values: np.ndarray, labels: np.ndarray) -> Tabl
         for index in range(count):
             kept.rows[to + index] = rows[first + order[index]]
             kept.values[to + index] = values[first + order[index]]
-        kept.columns[n_kept] = features.width + place if place < n_labels else place - n_labels
+        kept.columns[n_kept] = column_at(place, features.width, n_leading)
         n_kept += 1
         kept.start[n_kept] = to + count
     varying = SortedColumns(kept.columns[:n_kept], kept.start[: n_kept + 1], kept.rows, kept.values)
-    return Table(features, labels, n_values, varying, has_missing)
+    return Table(features, extras, n_leading, n_values, varying, has_missing)
 
 
 @inner_step
@@ -132,28 +157,29 @@ def _sort_by_counting(keys: np.ndarray, order: np.ndarray) -> None:
 
 
 @step
-def _by_column(features: Rows, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The non-zero entries of the labels and then the features, as CSC."""
-    n_labels = labels.shape[1]
-    start = np.zeros(n_labels + features.width + 1, np.int64)
+def _by_column(features: Rows, extras: np.ndarray, n_leading: int) -> tuple[np.ndarray, ...]:
+    """The non-zero entries as CSC, with the columns in the learner's order."""
+    width = features.width
+    start = np.zeros(len(extras) + width + 1, np.int64)
     for row in range(count_rows(features)):
-        for label in range(n_labels):
-            start[label] += labels[row, label]
+        for extra in range(len(extras)):
+            start[place_of(width + extra, width, n_leading)] += extras[extra, row] != 0
         for entry in range(features.start[row], features.start[row + 1]):
-            start[n_labels + column_of(features, row, entry)] += features.values[entry] != 0
+            start[n_leading + column_of(features, row, entry)] += features.values[entry] != 0
     for place in range(1, len(start)):
         start[place] += start[place - 1]
 
     # Filling each column from its end leaves `start` at the columns' beginnings.
     rows, values = np.empty(start[-1], np.uint32), np.empty(start[-1], np.float64)
     for row in range(count_rows(features) - 1, -1, -1):
-        for label in range(n_labels):
-            if labels[row, label]:
-                start[label] -= 1
-                rows[start[label]], values[start[label]] = row, 1.0
+        for extra in range(len(extras)):
+            if extras[extra, row] != 0:
+                place = place_of(width + extra, width, n_leading)
+                start[place] -= 1
+                rows[start[place]], values[start[place]] = row, extras[extra, row]
         for entry in range(features.start[row], features.start[row + 1]):
             if features.values[entry] != 0:
-                place = n_labels + column_of(features, row, entry)
+                place = n_leading + column_of(features, row, entry)
                 start[place] -= 1
                 rows[start[place]], values[start[place]] = row, features.values[entry]
     return start, rows, values

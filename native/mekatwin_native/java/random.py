@@ -1,17 +1,19 @@
-"""`java.util.Random`, and the shuffle that MEKA and Weka build on it. The state is an array of one number."""
+"""`java.util.Random`, and the shuffle that MEKA and Weka build on it. Its state is a small array."""
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import inner_step, kernel, step
 
 _MULTIPLIER = 0x5DEECE66D
 _STATE_MASK = (1 << 48) - 1
+_NO_GAUSSIAN = -1  # The bits of a NaN.
 
 
-@kernel
+@step
 def generator(seed: int) -> np.ndarray:
-    state = np.empty(1, np.int64)
-    state[0] = (seed ^ _MULTIPLIER) & _STATE_MASK
+    """A stream that goes on from call to call. Its second number holds the Gaussian drawn ahead, if any."""
+    state = np.empty(2, np.int64)
+    state[0], state[1] = (seed ^ _MULTIPLIER) & _STATE_MASK, _NO_GAUSSIAN
     return state
 
 
@@ -38,10 +40,32 @@ def next_below(state: np.ndarray, bound: int) -> int:
     return bits % bound
 
 
+@inner_step
+def next_double(state: np.ndarray) -> float:
+    high = next_bits(state, 26)
+    return ((high << 27) + next_bits(state, 27)) / (1 << 53)
+
+
+@step
+def next_gaussian(state: np.ndarray) -> float:
+    """Marsaglia's polar method, which gives two at a time. Java's own log may differ in a last bit."""
+    ahead = state[1:].view(np.float64)
+    if state[1] != _NO_GAUSSIAN:
+        gaussian, state[1] = ahead[0], _NO_GAUSSIAN
+        return gaussian
+    x = y = square = 0.0
+    while not 0 < square < 1:
+        x = 2 * next_double(state) - 1
+        y = 2 * next_double(state) - 1
+        square = x * x + y * y
+    scale = np.sqrt(-2 * np.log(square) / square)
+    ahead[0] = y * scale
+    return x * scale
+
+
 @kernel
-def draws(seed: int, bound: int, count: int) -> np.ndarray:
-    """The first draws below `bound` of a new generator."""
-    state = generator(seed)
+def draws(state: np.ndarray, bound: int, count: int) -> np.ndarray:
+    """The next draws below `bound`."""
     drawn = np.empty(count, np.int64)
     for index in range(count):
         drawn[index] = next_below(state, bound)
@@ -49,9 +73,8 @@ def draws(seed: int, bound: int, count: int) -> np.ndarray:
 
 
 @kernel
-def shuffle(items: np.ndarray, seed: int) -> None:
+def shuffle(items: np.ndarray, state: np.ndarray) -> None:
     """Shuffle in place (`meka.core.A.shuffle`, `weka.core.Instances.randomize`)."""
-    state = generator(seed)
     for last in range(len(items) - 1, 0, -1):
         other = next_below(state, last + 1)
         items[last], items[other] = items[other], items[last]

@@ -1,5 +1,8 @@
 """Labelsets as the classes of one single-label problem."""
 
+import warnings
+from typing import NamedTuple
+
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
@@ -8,8 +11,28 @@ from mekatwin_native.java.hashing import FIRST_TABLE_SIZE, extend_hash, hash_ord
 _DIGIT_ZERO = ord("0")
 
 
+class Powersets(NamedTuple):
+    """Model `m` decides on `labels[m]`; its class `k` stands for `labelsets[first_class[m] + k]`."""
+
+    labels: np.ndarray
+    first_class: np.ndarray
+    labelsets: np.ndarray
+
+
+def as_classes(Y: np.ndarray, subsets: np.ndarray, *, as_mulan: bool) -> tuple[np.ndarray, Powersets]:
+    """For each subset of the labels, a line with the class of every row; and what the classes stand for."""
+    classes, n_classes, order_is_open = _labelset_classes(Y, subsets, as_mulan)
+    if order_is_open:
+        message = "Java leaves the order of these labelsets open, so it may break their ties another way."
+        warnings.warn(message, stacklevel=2)
+    first_class = np.concatenate(([0], n_classes.cumsum()))
+    labelsets = np.empty((first_class[-1], subsets.shape[1]), np.int8)
+    labelsets[first_class[:-1] + classes.T] = Y[:, subsets]
+    return classes, Powersets(subsets, first_class, labelsets)
+
+
 @kernel
-def labelset_classes(
+def _labelset_classes(
     Y: np.ndarray, subsets: np.ndarray, as_bit_strings: bool
 ) -> tuple[np.ndarray, np.ndarray, bool]:
     """For each subset of the labels, the class of every row and the number of classes.

@@ -1,4 +1,4 @@
-"""J48's candidates among the flags: the columns that hold only 0 and 1, such as words and a chain's labels.
+"""J48's candidates among the flags: the columns that hold only 0 and 1, such as words and labels.
 
 A flag has one cut, so counts can stand in for its entries. Trees on words are long chains that shed
 a few rows at each node, and a child's counts are then its parent's less those few rows.

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.table import Table
+from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import is_zero
 from mekatwin_native.learners.j48.choice import is_worth_splitting
 from mekatwin_native.learners.j48.flags import separate_flags
@@ -18,7 +20,6 @@ from mekatwin_native.learners.j48.node import (
     Problem,
     Sample,
     add_class_weights,
-    add_up,
     branch_of,
     new_leaf,
 )
@@ -45,23 +46,20 @@ NODE = np.dtype(
 
 
 class Plan(NamedTuple):
-    """The trees to train. Tree `t` learns `targets[target[t]]` on sample `sample[t]`.
+    """A batch of tasks, flat. `Tasks`, `Views` and `Samples` describe the fields."""
 
-    Sample `s` lies from `start[s]` to `start[s + 1]` of `rows` and `weights`. In a chain,
-    `place[s, label]` is a label's position, and a tree sees the labels placed before its own target.
-    """
-
-    target: np.ndarray
-    sample: np.ndarray
     targets: np.ndarray
+    target: np.ndarray
     n_classes: np.ndarray
+    sample: np.ndarray
+    features: np.ndarray
+    shown: np.ndarray
     start: np.ndarray
     rows: np.ndarray
     weights: np.ndarray
-    place: np.ndarray
 
 
-class Answers(NamedTuple):
+class Distributions(NamedTuple):
     """Class distributions, as CSR without the zeros."""
 
     start: np.ndarray
@@ -75,10 +73,20 @@ class Forest(NamedTuple):
     root: np.ndarray
     n_classes: np.ndarray
     nodes: np.ndarray
-    answers: Answers
+    answers: Distributions
 
 
-def train_forest(table: Table, plan: Plan, options: Options) -> Forest:
+def train_forest(table: Table, tasks: Tasks, options: Options) -> Forest:
+    views = tasks.views
+    plan = Plan(
+        tasks.targets,
+        tasks.target,
+        tasks.n_classes,
+        views.sample,
+        views.features,
+        views.shown,
+        *views.samples,
+    )
     n_values = plan.targets.shape[1] * len(table.n_values)
     limit = 0 if table.has_missing else min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * n_values)
     phi_table = _tabulate_phi(plan.start, plan.weights, limit)
@@ -103,12 +111,12 @@ def _train_forest(table: Table, plan: Plan, options: Options, phi_table: tuple[n
         scratch = new_scratch(phi_table[0], n_rows, n_columns, most_classes)
         entries, entered = columns, -1
 
-    root, n_classes = np.zeros(n_trees + 1, np.int64), np.empty(n_trees, np.int64)
+    root, n_classes = np.zeros(n_trees + 1, np.int64), plan.n_classes
     stored = np.empty(2 * n_trees, NODE)
-    answers = Answers(np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0, np.float64))
+    answers = Distributions(np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0, np.float64))
     for tree in range(n_trees):
         target, number = plan.target[tree], plan.sample[tree]
-        first, end, n_classes[tree] = plan.start[number], plan.start[number + 1], plan.n_classes[target]
+        first, end = plan.start[number], plan.start[number + 1]
         sample = Sample(plan.rows[first:end], plan.weights[first:end])
         problem = Problem(
             table, plan.targets[target], n_classes[tree], visible, options, len(phi_table) == 0, drawn,
@@ -116,8 +124,10 @@ def _train_forest(table: Table, plan: Plan, options: Options, phi_table: tuple[n
         )  # fmt: skip
         nodes = [new_leaf(problem, sample)]
         if is_worth_splitting(options, nodes[0]):
-            for label in range(table.labels.shape[1]):
-                visible[table.features.width + label] = plan.place[number, label] < plan.place[number, target]
+            for feature in range(plan.features.shape[1]):
+                visible[feature] = plan.features[number, feature]
+            for extra in range(plan.shown.shape[1]):
+                visible[table.features.width + extra] = plan.shown[tree, extra]
             _mark(drawn, sample, True)
             if len(phi_table) == 0:
                 grow_in_weka_order(problem, nodes)
@@ -159,8 +169,8 @@ def _tabulate_phi(start: np.ndarray, weights: np.ndarray, limit: int) -> np.ndar
 
 @step
 def _store(
-    problem: Problem, nodes: list[Node], stored: np.ndarray, answers: Answers, n_answers: int
-) -> tuple[int, Answers]:
+    problem: Problem, nodes: list[Node], stored: np.ndarray, answers: Distributions, n_answers: int
+) -> tuple[int, Distributions]:
     """Write the nodes that pruning left, level by level, and append their answers."""
     queue = [(nodes[0], nodes[0])]
     index = 0
@@ -201,7 +211,7 @@ def _fill_distribution(problem: Problem, sample: Sample, weight: float, shares: 
 
 
 @step
-def with_answer(answers: Answers, index: int, distribution: np.ndarray) -> Answers:
+def with_answer(answers: Distributions, index: int, distribution: np.ndarray) -> Distributions:
     """Append a dense distribution as answer number `index`."""
     start, to = with_room(answers.start, index + 2), answers.start[index]
     classes = with_room(answers.classes, to + len(distribution))
@@ -210,13 +220,13 @@ def with_answer(answers: Answers, index: int, distribution: np.ndarray) -> Answe
         classes[to], probabilities[to] = kind, distribution[kind]
         to += distribution[kind] != 0
     start[index + 1] = to
-    return Answers(start, classes, probabilities)
+    return Distributions(start, classes, probabilities)
 
 
 @step
-def trimmed(answers: Answers, count: int) -> Answers:
+def trimmed(answers: Distributions, count: int) -> Distributions:
     end = answers.start[count]
-    return Answers(answers.start[: count + 1], answers.classes[:end], answers.probabilities[:end])
+    return Distributions(answers.start[: count + 1], answers.classes[:end], answers.probabilities[:end])
 
 
 @step

@@ -36,6 +36,8 @@ class Tally(NamedTuple):
     cuts: np.ndarray
     terms: Terms
     n_rows: int
+    # Of those, the different ones: a column has one entry for all the copies of a row.
+    n_distinct: int
     weight: Any
     # With the rows whose value is missing.
     node_weight: float
@@ -113,7 +115,7 @@ def numeric_candidate(tally: Tally, rows: np.ndarray, values: np.ndarray, mdl_co
     if not has_rows_for_a_cut(tally):
         return Candidate(-1.0, 0.0, 0.0)
     count = len(rows)
-    if count == tally.n_rows:
+    if count == tally.n_distinct:
         middle, count, hinge = count - 1, count - 1, values[count - 1]
     else:
         middle, hinge = 0, 0.0

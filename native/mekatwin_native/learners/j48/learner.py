@@ -1,40 +1,92 @@
-"""J48, Weka's C4.5, on its own."""
+"""J48 as a learner: all the trees of a batch are grown in one call, on columns that are sorted once."""
 
-from typing import Any, Self
+from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
+from mekatwin_native.core.answers import Answers, likeliest_classes
+from mekatwin_native.core.columns import take_columns
+from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.inputs import check_row_count, read_weights
-from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.samples import every_row
-from mekatwin_native.methods.tree_based import TreeBased
-from mekatwin_native.methods.votes import class_distributions
+from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.table import sorted_table
+from mekatwin_native.java.tolerance import EPSILON
+from mekatwin_native.learners.j48.blend import with_blends
+from mekatwin_native.learners.j48.forest import Forest, train_forest
+from mekatwin_native.learners.j48.node import LEAF, Options
+from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
+from mekatwin_native.learners.j48.route import Inputs, route
+from mekatwin_native.learners.j48.text import format_tree
 
 
+@documented(tree_options=PARAMETERS_DOC)
 @estimator
-class J48(TreeBased):
-    """A decision tree for one target of any number of classes (`weka.classifiers.trees.J48`)."""
+class J48(J48Options, Learner):
+    """A decision tree for one target: Weka's C4.5, `weka.classifiers.trees.J48`.
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """As in Weka, a weight is not quite a number of copies: a few of J48's rules count rows."""
-        rows = self._read_training_rows(X)
-        y = column_or_1d(y, warn=True)
-        check_classification_targets(y)
-        check_row_count(len(y), len(rows.start) - 1)
-        classes, codes = np.unique(y, return_inverse=True)
-        self._train(
-            rows, codes[np.newaxis], every_row(read_weights(sample_weight, len(y))), n_classes=len(classes)
+    Parameters
+    ----------
+    {tree_options}
+    {nominal}
+
+    Examples
+    --------
+    >>> from mekatwin.native import J48
+    >>> tree = J48().fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+    >>> tree.predict([[0], [7]]).tolist()
+    ['low', 'high']
+    """
+
+    def _check_parameters(self) -> None:
+        self._check_tree_options()
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        # J48 holds the confidence, and takes it from 1, in single precision.
+        confidence = np.float32(self.confidence)
+        options = Options(
+            confidence=float(confidence),
+            z=NormalDist().inv_cdf(float(np.float32(1) - confidence)),
+            min_leaf=int(self.min_leaf),
+            prune=not self.unpruned,
+            collapse=bool(self.collapse),
+            subtree_raising=bool(self.subtree_raising),
+            laplace=bool(self.laplace) and not tasks.only_classify,  # J48 chooses a class without smoothing.
+            mdl_correction=bool(self.mdl_correction),
         )
-        self.classes_ = classes
-        return self
+        return Trees(train_forest(sorted_table(store, tasks.views.extras), tasks, options), store.rows.width)
 
-    def _score(self, rows: Rows) -> np.ndarray:
-        return class_distributions(self._forest, self._columns(rows))
+    def format_trees(self) -> list[str]:
+        """The tree, alone in a list, as Weka prints its branches, with features x0… and classes 0…."""
+        self._check_fitted()
+        return [self._models.format_tree(0, [str(kind) for kind in range(len(self.classes_))])]
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The most probable class; the first of several."""
-        probabilities = self.predict_proba(X)
-        return self.classes_[probabilities.argmax(axis=1)]
+
+class Trees(Models):
+    def __init__(self, forest: Forest, n_features: int) -> None:
+        self.forest, self.n_features = forest, n_features
+        columns = forest.nodes["column"]
+        self.tested = np.flatnonzero(np.bincount(columns[columns != LEAF])[:n_features]).astype(np.int64)
+
+    def distributions(self, query: Query, models: np.ndarray) -> Answers:
+        forest = self.forest
+        features = query.shared(self, lambda: take_columns(query.rows, self.tested))
+        inputs = Inputs(features, query.extras, query.line)
+        which = np.empty((len(models), query.n_rows), np.int32)
+        if route(forest.root, forest.nodes, models, inputs, which):
+            return with_blends(forest, models, inputs, which)
+        return Answers(forest.root[models], forest.root[1:][models], which, *forest.answers)
+
+    def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
+        """The first of near ties (`ClassifierTree.classifyInstance`)."""
+        return likeliest_classes(self.distributions(query, models), EPSILON)
+
+    def extras_read(self, shown: np.ndarray) -> np.ndarray:
+        read, columns = np.zeros(shown.shape, np.bool_), self.forest.nodes["column"]
+        (nodes,) = (columns >= self.n_features).nonzero()
+        read[self.forest.root.searchsorted(nodes, side="right") - 1, columns[nodes] - self.n_features] = True
+        return read
+
+    def format_tree(self, model: int, class_names: Sequence[str]) -> str:
+        return format_tree(self.forest, model, self.n_features, class_names)

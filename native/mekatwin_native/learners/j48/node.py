@@ -8,6 +8,7 @@ from numba.experimental import structref
 
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.table import Table, cell
+from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import exceeds, first_largest, is_zero
 
 LEAF = -1
@@ -90,14 +91,6 @@ def new_leaf(problem: Problem, sample: Sample) -> Node:
 def set_test(node: Node, column: int, n_values: int, threshold: float, first_child: int) -> None:
     node.column, node.threshold = column, threshold
     node.first_child, node.n_children = first_child, n_values if n_values else 2
-
-
-@inner_step
-def add_up(weights: np.ndarray) -> float:
-    total = 0.0
-    for weight in weights:
-        total += weight
-    return total
 
 
 @inner_step

@@ -5,6 +5,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.table import Table, cell
+from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import is_zero, reaches
 from mekatwin_native.learners.j48.node import (
     LEAF,
@@ -14,7 +15,6 @@ from mekatwin_native.learners.j48.node import (
     Problem,
     Sample,
     add_class_weights,
-    add_up,
     branch_of,
     divide,
     majority_weight,

@@ -53,10 +53,10 @@ def entries_of(
     """A sample's part of the columns that could split it."""
     if len(columns.columns) == 0:
         return columns
-    _set_weights(weight_of, sample, 1)
+    _enter_weights(weight_of, sample)
     # Of any split, some branch that holds only non-zero values weighs this much.
     entries = restrict(columns, weight_of, min(options.min_leaf, LARGEST_MINIMUM_SIDE))
-    _set_weights(weight_of, sample, 0)
+    _clear_weights(weight_of, sample)
     return entries
 
 
@@ -75,25 +75,27 @@ def find_split(
     """The column and threshold for a sample that is in order of class; `LEAF` if there is none."""
     options, by_class, n_classes = problem.options, scratch.by_class, problem.n_classes
     class_phi = _tabulate_classes(problem.target, sample, by_class[0], scratch.terms)
+    n_distinct = _enter_weights(scratch.weight_of, sample) if len(entries.columns) else 0
     tally = Tally(
         problem.target, scratch.weight_of, by_class[0][:n_classes], by_class[1][:n_classes],
-        by_class[2][:n_classes], scratch.cuts, scratch.terms, len(sample.rows), int(weight), weight,
-        class_phi, minimum_side(weight, n_classes, options.min_leaf),
+        by_class[2][:n_classes], scratch.cuts, scratch.terms, len(sample.rows), n_distinct, int(weight),
+        weight, class_phi, minimum_side(weight, n_classes, options.min_leaf),
     )  # fmt: skip
     n_offers = n_of_flags = offer_flags(problem, tally, sample, flags, counts, commonest, scratch.offers)
     if len(entries.columns):
-        _set_weights(scratch.weight_of, sample, 1)
         for side in range(tally.weight + 1):
             scratch.terms.sides[side] = side_term(tally, side)
         for place in range(len(entries.columns)):
             first, end = np.uint64(entries.start[place]), np.uint64(entries.start[place + 1])
             rows, values, column = entries.rows[first:end], entries.values[first:end], entries.columns[place]
+            if not problem.visible[np.uint64(column)]:
+                continue
             if problem.table.n_values[np.uint64(column)]:
                 candidate = nominal_candidate(tally, rows, values, options.min_leaf)
             else:
                 candidate = numeric_candidate(tally, rows, values, options.mdl_correction)
             n_offers = note(scratch.offers, n_offers, column, candidate)
-        _set_weights(scratch.weight_of, sample, 0)
+        _clear_weights(scratch.weight_of, sample)
     return choose(problem, scratch.offers[:n_offers], n_of_flags, many_valued)
 
 
@@ -115,6 +117,16 @@ def _tabulate_classes(target: np.ndarray, sample: Sample, class_weights: np.ndar
 
 
 @inner_step
-def _set_weights(weight_of: np.ndarray, sample: Sample, factor: int) -> None:
+def _enter_weights(weight_of: np.ndarray, sample: Sample) -> int:
+    """Give each row the weight of all its copies; return the number of different rows."""
+    n_distinct = 0
     for index in range(len(sample.rows)):
-        weight_of[sample.rows[index]] = factor * int(sample.weights[index])
+        n_distinct += weight_of[sample.rows[index]] == 0
+        weight_of[sample.rows[index]] += int(sample.weights[index])
+    return n_distinct
+
+
+@inner_step
+def _clear_weights(weight_of: np.ndarray, sample: Sample) -> None:
+    for index in range(len(sample.rows)):
+        weight_of[sample.rows[index]] = 0

@@ -6,8 +6,9 @@ Like Weka, it sorts each node's rows by every numeric column in turn, and adds t
 import numpy as np
 
 from mekatwin_native.compiling import step
-from mekatwin_native.core.table import MISSING_SORTS_AS, Table, cell
+from mekatwin_native.core.table import MISSING_SORTS_AS, Table, cell, column_at
 from mekatwin_native.java.sorting import weka_sort
+from mekatwin_native.java.summing import add_up
 from mekatwin_native.learners.j48.choice import OFFER, choose, is_worth_splitting, many_valued_from, note
 from mekatwin_native.learners.j48.gain import (
     Candidate,
@@ -24,7 +25,6 @@ from mekatwin_native.learners.j48.node import (
     Problem,
     Sample,
     add_class_weights,
-    add_up,
     divide,
     new_leaf,
     part_of,
@@ -59,11 +59,11 @@ def grow_in_weka_order(problem: Problem, nodes: list[Node]) -> None:
 
 @step
 def _visible_columns(problem: Problem) -> np.ndarray:
-    """A chain's earlier labels, then the features."""
+    """In the learner's order."""
     n_columns = len(problem.visible)
     columns, count = np.empty(n_columns, np.int64), 0
     for place in range(n_columns):
-        columns[count] = (problem.table.features.width + place) % n_columns
+        columns[count] = column_at(place, problem.table.features.width, problem.table.n_leading)
         count += problem.visible[columns[count]]
     return columns[:count]
 
@@ -71,15 +71,12 @@ def _visible_columns(problem: Problem) -> np.ndarray:
 @step
 def _offer_columns(problem: Problem, node: Node, columns: np.ndarray) -> np.ndarray:
     """The columns' candidates. The node keeps its rows in the order of the last numeric one."""
-    weight_of = np.empty(len(problem.target), np.float64)
-    for index in range(len(node.sample.rows)):
-        weight_of[node.sample.rows[index]] = node.sample.weights[index]
     offers, n_offers = np.empty(len(columns), OFFER), 0
     for column in columns:
         by_value = _sorted_by(problem.table, node.sample, column)
         if problem.table.n_values[column] == 0:
             node.sample = by_value
-        n_offers = note(offers, n_offers, column, _assess(problem, column, by_value, weight_of, node.weight))
+        n_offers = note(offers, n_offers, column, _assess(problem, column, by_value, node.weight))
     return offers[:n_offers]
 
 
@@ -109,13 +106,14 @@ def _sorted_by(table: Table, sample: Sample, column: int) -> Sample:
 
 
 @step
-def _assess(
-    problem: Problem, column: int, by_value: Sample, weight_of: np.ndarray, weight: float
-) -> Candidate:
+def _assess(problem: Problem, column: int, by_value: Sample, weight: float) -> Candidate:
+    """The tally knows a row by its position, since two copies of one row may differ in weight."""
     nominal, options = problem.table.n_values[column] > 0, problem.options
     values = np.empty(len(by_value.rows), np.float64)
+    positions, kinds = np.empty(len(values), np.uint32), np.empty(len(values), np.int32)
     n_known = n_implied = 0
     for index in range(len(values)):
+        positions[index], kinds[index] = index, problem.target[by_value.rows[index]]
         values[index] = cell(problem.table, by_value.rows[index], column)
         n_known += not np.isnan(values[index])
         n_implied += nominal and values[index] == 0
@@ -128,10 +126,10 @@ def _assess(
     cuts = np.empty(n_known, np.float64)
     untabulated = Terms(cuts[:0], cuts[:0], cuts[:0], problem.table.n_values[:0])
     tally = Tally(
-        problem.target, weight_of, counts[0], counts[1], counts[2], cuts, untabulated, n_known, known_weight,
-        weight, class_phi, minimum_side(known_weight, problem.n_classes, options.min_leaf),
+        kinds, by_value.weights, counts[0], counts[1], counts[2], cuts, untabulated, n_known, n_known,
+        known_weight, weight, class_phi, minimum_side(known_weight, problem.n_classes, options.min_leaf),
     )  # fmt: skip
-    rows, values = known.rows[n_implied:], values[n_implied:n_known]
+    rows, values = positions[n_implied:n_known], values[n_implied:n_known]
     if nominal:
         return nominal_candidate(tally, rows, values, options.min_leaf)
     return numeric_candidate(tally, rows, values, options.mdl_correction)

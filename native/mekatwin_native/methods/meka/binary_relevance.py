@@ -1,28 +1,76 @@
 """Binary relevance: the labels one by one."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
-from mekatwin_native.core.inputs import read_weights
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Models, binary_tasks
+from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.samples import every_row
-from mekatwin_native.methods.tree_based import TreeBased
-from mekatwin_native.methods.votes import PROBABILITY, scores_by_row
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.views import Views
+from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
+from mekatwin_native.methods.votes import BINARY_CLASSES, PROBABILITY, add_votes, in_turns
 
 
+@with_learner_documented
 @estimator
-class BinaryRelevance(TreeBased, MultiLabelClassifier):
-    """A tree for each label, whose leaf frequency is the score (`meka.classifiers.multilabel.BR`)."""
+class BinaryRelevance(BatchTransformation):
+    """A model for each label, whose probability is the score: `meka.classifiers.multilabel.BR`.
 
-    def fit(self, X: Any, Y: Any, sample_weight: Any = None) -> Self:
-        return self._fit(X, Y, sample_weight=sample_weight)
+    Parameters
+    ----------
+    {estimator}
+    {tree_options}
+    {nominal}
+    {threshold}
 
-    def _learn(self, rows: Rows, Y: np.ndarray, sample_weight: Any = None) -> None:
-        self._train(rows, Y.T, every_row(read_weights(sample_weight, len(Y))))
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from mekatwin.native import BinaryRelevance
+    >>> X, Y = [[1], [2], [8], [9]], [[1, 0], [1, 0], [0, 1], [0, 1]]
+    >>> BinaryRelevance(LogisticRegression()).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 0], [0, 1]]
+    """
 
-    def _score(self, rows: Rows) -> np.ndarray:
-        return scores_by_row(
-            self._poll(self._columns(rows), PROBABILITY, self._n_labels), np.ones(self._n_labels)
-        )
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
+        """Learn the labels y, also called Y, of the rows of X, each of which may have a weight."""
+        return self._fit(X, y, Y, sample_weight=sample_weight)
+
+    def _count_models(self, n_labels: int) -> int:
+        return n_labels
+
+    def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        n_labels = Y.shape[1]
+        label = np.arange(views.size * n_labels) % n_labels
+        models = self._learner().fit_many(store, binary_tasks(views.repeated(n_labels), Y.T, label))
+        return Relevances(models, views.size, n_labels)
+
+
+@dataclass
+class Relevances(Scorers):
+    """Each view has a model for each label, in their order."""
+
+    models: Models
+    n_views: int
+    n_labels: int
+
+    def totals(self, rows: Rows, group: int) -> np.ndarray:
+        query, numbers = Query(rows), np.arange(self.n_views * self.n_labels)
+        line = numbers if group == 1 else lines_of(numbers % self.n_labels, self.n_labels, group)
+        totals = np.zeros((len(numbers) // group, query.n_rows))
+        for turn, answers in in_turns(self.models, query, numbers):
+            add_votes(answers, PROBABILITY, turn, line, totals)
+        return totals.reshape(-1, self.n_labels, query.n_rows)
+
+    def format_trees(self) -> list[str]:
+        return [self.models.format_tree(it, BINARY_CLASSES) for it in range(self.n_views * self.n_labels)]
+
+
+def lines_of(label: np.ndarray, n_labels: int, group: int) -> np.ndarray:
+    """The line of the totals for each model, given its label, where each view has a model a label."""
+    return np.arange(len(label)) // (n_labels * group) * n_labels + label

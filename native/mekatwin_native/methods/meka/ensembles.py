@@ -1,78 +1,177 @@
-"""MEKA's ensembles of chains or of binary relevance, which differ in the rows that a member gets."""
+"""MEKA's ensembles, which differ in the rows that a member gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.method import Method, Scorers, in_groups
 from mekatwin_native.core.parameters import java_seed, one_of, whole_number
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.samples import Samples, listed_rows, rows_with_weight
-from mekatwin_native.java.random import draws, shuffle
-from mekatwin_native.methods.meka.chain import chain_for_seed
-from mekatwin_native.methods.tree_based import TreeBased
-from mekatwin_native.methods.votes import MEKA_DECISION, PROBABILITY, scores_by_row
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.views import Samples, View, Views, joined, listed_rows, rows_with_weight
+from mekatwin_native.java.random import draws, generator, shuffle
+from mekatwin_native.learners.j48.options import PARAMETERS_DOC
+from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
+from mekatwin_native.methods.meka.chain import ClassifierChain
+from mekatwin_native.methods.transformation import BatchTransformation
+
+_MEMBERS = {"cc": ClassifierChain, "br": BinaryRelevance}
+
+_ensemble_documented = documented(
+    estimator="""estimator : classifier, optional
+        The learner of each member: a native one, or any classifier of scikit-learn. None is J48, with the
+        options below. A native multi-label method, such as `LabelCombination()`, is the member itself.""",
+    members="""n_members : int, default 10
+        MEKA's -I.
+    seed : int, default 1
+        MEKA's -S. Member i draws its rows with the seed plus i.""",
+    tree_options=PARAMETERS_DOC,
+)
 
 
 @estimator
-class _Ensemble(TreeBased, MultiLabelClassifier):
-    """The score is the mean of the members': of "cc" members' decisions, or "br" members' probabilities."""
-
+class _Ensemble(BatchTransformation):
     member: str = "cc"
     n_members: int = 10
     seed: int = 1
 
-    def _samples(self, n_rows: int, seeds: list[int]) -> Samples:
+    def _samples(self, view: View, seeds: list[int]) -> Samples:
+        """A sample of the view's rows for each member."""
         raise NotImplementedError
 
-    def _chain_seeds(self, seeds: list[int]) -> list[int]:
+    def _member_seeds(self, seeds: list[int]) -> list[int]:
         return seeds
 
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
-        n_rows, n_labels = Y.shape
-        members = np.arange(whole_number("n_members", self.n_members))
-        seeds = (java_seed(self.seed) + members).astype(np.int32).tolist()  # Wrapping round, as Java's do.
-        if one_of("member", self.member, ("cc", "br")) == "cc":
-            chains = np.array([chain_for_seed(n_labels, seed) for seed in self._chain_seeds(seeds)])
-            target, self._rule = chains.reshape(-1), MEKA_DECISION
-        else:
-            chains, target, self._rule = None, np.tile(np.arange(n_labels), len(members)), PROBABILITY
-        samples = self._samples(n_rows, seeds)
-        self._train(rows, Y.T, samples, target=target, sample=members.repeat(n_labels), chains=chains)
-        self._divisors = np.full(n_labels, float(len(members)))
+    def _member(self) -> Method:
+        if isinstance(self.estimator, Method):
+            return self.estimator
+        return _MEMBERS[self.member](self.estimator, **self._tree_options())
 
-    def _score(self, rows: Rows) -> np.ndarray:
-        return scores_by_row(self._poll(self._columns(rows), self._rule, self._n_labels), self._divisors)
+    def check(self, n_labels: int | None = None) -> None:
+        super().check(n_labels)
+        if isinstance(self.estimator, Method):
+            self.estimator.check(n_labels)
+
+    def _check_parameters(self) -> None:
+        one_of("member", self.member, _MEMBERS)
+        whole_number("n_members", self.n_members)
+        java_seed(self.seed)
+        super()._check_parameters()
+
+    def _check_estimator(self) -> None:
+        if not isinstance(self.estimator, Method):
+            return super()._check_estimator()
+        if self.member != type(self).member:
+            raise ValueError("member cannot go with an estimator that is itself a multi-label method.")
+        self.estimator.check()
+
+    def _count_models(self, n_labels: int) -> int:
+        each = self.estimator._count_models(n_labels) if isinstance(self.estimator, Method) else n_labels
+        return int(self.n_members) * each
+
+    def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        n_members, parts, member_seeds = int(self.n_members), [], []
+        for number in range(views.size):
+            first = int(self.seed) if seeds is None else seeds[number]
+            own = (first + np.arange(n_members)).astype(np.int32).tolist()  # Wrapping round, as Java's do.
+            parts.append(self._samples(views.one(number), own))
+            member_seeds += self._member_seeds(own)
+        features = views.features[views.sample.repeat(n_members)] if len(views.features) else views.features
+        members = Views(joined(parts), np.arange(len(member_seeds)), features)
+        return Means(self._member().fit_many(store, members, Y, member_seeds), n_members)
 
 
+@dataclass
+class Means(Scorers):
+    members: Scorers
+    n_members: int
+
+    def totals(self, rows: Rows, group: int) -> np.ndarray:
+        means = self.members.totals(rows, self.n_members)
+        means /= self.n_members
+        return in_groups(means, group)
+
+    def format_trees(self) -> list[str]:
+        return self.members.format_trees()
+
+
+@_ensemble_documented
 @estimator
 class BaggingML(_Ensemble):
-    """Members trained on bootstrap samples (`meka.classifiers.multilabel.meta.BaggingML`).
+    """The mean of members that learn from bootstrap samples: `meka.classifiers.multilabel.meta.BaggingML`.
 
     A row that is drawn several times appears once, with that count as its weight.
+
+    Parameters
+    ----------
+    {estimator}
+    member : {"cc", "br"}, default "cc"
+        Whether a member is a classifier chain or binary relevance.
+    {members}
+    {tree_options}
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import BaggingML
+    >>> X, Y = [[x] for x in range(20)], [[x < 10, x >= 10] for x in range(20)]
+    >>> BaggingML(n_members=4).fit(X, Y).predict_proba([[2], [18]]).tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
     """
 
-    def _samples(self, n_rows: int, seeds: list[int]) -> Samples:
-        counts = [np.bincount(draws(seed, n_rows, n_rows), minlength=n_rows) for seed in seeds]
-        return rows_with_weight(np.array(counts))
+    def _samples(self, view: View, seeds: list[int]) -> Samples:
+        size = len(view.rows)
+        counts = [np.bincount(draws(generator(seed), size, size), minlength=size) for seed in seeds]
+        start, places, weights = rows_with_weight(np.array(counts))
+        return Samples(start, view.rows[places], weights)
 
 
+@_ensemble_documented
 @estimator
 class EnsembleML(_Ensemble):
-    """Members trained on `percent` of the rows (`meka.classifiers.multilabel.meta.EnsembleML`).
+    """The mean of members that learn from a part of the rows: `meka.classifiers.multilabel.meta.EnsembleML`.
 
     Each member shuffles the rows on top of the earlier members' shuffles, and takes the first.
+
+    Parameters
+    ----------
+    {estimator}
+    member : {"br", "cc"}, default "br"
+        Whether a member is binary relevance or a classifier chain.
+    percent : int, default 67
+        MEKA's -P: the share of the rows that a member gets.
+    {members}
+    {tree_options}
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import EnsembleML, LabelCombination
+    >>> X, Y = [[x] for x in range(20)], [[x < 10, x >= 10] for x in range(20)]
+    >>> EnsembleML(LabelCombination()).fit(X, Y).predict([[2], [18]]).tolist()
+    [[1, 0], [0, 1]]
     """
 
     member: str = "br"
     percent: int = 67
 
-    def _samples(self, n_rows: int, seeds: list[int]) -> Samples:
-        size = n_rows * whole_number("percent", self.percent, most=100) // 100
-        order, taken = np.arange(n_rows, dtype=np.int64), np.empty((len(seeds), size), np.int64)
-        for member, seed in enumerate(seeds):
-            shuffle(order, seed)
-            taken[member] = order[:size]
-        return listed_rows(taken)
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        whole_number("percent", self.percent, most=100)
 
-    def _chain_seeds(self, seeds: list[int]) -> list[int]:
-        """MEKA seeds a chain with the member's number, whatever the ensemble's seed."""
+    def _samples(self, view: View, seeds: list[int]) -> Samples:
+        size = len(view.rows) * int(self.percent) // 100
+        order, taken = np.arange(len(view.rows), dtype=np.int64), np.empty((len(seeds), size), np.int64)
+        for member, seed in enumerate(seeds):
+            shuffle(order, generator(seed))
+            taken[member] = order[:size]
+        return listed_rows(view.rows[taken], view.weights[taken])
+
+    def _member_seeds(self, seeds: list[int]) -> list[int]:
+        """MEKA seeds a member with its number, whatever the ensemble's seed."""
         return list(range(len(seeds)))

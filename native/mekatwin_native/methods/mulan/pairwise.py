@@ -1,38 +1,96 @@
 """Ranking labels by contests between pairs of them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Models, binary_tasks
+from mekatwin_native.core.method import by_row
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.samples import every_row, joined, rows_with_weight
-from mekatwin_native.methods.tree_based import TreeBased
-from mekatwin_native.methods.votes import MULAN_DECISION, NOBODY, scores_by_row
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.views import Views, rows_with_weight
+from mekatwin_native.methods.transformation import Transformation, with_learner_documented
+from mekatwin_native.methods.votes import (
+    BINARY_CLASSES,
+    MULAN_DECISION,
+    MULAN_REJECTION,
+    NOBODY,
+    add_votes,
+    in_turns,
+)
 
-# Pairs are compared in batches of about this many cells, to bound the memory.
+# Pairs are trained in batches of about this many cells, to bound the memory.
 _BATCH = 1 << 22
 
 
-@estimator
-class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
-    """`mulan.classifier.transformation.CalibratedLabelRanking`. A score is a label's votes over the labels.
+class Contests(NamedTuple):
+    """Model `m` votes for `label[m]`, or else for `rival[m]` if it has one."""
 
-    A label's own tree can give it one vote. A pair's tree, trained on the rows that have just one of the
-    two, votes for either; a pair without such rows has no tree and no vote.
+    models: Models
+    label: np.ndarray
+    rival: np.ndarray
+
+
+@with_learner_documented
+@estimator
+class CalibratedLabelRanking(Transformation):
+    """Votes between pairs of labels: `mulan.classifier.transformation.CalibratedLabelRanking`.
+
+    A label's own model can give it one vote. A pair's model, trained on the rows that have just one of the
+    two, votes for either; a pair without such rows has no model and no vote. A score is a label's votes
+    over the number of labels. It takes up to 1,413 labels, which are a million models.
+
+    Parameters
+    ----------
+    {estimator}
+    {tree_options}
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import CalibratedLabelRanking
+    >>> X, Y = [[1], [2], [8], [9]], [[1, 0], [1, 0], [0, 1], [0, 1]]
+    >>> CalibratedLabelRanking().fit(X, Y).predict_proba([[7]]).tolist()
+    [[0.0, 1.0]]
     """
 
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
-        n_rows, n_labels = Y.shape
-        labels, by_label = np.arange(n_labels), np.ascontiguousarray(Y.T)
+    def _count_models(self, n_labels: int) -> int:
+        return n_labels * (n_labels + 1) // 2
+
+    def _learn(self, store: Store, Y: np.ndarray) -> None:
+        learner, by_label, labels = self._learner(), np.ascontiguousarray(Y.T), np.arange(Y.shape[1])
         first, second = np.nonzero(labels[:, np.newaxis] < labels)
-        parts, step = [every_row(np.ones(n_rows))], 1 + _BATCH // n_rows
-        for batch in (slice(pair, pair + step) for pair in range(0, len(first), step)):
-            parts.append(rows_with_weight(by_label[first[batch]] != by_label[second[batch]]))
-        samples = joined(parts)
-        pairs = np.flatnonzero(np.diff(samples.start[1:]))
-        sample = np.append(np.zeros_like(labels), 1 + pairs)
-        self._train(rows, by_label, samples, target=np.append(labels, first[pairs]), sample=sample)
-        self._rival = np.append(np.full(n_labels, NOBODY), second[pairs])
+        size, self._contests = 1 + _BATCH // len(Y), []
+        for start in range(0, max(len(first), 1), size):
+            label, rival = first[start : start + size], second[start : start + size]
+            differ = by_label[label] != by_label[rival]
+            pairs = np.flatnonzero(differ.any(axis=1))
+            # The first batch also has the labels' own models, which share a sample of every row.
+            alone = labels[: 0 if start else None]
+            samples = rows_with_weight(np.vstack([np.ones(len(Y), np.bool_), differ]))
+            views = Views(samples, np.append(np.zeros_like(alone), 1 + pairs))
+            label, rival = (
+                np.append(alone, label[pairs]),
+                np.append(np.full_like(alone, NOBODY), rival[pairs]),
+            )
+            if len(label):
+                models = learner.fit_many(store, binary_tasks(views, by_label, label))
+                self._contests.append(Contests(models, label, rival))
 
     def _score(self, rows: Rows) -> np.ndarray:
-        votes = self._poll(self._columns(rows), MULAN_DECISION, self._n_labels, self._rival)
-        return scores_by_row(votes, np.full(self._n_labels, float(self._n_labels)))
+        votes = np.zeros((self._n_labels, len(rows.start) - 1))
+        for models, label, rival in self._contests:
+            for turn, answers in in_turns(models, Query(rows), np.arange(len(label))):
+                add_votes(answers, MULAN_DECISION, turn, label, votes)
+                add_votes(answers, MULAN_REJECTION, turn, rival, votes)
+        votes /= self._n_labels
+        return by_row(votes)
+
+    def _format_trees(self) -> list[str]:
+        return [
+            models.format_tree(model, BINARY_CLASSES)
+            for models, label, _ in self._contests
+            for model in range(len(label))
+        ]

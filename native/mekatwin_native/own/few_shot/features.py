@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.stored import nonzero_entries
 from mekatwin_native.own.few_shot.encode import NOT_GATHERED, Layout, encode
+from mekatwin_native.own.stored import nonzero_entries
 
 # The squared length that every row's tokens are given besides their own.
 _COMMON_TOKENS = 2.0
@@ -77,7 +77,7 @@ def encoded(rows: Rows, first: int, end: int, layout: Layout) -> Encoded:
     return Encoded(measurements, sparse.csr_array(tuple(tokens), (end - first, len(layout.tokens) + 1)))
 
 
-class View:
+class Aspect:
     """Distances to the training rows by one kind of feature: 1 - cosine, scaled to average 1 among them.
 
     Every vector gets one more, constant coordinate, so that length counts and an empty row has a direction.

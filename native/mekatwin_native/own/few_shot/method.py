@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.method import Method
 from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.store import Store
 from mekatwin_native.own.few_shot.calibration import calibrate
 from mekatwin_native.own.few_shot.clues import Clues
-from mekatwin_native.own.few_shot.features import Encoded, View, encoded, lay_out
+from mekatwin_native.own.few_shot.features import Aspect, Encoded, encoded, lay_out
 from mekatwin_native.own.few_shot.hierarchy import Spectrum, decompose, shrunk_frequencies, weigh_signals
 
 MOST_ROWS = 6000
@@ -15,26 +18,39 @@ _ROWS_AT_ONCE = 1024
 _KERNEL_HEIGHT = 1 / (1 - np.exp(-1))
 
 
+@documented()
 @estimator
-class FewShot(MultiLabelClassifier):
+class FewShot(Method):
     """Calibrated scores from a handful of rows, with nothing to tune. Not from the paper; no Java twin.
 
     A label's score is its shrunk frequency, moved by the labels of similar rows and by telling features,
     as far as the training rows of all labels bear them out. It takes up to 6,000 training rows.
+
+    Parameters
+    ----------
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import FewShot
+    >>> X, Y = [[x] for x in range(20)], [[x < 10, x >= 10] for x in range(20)]
+    >>> FewShot().fit(X, Y).predict([[2], [18]]).tolist()
+    [[1, 0], [0, 1]]
     """
 
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray) -> None:
         if len(Y) > MOST_ROWS:
             raise ValueError(
                 f"fewshot takes up to {MOST_ROWS:,} training rows, not {len(Y):,}, as its time grows "
                 "with their cube. Train it on a sample, or use rf-pct."
             )
         self._frequencies = shrunk_frequencies(Y)
-        self._layout = lay_out(rows, self._schema.n_values)
-        training = encoded(rows, 0, len(Y), self._layout)
-        views = (View(training, kind) for kind in range(len(training)))
-        self._views = [view for view in views if view.tells_rows_apart]
-        varies = Y.any(axis=0) & ~Y.all(axis=0) & bool(self._views)
+        self._layout = lay_out(store.rows, store.n_values)
+        training = encoded(store.rows, 0, len(Y), self._layout)
+        aspects = (Aspect(training, kind) for kind in range(len(training)))
+        self._aspects = [aspect for aspect in aspects if aspect.tells_rows_apart]
+        varies = Y.any(axis=0) & ~Y.all(axis=0) & bool(self._aspects)
         self._learnt = np.flatnonzero(varies)
         if not varies.any():
             return
@@ -47,7 +63,7 @@ class FewShot(MultiLabelClassifier):
 
     def _choose_kernel(self, training: Encoded, Y: np.ndarray) -> tuple[Spectrum, np.ndarray]:
         """Weigh measurements against tokens: by their numbers, unless the evidence says otherwise."""
-        sizes = np.array([view.n_columns for view in self._views], np.float64)
+        sizes = np.array([aspect.n_columns for aspect in self._aspects], np.float64)
         candidates = []
         for tilt in (0, -1, 1) if len(sizes) > 1 else (0,):
             tilted = sizes * np.exp([tilt, -tilt][: len(sizes)])
@@ -59,9 +75,9 @@ class FewShot(MultiLabelClassifier):
         return spectrum, signals
 
     def _kernel(self, rows: Encoded) -> np.ndarray:
-        kernel = self._views[0].distances(rows, -self._shares[0])
-        for view, share in zip(self._views[1:], self._shares[1:], strict=True):
-            kernel -= view.distances(rows, share)
+        kernel = self._aspects[0].distances(rows, -self._shares[0])
+        for aspect, share in zip(self._aspects[1:], self._shares[1:], strict=True):
+            kernel -= aspect.distances(rows, share)
         np.exp(kernel, out=kernel)
         kernel *= _KERNEL_HEIGHT
         return kernel

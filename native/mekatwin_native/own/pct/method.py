@@ -4,13 +4,16 @@ from math import isqrt
 
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.method import Method
 from mekatwin_native.core.parameters import java_seed, whole_number
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.stored import nonzero_entries
+from mekatwin_native.core.store import Store
 from mekatwin_native.java.random import generator
 from mekatwin_native.own.pct.forest import LEAF, Forest, add_votes, grow
 from mekatwin_native.own.pct.split import Training
+from mekatwin_native.own.stored import nonzero_entries
 
 _MOST_TREES = 10_000
 _MISSING_CODE = -1.0
@@ -19,12 +22,32 @@ _BLOCK_ROWS = 520
 _BLOCK_VALUES = 2**19
 
 
+@documented()
 @estimator
-class PCTForest(MultiLabelClassifier):
+class PCTForest(Method):
     """Each label's mean frequency in the leaves that a row reaches. Not from the paper; no Java twin.
 
     A tree grows unpruned on a bootstrap sample, and splits to reduce the summed variance of all labels.
-    A node tries `n_candidates` random features; None is the square root of their number.
+
+    Parameters
+    ----------
+    n_trees : int, default 100
+        At most 10,000.
+    n_candidates : int, optional
+        How many random features a node tries. None is the square root of their number.
+    min_leaf : int, default 1
+        The fewest rows in a leaf.
+    seed : int, default 0
+        Of the samples and the features.
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import PCTForest
+    >>> X, Y = [[x] for x in range(20)], [[x < 10, x >= 10] for x in range(20)]
+    >>> PCTForest().fit(X, Y).predict([[2], [18]]).tolist()
+    [[1, 0], [0, 1]]
     """
 
     n_trees: int = 100
@@ -32,13 +55,20 @@ class PCTForest(MultiLabelClassifier):
     min_leaf: int = 1
     seed: int = 0
 
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
-        n_trees = whole_number("n_trees", self.n_trees, most=_MOST_TREES)
+    def _check_parameters(self) -> None:
+        whole_number("n_trees", self.n_trees, most=_MOST_TREES)
+        whole_number("min_leaf", self.min_leaf)
+        java_seed(self.seed)
+        if self.n_candidates is not None:
+            whole_number("n_candidates", self.n_candidates)
+
+    def _learn(self, store: Store, Y: np.ndarray) -> None:
+        rows, n_trees = store.rows, int(self.n_trees)
         n_candidates = isqrt(rows.width) if self.n_candidates is None else self.n_candidates
-        settings = whole_number("n_candidates", n_candidates), whole_number("min_leaf", self.min_leaf)
-        training, self._fills = _arrange(rows, self._schema.n_values > 0, Y)
+        settings = int(n_candidates), int(self.min_leaf)
+        training, self._fills = _arrange(rows, store.n_values > 0, Y)
         forest = _room(n_trees, n_trees * 2 * len(Y), n_trees * len(training.labels))
-        grow(training, forest, Y.shape[1], *settings, generator(java_seed(self.seed)))
+        grow(training, forest, Y.shape[1], *settings, generator(int(self.seed)))
         forest = _trimmed(forest)
 
         # Only the columns that some node tests are read. The others share a last slot.

@@ -7,8 +7,8 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows, count_rows, value_at
 from mekatwin_native.core.table import Table
+from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import is_zero, reaches
-from mekatwin_native.learners.j48.node import add_up
 from mekatwin_native.methods.mulan.adaboost.stump import (
     MISSING,
     Cases,

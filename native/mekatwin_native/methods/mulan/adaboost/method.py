@@ -2,26 +2,49 @@
 
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.method import Method
 from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.table import sort_table
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.table import sorted_table
 from mekatwin_native.methods.mulan.adaboost.boosting import boost, boosted_scores
 
 
+@documented()
 @estimator
-class AdaBoostMH(MultiLabelClassifier):
-    """`mulan.classifier.transformation.AdaBoostMH`, which is not Schapire and Singer's algorithm.
+class AdaBoostMH(Method):
+    """Boosted stumps: `mulan.classifier.transformation.AdaBoostMH`, not Schapire and Singer's algorithm.
 
     It is one AdaBoost.M1 model of stumps, on a table with a row for each item and label. Only stumps
     on the column that names the label tell labels apart, so many scores tie.
+
+    Parameters
+    ----------
+    n_rounds : int, default 10
+        The most stumps that are trained.
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import AdaBoostMH
+    >>> X, Y = [[1], [2], [8], [9]], [[1, 0], [1, 0], [1, 0], [1, 1]]
+    >>> AdaBoostMH().fit(X, Y).predict([[1]]).tolist()
+    [[1, 0]]
     """
 
     n_rounds: int = 10
 
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
-        table = sort_table(rows, self._schema.n_values, np.empty((len(Y), 0), np.int8))
-        self._stumps = boost(table, Y, whole_number("n_rounds", self.n_rounds))
+    def _check_parameters(self) -> None:
+        whole_number("n_rounds", self.n_rounds)
+
+    def _count_models(self, n_labels: int) -> int:
+        return int(self.n_rounds)
+
+    def _learn(self, store: Store, Y: np.ndarray) -> None:
+        self._stumps = boost(sorted_table(store), Y, int(self.n_rounds))
 
     def _score(self, rows: Rows) -> np.ndarray:
         return boosted_scores(self._stumps, rows, self._n_labels)

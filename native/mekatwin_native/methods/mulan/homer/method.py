@@ -5,15 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.core.estimator import MultiLabelClassifier, estimator
+from mekatwin_native.compiling import kernel
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import binary_tasks
+from mekatwin_native.core.method import by_row
 from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.samples import rows_with_weight
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.views import Views, rows_with_weight
 from mekatwin_native.java.hashing import FIRST_TABLE_SIZE, extend_hash, hash_order
 from mekatwin_native.methods.mulan.homer.em import em_clusters
 from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
-from mekatwin_native.methods.tree_based import TreeBased
-from mekatwin_native.methods.votes import MULAN_DECISION, NOBODY, PROBABILITY, hierarchy_scores, scores_by_row
+from mekatwin_native.methods.transformation import Transformation, with_learner_documented
+from mekatwin_native.methods.votes import (
+    BINARY_CLASSES,
+    MULAN_DECISION,
+    NOBODY,
+    PROBABILITY,
+    add_votes,
+    in_turns,
+)
 
 _CLUSTERINGS = {"em": em_clusters, "balanced": balanced_clusters}
 
@@ -23,31 +34,84 @@ class _Group(NamedTuple):
     labels: np.ndarray
 
 
+@with_learner_documented
 @estimator
-class HOMER(TreeBased, MultiLabelClassifier):
-    """`mulan.classifier.meta.HOMER`, with the labels clustered by Weka's "em" or by "balanced" k-means.
+class HOMER(Transformation):
+    """Binary relevance down a hierarchy of groups of labels: `mulan.classifier.meta.HOMER`.
 
-    A group's tree says whether any of its labels is relevant, and learns from the rows where its parent's is.
+    A group's model says whether any of its labels is relevant, and learns from the rows where its parent's is.
+
+    Parameters
+    ----------
+    {estimator}
+    n_clusters : int, default 3
+        The number of groups into which a group is divided.
+    clustering : {"em", "balanced"}, default "em"
+        How labels are grouped: by Weka's EM, or by Mulan's k-means with clusters of equal size.
+    {tree_options}
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import HOMER
+    >>> X, Y = [[1], [2], [8], [9]], [[1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 1, 1], [0, 0, 1, 1]]
+    >>> HOMER(n_clusters=2, clustering="balanced").fit(X, Y).predict([[7]]).tolist()
+    [[0, 0, 1, 1]]
     """
 
     n_clusters: int = 3
     clustering: str = "em"
 
-    def _learn(self, rows: Rows, Y: np.ndarray) -> None:
-        cluster = _CLUSTERINGS[one_of("clustering", self.clustering, _CLUSTERINGS)]
-        groups = _hierarchy(Y, whole_number("n_clusters", self.n_clusters, least=2), cluster)
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        one_of("clustering", self.clustering, _CLUSTERINGS)
+        whole_number("n_clusters", self.n_clusters, least=2)
+
+    def _count_models(self, n_labels: int) -> int:
+        return 2 * n_labels - 1
+
+    def _learn(self, store: Store, Y: np.ndarray) -> None:
+        groups = _hierarchy(Y, int(self.n_clusters), _CLUSTERINGS[self.clustering])
         self._parent = np.array([group.parent for group in groups], np.int64)
         self._label = np.array([labels[0] if len(labels) == 1 else NOBODY for _, labels in groups], np.int64)
         relevant = np.array([Y[:, group.labels].any(axis=1) for group in groups])
-        samples = rows_with_weight(np.vstack([np.ones(len(Y), bool), relevant]))
-        self._train(rows, relevant, samples, sample=self._parent + 1)
+        views = Views(rows_with_weight(np.vstack([np.ones(len(Y), bool), relevant])), self._parent + 1)
+        self._models = self._learner().fit_many(store, binary_tasks(views, relevant, np.arange(len(groups))))
 
     def _score(self, rows: Rows) -> np.ndarray:
-        columns = self._columns(rows)
-        confidences = self._poll(columns, PROBABILITY, len(self._parent))
-        decisions = self._poll(columns, MULAN_DECISION, len(self._parent))
-        totals = hierarchy_scores(confidences, decisions, self._parent, self._label, self._n_labels)
-        return scores_by_row(totals, np.ones(self._n_labels))
+        query, groups = Query(rows), np.arange(len(self._parent))
+        confidences, decisions = (np.zeros((len(groups), query.n_rows)) for _ in range(2))
+        for turn, answers in in_turns(self._models, query, groups):
+            add_votes(answers, PROBABILITY, turn, groups, confidences)
+            add_votes(answers, MULAN_DECISION, turn, groups, decisions)
+        return by_row(_descend(confidences, decisions, self._parent, self._label, self._n_labels))
+
+    def _format_trees(self) -> list[str]:
+        return [self._models.format_tree(group, BINARY_CLASSES) for group in range(len(self._parent))]
+
+
+@kernel
+def _descend(
+    confidences: np.ndarray, decisions: np.ndarray, parent: np.ndarray, label: np.ndarray, n_labels: int
+) -> np.ndarray:
+    """The labels' scores (`mulan.classifier.meta.HMC`), from a line for each group. The lines are used up.
+
+    The labels under a rejected group all get its confidence, but a label rejected on its own gets 0.
+    """
+    n_rows = confidences.shape[1]
+    totals = np.empty((n_labels, n_rows), np.float64)
+    for group in range(len(parent)):
+        above, confidence, accepted = parent[group], confidences[group], decisions[group]
+        if label[group] != NOBODY:
+            for row in range(n_rows):
+                confidence[row] *= accepted[row]
+        for row in range(n_rows if above != NOBODY else 0):
+            confidence[row] = confidence[row] if decisions[above, row] else confidences[above, row]
+            accepted[row] *= decisions[above, row]
+        for row in range(n_rows if label[group] != NOBODY else 0):
+            totals[label[group], row] = confidence[row]
+    return totals
 
 
 def _hierarchy(

@@ -1,0 +1,70 @@
+"""What a batch of models says of the test rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+
+
+class Answers(NamedTuple):
+    """Class distributions. A tree gives thousands of rows the same few, so each is listed once.
+
+    The batch's model `m` has the answers from `first[m]` to `end[m]`, and gives a row the one numbered
+    `which[m, row]` among these. A model with one answer may leave its line of `which` unset.
+    Answer `a` lies from `start[a]` to `start[a + 1]` of `classes` and `probabilities`, without its zeros.
+    """
+
+    first: np.ndarray
+    end: np.ndarray
+    which: np.ndarray
+    start: np.ndarray
+    classes: np.ndarray
+    probabilities: np.ndarray
+
+
+def one_answer_a_row(distributions: list[np.ndarray], n_rows: int) -> Answers:
+    """From a matrix for each model, of rows × classes, or of one line if all rows get the same."""
+    kept = [matrix != 0 for matrix in distributions]
+    end = np.cumsum([len(matrix) for matrix in distributions], dtype=np.int64)
+    return Answers(
+        first=np.append(0, end[:-1]),
+        end=end,
+        which=np.tile(np.arange(n_rows, dtype=np.int32), (len(distributions), 1)),
+        start=np.concatenate([[0], *(marks.sum(axis=1) for marks in kept)]).cumsum(dtype=np.int64),
+        classes=np.concatenate([np.nonzero(marks)[1] for marks in kept], dtype=np.int64),
+        probabilities=np.concatenate([it[marks] for it, marks in zip(distributions, kept, strict=True)]),
+    )
+
+
+def as_matrix(answers: Answers, model: int, n_classes: int) -> np.ndarray:
+    """One model's distributions, as rows × classes."""
+    start = answers.start[answers.first[model] : answers.end[model] + 1]
+    distinct, entries = np.zeros((len(start) - 1, n_classes)), slice(start[0], start[-1])
+    owners = np.arange(len(distinct)).repeat(np.diff(start))
+    distinct[owners, answers.classes[entries]] = answers.probabilities[entries]
+    if len(distinct) == 1:
+        return distinct.repeat(answers.which.shape[1], axis=0)
+    return distinct.take(answers.which[model], axis=0)
+
+
+@kernel
+def likeliest_classes(answers: Answers, margin: float) -> np.ndarray:
+    """Each model's class for each row, where a later class must lead by `margin`. It uses `which` up."""
+    for model in range(len(answers.first)):
+        chosen = np.empty(answers.end[model] - answers.first[model], np.int32)
+        for index in range(len(chosen)):
+            chosen[index] = _likeliest(answers, answers.first[model] + index, margin)
+        which = answers.which[model]
+        for row in range(len(which)):
+            which[row] = chosen[np.uint32(which[row]) if len(chosen) > 1 else np.uint32(0)]
+    return answers.which
+
+
+@inner_step
+def _likeliest(answers: Answers, answer: int, margin: float) -> int:
+    holder, held = 0, 0.0
+    for entry in range(answers.start[answer], answers.start[answer + 1]):
+        if answers.probabilities[entry] - held > margin:
+            holder, held = answers.classes[entry], answers.probabilities[entry]
+    return holder

@@ -1,0 +1,29 @@
+"""The parts of docstrings that many estimators share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+Class = TypeVar("Class", bound=type)
+
+_COMMON = {
+    "nominal": """nominal : dict of int to int, optional
+        For each column that holds codes of categories, its number of categories. A data frame's
+        categoricals need no entry.""",
+    "threshold": """threshold : float, default 0.5
+        The score from which `predict` gives a label.""",
+}
+
+
+def documented(**parts: str) -> Callable[[Class], Class]:
+    """Fill in `{nominal}`, `{threshold}` and the given parts of a class's docstring."""
+
+    def fill(cls: Class) -> Class:
+        lines = (cls.__doc__ or "").split("\n")
+        for name, text in (_COMMON | parts).items():
+            # From Python 3.13 a docstring has lost its indentation, and the parts must too.
+            for indent, part in ("    ", text), ("", text.replace("\n    ", "\n")):
+                lines = [indent + part if line == f"{indent}{{{name}}}" else line for line in lines]
+        cls.__doc__ = "\n".join(lines)
+        return cls
+
+    return fill

@@ -1,0 +1,69 @@
+"""A view as plain rows, for the learners and methods that take one table at a time."""
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.core.rows import Rows, column_of, count_rows
+
+_HIDDEN = -1
+_NO_EXTRAS = np.empty((0, 0))
+_NO_LINES = np.empty(0, np.int64)
+
+
+def gathered(
+    source: Rows,
+    rows: np.ndarray | None,
+    features: np.ndarray | None,
+    extras: np.ndarray = _NO_EXTRAS,
+    lines: np.ndarray = _NO_LINES,
+    n_leading: int = 0,
+) -> Rows:
+    """These rows and features (None is all), with `n_leading` lines of `extras` before and the rest after.
+
+    Sparse rows stay sparse.
+    """
+    n_rows = count_rows(source)
+    if features is None and not len(lines) and (rows is None or np.array_equal(rows, np.arange(n_rows))):
+        return source
+    features = np.arange(source.width) if features is None else features
+    place = np.full(source.width, _HIDDEN, np.int64)
+    place[features] = n_leading + np.arange(len(features))
+    rows = np.arange(n_rows, dtype=np.uint32) if rows is None else rows.astype(np.uint32)
+    width = len(features) + len(lines)
+    size = len(rows) * width if source.dense else np.diff(source.start)[rows].sum() + len(rows) * len(lines)
+    start, columns = np.zeros(len(rows) + 1, np.int64), np.empty(0 if source.dense else size, np.int32)
+    into = Rows(start, columns, np.empty(size), width, source.dense)
+    _gather(source, rows, place, extras, lines.astype(np.int64), int(n_leading), into)
+    return into._replace(columns=columns[: start[-1]], values=into.values[: start[-1]])
+
+
+@kernel
+def _gather(
+    source: Rows,
+    rows: np.ndarray,
+    place: np.ndarray,
+    extras: np.ndarray,
+    lines: np.ndarray,
+    n_leading: int,
+    into: Rows,
+) -> None:
+    to = into.start[0]
+    for index in range(len(rows)):
+        row = rows[index]
+        for extra in range(n_leading):
+            to = _append(into, to, extra, extras[lines[extra], row])
+        for entry in range(source.start[row], source.start[row + 1]):
+            if place[column_of(source, row, entry)] != _HIDDEN:
+                to = _append(into, to, place[column_of(source, row, entry)], source.values[entry])
+        for extra in range(n_leading, len(lines)):
+            to = _append(into, to, into.width - len(lines) + extra, extras[lines[extra], row])
+        into.start[index + 1] = to
+
+
+@inner_step
+def _append(rows: Rows, to: int, column: int, value: float) -> int:
+    rows.values[to] = value
+    if rows.dense:
+        return to + 1
+    rows.columns[to] = column
+    return to + (value != 0)

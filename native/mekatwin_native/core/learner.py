@@ -1,0 +1,95 @@
+"""The protocol of a learner: a classifier of one target, which trains a whole batch of models at once."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from mekatwin_native.core.answers import Answers, as_matrix, likeliest_classes
+from mekatwin_native.core.estimator import Classifier, estimator
+from mekatwin_native.core.inputs import check_row_count, read_weights
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.views import Views, whole_view
+
+
+class Tasks(NamedTuple):
+    """The models to train. Model `m` learns line `target[m]` of `targets` from view `m`."""
+
+    views: Views
+    targets: np.ndarray
+    """int32 classes, from 0, with a value for each row of the store."""
+    target: np.ndarray
+    n_classes: np.ndarray
+    """For each model, the number of classes, whether or not its rows have them all."""
+    only_classify: bool = False
+    """A promise that no distribution will be asked for."""
+
+
+def binary_tasks(views: Views, targets: np.ndarray, target: np.ndarray) -> Tasks:
+    """Tasks on lines of 0 and 1."""
+    return Tasks(views, np.ascontiguousarray(targets, np.int32), target, np.full(len(target), 2, np.int64))
+
+
+class Models:
+    """The trained models of a batch of tasks, numbered as those were."""
+
+    def distributions(self, query: Query, models: np.ndarray) -> Answers:
+        """The class probabilities of these models, for every test row."""
+        raise NotImplementedError
+
+    def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
+        """Their classes, as int32 of models × rows. By default the first of the most probable, as in Weka."""
+        return likeliest_classes(self.distributions(query, models), 0.0)
+
+    def extras_read(self, shown: np.ndarray) -> np.ndarray:
+        """Of the extra columns that each model was shown, those that it reads. Only they need test values."""
+        return shown
+
+    def format_tree(self, model: int, class_names: Sequence[str]) -> str:
+        raise ValueError("format_trees needs a learner that grows trees, such as J48.")
+
+
+@estimator
+class Learner(Classifier):
+    """A subclass writes `fit_many`, and so becomes a classifier of its own and a learner of every method."""
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        """Train a model for each task. The learner itself stays as it is."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn one target, of any number of classes.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (rows, features)
+        y : array of shape (rows,)
+        sample_weight : array of shape (rows,), optional
+            As in Weka, a weight is not quite a number of copies: a few of its rules count rows.
+
+        Returns
+        -------
+        self
+        """
+        store = self._store(X)
+        self.check()
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        check_row_count(len(y), store.n_rows)
+        classes, codes = np.unique(y, return_inverse=True)
+        view, counts = whole_view(read_weights(sample_weight, len(y))), np.array([len(classes)], np.int64)
+        self._models = self.fit_many(store, Tasks(view, codes.astype(np.int32)[None], view.sample, counts))
+        self.classes_ = classes
+        return self
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        answers = self._models.distributions(Query(rows), np.zeros(1, np.int64))
+        return as_matrix(answers, 0, len(self.classes_))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row of X; the first of several."""
+        probabilities = self.predict_proba(X)
+        return self.classes_[probabilities.argmax(axis=1)]

@@ -1,0 +1,155 @@
+"""The protocol of a multi-label method: it turns views into tasks, and its models' answers into scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import MultiOutputMixin, clone
+from sklearn.utils import Tags
+
+from mekatwin_native.compiling import kernel
+from mekatwin_native.core.estimator import Classifier, estimator
+from mekatwin_native.core.gather import gathered
+from mekatwin_native.core.inputs import read_labels, read_weights
+from mekatwin_native.core.parameters import number_between
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.views import Views, as_copies, whole_view
+from mekatwin_native.errors import TooLarge
+
+MOST_MODELS = 1_000_000
+
+
+class Scorers:
+    """A method as it was trained on each of several views."""
+
+    def totals(self, rows: Rows, group: int) -> np.ndarray:
+        """The scores of each `group` views in a row, added up in order: groups × labels × test rows."""
+        raise NotImplementedError
+
+    def format_trees(self) -> list[str]:
+        raise ValueError("format_trees needs a method that grows trees.")
+
+
+def in_groups(scores: np.ndarray, group: int) -> np.ndarray:
+    """`Scorers.totals`, from the scores of each view."""
+    totals = scores[::group].copy() if group > 1 else scores
+    for place in range(1, group):
+        totals += scores[place::group]
+    return totals
+
+
+@kernel
+def by_row(totals: np.ndarray) -> np.ndarray:
+    """Labels × rows, turned to rows × labels."""
+    n_labels, n_rows = totals.shape
+    scores = np.empty((n_rows, n_labels), np.float64)
+    for row in range(n_rows):
+        for label in range(n_labels):
+            scores[row, label] = totals[label, row]
+    return scores
+
+
+@estimator
+class Method(MultiOutputMixin, Classifier):
+    """A subclass learns from the whole store in `_learn`, and scores in `_score`."""
+
+    threshold: float = 0.5
+
+    def _learn(self, store: Store, Y: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _count_models(self, n_labels: int) -> int:
+        """How many models a fit trains at most."""
+        return 1
+
+    def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        """Train on each view, as an ensemble asks of its members. The method itself stays as it is.
+
+        `seeds`, one for each view, replace the method's own. Here a clone learns each view in turn, with
+        copies of a row for its weight; a `BatchMethod` hands all of them to its learner at once.
+        """
+        members = []
+        for number in range(views.size):
+            view, member = views.one(number), clone(self)
+            rows = view.rows[as_copies(view.weights, type(self).__name__)]
+            if not len(rows):
+                raise ValueError(f"{type(self).__name__} cannot learn from a sample of no rows.")
+            if seeds is not None and hasattr(member, "seed"):
+                member.seed = seeds[number]
+            n_values = store.n_values if view.features is None else store.n_values[view.features]
+            member._n_labels = Y.shape[1]
+            member._learn(Store(gathered(store.rows, rows, view.features), n_values), Y[rows])
+            members.append((member, view.features))
+        return _Clones(members)
+
+    def check(self, n_labels: int | None = None) -> None:
+        number_between("threshold", self.threshold)
+        self._check_parameters()
+        if n_labels is not None and (count := self._count_models(n_labels)) > MOST_MODELS:
+            raise TooLarge(
+                f"{type(self).__name__} would train {count:,} models for {n_labels:,} labels, and the limit "
+                f"is {MOST_MODELS:,}. Use fewer labels, or another method."
+            )
+
+    def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> Self:
+        """Learn the labels of the rows of X.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (rows, features)
+            NaN is a missing value.
+        y, Y : array, sparse matrix or data frame of shape (rows, labels)
+            1 where a row has a label, else 0. These are two names for one argument.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y, Y)
+
+    def _fit(self, X: Any, y: Any, Y: Any, **options: Any) -> Self:
+        if y is not None and Y is not None:
+            raise TypeError("fit takes the labels as y or as Y, not as both.")
+        store = self._store(X)
+        labels = read_labels(Y if y is None else y, store.n_rows)
+        self._n_labels = labels.shape[1]
+        self.check(self._n_labels)
+        self._learn(store, labels, **options)
+        self.classes_ = np.array([[0, 1]]).repeat(self._n_labels, axis=0)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """1 where the score of a row of X is at least `threshold`, else 0."""
+        return (self.predict_proba(X) >= number_between("threshold", self.threshold)).astype(int)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        tags.classifier_tags.multi_class = False
+        tags.target_tags.single_output = False
+        return tags
+
+
+@dataclass
+class _Clones(Scorers):
+    members: list[tuple[Method, np.ndarray | None]]
+
+    def totals(self, rows: Rows, group: int) -> np.ndarray:
+        scores = [member._score(gathered(rows, None, features)).T for member, features in self.members]
+        return in_groups(np.ascontiguousarray(scores), group)
+
+
+@estimator
+class BatchMethod(Method):
+    """A subclass writes `fit_many`, of which a fit of its own is the case of one view."""
+
+    def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        raise NotImplementedError
+
+    def _learn(self, store: Store, Y: np.ndarray, sample_weight: Any = None) -> None:
+        self._scorers = self.fit_many(store, whole_view(read_weights(sample_weight, len(Y))), Y, None)
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        return by_row(self._scorers.totals(rows, 1)[0])

@@ -1,0 +1,75 @@
+"""Any classifier of scikit-learn as a learner."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone, is_regressor
+from sklearn.utils.validation import has_fit_parameter
+
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.simple import Certain, Examples, Model, SimpleLearner
+from mekatwin_native.core.views import as_copies
+
+
+@estimator
+class ForeignLearner(SimpleLearner):
+    """Trains a clone of `classifier` for each task, and spares it what scikit-learn's classifiers refuse.
+
+    A target with one value is predicted as it was, and a class that the rows lack scores 0. Weights go to
+    `sample_weight`, or else become copies of rows. A nominal column is passed as its codes.
+    """
+
+    classifier: Any
+
+    def _check_parameters(self) -> None:
+        given = self.classifier
+        if isinstance(given, type):
+            raise ValueError(f"estimator must be a classifier, {given.__name__}(), and not its class.")
+        answers = hasattr(given, "predict_proba") or hasattr(given, "predict")
+        if not (hasattr(given, "fit") and answers):
+            raise ValueError(f"estimator must be a classifier, with fit and predict, not {given!r}.")
+        if hasattr(given, "__sklearn_tags__") and is_regressor(given):
+            raise ValueError(f"estimator must be a classifier, and {type(given).__name__} is a regressor.")
+
+    def fit_one(self, examples: Examples) -> Model:
+        kept = np.flatnonzero(examples.weights)
+        weights, seen = examples.weights[kept], np.unique(examples.target[kept])
+        if len(seen) < 2:
+            return Certain(int(seen[0]) if len(seen) else 0, examples.n_classes)
+        classifier, options = clone(self.classifier, safe=False), {}
+        if (weights != 1).any() and has_fit_parameter(classifier, "sample_weight"):
+            options["sample_weight"] = weights
+        else:
+            kept = kept[as_copies(weights, type(classifier).__name__)]
+        # Some classifiers take only classes that count from 0 without a gap.
+        classifier.fit(_as_matrix(examples.rows)[kept], seen.searchsorted(examples.target[kept]), **options)
+        return _Fitted(classifier, seen, examples.n_classes)
+
+
+@dataclass
+class _Fitted:
+    classifier: Any
+    seen: np.ndarray
+    n_classes: int
+
+    def distributions(self, rows: Rows) -> np.ndarray:
+        """A classifier without probabilities gives its class all of it, as in Weka."""
+        X = _as_matrix(rows).copy()  # A pipeline's step may write into it.
+        distributions = np.zeros((X.shape[0], self.n_classes))
+        if hasattr(self.classifier, "predict_proba"):
+            distributions[:, self.seen] = self.classifier.predict_proba(X)
+        else:
+            codes = np.ravel(self.classifier.predict(X)).astype(np.intp)
+            distributions[np.arange(X.shape[0]), self.seen[codes]] = 1
+        return distributions
+
+
+def _as_matrix(rows: Rows) -> Any:
+    shape = len(rows.start) - 1, rows.width
+    if rows.dense:
+        return rows.values.reshape(shape)
+    start = rows.start.astype(np.int32) if len(rows.values) < 2**31 else rows.start
+    return sparse.csr_array((rows.values, rows.columns, start), shape)

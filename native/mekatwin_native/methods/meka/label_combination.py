@@ -1,0 +1,77 @@
+"""MEKA's label powerset: one model, whose classes are whole labelsets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Models, Tasks
+from mekatwin_native.core.method import Scorers, in_groups
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.views import Views
+from mekatwin_native.methods.labelsets import as_classes
+from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
+
+
+@with_learner_documented
+@estimator
+class LabelCombination(BatchTransformation):
+    """One model, with a class for each set of labels that it has seen: `meka.classifiers.multilabel.LC`.
+
+    The scores are 0 or 1. With one label MEKA always answers 1, and so does this.
+
+    Parameters
+    ----------
+    {estimator}
+    {tree_options}
+    {nominal}
+    {threshold}
+
+    Examples
+    --------
+    >>> from mekatwin.native import LabelCombination
+    >>> X, Y = [[1], [2], [8], [9]], [[1, 0, 1], [1, 0, 1], [0, 1, 1], [0, 1, 1]]
+    >>> LabelCombination().fit(X, Y).predict([[7]]).tolist()
+    [[0, 1, 1]]
+    """
+
+    def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        Y = Y if Y.shape[1] > 1 else np.ones_like(Y)
+        every_label = np.arange(Y.shape[1], dtype=np.int64)[np.newaxis]
+        targets, labelsets = np.zeros((views.size, len(Y)), np.int32), []
+        for number in range(views.size):
+            rows = views.one(number).rows
+            targets[number, rows], powersets = as_classes(Y[rows], every_label, as_mulan=False)
+            # A member without rows predicts no label.
+            labelsets.append(powersets.labelsets if len(rows) else np.zeros_like(Y[:1]))
+        n_classes = np.array([len(own) for own in labelsets], np.int64)
+        tasks = Tasks(views, targets, np.arange(views.size), n_classes, only_classify=True)
+        return Combinations(self._learner().fit_many(store, tasks), labelsets)
+
+    def _score(self, rows: Rows) -> np.ndarray:
+        assert isinstance(self._scorers, Combinations)
+        return self._scorers.scores(rows)[0]  # They come row by row, and need no turning.
+
+
+@dataclass
+class Combinations(Scorers):
+    """Class `k` of view `v`'s model stands for `labelsets[v][k]`."""
+
+    models: Models
+    labelsets: list[np.ndarray]
+
+    def scores(self, rows: Rows) -> list[np.ndarray]:
+        chosen = self.models.classify(Query(rows), np.arange(len(self.labelsets)))
+        pairs = zip(self.labelsets, chosen, strict=True)
+        return [labelsets.astype(np.float64).take(classes, axis=0) for labelsets, classes in pairs]
+
+    def totals(self, rows: Rows, group: int) -> np.ndarray:
+        return in_groups(np.ascontiguousarray([scores.T for scores in self.scores(rows)]), group)
+
+    def format_trees(self) -> list[str]:
+        return [
+            self.models.format_tree(view, [str(np.flatnonzero(labelset).tolist()) for labelset in own])
+            for view, own in enumerate(self.labelsets)
+        ]
