@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -58,24 +59,23 @@ def compile_kernels(*, missing_values: bool = False) -> None:
         Whether to add the kernels for missing values and fractional weights.
     """
     with ExitStack() as helpers, event.install_listener("numba:compile", _ColdCache(helpers)):
-        _try_all(missing_values, backwards=False)
+        _try_all([native.J48()], missing_values)
+        _try_all(_every_estimator(), missing_values)
 
 
-def _try_all(missing_values: bool, *, backwards: bool) -> None:
-    classes = [getattr(native, name) for name in native.__all__]
-    estimators = [cls() for cls in classes if isinstance(cls, type) and issubclass(cls, Classifier)]
-    # The trees take longest, so they come first.
-    estimators = [
-        native.J48(),
-        native.HOMER(clustering="balanced"),
-        native.BaggingML(native.MLkNN()),
-        *estimators,
-    ]
-    for estimator in reversed(estimators) if backwards else estimators:
-        if backwards and hasattr(estimator, "format_trees"):
-            continue
-        for has_nominal in False, True:
-            _try_out(estimator, is_sparse=False, has_nominal=has_nominal, has_missing=missing_values)
+def compile_all_but_trees() -> None:
+    _try_all([it for it in _every_estimator() if not hasattr(it, "format_trees")], missing_values=True)
+
+
+def _every_estimator() -> list[Classifier]:
+    names = (getattr(native, name) for name in native.__all__)
+    defaults = [cls() for cls in names if isinstance(cls, type) and issubclass(cls, Classifier)]
+    return [*defaults, native.HOMER(clustering="balanced"), native.BaggingML(native.MLkNN())]
+
+
+def _try_all(estimators: list[Classifier], missing_values: bool) -> None:
+    for estimator, has_nominal in product(estimators, (False, True)):
+        _try_out(estimator, is_sparse=False, has_nominal=has_nominal, has_missing=missing_values)
 
 
 class _ColdCache(event.Listener):
@@ -86,7 +86,7 @@ class _ColdCache(event.Listener):
 
     def on_start(self, compilation: Any) -> None:
         if not self._found and (os.cpu_count() or 1) > 1:
-            program = f"import {__name__} as m; m._try_all(True, backwards=True)"
+            program = f"import {__name__} as m; m.compile_all_but_trees()"
             # Whatever it fails to compile, this process compiles next, with any error in view.
             helper = subprocess.Popen([sys.executable, "-P", "-c", program], stderr=subprocess.DEVNULL)
             self._helpers.enter_context(helper)

@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 import mekatwin
 from mekatwin.measures import label_scores
 from mekatwin_native import PCTForest
-from mekatwin_native.java.random import draws
+from mekatwin_native.java.random import draws, generator
 from mekatwin_native.own.pct.forest import LEAF
 
 
@@ -30,7 +30,7 @@ def test_every_node_takes_the_best_of_all_splits(seed, min_leaf):
     )
     Y, nominal = random.random((50, 3)) < 0.4, {4: 4, 5: 4}
     model = PCTForest(n_trees=1, n_candidates=6, min_leaf=min_leaf, seed=seed, nominal=nominal).fit(X, Y)
-    tree, waiting = model._forest, [(0, draws(seed, 50, 50))]
+    tree, waiting = model._forest, [(0, draws(generator(seed), 50, 50))]
     while waiting:
         node, rows = waiting.pop()
         options = [variance_left(Y[rows], passes) for passes in every_split(X[rows], nominal, min_leaf)]

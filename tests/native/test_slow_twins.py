@@ -12,14 +12,15 @@ from scipy import sparse
 import mekatwin
 from mekatwin_native import J48
 from mekatwin_native.core.inputs import read_training_rows
-from mekatwin_native.core.table import largest_value_up_to, sort_table
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.table import largest_value_up_to, sorted_table
 from mekatwin_native.java.hashing import hash_order
-from mekatwin_native.java.random import draws, shuffle
+from mekatwin_native.java.random import draws, generator, shuffle
 from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.learners.j48.prune import estimated_errors
 from mekatwin_native.methods.mulan.homer.em import em_clusters
 from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
-from mekatwin_native.methods.powerset import random_subsets
+from mekatwin_native.methods.mulan.rakel import random_subsets
 from slow import clustering, java, methods
 from slow.j48 import Tree
 from support.problems import COLUMN_KINDS, Problem, problems, seeded
@@ -37,7 +38,7 @@ def sorted_positions(values):
 
 def shuffled(count, seed):
     items = np.arange(count)
-    shuffle(items, seed)
+    shuffle(items, generator(seed))
     return items.tolist()
 
 
@@ -45,7 +46,7 @@ def test_values_observed_in_java():
     assert sorted_positions([0] * 14) == [0, 9, 10, 11, 8, 7, 6, 5, 1, 12, 2, 4, 3, 13]
     assert sorted_positions([0, 1, 0, 0, 1, 0]) == [0, 3, 2, 5, 4, 1]
     assert [shuffled(6, seed) for seed in (0, 2)] == [[4, 1, 2, 5, 3, 0], [5, 0, 1, 3, 2, 4]]
-    assert np.bincount(draws(1, 8, 8), minlength=8).tolist() == [2, 1, 1, 2, 0, 2, 0, 0]
+    assert np.bincount(draws(generator(1), 8, 8), minlength=8).tolist() == [2, 1, 1, 2, 0, 2, 0, 0]
     assert random_subsets(6, 4, 3, 0).tolist() == [[0, 1, 4], [2, 3, 5], [2, 4, 5], [3, 4, 5]]
     added = {
         (1, 0): 0.75,
@@ -54,7 +55,7 @@ def test_values_observed_in_java():
         (16, 1): 1.4757146318372634,
     }
     for (weight, errors), expected in added.items():
-        assert estimated_errors(J48()._options(), weight, errors) - errors == pytest.approx(
+        assert estimated_errors(J48()._options(smooth=False), weight, errors) - errors == pytest.approx(
             expected, abs=1e-14
         )
 
@@ -70,7 +71,7 @@ def test_sort(values):
 def test_sorted_columns_and_their_largest_values(problem, data):
     X, _, _, _ = problem.build()
     schema, rows = read_training_rows(X, None, "a test")
-    table, X = sort_table(rows, schema.n_values, np.empty((X.shape[0], 0), np.int8)), dense(X)
+    table, X = sorted_table(Store(rows, schema.n_values)), dense(X)
     among = np.random.RandomState(problem.seed).random_sample(len(X)) < 0.6
     for place, column in enumerate(table.sorted.columns):
         entries = slice(*table.sorted.start[place : place + 2])
@@ -85,7 +86,7 @@ def test_sorted_columns_and_their_largest_values(problem, data):
 @given(st.integers(-(2**31), 2**31 - 1), st.integers(1, 2**31 - 1))
 def test_generator(seed, bound):
     random = java.Random(seed)
-    assert draws(seed, bound, 20).tolist() == [random.below(bound) for _ in range(20)]
+    assert draws(generator(seed), bound, 20).tolist() == [random.below(bound) for _ in range(20)]
     assert shuffled(17, seed) == java.shuffled(range(17), seed)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 import mekatwin
-from mekatwin_native.methods.meka.chain import shuffled_chain
+from slow.java import shuffled
 
 
 class MLkNN:
@@ -65,7 +65,7 @@ class ChainOrder(Altered):
     method = "cc"
 
     def alter(self, scores):
-        return scores[:, shuffled_chain(scores.shape[1], self.model.seed)]
+        return scores[:, shuffled(range(scores.shape[1]), self.model.seed)]
 
 
 class LostColumn(Altered):

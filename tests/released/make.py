@@ -15,6 +15,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import mekatwin
 from released import recipes
@@ -75,6 +76,7 @@ def write_run():
 
 
 if __name__ == "__main__":
+    threadpool_limits(1)
     write_problems()
     write_scores_and_models()
     write_run()

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 import mekatwin
 from released import recipes
@@ -26,6 +27,13 @@ MODELS = dict(recipes.models())
 SAME_ARITHMETIC = hashlib.sha256(recipes.arithmetic()).hexdigest() == STORED["arithmetic"].decode()
 USE_SYSTEM_ARITHMETIC = ("fewshot", "FewShot", "adaboost-mh", "AdaBoostMH")
 KEY = ["dataset", "method", "engine", "fold", "repeat", "size"]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """As when the fixtures were made: BLAS adds in another order on several."""
+    with threadpool_limits(1):
+        yield
 
 
 def assert_as_released(scores, key):

@@ -42,19 +42,22 @@ class J48(J48Options, Learner):
     def _check_parameters(self) -> None:
         self._check_tree_options()
 
-    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+    def _options(self, *, smooth: bool) -> Options:
         # J48 holds the confidence, and takes it from 1, in single precision.
         confidence = np.float32(self.confidence)
-        options = Options(
+        return Options(
             confidence=float(confidence),
             z=NormalDist().inv_cdf(float(np.float32(1) - confidence)),
             min_leaf=int(self.min_leaf),
             prune=not self.unpruned,
             collapse=bool(self.collapse),
             subtree_raising=bool(self.subtree_raising),
-            laplace=bool(self.laplace) and not tasks.only_classify,  # J48 chooses a class without smoothing.
+            laplace=bool(self.laplace) and smooth,
             mdl_correction=bool(self.mdl_correction),
         )
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        options = self._options(smooth=not tasks.only_classify)  # J48 chooses a class without smoothing.
         return Trees(train_forest(sorted_table(store, tasks.views.extras), tasks, options), store.rows.width)
 
     def format_trees(self) -> list[str]:

@@ -39,7 +39,7 @@ class _Group(NamedTuple):
 class HOMER(Transformation):
     """Binary relevance down a hierarchy of groups of labels: `mulan.classifier.meta.HOMER`.
 
-    A group's model says whether any of its labels is relevant, and learns from the rows where its parent's is.
+    A group's model says whether any of its labels is relevant. It learns from the rows where its parent is.
 
     Parameters
     ----------
