@@ -68,7 +68,7 @@ def compile_all_but_trees() -> None:
 
 
 def _every_estimator() -> list[Classifier]:
-    names = (getattr(native, name) for name in native.__all__)
+    names = (getattr(native, name) for name in dir(native))
     defaults = [cls() for cls in names if isinstance(cls, type) and issubclass(cls, Classifier)]
     return [*defaults, native.HOMER(clustering="balanced"), native.BaggingML(native.MLkNN())]
 

@@ -30,7 +30,7 @@ class CachedKernel(CPUDispatcher):
         with global_compiler_lock, _collector_paused(), ExitStack() as held:
             self._cache = _Cache(self.py_func)
             with suppress(OSError):  # A folder that cannot be written can still be read.
-                held.enter_context(FileLock(Path(self._cache.cache_path, f"{self.__name__}.lock")))
+                held.enter_context(FileLock(Path(self._cache.cache_path, f"{self.py_func.__name__}.lock")))
             return super().compile(signature)
 
 
@@ -81,7 +81,7 @@ class _Locator(caching.UserProvidedCacheLocator):
 
 
 class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = (_Locator,)
+    _locator_classes: Any = (_Locator,)
 
 
 class _Cache(caching.FunctionCache):

@@ -78,7 +78,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _store(self, X: Any) -> Store:
         # A fit that fails must not leave the last model behind the new columns.
         for name in ("classes_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._schema, rows = read_training_rows(X, self._declared_nominal(), type(self).__name__)
         self.n_features_in_ = rows.width
         if self._schema.names:
