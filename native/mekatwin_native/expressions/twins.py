@@ -153,10 +153,8 @@ def _wrapped(java: JavaClass, inner: Any) -> Any:
     # The twin has this method built in, and takes its learner.
     if not _is_called(java.over, inner.name):
         raise NoTwin(f"{name} over {_short(inner.name)} has no native twin; over {_short(java.over)} it has.")
-    if inner.setters or inner.words:
-        raise NoTwin(
-            f"{_short(java.over)}'s {next(iter([*inner.setters, *inner.words]))} has no native twin."
-        )
+    if settings := [*inner.setters, *inner.words]:
+        raise NoTwin(f"{_short(java.over)}'s {settings[0]} has no native twin.")
     if len(inner.arguments) > 1:
         raise ValueError(f"{_short(java.over)} takes one argument, its classifier.")
     (learner,) = inner.arguments or [Expression(J48)]

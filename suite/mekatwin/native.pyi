@@ -1,0 +1,1 @@
+from mekatwin_native import *  # noqa: F403
