@@ -28,6 +28,7 @@ VECTORS = [
     lambda row: str(list(row)),
     lambda row: repr(row.astype(np.float32)),
     lambda row: json.dumps(row.astype(bool).tolist()),
+    lambda row: " ".join(f"{value:e}" for value in row),
     lambda row: f"tensor({row.astype(float).tolist()})",
     lambda row: f"c{tuple(row.tolist())}",
     *(lambda row, mark=mark: mark.join(map(str, row)) for mark in ("", " ", ",", ", ", "|", ";", "-", "/")),
@@ -36,7 +37,7 @@ LISTS = [list, json.dumps, lambda tags: np.array(tags, dtype=str), lambda tags: 
 SURE_MARKS = ["|", " | ", ";", ", ", "\n", "\t"]
 OTHER_MARKS = [" ", "/", " / ", "+", "&", " & ", "-", "_", "::", "·", "\\"]
 PLAIN_TAGS = ["farm", "mist", "river", "été"]
-ANY_TAGS = [*PLAIN_TAGS, "dark grey", "R&B", "AC/DC", "sci-fi", "New York"]
+ANY_TAGS = [*PLAIN_TAGS, "dark grey", "R&B", "AC/DC", "sci-fi", "New York", "list(a)"]
 CONTAINERS = ["frame", "a.csv", "a.tsv", "a.parquet", "a.xlsx"]
 
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)
@@ -136,6 +137,9 @@ def test_a_vector_gives_a_label_for_each_position():
             "row 1, column 'y': a label is 0/1, -1/+1, yes/no or true/false, not '2'",
         ),
         (["[0 0 ... 1 0]", "[0 1 ... 0 0]"], "not '...'"),
+        (["[0, 2, 1]", "[2, 2, 0]"], "not '2'"),
+        (["[0.1, 0.9]", "[0.7, 0.3]"], "not '0.1'"),
+        (["[T, F, F]", "[F, T, T]"], "not 'T'. For another pair of values, name the relevant one"),
         (["1", "0", "-1"], "row 2, column 'y': a label is 0/1"),
     ],
 )
@@ -189,6 +193,7 @@ def test_a_likely_separator_is_used_and_reported(mark):
     [
         ["New York", "New Delhi", "Paris", "San Diego", "San Jose", "York"],
         ["New York", "New York City", "Paris"],
+        ["Bora Bora", "New York"],
         ["B-LOC", "B-ORG", "B-PER", "I-LOC", "I-ORG", "I-PER"],
     ],
 )
@@ -204,6 +209,7 @@ def test_names_of_several_words_stay_whole(cells):
         ({"y": ["(a, b)", "(a, c)"]}, "half a bracket"),
         ({"y": ["a|b", "unknown"]}, "'unknown' is read as a tag"),
         ({"y": ["a|b", "a|None"]}, "'None' is read as a tag"),
+        ({"y": ["a|b", "b."]}, "'b.' differs from another value by its full stop"),
         ({"y": ["VRAI", "FAUX"]}, "no row has two labels.*--relevant"),
         ({"y": [1, 0, 0, 1], "z": [0, 1, 1, 0]}, "no row has two labels"),
         ({"y": [0] * 4, "z": [0] * 4}, "no row has a label"),
@@ -224,3 +230,7 @@ def test_a_placeholder_is_a_row_without_tags(cell, mark):
 
 def test_a_tag_that_looks_like_a_placeholder_can_be_kept():
     assert read({"y": ["EU|AS", "NA"]}, categorical="y").label_names == ["AS", "EU", "NA"]
+
+
+def test_a_mark_at_the_end_of_a_word_is_part_of_it():
+    assert read({"y": ["c++ java", "java c#", "c#", "c++"]}).label_names == ["c#", "c++", "java"]

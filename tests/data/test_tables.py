@@ -384,3 +384,8 @@ def test_categories_may_hold_digits(cells, write):
 def test_a_wrong_option_is_one_clear_error(option, write):
     with pytest.raises(InputError, match=rf"\A--.*{next(iter(option))} in Python and TOML. cannot be .*\Z"):
         load_dataset(write("a.csv", CLEAN), "tag_*", **option)
+
+
+def test_a_stray_full_stop_is_reported(write):
+    with pytest.warns(UserWarning, match="'Peru.' differs from another value by its full stop"):
+        assert one_column(write, ["Peru", "Peru.", "Peru"]).nominal == {0: 2}

@@ -16,7 +16,7 @@ from mekatwin.data.cells import UNNAMED, Cells, as_text, cell_text
 from mekatwin.data.label_kinds import MISSING, is_flag
 from mekatwin.data.label_sources import from_option
 from mekatwin.data.options import Options
-from mekatwin.data.table import Table, folded, listed, look_up, shown, warn
+from mekatwin.data.table import Table, folded, listed, look_up, shown, warn, warn_of_full_stops
 
 # Among categories, "none" and "-" are likely to mean something.
 _MISSING_NUMBER = rf"{MISSING}|^(none|n\.a\.|[-–—.])$"
@@ -211,6 +211,8 @@ def _categories(text: _Text, *, as_written: bool) -> _Typed:
                 f"in column {shown(text.name)}, {listed(changed)} is read as {meaning}. --categorical keeps "
                 "values as they are written.",
             )
+    if not as_written:
+        warn_of_full_stops(text.cells.origin, text.name, spellings.values())
     codes = look_up(text.codes, [code.get(key, np.nan) for key in keys])
     return _Typed(codes, tuple(spellings[key] for key in code), folds_case=not as_written)
 

@@ -67,7 +67,7 @@ def open_text(path: Path, encoding: str | None = None) -> io.TextIOWrapper:
     # Only whether it decodes counts: the library's statistics are for prose, and misjudge tables.
     decoded = from_bytes(content, threshold=math.inf, cp_isolation=wanted, preemptive_behaviour=False)
     found = min(decoded, key=lambda match: match.encoding == "cp1252", default=None)
-    if found is None or "\0" in str(found)[:100]:
+    if found is None or str(found).count("\0", 0, 100) > 1:
         raise InputError(
             f"{path}: it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Name its encoding "
             "with --encoding, or save it as UTF-8."

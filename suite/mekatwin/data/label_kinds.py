@@ -12,10 +12,18 @@ TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false":
 MISSING = r"(?i)^(|\?|na|#?n/a|<na>|nan|null)$"
 # These separate tags wherever they occur. The last is for <a><b>.
 SEPARATORS = ("|", ";", ",", "\n", "\t", "><")
-# What NumPy, PyTorch and R write around a list's brackets and items.
-WRAPPERS = re.compile(r"\b(?:np\.\w+|array|tensor|list|frozenset|c)(?=\()|,\s*dtype=[^)]*")
 
-_ITEM = re.compile(r"(?:(?<![\w.])[-+−])?[\w.?]+")
+# A quoted text, or what NumPy, PyTorch and R write around a list's brackets and items.
+_WRAPPER = re.compile(
+    r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+    r"|\b(?:np\.\w+|array|tensor|list|frozenset|c)(?=\()|,\s*dtype=[^)]*"
+)
+_ITEM = re.compile(r"(?:(?<![\w.])[-+−])?[\w.?]+(?:(?<=\de)[-+]\d+)?")
+
+
+def unwrapped(text: str) -> str:
+    """array([np.int64(1)], dtype=int) becomes ([(1)])."""
+    return _WRAPPER.sub(r"\1", text) if "(" in text else text
 
 
 def flag_key(text: str) -> str:
@@ -44,19 +52,22 @@ def kind_of(texts: Sequence[str]) -> LabelKind:
 
 def vector_items(text: str) -> list[str]:
     """The cell's values, whatever stands around and between them. 0010 has four."""
-    items = _ITEM.findall(WRAPPERS.sub("", text))
+    items = _ITEM.findall(unwrapped(text))
     return list(items[0]) if len(items) == 1 and re.fullmatch("[01]+", items[0]) else items
 
 
 def _are_vectors(cells: list[list[str]]) -> bool:
     """Two of three signs. Lists of the tags 0 and 1 show only the first, as they never repeat a tag."""
-    flag_like = {item for item in {item for items in cells for item in items} if is_flag(item)}
-    flags = [[item for item in items if item in flag_like] for items in cells]
-    wholly = sum(len(own) == len(items) > 1 for own, items in zip(flags, cells, strict=True))
-    are_mostly_flags = 2 * wholly > len(cells)
-    have_one_length = len({len(items) for items in cells}) == 1
-    repeat_a_flag = any(len(set(own)) < len(own) for own in flags)
-    return are_mostly_flags + have_one_length + repeat_a_flag >= 2
+    items = set().union(*cells)
+    flags = set(filter(is_flag, items))
+    numbers = {item for item in items if re.fullmatch(r"[-+.\d]+", item)}
+    values = items if len(items) == 2 else flags | numbers
+    fractions = {number for number in numbers if re.fullmatch(r"0\.\d*[1-9]\d*", number)}
+    are_mostly_flags = 2 * sum(len(own) > 1 and flags.issuperset(own) for own in cells) > len(cells)
+    have_one_length = len(set(map(len, cells))) == 1
+    odd = [own for own in cells if values.issuperset(own) and len(set(own) - fractions) < len(own)]
+    are_unlike_tags = 5 * len(odd) >= len(cells)
+    return are_mostly_flags + have_one_length + are_unlike_tags >= 2
 
 
 def flag_meanings(uses: Counter[str], relevant: str | None) -> dict[str, int]:
@@ -91,7 +102,9 @@ def separator_of(cells: Sequence[str]) -> tuple[str | None, bool]:
 
 def marks_in(cells: Sequence[str]) -> list[str]:
     """The commonest marks between two words. A space comes last, as it may stand within a tag."""
-    found = Counter(mark.strip() for cell in cells for mark in re.findall(r"(?<=\w)[\W_]+(?=\w)", cell))
+    gaps = [gap for cell in cells for gap in re.findall(r"(?<=\w)[\W_]+(?=\w)", cell)]
+    # A mark with a space on one side only belongs to its word, as in "c++ java".
+    found = Counter(gap.strip() if gap[0].isspace() == gap[-1].isspace() else "" for gap in gaps)
     return sorted((mark or " " for mark, _ in found.most_common(5)), key=str.isspace)
 
 

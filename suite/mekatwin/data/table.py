@@ -2,8 +2,9 @@
 
 import unicodedata
 import warnings
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -115,9 +116,20 @@ def listed(texts: Sequence[str], at_most: int = 6) -> str:
     return ", ".join(map(shown, texts[:at_most])) + rest
 
 
+@lru_cache(maxsize=2**14)
 def folded(text: str) -> str:
     """The same for all ways to type a word: in any letter case, with any spaces, quotes and dashes."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
+
+
+def warn_of_full_stops(origin: str, column: str, values: Collection[str]) -> None:
+    """France and France. are probably one value, but that is for the user to say."""
+    keys = set(map(folded, values))
+    if stopped := [value for value in values if value.endswith(".") and folded(value[:-1]) in keys]:
+        warn(
+            origin,
+            f"in column {shown(column)}, {listed(stopped)} differs from another value by its full stop.",
+        )
 
 
 def check_size(origin: str, rows: int, columns: int, what: str) -> None:

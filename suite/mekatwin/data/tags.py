@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from mekatwin.data.label_kinds import WRAPPERS, marks_in, pieces, separator_of
-from mekatwin.data.table import TextColumn, check_size, folded, listed, shown, warn
+from mekatwin.data.label_kinds import marks_in, pieces, separator_of, unwrapped
+from mekatwin.data.table import TextColumn, check_size, folded, listed, shown, warn, warn_of_full_stops
 from mekatwin.errors import InputError
 
 # As JSON writes a list, or pandas a list, an array, a set or a tuple.
@@ -49,6 +49,8 @@ def read_tags(
             warn(
                 column.table.origin, f"none of its tags, {listed([*own.values()])}, is in the training data."
             )
+        if not as_written:
+            warn_of_full_stops(column.table.origin, column.name, own.values())
         known |= own
         for code in np.argsort(-column.counts, kind="stable"):
             usual.setdefault(folded(column.texts[code]), column.texts[code])
@@ -67,7 +69,7 @@ def read_tags(
 
 
 def _as_list(text: str) -> list[str] | None:
-    if not (written := _LIST.fullmatch(WRAPPERS.sub("", text))):
+    if not (written := _LIST.fullmatch(unwrapped(text))):
         return None
     # An array has no commas, and Python would join ['a' 'b'] into 'ab'.
     items = _ITEM_AND_GAP.sub(lambda item: item[1] + "," * bool(item[2]), written[1] or written[2] or "")
