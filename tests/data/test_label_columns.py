@@ -206,7 +206,8 @@ def test_names_of_several_words_stay_whole(cells):
     ("columns", "message"),
     [
         ({"y": ["a|b", "a/b", "b"]}, "'a/b' looks like several tags"),
-        ({"y": ["(a, b)", "(a, c)"]}, "half a bracket"),
+        ({"y": ["(a, b)", "(a, c)"]}, "looks wrongly cut"),
+        ({"y": [{"a": 1, "b": 0}, {"a": 0, "b": 0}]}, "looks wrongly cut"),
         ({"y": ["a|b", "unknown"]}, "'unknown' is read as a tag"),
         ({"y": ["a|b", "a|None"]}, "'None' is read as a tag"),
         ({"y": ["a|b", "b."]}, "'b.' differs from another value by its full stop"),
@@ -234,3 +235,7 @@ def test_a_tag_that_looks_like_a_placeholder_can_be_kept():
 
 def test_a_mark_at_the_end_of_a_word_is_part_of_it():
     assert read({"y": ["c++ java", "java c#", "c#", "c++"]}).label_names == ["c#", "c++", "java"]
+
+
+def test_tags_that_share_a_number_are_no_vector():
+    assert read({"y": ["a 1|b 1", "a 1|c 2"]}).label_names == ["a 1", "b 1", "c 2"]

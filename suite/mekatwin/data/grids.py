@@ -7,7 +7,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -152,20 +152,23 @@ def _filled(cells: list[str]) -> int:
     return 1 + sum(bool(cell.strip()) for cell in cells[1:])
 
 
+def _label_names(cells: list[str], options: Options) -> set[str]:
+    """The cells that --labels names. Its first two names are enough to tell a header."""
+    words = () if options.label_count() is not None else options.labels[:2]
+    patterns = {*words, *(part for word in words for part in word.split(",")[:2])}
+    return {name for pattern in patterns for name in matching(cells, pattern) if name}
+
+
 def _labelled_header(head: list[Row], options: Options) -> int | None:
     """The fullest row that has the labels' names, if any has."""
-    if not options.labels or options.label_count() is not None:
-        return None
-    word = options.labels[0]
-    patterns = [word, *(part.strip() for part in word.split(",")[:1])]
-    filled = [_filled(cells) for _, cells in head]
-    # Below a full row of three cells or more, the name is a value. Two cells may still be "Date:, today".
-    fullest_above = list(accumulate(filled, max, initial=0))
-    for index in sorted(range(len(head)), key=lambda index: -filled[index]):
-        could_be = filled[index] > fullest_above[index] or filled[index] == fullest_above[index] == 2
-        if could_be and filled[index] > 1 and any(matching(head[index][1], pattern) for pattern in patterns):
-            return index
-    return None
+    found, fullest = None, 1
+    for index, (_, cells) in enumerate(head):
+        filled = _filled(cells)
+        # Below a full row of three cells or more, the name is a value. Two cells may still be "Date:, today".
+        if (filled > fullest or (filled == fullest == 2 and found is None)) and _label_names(cells, options):
+            found = index
+        fullest = max(fullest, filled)
+    return found
 
 
 def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
@@ -184,14 +187,11 @@ def _looks_like_data(names: list[str], below: list[list[str]], options: Options)
     """Whether the row that is taken for the header is like the rows below it."""
     columns = zip(names, zip_longest(*(row for row in below if row != names), fillvalue=""), strict=False)
     filled = {name: cells for name, cells in columns if not re.match(MISSING, name)}
-    count = options.label_count()
-    named = (
-        [] if count else [n for word in options.labels for p in word.split(",") for n in matching(names, p)]
-    )
+    named = _label_names(names, options)
     # pandas numbers columns that have no names.
-    if named[1:] or (len(filled) > 2 and [*filter(None, names)] == [*map(str, range(len(filled)))]):
+    if len(named) > 1 or (len(filled) > 2 and [*filter(None, names)] == [*map(str, range(len(filled)))]):
         return False
-    if count and any(_VALUE.fullmatch(name) and is_flag(name) for name in filled):
+    if options.label_count() and any(_VALUE.fullmatch(name) and is_flag(name) for name in filled):
         return True
     for name, cells in filled.items():
         values = [cell for cell in map(str.strip, cells) if not re.match(MISSING, cell)]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from mekatwin.data.files import open_text
 from mekatwin.data.table import LabelChoice, Table, check_size, shown, side_by_side, warn
@@ -48,7 +48,6 @@ def read_libsvm(paths: Sequence[Path], label_count: int | None, encoding: str | 
     if not labels:
         raise InputError(f"{origin}: no row has a label. A row is like `0,3 1:0.5 7:1`.")
     check_size(origin, 1, width, "features")
-    position = {label: column for column, label in enumerate(labels)}
     label_names = list(map(str, labels))
     names = label_names + [f"x{index}" for index in range(first_feature, width)]
 
@@ -56,9 +55,7 @@ def read_libsvm(paths: Sequence[Path], label_count: int | None, encoding: str | 
     for file in files:
         rows = len(file.places)
         check_size(str(file.path), rows, len(labels), "labels")
-        relevant = np.zeros((rows, len(labels)), dtype=np.int8)
-        for row, labelset in enumerate(file.labelsets):
-            relevant[row, [position[int(label)] for label in labelset]] = 1
+        relevant = MultiLabelBinarizer(classes=labels, sparse_output=True).fit_transform(file.labelsets)
         file.features.resize(rows, width)
         tables.append(
             Table(

@@ -14,6 +14,7 @@ from mekatwin.errors import InputError
 # As JSON writes a list, or pandas a list, an array, a set or a tuple.
 _LIST = re.compile(r"""\(?[\[{](.*)[\]}]\)?|(?:set)?\((|(?:\(?['"]|\d+,).*)\)""", re.DOTALL)
 _ITEM_AND_GAP = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d++)(\s++(?=['"\d]))?""")
+_PAIR = re.compile(r"""['"].*['"] ?:""")
 _NO_TAGS = re.compile(
     r"[(\[<]?(\?+|[-–—.]+|n[./]?a\.?|#n/a|n\.d\.|nan|null|nil|none|\\n|character\(0\)|un(tagged|labell?ed)"
     r"|not (available|applicable)|no[ _-]?(genre|tag|label|categor|topic|keyword|data)\w*( \w+)?)[)\]>]?"
@@ -135,8 +136,8 @@ def _check_labelled(column: TextColumn, cells: dict[str, list[str]], is_test: bo
 def _check_cuts(column: TextColumn, separator: str, tags: dict[str, str], trained: dict[str, str]) -> None:
     """A tag may hold a comma or a space, but one that is made wholly of other tags may be a list."""
     origin, about = column.table.origin, f"column {shown(column.name)}"
-    if torn := [tag for tag in tags.values() if tag.count("(") != tag.count(")")]:
-        warn(origin, f"in {about}, the tag {shown(torn[0])} has half a bracket. Check --tag-separator.")
+    if torn := [tag for tag in tags.values() if tag.count("(") != tag.count(")") or _PAIR.match(tag)]:
+        warn(origin, f"in {about}, the tag {shown(torn[0])} looks wrongly cut. Check --tag-separator.")
     every = tags.keys() | trained.keys()
     parts = {key: {part.strip() for part in re.split("[|;,]", key)} - {""} for key in every}
     uses = Counter(part for own in parts.values() for part in own)
