@@ -26,7 +26,9 @@ def test_describe_puts_the_papers_row_beside_the_files(command, server):
 def test_describe_says_how_a_file_was_read(write):
     words = ["describe", write("films.csv", FILMS), "--labels", "genres", "--categorical", "pays"]
     script = "from mekatwin.cli import main; main()"
-    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-Xutf8", "-c", script, *words], capture_output=True, encoding="utf-8", check=True
+    )
     assert "Labels from: the tags in column 'genres'" in done.stdout
     assert "Read as:     tags in column 'genres', separated by '|'" in done.stdout
     assert "First row:   'comedy|sci fi' -> 'comedy', 'sci fi'" in done.stdout

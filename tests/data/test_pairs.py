@@ -97,8 +97,10 @@ def labelled(write, name, cells):
     ],
 )
 def test_a_fault_of_the_test_file_is_blamed_on_it(train, test, message, write):
-    with pytest.raises(InputError, match=rf"^[^ ]*test\.csv.*{message}"):
-        load_pair(labelled(write, "train.csv", train), labelled(write, "test.csv", test), "y")
+    train, test = labelled(write, "train.csv", train), labelled(write, "test.csv", test)
+    with pytest.raises(InputError, match=message) as refusal:
+        load_pair(train, test, "y")
+    assert str(refusal.value).startswith(str(test))
 
 
 def test_a_libsvm_label_past_the_count_is_blamed_on_its_file(write):

@@ -162,7 +162,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(sample, edits, fold
     for place, removed, added in edits[:3]:
         start = len(text) - place % (len(text) + 1)
         text = text[:start] + added + text[start + removed :]
-    (folder / name).write_text(text)
+    (folder / name).write_bytes(text.encode())
     try:
         dataset = load_dataset(folder / name, labels)
     except InputError as error:
