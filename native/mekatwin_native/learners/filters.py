@@ -1,0 +1,128 @@
+"""The filters of `weka.filters.unsupervised.attribute` that make all columns numeric and complete.
+
+They run in this order: `ReplaceMissingValues`, `RemoveUseless`, `NominalToBinary`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.core.rows import Rows, count_rows
+from mekatwin_native.java.tolerance import exceeds
+from mekatwin_native.learners.by_column import read_column
+
+ITS_VALUE = -1
+# `RemoveUseless` drops a nominal column in which nearly every row has a value of its own.
+_MOST_DISTINCT_PERCENT = 99.0
+
+
+class Encoding(NamedTuple):
+    """For each predictor, which is a column that the filters put out, how it is made."""
+
+    column: np.ndarray
+    code: np.ndarray
+    """The predictor is 1 where the column has this code and else 0; or the column itself, if `ITS_VALUE`."""
+    stand_in: np.ndarray
+    """What the column's missing values count as."""
+
+
+def find_encoding(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> Encoding:
+    """A nominal column of more than two values gives a predictor for each, whether it occurs or not."""
+    stand_ins, is_useful = _survey(columns, n_values, weights)
+    is_spread = n_values > 2
+    n_predictors = is_useful * np.where(is_spread, n_values, 1)
+    column = np.repeat(np.arange(len(n_values)), n_predictors)
+    place = np.arange(len(column)) - (np.cumsum(n_predictors) - n_predictors)[column]
+    return Encoding(column, np.where(is_spread[column], place, ITS_VALUE), stand_ins[column])
+
+
+@kernel
+def encode(encoding: Encoding, columns: Rows, predictors: np.ndarray) -> None:
+    """Write each predictor's values into a row of `predictors`."""
+    for predictor in range(len(predictors)):
+        read_predictor(encoding, predictor, columns, predictors[predictor])
+
+
+@inner_step
+def read_predictor(encoding: Encoding, predictor: int, columns: Rows, values: np.ndarray) -> None:
+    read_column(columns, encoding.column[predictor], values)
+    _replace_missing(values, encoding.stand_in[predictor])
+    code = encoding.code[predictor]
+    if code != ITS_VALUE:
+        for row in range(len(values)):
+            values[row] = values[row] == code
+
+
+@kernel
+def _survey(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's stand-in for missing values, and whether the column is kept."""
+    stand_ins, is_useful = np.empty(count_rows(columns)), np.empty(count_rows(columns), np.bool_)
+    values, total_weight = np.empty(columns.width), 0.0
+    for weight in weights:
+        total_weight += weight
+    for column in range(count_rows(columns)):
+        read_column(columns, column, values)
+        if n_values[column]:
+            counts = np.empty(n_values[column])
+            stand_ins[column] = _mode(values, weights, total_weight, counts)
+            _replace_missing(values, stand_ins[column])
+            is_useful[column] = _has_useful_codes(values, counts)
+        else:
+            stand_ins[column] = _mean(values, weights, total_weight)
+            _replace_missing(values, stand_ins[column])
+            is_useful[column] = _varies(values)
+    return stand_ins, is_useful
+
+
+@inner_step
+def _mean(values: np.ndarray, weights: np.ndarray, total_weight: float) -> float:
+    """The known rows' weight is what the missing ones leave of the total."""
+    total, known_weight = 0.0, total_weight
+    for row in range(len(values)):
+        if np.isnan(values[row]):
+            known_weight -= weights[row]
+        else:
+            total += weights[row] * values[row]
+    return total / known_weight if exceeds(known_weight, 0.0) else 0.0
+
+
+@inner_step
+def _mode(codes: np.ndarray, weights: np.ndarray, total_weight: float, counts: np.ndarray) -> int:
+    """Code 0 starts with all the weight, and every row takes its own away: the rounding decides ties."""
+    counts[:] = 0.0
+    counts[0] = total_weight
+    for row in range(len(codes)):
+        if not np.isnan(codes[row]):
+            counts[int(codes[row])] += weights[row]
+        counts[0] -= weights[row]
+    mode = 0
+    for code in range(len(counts)):
+        if counts[code] > counts[mode]:
+            mode = code
+    return mode
+
+
+@inner_step
+def _replace_missing(values: np.ndarray, stand_in: float) -> None:
+    for row in range(len(values)):
+        values[row] = stand_in if np.isnan(values[row]) else values[row]
+
+
+@inner_step
+def _varies(values: np.ndarray) -> bool:
+    """`Instances.attributeStats` tells values apart by their bits, so -0.0 is not 0.0."""
+    for value in values:  # noqa: SIM110 - Numba compiles no generator.
+        if value != values[0] or np.signbit(value) != np.signbit(values[0]):
+            return True
+    return False
+
+
+@inner_step
+def _has_useful_codes(codes: np.ndarray, seen: np.ndarray) -> bool:
+    seen[:] = 0.0
+    n_distinct = 0
+    for code in codes:
+        n_distinct += not seen[int(code)]
+        seen[int(code)] = 1.0
+    return n_distinct > 1 and n_distinct / len(codes) * 100.0 <= _MOST_DISTINCT_PERCENT

@@ -1,0 +1,1 @@
+"""Weka's logistic regression: its loss, and the optimiser whose path decides where it stops."""

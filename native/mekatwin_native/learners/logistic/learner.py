@@ -1,0 +1,73 @@
+"""Weka's logistic regression as a learner."""
+
+from math import inf
+from numbers import Real
+
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.parameters import switch, whole_number
+from mekatwin_native.core.simple import Examples, SimpleLearner
+from mekatwin_native.learners.logistic.bfgs import UNTIL_CONVERGED
+from mekatwin_native.learners.logistic.model import LogisticModel, Options, train
+
+
+@documented()
+@estimator
+class Logistic(SimpleLearner):
+    """Multinomial logistic regression, the twin of `weka.classifiers.functions.Logistic`.
+
+    A missing value counts as its column's mean, or its most frequent value if the column is nominal. Columns
+    that are constant in training are dropped, and a nominal one becomes a 0/1 column for each value.
+
+    Parameters
+    ----------
+    ridge : float, default 1e-8
+        The weight of the squared coefficients in the loss (Weka's `-R`). The default hardly restrains them,
+        so on few rows most probabilities are close to 0 or 1.
+    max_iterations : int, default -1
+        The most steps that the optimiser takes, or -1 to go on until it converges (`-M`).
+    standardize : bool, default True
+        Whether the ridge applies to columns scaled to mean 0 and deviation 1. False is Weka's `-S`.
+    {nominal}
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the columns of `predict_proba`.
+
+    Notes
+    -----
+    There is a coefficient for each varying column and each class but one. Time and memory grow with the
+    square of their number, and more than 30,000 are refused.
+
+    Weka refuses rows whose weights add up to 1 or less; here they are scaled to a mean of 1. Where Weka's
+    optimiser throws, this one keeps the coefficients that it has reached.
+
+    Examples
+    --------
+    >>> from mekatwin.native import Logistic
+    >>> model = Logistic(ridge=1.0).fit([[1.0], [2.0], [4.0], [6.0]], ["low", "low", "high", "high"])
+    >>> model.predict([[1.5], [5.0]]).tolist()
+    ['low', 'high']
+    """
+
+    ridge: float = 1e-8
+    max_iterations: int = UNTIL_CONVERGED
+    standardize: bool = True
+
+    @property
+    def tolerance(self) -> float:
+        """How far a score may lie from Java's. The optimiser's path magnifies the last bits of exp and log."""
+        return 1e-6
+
+    def _check_parameters(self) -> None:
+        self._options()
+
+    def _options(self) -> Options:
+        if isinstance(self.ridge, bool) or not (isinstance(self.ridge, Real) and 0 <= self.ridge < inf):
+            raise ValueError(f"ridge must be a finite number, 0 or more, not {self.ridge!r}.")
+        max_iterations = whole_number("max_iterations", self.max_iterations, least=UNTIL_CONVERGED)
+        return Options(float(self.ridge), max_iterations, switch("standardize", self.standardize))
+
+    def fit_one(self, examples: Examples) -> LogisticModel:
+        return train(examples, self._options())

@@ -1,0 +1,1 @@
+"""Weka's naive Bayes: estimating each column's distribution in each class, and multiplying them."""

@@ -1,0 +1,153 @@
+"""A bare Weka learner on weighted rows, and single-label problems on which to compare a twin with it."""
+
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+from hypothesis import strategies as st
+from scipy import sparse
+
+from support.java import in_java
+from support.problems import COLUMN_KINDS, Problem
+
+NAIVE_BAYES = "weka.classifiers.bayes.NaiveBayes"
+LOGISTIC = "weka.classifiers.functions.Logistic"
+
+
+class Case(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    n_classes: int
+    weights: np.ndarray
+    X_test: np.ndarray
+    nominal: dict
+
+
+_ = np.nan
+SMALL = Case(
+    X=np.array([[0.3, 2, 0], [1.9, 0, 5], [_, 1, 0], [0.7, _, 2], [2.4, 2, 0], [1.1, 0, _], [0.3, 2, 1]]),
+    y=np.array([0, 1, 2, 0, 1, 1, 2]),
+    n_classes=3,
+    weights=np.array([1, 2, 1, 0.5, 1, 1, 3]),
+    X_test=np.array([[0.5, 2, 0], [_, 1, 3], [1.2, _, 1]]),
+    nominal={1: 3},
+)
+
+
+def _first_rows(count):
+    return SMALL._replace(X=SMALL.X[:count], y=SMALL.y[:count], weights=SMALL.weights[:count])
+
+
+def _with_columns(columns, nominal):
+    return SMALL._replace(X=SMALL.X[:, columns], X_test=SMALL.X_test[:, columns], nominal=nominal)
+
+
+EDGE_CASES = {
+    "no rows": _first_rows(0),
+    "one row": _first_rows(1),
+    "two rows": _first_rows(2),
+    "no columns": _with_columns([], {}),
+    "repeated columns": _with_columns([0, 0, 1, 1], {2: 3, 3: 3}),
+    "constant columns": SMALL._replace(X=np.ones_like(SMALL.X)),
+    "nothing known": SMALL._replace(X=np.full_like(SMALL.X, np.nan)),
+    "a code for each row": SMALL._replace(X=np.arange(7.0).repeat(3).reshape(7, 3), nominal={1: 9}),
+    "one class": SMALL._replace(y=np.ones_like(SMALL.y)),
+    "absent classes": SMALL._replace(y=SMALL.y * 4 + 1, n_classes=12),
+    "no weight": SMALL._replace(weights=np.zeros_like(SMALL.weights)),
+}
+
+
+def cases(most_rows=64, n_test=20):
+    problems = st.builds(
+        Problem,
+        seed=st.integers(0, 2**31),
+        n_rows=st.sampled_from([count for count in (16, 64, 8, 32, 5, 3, 2) if count <= most_rows]),
+        n_labels=st.integers(1, 3),
+        columns=st.lists(st.sampled_from(COLUMN_KINDS), min_size=1, max_size=8).map(tuple),
+        missing=st.sampled_from((0.0, 0.1, 0.35)),
+        duplicates=st.booleans(),
+        n_test=st.just(n_test),
+    )
+    return st.builds(single_label, problems, st.sampled_from((None, (1, 2, 5), (0.3, 1.0, 2.7), (0, 1, 2))))
+
+
+def single_label(problem, weights=None):
+    """A Problem's labelsets as classes, some of which may have no row. Weights are drawn from `weights`."""
+    X, Y, X_test, nominal = problem.build()
+    drawn = np.random.RandomState(problem.seed).choice(weights or (1,), len(Y)).astype(float)
+    return Case(X, Y @ 2 ** np.arange(Y.shape[1]), 2 ** Y.shape[1], drawn, X_test, nominal)
+
+
+def twin_distributions(learner, case, is_sparse=False):
+    """What a native learner answers, asked as a method asks: there may be no rows, or none of a class."""
+    from mekatwin_native.core.simple import Examples
+
+    n_values = np.array([case.nominal.get(column, 0) for column in range(case.X.shape[1])], np.int64)
+    examples = Examples(
+        _rows(case.X, is_sparse), n_values, case.y.astype(np.int32), case.n_classes, case.weights
+    )
+    return learner.fit_one(examples).distributions(_rows(case.X_test, is_sparse))
+
+
+def _rows(X, is_sparse):
+    from mekatwin_native.core.rows import Rows
+
+    if is_sparse:
+        X = sparse.csr_array(X)
+        return Rows(X.indptr.astype(np.int64), X.indices.astype(np.int32), X.data, X.shape[1], False)
+    return Rows(np.arange(len(X) + 1) * X.shape[1], np.empty(0, np.int32), X.flatten(), X.shape[1], True)
+
+
+def twin_on_javas_exp_and_log(learner, case):
+    """The twin's kernels as plain Python in the JVM's process, calling `Math.exp` and `Math.log`."""
+    folders = [str(Path(folder).absolute()) for folder in sys.path]
+    return in_java(_on_javas_exp_and_log, folders, type(learner).__name__, learner.get_params(), tuple(case))
+
+
+def _on_javas_exp_and_log(folders, name, parameters, case):
+    from jpype import JClass
+
+    sys.path += [folder for folder in folders if folder not in sys.path]
+    import mekatwin_native
+
+    learner, Math = getattr(mekatwin_native, name)(**parameters), JClass("java.lang.Math")
+    javas = SimpleNamespace(exp=lambda x: float(Math.exp(float(x))), log=lambda x: float(Math.log(float(x))))
+    for module_name, module in list(sys.modules.items()):
+        if module_name.startswith("mekatwin_native."):
+            for key, value in list(vars(module).items()):
+                vars(module)[key] = javas if key == "math" else getattr(value, "py_func", value)
+    with np.errstate(all="ignore"):
+        return twin_distributions(learner, Case(*case))
+
+
+def weka_distributions(command, case):
+    """What a learner, given as its class and options, answers for the test rows."""
+    return in_java(_weka_distributions, command, *case)
+
+
+def _weka_distributions(command, X, y, n_classes, weights, X_test, nominal):
+    from jpype import JArray, JClass, JDouble
+
+    Attribute, List = JClass("weka.core.Attribute"), JClass("java.util.ArrayList")
+    counts = [nominal.get(column) for column in range(X.shape[1])] + [n_classes]
+    attributes = [
+        Attribute(f"x{column}", List([str(code) for code in range(count)]))
+        if count
+        else Attribute(f"x{column}")
+        for column, count in enumerate(counts)
+    ]
+
+    def instances(rows, classes, weights):
+        data = JClass("weka.core.Instances")("rows", List(attributes), len(rows))
+        data.setClassIndex(X.shape[1])
+        for row, weight in zip(np.column_stack([rows, classes]), weights, strict=True):
+            data.add(JClass("weka.core.DenseInstance")(float(weight), JArray(JDouble)(row.copy())))
+        return data
+
+    name, *options = command.split()
+    learner = JClass("weka.classifiers.AbstractClassifier").forName(name, options)
+    learner.buildClassifier(instances(X, y, weights))
+    test = instances(X_test, np.zeros(len(X_test)), np.ones(len(X_test)))
+    return np.array([np.array(learner.distributionForInstance(row)) for row in test])
