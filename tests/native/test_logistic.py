@@ -17,7 +17,7 @@ from support.learners import (
     Case,
     cases,
     twin_distributions,
-    twin_on_javas_exp_and_log,
+    on_javas_exp_and_log,
     weka_distributions,
 )
 from support.problems import Problem, seeded
@@ -58,7 +58,7 @@ def test_the_frozen_scores_are_wekas():
 @given(case=cases(most_rows=16, n_test=4), options=st.sampled_from(list(OPTIONS)))
 def test_only_the_last_bits_of_exp_and_log_part_it_from_weka(case, options):
     assume(weka_takes(case))
-    scores = twin_on_javas_exp_and_log(native.Logistic(**OPTIONS[options]), case)
+    scores = on_javas_exp_and_log(twin_distributions, native.Logistic(**OPTIONS[options]), case)
     assert_array_equal(scores, weka_distributions(f"{LOGISTIC} {options}", case))
 
 
@@ -117,7 +117,7 @@ def test_values_too_large_for_weka_leave_the_prior():
 
 def test_too_many_coefficients_are_refused():
     with pytest.raises(ValueError, match="at most 30,000 coefficients, and 200 classes with 200 varying"):
-        native.Logistic().fit(np.eye(200), np.arange(200))
+        native.Logistic().fit(np.tile(np.eye(200), (2, 1)), np.arange(400) % 200)
 
 
 @pytest.mark.parametrize(

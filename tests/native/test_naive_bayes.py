@@ -8,6 +8,7 @@ from scipy.special import ndtr
 
 import mekatwin_bridge as bridge
 import mekatwin_native as native
+from mekatwin_native.core.simple import SimpleLearner
 from mekatwin_native.java.normal import normal_integral
 from slow import naive_bayes as slow
 from support.learners import (
@@ -17,10 +18,10 @@ from support.learners import (
     Case,
     cases,
     twin_distributions,
-    twin_on_javas_exp_and_log,
+    on_javas_exp_and_log,
     weka_distributions,
 )
-from support.problems import Problem, seeded
+from support.problems import COLUMN_KINDS, Problem, seeded
 
 FROZEN = [
     [0.48294147082123917, 0.0017631873272847757, 0.5152953418514762],
@@ -52,7 +53,7 @@ def test_agrees_with_weka_on_any_rows_in_either_storage(case):
 @seeded(15)
 @given(case=cases(n_test=6))
 def test_only_the_last_bit_of_exp_parts_it_from_weka(case):
-    scores = twin_on_javas_exp_and_log(native.NaiveBayes(), case)
+    scores = on_javas_exp_and_log(twin_distributions, native.NaiveBayes(), case)
     assert_array_equal(scores, weka_distributions(NAIVE_BAYES, case))
 
 
@@ -112,3 +113,17 @@ def test_methods_agree_over_it_even_where_it_overflows(method, columns):
     java = bridge.Meka(command=text, nominal=nominal).fit(X, Y).predict_proba(X_test)
     scores = native.from_java(text).set_params(nominal=nominal).fit(X, Y).predict_proba(X_test)
     assert_allclose(scores, java, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_shared_sorts_change_no_model(is_sparse):
+    class Unshared(native.NaiveBayes):
+        fit_many = SimpleLearner.fit_many
+
+    X, Y, X_test, nominal = Problem(4, 40, 4, COLUMN_KINDS, 0.1, is_sparse=is_sparse).build()
+    for member in native.BinaryRelevance, native.ClassifierChain:
+        shared, unshared = (
+            native.BaggingML(estimator=member(learner), nominal=nominal).fit(X, Y).predict_proba(X_test)
+            for learner in (native.NaiveBayes(), Unshared())
+        )
+        assert_array_equal(shared, unshared)

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import cloudpickle
 import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
@@ -100,26 +101,24 @@ def _rows(X, is_sparse):
     return Rows(np.arange(len(X) + 1) * X.shape[1], np.empty(0, np.int32), X.flatten(), X.shape[1], True)
 
 
-def twin_on_javas_exp_and_log(learner, case):
-    """The twin's kernels as plain Python in the JVM's process, calling `Math.exp` and `Math.log`."""
+def on_javas_exp_and_log(function, *arguments):
+    """Call a function in the JVM's process, where the learners' kernels run as Python on `Math.exp` and `log`."""
     folders = [str(Path(folder).absolute()) for folder in sys.path]
-    return in_java(_on_javas_exp_and_log, folders, type(learner).__name__, learner.get_params(), tuple(case))
+    return in_java(_on_javas_exp_and_log, folders, cloudpickle.dumps((function, arguments)))
 
 
-def _on_javas_exp_and_log(folders, name, parameters, case):
+def _on_javas_exp_and_log(folders, call):
     from jpype import JClass
 
     sys.path += [folder for folder in folders if folder not in sys.path]
-    import mekatwin_native
-
-    learner, Math = getattr(mekatwin_native, name)(**parameters), JClass("java.lang.Math")
+    (function, arguments), Math = cloudpickle.loads(call), JClass("java.lang.Math")
     javas = SimpleNamespace(exp=lambda x: float(Math.exp(float(x))), log=lambda x: float(Math.log(float(x))))
-    for module_name, module in list(sys.modules.items()):
-        if module_name.startswith("mekatwin_native."):
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("mekatwin_native.learners.", "mekatwin_native.java.normal")) and "j48" not in name:
             for key, value in list(vars(module).items()):
                 vars(module)[key] = javas if key == "math" else getattr(value, "py_func", value)
     with np.errstate(all="ignore"):
-        return twin_distributions(learner, Case(*case))
+        return function(*arguments)
 
 
 def weka_distributions(command, case):
