@@ -2,9 +2,10 @@
 
 python scripts/sweep_learners.py [--repeats N] [--learners a,b] [--data a,b] [--methods a,b]
 
-Needs the `test` extra and the five corpora. A cell beyond its learner's tolerance is run twice more. It counts
-as "Javas differ" if a second JVM, with other routines for exp and log, also gives other scores; else as "last
-bit" if the twin equals Java once it calls Java's exp and log; else as "different", and the exit code is 1.
+Needs the `test` extra and the five corpora. A cell beyond its learner's tolerance is run twice more. It
+counts as "Javas differ" if a second JVM, with other routines for exp and log, also gives other scores; else
+as "last bit" if the twin equals Java once it calls Java's exp and log; else as "different", and the exit
+code is 1.
 """
 
 import argparse
@@ -76,7 +77,7 @@ def samples(name: str, repeats: int) -> Iterator[Sample]:
 
 def is_too_slow(learner: str, method: str, sample: Sample) -> bool:
     n_classes = {"LC": len(np.unique(sample.Y, axis=0)), "RAkEL": len(np.unique(sample.Y[:, :3], axis=0))}
-    n_columns = np.count_nonzero(abs(sample.X).sum(axis=0))
+    n_columns = int(np.count_nonzero(abs(sample.X).sum(axis=0)))
     return learner == "Logistic" and (n_classes.get(method, 2) - 1) * n_columns > MOST_COEFFICIENTS
 
 

@@ -4,6 +4,8 @@ from .expressions.twins import Twin as Twin
 from .expressions.twins import from_java as from_java
 from .expressions.twins import list_twins as list_twins
 from .learners.j48.learner import J48 as J48
+from .learners.logistic.learner import Logistic as Logistic
+from .learners.naive_bayes.learner import NaiveBayes as NaiveBayes
 from .methods.meka.binary_relevance import BinaryRelevance as BinaryRelevance
 from .methods.meka.chain import ClassifierChain as ClassifierChain
 from .methods.meka.ensembles import BaggingML as BaggingML

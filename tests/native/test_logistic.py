@@ -16,8 +16,8 @@ from support.learners import (
     SMALL,
     Case,
     cases,
-    twin_distributions,
     on_javas_exp_and_log,
+    twin_distributions,
     weka_distributions,
 )
 from support.problems import Problem, seeded

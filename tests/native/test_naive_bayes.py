@@ -17,8 +17,8 @@ from support.learners import (
     SMALL,
     Case,
     cases,
-    twin_distributions,
     on_javas_exp_and_log,
+    twin_distributions,
     weka_distributions,
 )
 from support.problems import COLUMN_KINDS, Problem, seeded
@@ -103,16 +103,27 @@ def test_a_row_scores_alike_in_any_block_and_beside_any_other(is_sparse):
     assert_array_equal(twin(case, is_sparse)[::-1], twin(case._replace(X_test=X_test[::-1])))
 
 
-@pytest.mark.parametrize("method", ["BR", "CC", "LC", "meta.BaggingML -W meka.classifiers.multilabel.CC --"])
 @pytest.mark.parametrize(
-    "columns", [("continuous", "nominal", "signed"), ("word",) * 400], ids=["mixed", "words"]
+    "text",
+    [
+        f"meka.classifiers.multilabel.BR -W {NAIVE_BAYES}",
+        f"meka.classifiers.multilabel.LC -W {NAIVE_BAYES}",
+        f"meka.classifiers.multilabel.meta.BaggingML -W meka.classifiers.multilabel.CC -- -W {NAIVE_BAYES}",
+        "mulan.CalibratedLabelRanking(NaiveBayes())",
+        "mulan.RAkEL(LabelPowerset(NaiveBayes()), 4, 3)",
+        "mulan.HOMER(BinaryRelevance(NaiveBayes()), 2, HierarchyBuilder.Method.Clustering)",
+    ],
 )
-def test_methods_agree_over_it_even_where_it_overflows(method, columns):
-    X, Y, X_test, nominal = Problem(5, 12, 4, columns, is_sparse=True, n_test=10).build()
-    text = f"meka.classifiers.multilabel.{method} -W {NAIVE_BAYES}"
-    java = bridge.Meka(command=text, nominal=nominal).fit(X, Y).predict_proba(X_test)
-    scores = native.from_java(text).set_params(nominal=nominal).fit(X, Y).predict_proba(X_test)
-    assert_allclose(scores, java, rtol=0, atol=1e-9)
+@pytest.mark.parametrize("n_constant", [0, 157, 400], ids=["finite", "some classes overflow", "all overflow"])
+def test_methods_agree_over_it_even_where_it_overflows(text, n_constant):
+    X, Y, X_test, nominal = Problem(5, 24, 4, ("continuous", "nominal", "signed", "continuous")).build()
+    X, X_test = (np.pad(rows, [(0, 0), (0, n_constant)]) for rows in (X, X_test))
+    java = bridge.Mulan(learner=text) if text.startswith("mulan") else bridge.Meka(command=text)
+    theirs, ours = (
+        model.set_params(nominal=nominal).fit(X, Y).predict_proba(X_test)
+        for model in (java, native.from_java(text))
+    )
+    assert_allclose(ours, theirs, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])

@@ -102,7 +102,7 @@ def _rows(X, is_sparse):
 
 
 def on_javas_exp_and_log(function, *arguments):
-    """Call a function in the JVM's process, where the learners' kernels run as Python on `Math.exp` and `log`."""
+    """Call a function in the JVM's process, where learners' kernels run as Python on Java's exp and log."""
     folders = [str(Path(folder).absolute()) for folder in sys.path]
     return in_java(_on_javas_exp_and_log, folders, cloudpickle.dumps((function, arguments)))
 
@@ -114,7 +114,10 @@ def _on_javas_exp_and_log(folders, call):
     (function, arguments), Math = cloudpickle.loads(call), JClass("java.lang.Math")
     javas = SimpleNamespace(exp=lambda x: float(Math.exp(float(x))), log=lambda x: float(Math.log(float(x))))
     for name, module in list(sys.modules.items()):
-        if name.startswith(("mekatwin_native.learners.", "mekatwin_native.java.normal")) and "j48" not in name:
+        if (
+            name.startswith(("mekatwin_native.learners.", "mekatwin_native.java.normal"))
+            and "j48" not in name
+        ):
             for key, value in list(vars(module).items()):
                 vars(module)[key] = javas if key == "math" else getattr(value, "py_func", value)
     with np.errstate(all="ignore"):

@@ -71,6 +71,24 @@ LEARNERS = (
             "useMDLcorrection": "mdl_correction",
         },
     ),
+    JavaClass(
+        WEKA + "bayes.NaiveBayes",
+        "NaiveBayes",
+        options={"-O": Option(None), **_COMMON},  # -O prints the model in an older layout.
+        lacking={"-K": "kernel density estimates", "-D": "supervised discretisation"},
+    ),
+    JavaClass(
+        WEKA + "functions.Logistic",
+        "Logistic",
+        options={
+            "-R": Option("ridge", number),
+            "-M": Option("max_iterations", integer),
+            "-S": Option("standardize", value=False),
+            **_COMMON,
+        },
+        lacking={"-C": "conjugate gradients"},
+        setters={"ridge": "ridge", "maxIts": "max_iterations"},
+    ),
 )
 
 MEKA_METHODS = (

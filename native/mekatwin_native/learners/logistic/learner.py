@@ -57,7 +57,7 @@ class Logistic(SimpleLearner):
 
     @property
     def tolerance(self) -> float:
-        """How far a score may lie from Java's. The optimiser's path magnifies the last bits of exp and log."""
+        """How far a score may lie from Java's. The optimiser magnifies the last bits of exp and log."""
         return 1e-6
 
     def _check_parameters(self) -> None:
