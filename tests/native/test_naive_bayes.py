@@ -114,7 +114,7 @@ def test_a_row_scores_alike_in_any_block_and_beside_any_other(is_sparse):
         "mulan.HOMER(BinaryRelevance(NaiveBayes()), 2, HierarchyBuilder.Method.Clustering)",
     ],
 )
-@pytest.mark.parametrize("n_constant", [0, 157, 400], ids=["finite", "some classes overflow", "all overflow"])
+@pytest.mark.parametrize("n_constant", [0, 155, 156, 400], ids=["finite", "the sum", "some classes", "all"])
 def test_methods_agree_over_it_even_where_it_overflows(text, n_constant):
     X, Y, X_test, nominal = Problem(5, 24, 4, ("continuous", "nominal", "signed", "continuous")).build()
     X, X_test = (np.pad(rows, [(0, 0), (0, n_constant)]) for rows in (X, X_test))

@@ -47,9 +47,11 @@ class NaiveBayes(SimpleLearner):
 
     Notes
     -----
-    Probabilities are NaN where Weka's are. Weka multiplies densities and does not guard against overflow,
-    and a numeric column that is constant in training has the density 100. So some 150 such columns are
-    enough, as with word counts on few rows. Declare columns of 0 and 1 as nominal to avoid this.
+    Probabilities are NaN (or, rarely, all 0) where Weka's are. Weka multiplies densities and does not guard
+    against overflow, and a numeric column that is constant in training has the density 100. So some 155 such
+    columns are enough, as with words on few rows. Declare columns of 0 and 1 as nominal to avoid this.
+
+    Where values are so large that Weka throws, the column says nothing about the class.
 
     Examples
     --------

@@ -4,7 +4,7 @@ from math import comb
 
 import numpy as np
 
-from mekatwin_native.compiling import kernel, step
+from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Tasks
@@ -109,9 +109,9 @@ def random_subsets(n_labels: int, count: int, size: int, seed: int) -> np.ndarra
 def _count_labels(answers: Answers, numbers: np.ndarray, powersets: Powersets, votes: np.ndarray) -> None:
     """Give each label a vote from each of these models whose chosen labelset holds it."""
     for index in range(len(numbers)):
-        model, chosen = numbers[index], _draw_likeliest(answers, index)
+        model = numbers[index]
         labelsets = powersets.labelsets[powersets.first_class[model] : powersets.first_class[model + 1]]
-        holds = np.empty(len(labelsets), np.float64)
+        chosen, holds = _draw_likeliest(answers, index, len(labelsets)), np.empty(len(labelsets), np.float64)
         for place in range(powersets.labels.shape[1]):
             ever_held = False
             for kind in range(len(labelsets)):
@@ -122,7 +122,7 @@ def _count_labels(answers: Answers, numbers: np.ndarray, powersets: Powersets, v
 
 
 @step
-def _draw_likeliest(answers: Answers, model: int) -> np.ndarray:
+def _draw_likeliest(answers: Answers, model: int, n_classes: int) -> np.ndarray:
     """A model's likeliest class for each row, in place of its answer.
 
     `LabelPowerset` draws among exact ties, from one stream that runs through the test rows, so a row's
@@ -131,7 +131,7 @@ def _draw_likeliest(answers: Answers, model: int) -> np.ndarray:
     bounds, which = answers.start[answers.first[model] : answers.end[model] + 1], answers.which[model]
     n_answers = len(bounds) - 1
     start = np.zeros(n_answers + 1, np.int64)
-    likeliest = np.zeros(bounds[-1] - bounds[0] + n_answers, np.int64)
+    likeliest = np.empty(n_answers * n_classes, np.int64)
     for index in range(n_answers):
         highest, count = 0.0, 0
         for entry in range(bounds[index], bounds[index + 1]):
@@ -140,7 +140,10 @@ def _draw_likeliest(answers: Answers, model: int) -> np.ndarray:
             if answers.probabilities[entry] == highest:
                 likeliest[start[index] + count] = answers.classes[entry]
                 count += 1
-        start[index + 1] = start[index] + max(count, 1)
+        if count == 0:
+            overflowed = answers.classes[bounds[index] : bounds[index + 1]]
+            count = _tied_beside_nan(overflowed, n_classes, likeliest[start[index] :])
+        start[index + 1] = start[index] + count
 
     state = generator(_TIE_SEED)
     for row in range(len(which)):
@@ -148,3 +151,21 @@ def _draw_likeliest(answers: Answers, model: int) -> np.ndarray:
         first, n_tied = start[answer], start[answer + 1] - start[answer]
         which[row] = likeliest[first + next_below(state, n_tied) if n_tied > 1 else first]
     return which
+
+
+@inner_step
+def _tied_beside_nan(overflowed: np.ndarray, n_classes: int, tied: np.ndarray) -> int:
+    """List and count the likeliest where naive Bayes has overflowed, and left each class NaN or 0.
+
+    In `mulan.core.Util.RandomIndexOfMax` nothing beats or equals NaN: as class 0 it stays, and else it loses.
+    """
+    if len(overflowed) and overflowed[0] == 0:
+        tied[0] = 0
+        return 1
+    count = 0
+    for kind in range(n_classes):
+        n_passed = kind - count
+        if n_passed == len(overflowed) or overflowed[n_passed] != kind:
+            tied[count] = kind
+            count += 1
+    return count
