@@ -1,11 +1,23 @@
 """The error for a mistake that the user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The command line prints the message alone and exits with 2."""
+    """Bad input: a file, a name or a setting that cannot be used.
+
+    The message is one line that names the cause. The command line prints it alone and exits with 2.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> try:
+    ...     mekatwin.make_classifier("mlkn")
+    ... except mekatwin.InputError as error:
+    ...     print(error)
+    Unknown method 'mlkn'. Did you mean 'mlknn'?
+    """
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
@@ -17,3 +29,16 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
         f"Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else f"Choose from: {', '.join(choices)}."
     )
     return InputError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def check_keys(given: Iterable[str], valid: Collection[str], kind: str = "key") -> None:
+    for key in given:
+        if key not in valid:
+            raise unknown_name(kind, str(key), valid)
+
+
+def one_of(kind: str, name: object, valid: Collection[str]) -> str:
+    """The valid name that the user means, in whatever letter case."""
+    if str(name).strip().lower() not in valid:
+        raise unknown_name(kind, str(name), valid)
+    return str(name).strip().lower()

@@ -12,12 +12,13 @@ import pandas as pd
 import pytest
 
 import mekatwin
-from mekatwin.choice import protocol, trials, verdict
+from mekatwin.choice import protocol, recommendation, trials
 from mekatwin.cli import main
 from mekatwin.cli.choose import read_duration
+from mekatwin.intervals import Design
 from mekatwin.report.curves import figure_ordered_by
-from mekatwin.report.statistics import Design
 from mekatwin.report.style import Key
+from mekatwin.runs import local
 from mekatwin.runs.cells import Bench
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -47,13 +48,16 @@ class Machine:
 
         class Worker:
             def compute(self, cells):
-                bench = Bench(job.problems[cells[0].dataset], job.measuring)
+                bench = Bench(job.problems[cells[0].dataset], job.measuring, job.options)
                 for cell in cells:
-                    outcome = bench.compute(job.contenders[cell.method], cell)
+                    outcome = bench.compute(job.methods[cell.method], cell)
                     fit, a_row = machine.costs.get(cell.method, lambda cell: (1e-3, 1e-6))(cell)
                     predict = a_row * len(job.problems[cell.dataset].splitter.rows(*cell[3:])[1])
                     machine.now += fit + predict
                     yield replace(outcome, fit_seconds=fit, predict_seconds=predict)
+
+            def prepare(self, cell):
+                pass
 
             def close(self):
                 pass
@@ -64,10 +68,10 @@ class Machine:
 @pytest.fixture
 def machine(monkeypatch):
     machine = Machine({})
-    monkeypatch.setattr(trials, "Worker", machine.worker)
+    monkeypatch.setattr(local, "Worker", machine.worker)
     monkeypatch.setattr(trials, "cpu_count", lambda: 1)
     monkeypatch.setattr(trials, "monotonic", lambda: machine.now)
-    monkeypatch.setattr(verdict, "CANDIDATES", ("fewshot", "baseline", "mlknn"))
+    monkeypatch.setattr(recommendation, "CANDIDATES", ("fewshot", "baseline", "mlknn"))
     monkeypatch.setattr(protocol, "CROSS_VALIDATIONS", 2)
     return machine
 
@@ -89,7 +93,7 @@ def choose(monkeypatch, capsys, tmp_path):
 
 
 def chosen(data, n_rows=60, budget=1.0):
-    return verdict.choose(data, measure="log_loss", n_rows=n_rows, budget=budget, seconds=30)
+    return recommendation.choose(data, measure="log_loss", n_rows=n_rows, budget=budget, seconds=30)
 
 
 def flowing(text):
@@ -97,7 +101,7 @@ def flowing(text):
 
 
 def test_sixty_rows_end_with_code_that_runs_as_printed(choose, monkeypatch, tmp_path):
-    monkeypatch.setattr(verdict, "CANDIDATES", ("fewshot", "baseline"))
+    monkeypatch.setattr(recommendation, "CANDIDATES", ("fewshot", "baseline"))
     names = ['l\'été "chaud"', "back\\slash", "[bold]{x}", "$a_b$"]
     frame = table().rename(columns={f"tag_{n}": name for n, name in enumerate(names)}).assign(note=1.5)
     more = [word for name in names[1:] for word in ("--labels", name)]
@@ -119,9 +123,9 @@ def test_sixty_rows_end_with_code_that_runs_as_printed(choose, monkeypatch, tmp_
 
 def test_the_figure_has_the_tables_order_and_means(machine, monkeypatch):
     # EBR is far behind the control on two rows, and ahead of it on many.
-    monkeypatch.setattr(verdict, "CANDIDATES", ("ebr",))
+    monkeypatch.setattr(recommendation, "CANDIDATES", ("ebr",))
     choice = chosen(dataset())
-    assert choice.verdict.order == ["ebr", "prior"]
+    assert choice.standing.order == ["ebr", "prior"]
     assert choice.cells.table("log_loss").mean().idxmin() == "prior"
     picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)
     ebr, prior = (f"{value:.4f}" for value in choice.means.loc[["ebr", "prior"], "log_loss"])
@@ -141,19 +145,19 @@ def test_nothing_beats_prior_on_noise(choose, machine):
 def test_a_lead_that_owes_nothing_to_the_features_is_not_a_win(machine, monkeypatch):
     # All labels are equally frequent, so heavier smoothing is truly better than the control's.
     smoother = "prior(smoothing=1000)"
-    monkeypatch.setattr(verdict, "CANDIDATES", (smoother,))
+    monkeypatch.setattr(recommendation, "CANDIDATES", (smoother,))
     choice = chosen(dataset(400, 20, signal=0))
-    assert choice.verdict.below_control == [smoother]
+    assert choice.standing.below_control == [smoother]
     assert choice.recommended == "prior"
 
 
 def test_the_best_of_fifteen_equal_methods_is_seldom_called_better():
     rng = np.random.default_rng(0)
-    index = pd.MultiIndex.from_product([["d"], range(10), [0], [64]], names=verdict.SPLIT)
+    index = pd.MultiIndex.from_product([["d"], range(10), [0], [64]], names=recommendation.SPLIT)
     columns = ["prior", *"abcdefghijklmn"]
     tables = (pd.DataFrame(rng.normal(size=(10, 15)), index, columns) for _ in range(100))
     # Without the correction, 16 would be.
-    assert sum(bool(verdict.judge(losses, Design(("fold",))).below_control) for losses in tables) <= 5
+    assert sum(bool(recommendation.judge(losses, Design(("fold",))).below_control) for losses in tables) <= 5
 
 
 def test_time_is_for_the_rows_to_score(machine):
@@ -162,14 +166,14 @@ def test_time_is_for_the_rows_to_score(machine):
     assert few.trials.timings["fewshot"].seconds == pytest.approx(0.02)
     assert many.trials.timings["fewshot"].seconds == pytest.approx(0.51)
     assert few.recommended == "fewshot"
-    assert "fewshot" not in many.verdict.order
+    assert "fewshot" not in many.standing.order
 
 
 @pytest.mark.parametrize(("slow_draws", "fits"), [(1, True), (2, False)])
 def test_the_budget_holds_for_nineteen_timings_of_twenty(machine, monkeypatch, slow_draws, fits):
-    monkeypatch.setattr(verdict, "CANDIDATES", ("baseline",))
+    monkeypatch.setattr(recommendation, "CANDIDATES", ("baseline",))
     machine.costs["baseline"] = lambda cell: (0.03 if 20 - slow_draws <= cell.repeat else 0.001, 0)
-    assert ("baseline" in chosen(dataset(), budget=0.02).verdict.order) is fits
+    assert ("baseline" in chosen(dataset(), budget=0.02).standing.order) is fits
 
 
 def test_slow_methods_cost_draws_or_their_place_and_never_more_time(choose, machine, monkeypatch):

@@ -3,10 +3,12 @@ import pickle
 import numpy as np
 import pytest
 from sklearn.datasets import make_multilabel_classification
+from sklearn.metrics import hamming_loss, label_ranking_loss
 from sklearn.model_selection import GridSearchCV, cross_validate
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
 
 import mekatwin
 from mekatwin.measures import MEASURES
@@ -51,3 +53,15 @@ def test_a_mistake_shows_before_the_search_starts():
         mekatwin.get_scorer("logloss")
     with pytest.raises(mekatwin.InputError, match="train_cardinality"):
         mekatwin.get_scorer("accuracy", threshold="pcut1")
+
+
+def test_an_svm_is_scored_by_its_decisions_and_its_margins():
+    model = OneVsRestClassifier(LinearSVC(random_state=0)).fit(X[TRAIN], Y[TRAIN])
+    rows, truth = X[TEST], Y[TEST]
+    assert mekatwin.get_scorer("hamming_loss")(model, rows, truth) == -hamming_loss(
+        truth, model.predict(rows)
+    )
+    ranked = mekatwin.get_scorer("ranking_loss_worst")(model, rows, truth)
+    assert ranked == pytest.approx(-label_ranking_loss(truth, model.decision_function(rows)))
+    with pytest.raises(mekatwin.InputError, match="log loss needs probabilities"):
+        mekatwin.get_scorer("log_loss")(model, rows, truth)

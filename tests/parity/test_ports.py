@@ -22,7 +22,7 @@ def test_a_port_in_the_working_directory_against_a_meka_command_line(cli, toy_fi
     )
     command = ["parity", "--port", "own_trees:make", "--data", toy_file, "--json", "result.json", "--methods"]
     code, text, _ = cli(*command, BR_WITH_MIN_LEAF.format(3))
-    assert code == 0 and "5 chains of sizes 2, 4, 8\n" in text
+    assert code == 0 and "5 series of sizes 2, 4, 8\n" in text
 
     assert cli(*command, BR_WITH_MIN_LEAF.format(2))[0] == 1
     (case,) = json.loads(Path("result.json").read_text())["cases"]

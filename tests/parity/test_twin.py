@@ -45,7 +45,7 @@ def test_a_folder_serves_parity_and_runs_and_is_rechecked_after_a_change(
     assert {cell.method for cell in computed if cell.engine == "meka"} == {"br"}
 
 
-def test_by_default_one_chain_of_yeast_is_compared_and_nothing_is_left(cli, computed):
+def test_by_default_one_series_of_yeast_is_compared_and_nothing_is_left(cli, computed):
     code, text, _ = cli("parity", "--methods", "baseline")
-    assert code == 0 and "yeast: 1 chain of sizes 2, 4, 8, 16, 32, 64" in text
+    assert code == 0 and "yeast: 1 series of sizes 2, 4, 8, 16, 32, 64" in text
     assert list(Path().iterdir()) == []

@@ -6,17 +6,18 @@ from math import nan
 import numpy as np
 import pytest
 
+from mekatwin.engines import OK, Kind, Status
 from mekatwin.measures import PAPER_MEASURES
-from mekatwin.parity.outcome import Parity
 from mekatwin.parity.pairs import Key, Pair, Side
+from mekatwin.parity.result import Parity
 from mekatwin.parity.text import describe
 from mekatwin.parity.trees import compare_trees
 
-SILENT = Side("timeout: no answer")
+SILENT = Side(Status(Kind.TIMEOUT, "no answer"))
 
 
 def side(seconds=1.0, **shifts):
-    return Side("ok", {name: 0.25 + shifts.get(name, 0) for name in PAPER_MEASURES}, seconds)
+    return Side(OK, {name: 0.25 + shifts.get(name, 0) for name in PAPER_MEASURES}, seconds)
 
 
 def parity_of(**by_method):
@@ -33,7 +34,7 @@ def parity_of(**by_method):
         (Pair(side(), side(), 2e-9), "different"),
         (Pair(side(), side(), nan), "different"),
         *((Pair(side(), side(**{name: 2e-9}), 0), "different") for name in PAPER_MEASURES),
-        (Pair(side(), Side("invalid-scores: above 1", {"ranking_loss": 0.25}), 0), "different"),
+        (Pair(side(), Side(Status(Kind.INVALID_SCORES, "above 1"), {"ranking_loss": 0.25}), 0), "different"),
         (Pair(side(), SILENT, nan), "different"),
         (Pair(SILENT, side(), nan), "no-java-answer"),
         (Pair(SILENT, SILENT, 0), "no-java-answer"),
@@ -48,8 +49,8 @@ def test_a_cells_verdict(pair, verdict):
 
 def test_cells_without_a_java_answer_are_counted_apart():
     parity = parity_of(br=[Pair(side(6), side(1), 0), Pair(side(4), side(1), 0), Pair(SILENT, side(50), nan)])
-    tally = parity.methods["br"]
-    assert (tally.compared, tally.identical, tally.no_java_answer, tally.speed_ratio) == (2, 2, 1, 5)
+    counts = parity.methods["br"]
+    assert (counts.compared, counts.identical, counts.no_java_answer, counts.speed_ratio) == (2, 2, 1, 5)
     assert parity.passed and "Java did not answer 1 more" in describe(parity)
 
 
@@ -92,10 +93,10 @@ def test_only_evidence_of_equivalence_passes(by_fold, words):
     assert words in describe(parity) and parity.passed == ("PASSED" in words)
 
 
-def test_a_port_at_the_margin_passes_one_time_in_twenty_though_chains_of_a_fold_go_together():
+def test_a_port_at_the_margin_passes_one_time_in_twenty_though_series_of_a_fold_go_together():
     random = np.random.default_rng(0)
     draws = 0.05 + random.normal(0, 0.02, (1000, 1, 5, 1)) + random.normal(0, 0.005, (1000, 1, 5, 10))
-    # Taken for 50 independent chains, they would pass about one time in three.
+    # Taken for 50 independent series, they would pass about one time in three.
     assert 0.03 < np.mean([under_margin(draw, 0.05).passed for draw in draws]) < 0.07
 
 

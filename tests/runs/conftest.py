@@ -39,8 +39,8 @@ def computed(monkeypatch):
     def compute(job, batches, jobs, log):
         for batch in batches:
             cells.extend(batch)
-            bench = Bench(job.problems[batch[0].dataset], job.measuring)
-            yield [bench.compute(job.contenders[cell.method], cell) for cell in batch]
+            bench = Bench(job.problems[batch[0].dataset], job.measuring, job.options)
+            yield [bench.compute(job.methods[cell.method], cell) for cell in batch]
 
     monkeypatch.setattr(runner, "compute_locally", compute)
     return cells

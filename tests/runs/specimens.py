@@ -13,6 +13,7 @@ import pandas as pd
 import psutil
 
 import mekatwin
+from mekatwin.runs.store import open_store
 
 TIMES = ["fit_seconds", "predict_seconds"]
 PATIENCE = 180
@@ -113,3 +114,12 @@ def started(module, *arguments, **options):
 
 def command(*arguments, **options):
     return started("mekatwin.cli", *arguments, **options)
+
+
+@contextmanager
+def edited_manifest(folder):
+    """Change a folder's manifest, as if another version had written it."""
+    with open_store(folder) as store:
+        manifest = store.manifest()
+        yield manifest
+        store.write_manifest(manifest)

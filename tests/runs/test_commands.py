@@ -1,14 +1,16 @@
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
 import mekatwin_bridge
-from mekatwin import Experiment, open_run
+from mekatwin import Experiment, load_dataset, open_run
 from mekatwin.data import corpora
+from mekatwin.engines import OK, Kind, Status
 from mekatwin.methods import METHODS, PAPER_METHODS
 from mekatwin.runs.cells import Outcome
 from mekatwin.runs.plan import make_plan
-from mekatwin.runs.progress import Tally
+from mekatwin.runs.progress import Meter
 from runs.specimens import toy_dataset
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
@@ -21,7 +23,7 @@ def yeast_alone(monkeypatch):
     monkeypatch.setattr(corpora, "locate", lambda name: locate(name) if name == "yeast" else None)
 
 
-def test_quick_checks_a_native_repeat_against_a_chain_in_java(yeast_alone, cli, tmp_path, no_report):
+def test_quick_checks_a_native_repeat_against_a_series_in_java(yeast_alone, cli, tmp_path, no_report):
     code, table, errors = cli("reproduce", "--quick", "--methods", "lp,mlknn", "--out", tmp_path)
     assert code == 0
     run = open_run(tmp_path)
@@ -70,11 +72,12 @@ def test_a_dry_run_lists_the_cells_that_are_left_and_writes_nothing(toy_file, cl
     flags = ["--data", toy_file, "--methods", "br", "--no-control", "--max-folds", "1", "--repeats", "1"]
     header, out = "dataset,method,engine,fold,repeat,size\n", tmp_path / "out"
     listing = cli("run", *flags, "--sizes", "2", "--dry-run", "--out", out)
-    assert listing == (0, header + "toy,br,native,0,0,2\n", "1 of 1 cells to compute.\n")
+    reading = f"toy:\n{indent(load_dataset(toy_file).label_reading, '  ')}\n"
+    assert listing == (0, header + "toy,br,native,0,0,2\n", f"{reading}1 of 1 cells to compute.\n")
     assert not out.exists()
     cli("run", *flags, "--sizes", "2", "--out", out)
     listing = cli("run", *flags, "--sizes", "2, 4", "--dry-run", "--out", out)
-    assert listing == (0, header + "toy,br,native,0,0,4\n", "1 of 2 cells to compute.\n")
+    assert listing == (0, header + "toy,br,native,0,0,4\n", f"{reading}1 of 2 cells to compute.\n")
 
 
 def test_measure_adds_columns_to_the_results(toy_file, cli, tmp_path, no_report):
@@ -96,7 +99,7 @@ def test_methods_lists_the_named_ones_and_javas(cli):
 def test_the_time_left_follows_the_cost_of_cells_and_not_their_count():
     data = [toy_dataset("small"), toy_dataset("large", rows=600)]
     plan = make_plan(Experiment(data=data, methods=["br"], sizes=[2], repeats=1, control=False))
-    tally = Tally(plan, plan.cells, failed=set())
-    tally.add([Outcome(plan.cells[0], "ok")], now=100)
-    tally.add([Outcome(cell, "error: x") for cell in plan.cells[1:5]], now=104)
-    assert tally.line(now=104) == "5 of 10 cells, 4 failed, about 0:00:50 left"
+    meter = Meter(plan, plan.cells, failed=set())
+    meter.add([Outcome(plan.cells[0], OK)], now=100)
+    meter.add([Outcome(cell, Status(Kind.ERROR, "x")) for cell in plan.cells[1:5]], now=104)
+    assert meter.line(now=104) == "5 of 10 cells, 4 failed, about 0:00:50 left"

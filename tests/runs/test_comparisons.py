@@ -7,9 +7,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import mekatwin
 from mekatwin import Experiment, open_run, run_experiment
+from mekatwin.methods.notation import split_methods
 from mekatwin.runs.cells import largest_difference
-from mekatwin.runs.contenders import make_contenders
-from mekatwin.runs.notation import split_methods
+from mekatwin.runs.lineup import line_up
 from mekatwin.splits import cross_validation_split, nested_split
 from runs.specimens import NEAREST, Nearest, assert_same_measures, toy_dataset
 
@@ -17,7 +17,7 @@ TOY = toy_dataset()
 pytestmark = pytest.mark.usefixtures("computed")
 
 
-def one_chain(*methods, out=None, **fields):
+def one_series(*methods, out=None, **fields):
     defaults = {"data": [TOY], "sizes": [12], "repeats": 1, "max_folds": 1, "control": False}
     return run_experiment(Experiment(methods=methods, **defaults | fields), out)
 
@@ -39,7 +39,7 @@ def test_a_nested_cell_is_the_method_on_the_rows_of_its_split():
 
 
 def test_cross_validation_trains_on_all_the_other_folds():
-    results = one_chain(NEAREST, protocol="cv", sizes=None, folds=7, max_folds=None)
+    results = one_series(NEAREST, protocol="cv", sizes=None, folds=7, max_folds=None)
     assert results["size"].tolist() == [52, 51, 52, 51, 52, 51, 51]
     split = cross_validation_split(60, TOY.fingerprint, 3, 0, folds=7)
     scores = Nearest().fit(TOY.X[split.pool], TOY.Y[split.pool]).predict_proba(TOY.X[split.test])
@@ -60,7 +60,7 @@ def test_nominal_features_reach_the_method(tmp_path):
     codes = np.arange(60)[:, None] % 4
     names = {"feature_names": ["colour"], "label_names": ["odd", "even"], "categories": {0: tuple("abcd")}}
     data = mekatwin.Dataset(name="codes", X=codes, Y=np.hstack([codes % 2, 1 - codes % 2]), **names)
-    one_chain("br(min_leaf=1)", data=[data], keep_scores=True, out=tmp_path)
+    one_series("br(min_leaf=1)", data=[data], keep_scores=True, out=tmp_path)
     run = open_run(tmp_path)
     train, test = run.rows("codes", 0, 0, 12)
     model = mekatwin.make_classifier("br", nominal={0: 4}, min_leaf=1).fit(data.X[train], data.Y[train])
@@ -79,7 +79,7 @@ def test_methods_get_telling_names():
         "sklearn.multioutput.ClassifierChain(estimator=sklearn.svm.SVC(C=2))",
         KNeighborsClassifier(3),
     ]
-    assert [it.name for it in make_contenders(Experiment(methods=methods, control=False))] == [
+    assert list(line_up(Experiment(methods=methods, control=False))) == [
         "mlknn(k=1, smoothing=2)",
         "mlknn(k=3, smoothing=2)",
         "chain(order=columns, seed=1)",
@@ -103,7 +103,7 @@ def test_a_list_of_methods_is_cut_only_between_methods():
 def test_scikit_learn_scores_constant_labels(estimator, labels, tmp_path):
     data = toy_dataset(labels=labels)
     data.Y[:, 0], data.Y[:, 2:] = 1, 0
-    assert one_chain(estimator, data=[data], keep_scores=True, out=tmp_path).status[0] == "ok"
+    assert one_series(estimator, data=[data], keep_scores=True, out=tmp_path).status[0] == "ok"
     scores = open_run(tmp_path).scores("toy", type(estimator).__name__, "native", 0, 0, 12)
     assert scores.shape == (48, labels)
     assert (scores[:, 0] == 1).all()
@@ -113,7 +113,7 @@ def test_scikit_learn_scores_constant_labels(estimator, labels, tmp_path):
 def test_margins_rank_an_unseen_label_last_and_give_no_log_loss(tmp_path):
     data = toy_dataset()
     data.Y[:, 0] = 0
-    row = one_chain("sklearn.svm.LinearSVC", data=[data], keep_scores=True, out=tmp_path).iloc[0]
+    row = one_series("sklearn.svm.LinearSVC", data=[data], keep_scores=True, out=tmp_path).iloc[0]
     assert (open_run(tmp_path).scores("toy", "LinearSVC", "native", 0, 0, 12).argmin(axis=1) == 0).all()
     assert row.status.startswith("invalid-scores: ")
     assert np.isnan(row.log_loss)
@@ -122,7 +122,7 @@ def test_margins_rank_an_unseen_label_last_and_give_no_log_loss(tmp_path):
 
 def test_an_unseeded_estimator_gives_the_same_measures_twice():
     forest = "sklearn.ensemble.RandomForestClassifier(n_estimators=3)"
-    assert_same_measures(one_chain(forest), one_chain(forest))
+    assert_same_measures(one_series(forest), one_series(forest))
 
 
 def test_an_estimator_cannot_spoil_the_rows_of_later_cells():
@@ -133,7 +133,7 @@ def test_an_estimator_cannot_spoil_the_rows_of_later_cells():
             return scores
 
     scribbled, clean = (
-        one_chain({"method": it, "name": "a"}, sizes=[4, 8]) for it in (Scribbler(), Nearest())
+        one_series({"method": it, "name": "a"}, sizes=[4, 8]) for it in (Scribbler(), Nearest())
     )
     assert_same_measures(scribbled, clean)
 
@@ -143,7 +143,7 @@ def test_scores_of_the_wrong_shape_are_a_status():
         def predict_proba(self, X):
             return super().predict_proba(X)[:, 1:]
 
-    assert one_chain(Narrow()).status[0] == "invalid-scores: the scores have shape (48, 4), not (48, 5)"
+    assert one_series(Narrow()).status[0] == "invalid-scores: the scores have shape (48, 4), not (48, 5)"
 
 
 def test_java_cells_give_the_measures_that_they_can_or_their_cause():
@@ -154,7 +154,7 @@ def test_java_cells_give_the_measures_that_they_can_or_their_cause():
         "mulan.MMPLearner",
         "mulan.MLkNN(20, 1.0)",
     ]
-    smo, votes, ranks, failed = one_chain(*methods, measures="all").itertuples()
+    smo, votes, ranks, failed = one_series(*methods, measures="all").itertuples()
     assert (smo.engine, smo.status) == ("meka", "ok")
     assert votes.status.startswith("invalid-scores: ")
     assert np.isnan([votes.log_loss, ranks.log_loss, ranks.hamming_loss, failed.ranking_loss]).all()
@@ -165,19 +165,3 @@ def test_java_cells_give_the_measures_that_they_can_or_their_cause():
 def test_nan_is_not_agreement():
     assert largest_difference(np.array([0.5, np.nan]), np.array([0.25, np.nan])) == 0.25
     assert largest_difference(np.array([0.5, np.nan]), np.array([0.5, 0.5])) == np.inf
-
-
-@pytest.mark.parametrize(
-    ("method", "has_missing", "needed"), [("br", False, False), ("br", True, True), ("mlknn", True, False)]
-)
-def test_the_kernel_for_missing_values_is_compiled_before_any_cell_that_needs_it(
-    method, has_missing, needed, computed, monkeypatch
-):
-    asked = []
-    monkeypatch.setattr(
-        "mekatwin_native.compile_kernels", lambda **flags: asked.append((flags, len(computed)))
-    )
-    data = toy_dataset()
-    data.X[-1, 0] = np.nan if has_missing else 0.0
-    run_experiment(Experiment(data=[data], methods=[method], sizes=[4], max_folds=1, repeats=1))
-    assert asked == [({"missing_values": needed}, 0)]

@@ -11,6 +11,7 @@ import pytest
 
 import mekatwin_bridge
 from mekatwin import Experiment, InputError, measure_run, open_run, run_experiment
+from mekatwin.engines import JavaEngine, NativeEngine
 from mekatwin.runs import cells
 from runs.specimens import NEAREST, assert_same_measures, toy_dataset
 
@@ -34,16 +35,16 @@ def test_only_new_cells_are_computed_and_the_result_is_that_of_one_run(tmp_path,
     assert_same_measures(grown, run_experiment(larger))
 
 
-def spoil(patch, ask):
+def spoil(patch, engine):
     """Lower one score that an engine gives for br."""
-    honest = getattr(cells.Bench, ask)
+    honest = engine.answer
 
-    def faulty(bench, contender, *rows):
-        answer = honest(bench, contender, *rows)
-        answer.scores[7, 1] -= 0.125 * (contender.name == "br")
+    def faulty(self, spec, task):
+        answer = honest(self, spec, task)
+        answer.scores[7, 1] -= 0.125 * (spec.name == "br")
         return answer
 
-    patch.setattr(cells.Bench, ask, faulty)
+    patch.setattr(engine, "answer", faulty)
 
 
 @pytest.mark.parametrize("engines", [("native", "meka"), ("meka", "native")])
@@ -59,7 +60,7 @@ def test_the_engines_meet_whichever_comes_first(engines, tmp_path, computed):
 
 @pytest.mark.parametrize("commands", [["native", "meka"], ["meka", "native"], [["native", "meka"]]])
 def test_unequal_scores_are_measured_once_and_the_rows_stay(commands, tmp_path, monkeypatch, computed):
-    spoil(monkeypatch, "_ask_python")
+    spoil(monkeypatch, NativeEngine)
     first = run_experiment(replace(SMALL, engines=commands[0], keep_scores=True), tmp_path)
     for _ in range(2):
         run_experiment(replace(SMALL, engines=commands[-1]), tmp_path)
@@ -72,7 +73,7 @@ def test_unequal_scores_are_measured_once_and_the_rows_stay(commands, tmp_path, 
 
 def test_a_difference_shows_only_for_the_native_scores_that_were_compared(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        spoil(patch, "_ask_python")
+        spoil(patch, NativeEngine)
         run_experiment(replace(SMALL, engines=["native", "meka"]), tmp_path)
     renewed = run_experiment(replace(SMALL, keep_scores=True), tmp_path)
     assert renewed.score_difference.isna().tolist() == [True] * 4 + [False] * 4
@@ -86,10 +87,10 @@ def test_a_difference_that_java_cannot_repeat_is_unknown_and_never_zero(obstacle
         return {"jars": {}}
 
     with monkeypatch.context() as patch:
-        spoil(patch, "_ask_java")
+        spoil(patch, JavaEngine)
         run_experiment(replace(SMALL, engines=["meka"]), tmp_path)
     if obstacle != "other scores":
-        spoil(monkeypatch, "_ask_java")
+        spoil(monkeypatch, JavaEngine)
         monkeypatch.setattr(mekatwin_bridge, "environment", environment)
     with pytest.warns(UserWarning, match="differ in 4 cells"):
         results = run_experiment(SMALL, tmp_path)

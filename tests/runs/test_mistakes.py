@@ -18,7 +18,7 @@ BR = "meka.classifiers.multilabel.BR"
         ({"methods": ["mlkn"]}, "Did you mean 'mlknn'?"),
         ({"methods": ["mlknn(smothing=2)"]}, "Did you mean 'smoothing'?"),
         ({"methods": ["mlknn(3)"]}, "Give parameters by name"),
-        ({"methods": ["mlknn(k=0)"]}, "mlknn(k=0): k must be"),
+        ({"methods": ["mlknn(k=0)"]}, "mlknn(k=0) cannot run natively on toy (5 labels): k must be"),
         ({"methods": ["br(threshold=0.3)"]}, "threshold is set by the experiment"),
         ({"methods": [{"method": "br", "grids": {}}]}, "Did you mean 'grid'?"),
         ({"methods": [{"method": "mlknn", "grid": {"k": []}}]}, "no values"),

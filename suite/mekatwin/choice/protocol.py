@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class _RepeatingSplitter(Splitter):
         return train, np.tile(test, ceil(_FEWEST_TEST_ROWS / len(test)))
 
 
-def fit_protocol(data: Dataset, methods: Sequence[str]) -> Plan:
+def fit_protocol(data: Dataset, methods: Sequence[Any], engine: str = "native") -> Plan:
     """The paper's protocol where a fold can hold 64 rows. With fewer, the other folds are the pool."""
     n_rows, n_labels = data.Y.shape
     if n_rows < FEWEST_ROWS:
@@ -51,16 +52,15 @@ def fit_protocol(data: Dataset, methods: Sequence[str]) -> Plan:
         )
     n_used = min(n_rows, _MOST_ROWS, max(_PAPER_ROWS, _MOST_SCORES // n_labels))
     sample = _with_rows(data, np.sort(_random_order(n_rows)[:n_used]))
+    experiment = Experiment(data=[sample], methods=methods, engines=[engine])
     if n_used >= _PAPER_ROWS:
         # The spread between folds is the uncertainty, and ten tell it much better than five.
         folds = MORE_FOLDS if n_used >= MORE_FOLDS * PAPER_SIZES[-1] else FOLDS
         repeats = PAPER_REPEATS * FOLDS // folds
-        return make_plan(Experiment(data=[sample], methods=methods, folds=folds, repeats=repeats))
+        return make_plan(replace(experiment, folds=folds, repeats=repeats))
     pool = n_used * (FOLDS - 1) // FOLDS
     sizes = [min(size, pool) for size in PAPER_SIZES]
-    plan = make_plan(
-        Experiment(data=[sample], methods=methods, protocol="cv", sizes=sizes, repeats=CROSS_VALIDATIONS)
-    )
+    plan = make_plan(replace(experiment, protocol="cv", sizes=sizes, repeats=CROSS_VALIDATIONS))
     splitter = _RepeatingSplitter(**vars(plan.problems[data.name].splitter))
     return replace(plan, problems={data.name: Problem(sample, None, splitter)})
 

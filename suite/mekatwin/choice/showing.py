@@ -1,4 +1,4 @@
-"""A choice for people to read: the ranking, the curves, the verdict and the code."""
+"""A choice for people to read: the ranking, the curves, the conclusion and the code."""
 
 import textwrap
 from collections import defaultdict
@@ -8,34 +8,33 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
+from mekatwin.choice.recommendation import Choice
 from mekatwin.choice.trials import NO_TIME, TIMINGS, TOO_SLOW
-from mekatwin.choice.verdict import Choice
 from mekatwin.data import Dataset
+from mekatwin.intervals import interval
+from mekatwin.methods import CONTROL
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, OWN_MARK, quantity_title
+from mekatwin.report.cells import OWN_MARK, quantity_title
 from mekatwin.report.curves import figure_ordered_by
 from mekatwin.report.page import DOTS_AN_INCH
-from mekatwin.report.statistics import estimate
 from mekatwin.report.style import Key, drawing
 from mekatwin.report.wording import counted, duration, listed
 from mekatwin.runs.experiment import is_corpus
+from mekatwin.terminal import WIDTH, table
 
-_WIDTH = 80
 _MOST_CURVES = 5
 
 
+class _Unwrapped(str):
+    """Text whose lines stay as they are."""
+
+
 def print_findings(choice: Choice, data: Dataset) -> None:
-    console = Console(width=_WIDTH, markup=False, highlight=False, emoji=False)
-    for part in _protocol(choice, data), *_ranking(choice), *_curves(choice), *_verdict(choice):
-        if isinstance(part, str):
-            lines = (textwrap.fill(line, _WIDTH, break_on_hyphens=False) for line in part.split("\n"))
-            print(*lines, sep="\n", end="\n\n")
-        else:
-            console.print(part, "")
+    for part in _protocol(choice, data), *_ranking(choice), *_curves(choice), *_conclusion(choice):
+        lines = part.split("\n")
+        if not isinstance(part, _Unwrapped):
+            lines = [textwrap.fill(line, WIDTH, break_on_hyphens=False) for line in lines]
+        print(*lines, sep="\n", end="\n\n")
 
 
 def save_figure(choice: Choice, path: Path) -> None:
@@ -48,14 +47,16 @@ def python_lines(choice: Choice, source: str, reading: Mapping[str, Any]) -> str
     """Code that runs as it stands, from any folder."""
     arguments = [repr(source if is_corpus(source) else _absolute(source))]
     for option, value in reading.items():
-        words = [value] if isinstance(value, str) else value
-        words = [_absolute(word) if word.lower().endswith(".xml") else word for word in words]
+        words = value if isinstance(value, list | tuple) else [value]
+        words = [_absolute(word) if str(word).lower().endswith(".xml") else word for word in words]
         arguments.append(f"{option}={words[0] if len(words) == 1 else words!r}")
-    size = choice.trials.sizes[-1]
+    plan, size = choice.trials.plan, choice.trials.sizes[-1]
+    (engine,) = plan.engines[choice.recommended]
+    method = repr(plan.methods[choice.recommended].text) + ("" if engine == "native" else f", {engine!r}")
     return (
         "import mekatwin\n"
         f"data = mekatwin.load_dataset({', '.join(arguments)})\n"
-        f"model = mekatwin.make_classifier({choice.recommended!r}, nominal=data.nominal)\n"
+        f"model = mekatwin.make_classifier({method}, nominal=data.nominal)\n"
         f"model.fit(data.X[:{size}], data.Y[:{size}])  # the rows labelled so far\n"
         "scores = model.predict_proba(data.X)  # a column for each of data.label_names"
     )
@@ -84,23 +85,25 @@ def _protocol(choice: Choice, data: Dataset) -> str:
 
 
 def _draws(choice: Choice) -> tuple[int, int]:
-    """The chains of training sets that were tested, and those that were planned."""
+    """The series of training sets that were tested, and those that were planned."""
     plan = choice.trials.plan
     return len(choice.cells.table(choice.measure)) // len(choice.trials.sizes), plan.folds * plan.repeats
 
 
-def _ranking(choice: Choice) -> Iterator[str | Table]:
-    trials, means, verdict = choice.trials, choice.means, choice.verdict
+def _ranking(choice: Choice) -> Iterator[str]:
+    trials, means, standing = choice.trials, choice.means, choice.standing
     within = f" within {duration(trials.budget)}" if isfinite(trials.budget) else ""
     yield f"Methods{within}, by mean {_measure(choice)} at {listed(trials.deciding_sizes)} training rows:"
-    table = _table("Method", *map(quantity_title, means), "Time", "Behind the first", f"Below {CONTROL}")
-    for method in verdict.order:
-        behind = "" if method == verdict.order[0] else "unclear" if method in verdict.leaders else "yes"
-        lead = verdict.order.index(CONTROL) - verdict.order.index(method)
-        below = "yes" if method in verdict.below_control else "unclear" if lead > 0 else "no" if lead else ""
+    rows = []
+    for method in standing.order:
+        behind = "" if method == standing.order[0] else "unclear" if method in standing.leaders else "yes"
+        lead = standing.order.index(CONTROL) - standing.order.index(method)
+        below = "yes" if method in standing.below_control else "unclear" if lead > 0 else "no" if lead else ""
         losses = map(wording.decimals, means.loc[method])
-        table.add_row(_name(choice, method), *losses, _time(choice, method), behind, below)
-    yield table
+        rows.append([_name(choice, method), *losses, _time(choice, method), behind, below])
+    yield _Unwrapped(
+        table(["Method", *map(quantity_title, means), "Time", "Behind the first", f"Below {CONTROL}"], rows)
+    )
 
     scaled = f" (scaled up from {trials.n_timed_rows:,})" if trials.n_timed_rows < trials.n_rows else ""
     notes = [
@@ -110,9 +113,9 @@ def _ranking(choice: Choice) -> Iterator[str | Table]:
     timed = [method for method in trials.timings if method not in trials.left_out]
     if any(trials.timings[method].count < TIMINGS for method in timed):
         notes.append(f"~ The longest of fewer than {TIMINGS} timings.")
-    yield "\n".join([*notes, choice.cells.footnote(verdict.order)])
+    yield "\n".join([*notes, choice.cells.footnote(standing.order)])
 
-    over = sorted(set(timed) - set(verdict.order), key=lambda method: trials.timings[method].seconds)
+    over = sorted(set(timed) - set(standing.order), key=lambda method: trials.timings[method].seconds)
     if over:
         yield f"Over the budget: {', '.join(f'{method} ({_time(choice, method)})' for method in over)}."
     by_reason = defaultdict(list)
@@ -123,30 +126,28 @@ def _ranking(choice: Choice) -> Iterator[str | Table]:
         yield f"Left out ({reason}): {', '.join(methods)}.{advice}"
 
 
-def _curves(choice: Choice) -> Iterator[str | Table]:
-    methods = list(dict.fromkeys([*choice.verdict.order[:_MOST_CURVES], choice.recommended, CONTROL]))
+def _curves(choice: Choice) -> Iterator[str]:
+    methods = list(dict.fromkeys([*choice.standing.order[:_MOST_CURVES], choice.recommended, CONTROL]))
     yield f"{quantity_title(choice.measure)} by the number of training rows, with 95% intervals:"
-    table = _table("Rows", *(_name(choice, method) for method in methods))
+    rows = []
     for size, losses in choice.cells.table(choice.measure)[methods].groupby("size"):
-        found = estimate(losses, choice.cells.design)
-        reaches = found.interval()[1] - found.values
-        texts = (f"{value:.3f}±{reach:.3f}" for value, reach in zip(found.values, reaches, strict=True))
-        table.add_row(str(size), *texts)
-    yield table
+        found = interval(losses, choice.cells.design).itertuples(index=False)
+        rows.append([size, *(f"{mean:.3f}±{high - mean:.3f}" for mean, _, high in found)])
+    yield _Unwrapped(table(["Rows", *(_name(choice, method) for method in methods)], rows))
 
 
-def _verdict(choice: Choice) -> Iterator[str]:
-    verdict, measure = choice.verdict, _measure(choice)
-    first, rivals = verdict.order[0], len(verdict.order) - 1
+def _conclusion(choice: Choice) -> Iterator[str]:
+    standing, measure = choice.standing, _measure(choice)
+    first, rivals = standing.order[0], len(standing.order) - 1
     if not rivals:
         yield f"Nothing beats {CONTROL}, which ignores the features: no other method could be ranked."
         return
     # An erratic method far down the ranking may be "unclear" too, but is no leader.
-    leaders = list(takewhile(verdict.leaders.__contains__, verdict.order))
+    leaders = list(takewhile(standing.leaders.__contains__, standing.order))
     if len(leaders) > 1:
         yield f"The leaders cannot be told apart: {listed(leaders, len(leaders))}."
-    elif len(verdict.leaders) > 1:
-        yield f"{first} is ahead of the runner-up, though not surely of {listed(verdict.leaders[1:])}."
+    elif len(standing.leaders) > 1:
+        yield f"{first} is ahead of the runner-up, though not surely of {listed(standing.leaders[1:])}."
     else:
         yield f"{first} is ahead of every other ranked method."
     if choice.recommended != CONTROL:
@@ -157,9 +158,9 @@ def _verdict(choice: Choice) -> Iterator[str]:
             "lower, and it does worse when the features are shuffled between rows."
         )
         return
-    if verdict.below_control:
+    if standing.below_control:
         why = (
-            f"{verdict.below_control[0]} has a lower {measure}, but is not shown to do any worse when the "
+            f"{standing.below_control[0]} has a lower {measure}, but is not shown to do any worse when the "
             "features are shuffled between rows."
         )
     elif first != CONTROL:
@@ -168,7 +169,7 @@ def _verdict(choice: Choice) -> Iterator[str]:
         why = f"It ignores the features, and no method has a lower {measure}."
     draws, planned = _draws(choice)
     remedy = "Allow more --seconds, or label" if draws < planned else "Label"
-    among = "" if len(verdict.order) == len(choice.trials.plan.contenders) else " among the ranked methods"
+    among = "" if len(standing.order) == len(choice.trials.plan.methods) else " among the ranked methods"
     yield f"Nothing beats {CONTROL}{among}. {why} {remedy} more rows, and choose again."
 
 
@@ -183,10 +184,3 @@ def _name(choice: Choice, method: str) -> str:
 def _time(choice: Choice, method: str) -> str:
     timing = choice.trials.timings[method]
     return "~" * (timing.count < TIMINGS) + duration(timing.seconds)
-
-
-def _table(first: str, *others: str) -> Table:
-    table = Table(first, box=box.SIMPLE_HEAD, show_edge=False, padding=0)
-    for heading in others:
-        table.add_column(heading, justify="right", overflow="fold")
-    return table

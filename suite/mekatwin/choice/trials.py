@@ -1,29 +1,32 @@
-"""Timing and testing the methods against the clock, on the runner's workers.
+"""Timing and testing the methods against the clock, on the runner's pool of workers.
 
 A run computes all of its cells however long they take. Here the time is fixed, so a method that would
-use it up is left out, and the others get as many chains of nested training sets as the rest allows.
+use it up is left out, and the others get as many series of nested training sets as the rest allows.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from tempfile import TemporaryFile
 from time import monotonic
+from typing import TypeVar
 
 import numpy as np
 from joblib import cpu_count
 
 from mekatwin.choice.protocol import shuffled_problem, timing_problem
+from mekatwin.engines import OK, Kind, Status
 from mekatwin.errors import InputError
-from mekatwin.runs.cells import OK, Cell, Measuring, Outcome
-from mekatwin.runs.contenders import CONTROL
+from mekatwin.methods import CONTROL
+from mekatwin.runs.cells import Cell, Measuring, Outcome
+from mekatwin.runs.local import Pool
 from mekatwin.runs.plan import Plan, in_batches
-from mekatwin.runs.store import RunStopped
 from mekatwin.runs.worker import Job, Worker
 
 TIMINGS = 20
-FEWEST_CHAINS = 5
+FEWEST_SERIES = 5
 TOO_SLOW, NO_TIME = "too slow to try", "not reached in time"
 
 _MOST_WORKERS = 4
@@ -32,9 +35,10 @@ _TIMING, _TESTING, _SHUFFLED = "timing", "testing", "shuffled"
 _STAGES = {_TIMING: (0, 0.45), _TESTING: (0.55, 0.87), _SHUFFLED: (0.75, 1)}
 _OVERTIME = 1.05
 # Shares of the whole time that one method, or one cell, may take.
-_FOR_TIMINGS, _FOR_FEWEST_CHAINS, _FOR_A_CELL = 0.04, 0.25, 0.12
+_FOR_TIMINGS, _FOR_FEWEST_SERIES, _FOR_A_CELL = 0.04, 0.25, 0.12
 
-Chain = list[Cell]
+Series = list[Cell]
+Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True)
@@ -57,28 +61,26 @@ class Trials:
         self.deciding_sizes = self.sizes[len(self.sizes) // 2 :]
         """The larger half. On two rows nothing can be learnt, and losses there would drown the rest."""
         # The control is last in a plan, and must not be the one for which no time is left.
-        self._methods = sorted(plan.contenders, key=lambda method: method != CONTROL)
+        self._methods = sorted(plan.methods, key=lambda method: method != CONTROL)
         self.timings: dict[str, Timing] = {}
         self.left_out: dict[str, str] = {}
         """The reason for each method that has no place, other than being over the budget."""
 
         self._start, self._seconds = monotonic(), seconds
         problems = {_TIMING: timed, _TESTING: self.problem, _SHUFFLED: shuffled_problem(self.problem)}
-        job = Job(problems, plan.contenders, Measuring(measures, 0.5), _FOR_A_CELL * seconds)
+        options = replace(plan.experiment.java, time_limit=_FOR_A_CELL * seconds)
+        job = Job(problems, plan.methods, Measuring(measures, 0.5), options)
         self._cut_off = False
-        self._killed: set[Worker] = set()
-        """By the time limit. Starting again takes seconds, so they sit out the rest of the stage."""
         self._log = TemporaryFile()  # noqa: SIM115 - `close` closes it.
-        self._workers = [Worker(job, self._log) for _ in range(min(cpu_count(), _MOST_WORKERS))]
+        self._pool = Pool(job, min(cpu_count(), _MOST_WORKERS), self._log)
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        self._pool.close()
         self._log.close()
 
     def start_workers(self) -> None:
         """And then the clock, so that a slow start takes nothing from the trials."""
-        self._wake_workers()
+        self._pool.prepare([self._timed_cell(method, 0) for method in self._methods])
         self._start = monotonic()
 
     def time_methods(self) -> None:
@@ -89,25 +91,25 @@ class Trials:
         self._require_control()
 
     def test_methods(self) -> list[Outcome]:
-        """The outcomes of the methods within the budget, on the chains that all of them finished."""
+        """The outcomes of the methods within the budget, on the series that all of them finished."""
         timed = [method for method in self._methods if method not in self.left_out]
         methods = [method for method in timed if self.timings[method].seconds <= self.budget]
         self.left_out |= {
             name: TOO_SLOW for name in methods if self._too_slow(self.timings[name].fit_seconds)
         }
-        chains: dict[str, list[Chain]] = defaultdict(list)
-        for chain in in_batches(self.plan.cells):
-            chains[chain[0].method].append(chain)
-        # If time runs out early, it is better that some methods have enough chains than that none has.
-        order = [chain for method in methods for chain in chains[method][:FEWEST_CHAINS]]
+        planned: dict[str, list[Series]] = defaultdict(list)
+        for series in in_batches(self.plan.cells):
+            planned[series[0].method].append(series)
+        # If time runs out early, it is better that some methods have enough series than that none has.
+        order = [series for method in methods for series in planned[method][:FEWEST_SERIES]]
         order += [
-            chain
-            for turn in zip(*(chains[name][FEWEST_CHAINS:] for name in methods), strict=True)
-            for chain in turn
+            series
+            for turn in zip(*(planned[name][FEWEST_SERIES:] for name in methods), strict=True)
+            for series in turn
         ]
         done = self._test(order, _TESTING)
         for method in methods:
-            if len(done[method]) < FEWEST_CHAINS:
+            if len(done[method]) < FEWEST_SERIES:
                 self.left_out.setdefault(method, NO_TIME)
         self._require_control()
         kept = [done[method] for method in methods if method not in self.left_out]
@@ -117,28 +119,19 @@ class Trials:
     def test_shuffled(self, cells: Iterable[Cell]) -> list[Outcome]:
         """These cells again at the deciding sizes, with features that say nothing of the labels."""
         done = self._test(in_batches(cell for cell in cells if cell.size in self.deciding_sizes), _SHUFFLED)
-        return [outcome for its in done.values() for chain in its.values() for outcome in chain]
+        return [outcome for its in done.values() for series in its.values() for outcome in series]
 
-    def _wake_workers(self) -> None:
-        """Wait for each worker to start, or to replace a process that ran into the time limit."""
-        cell = self.plan.cells[0]._replace(dataset=_TESTING, method=CONTROL)
-        with ThreadPoolExecutor(len(self._workers)) as threads:
-            try:
-                list(threads.map(lambda worker: list(worker.compute([cell])), self._workers))
-            except KeyboardInterrupt:
-                self.close()
-                raise
-        self._killed.clear()
+    def _timed_cell(self, method: str, repeat: int) -> Cell:
+        return Cell(_TIMING, method, self.plan.engines[method][0], 0, repeat, self.sizes[-1])
 
     def _time(self, worker: Worker, method: str) -> None:
         times: list[float] = []
+        worker.prepare(self._timed_cell(method, 0))  # The time limit may have ended its last process.
         enough = monotonic() + _FOR_TIMINGS * self._seconds
         for repeat in range(TIMINGS):
-            (outcome,) = worker.compute([Cell(_TIMING, method, "native", 0, repeat, self.sizes[-1])])
+            (outcome,) = worker.compute([self._timed_cell(method, repeat)])
             if outcome.fit_seconds is None or outcome.predict_seconds is None:
-                self.left_out[method] = _reason(outcome)
-                if self.left_out[method] == TOO_SLOW:
-                    self._killed.add(worker)
+                self.left_out[method] = _reason(outcome.status)
                 return
             times.append(outcome.fit_seconds + outcome.predict_seconds * self.n_rows / self.n_timed_rows)
             # Of twenty times this is the second longest, and of fewer the longest.
@@ -148,57 +141,43 @@ class Trials:
             if surely_over or monotonic() > enough:
                 return
 
-    def _test(self, chains: list[Chain], stage: str) -> dict[str, dict[tuple, list[Outcome]]]:
-        """Each method's finished chains, by repeat and fold."""
+    def _test(self, order: list[Series], stage: str) -> dict[str, dict[tuple, list[Outcome]]]:
+        """Each method's finished series, by repeat and fold."""
         done: dict[str, dict[tuple, list[Outcome]]] = defaultdict(dict)
 
-        def test(worker: Worker, chain: Chain) -> None:
-            method = chain[0].method
+        def test(worker: Worker, series: Series) -> None:
+            method = series[0].method
             if method in self.left_out:
                 return
-            answers = worker.compute([cell._replace(dataset=stage) for cell in chain])
-            outcomes = [replace(outcome, cell=cell) for cell, outcome in zip(chain, answers, strict=True)]
+            answers = worker.compute([cell._replace(dataset=stage) for cell in series])
+            outcomes = [replace(outcome, cell=cell) for cell, outcome in zip(series, answers, strict=True)]
             failed = [outcome for outcome in outcomes if outcome.status != OK]
             too_slow = self._too_slow(sum(map(_cpu_seconds, outcomes)))
             if not failed:
-                done[method][chain[0].repeat, chain[0].fold] = outcomes
-            if stage == _TESTING and (failed or (too_slow and len(done[method]) < FEWEST_CHAINS)):
-                self.left_out[method] = _reason(failed[0]) if failed else TOO_SLOW
+                done[method][series[0].repeat, series[0].fold] = outcomes
+            if stage == _TESTING and (failed or (too_slow and len(done[method]) < FEWEST_SERIES)):
+                self.left_out[method] = _reason(failed[0].status) if failed else TOO_SLOW
 
-        self._share_out(test, chains, stage)
+        self._share_out(test, order, stage)
         return done
 
-    def _share_out(self, work: Callable[..., None], tasks: Sequence[object], stage: str) -> None:
-        """Start tasks until the stage ends. One that outlasts the whole time ends all work."""
+    def _share_out(self, work: Callable[[Worker, Piece], None], pieces: Sequence[Piece], stage: str) -> None:
+        """Start pieces of work until the stage ends. One that outlasts the whole time ends all work."""
         if self._cut_off:
             return
-        self._wake_workers()
+        self._pool.prepare([self._timed_cell(CONTROL, 0)])  # Replaces the processes that were ended.
         latest_start, until = _STAGES[stage]
         self._start -= min(self._seconds_to(latest_start), 0)
-        waiting = iter(tasks)
 
-        def keep_busy(worker: Worker) -> None:
-            for task in waiting:
-                if self._seconds_to(until) <= 0:
-                    return
-                work(worker, task)
-                if worker in self._killed:
-                    return
+        def while_there_is_time(piece: Piece, worker: Worker) -> None:
+            if self._seconds_to(until) > 0:
+                work(worker, piece)
 
-        with ThreadPoolExecutor(len(self._workers)) as threads:
-            busy = [threads.submit(keep_busy, worker) for worker in self._workers]
-            self._cut_off = True  # Also by Ctrl-C.
-            try:
-                self._cut_off = bool(wait(busy, self._seconds_to(_OVERTIME)).not_done)
-            finally:
-                for worker in self._workers if self._cut_off else ():
-                    worker.close()
-        for thread in busy:
-            if not (self._cut_off and isinstance(thread.exception(), RunStopped)):
-                thread.result()
+        with closing(self._pool.share_out(partial(while_there_is_time, piece) for piece in pieces)) as ticks:
+            self._cut_off = any(self._seconds_to(_OVERTIME) < 0 for _ in ticks)
 
-    def _too_slow(self, seconds_a_chain: float) -> bool:
-        return FEWEST_CHAINS * seconds_a_chain > _FOR_FEWEST_CHAINS * self._seconds
+    def _too_slow(self, seconds_a_series: float) -> bool:
+        return FEWEST_SERIES * seconds_a_series > _FOR_FEWEST_SERIES * self._seconds
 
     def _seconds_to(self, share: float) -> float:
         return self._start + share * self._seconds - monotonic()
@@ -213,7 +192,5 @@ def _cpu_seconds(outcome: Outcome) -> float:
     return (outcome.fit_seconds or 0) + (outcome.predict_seconds or 0)
 
 
-def _reason(outcome: Outcome) -> str:
-    if outcome.status.startswith("timeout"):
-        return TOO_SLOW
-    return outcome.status.removeprefix("error: ValueError: ").rstrip(".")
+def _reason(status: Status) -> str:
+    return TOO_SLOW if status.kind is Kind.TIMEOUT else status.cause.rstrip(".")

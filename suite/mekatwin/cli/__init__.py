@@ -19,6 +19,7 @@ from mekatwin.cli.report import report
 from mekatwin.cli.reproduce import reproduce
 from mekatwin.cli.run import run
 from mekatwin.errors import InputError
+from mekatwin.streams import escape_unencodable
 
 BAD_INPUT = 2
 
@@ -44,6 +45,7 @@ app.command()(doctor)
 
 
 def main() -> None:
+    escape_unencodable()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()

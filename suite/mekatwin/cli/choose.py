@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
-from mekatwin.cli.run_options import UNFINISHED
-from mekatwin.errors import InputError
+from mekatwin.cli.run_options import UNFINISHED, method_list
+from mekatwin.errors import InputError, one_of
 
 _UNITS = {"ms": 0.001, "s": 1, "min": 60}
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -52,28 +52,43 @@ def choose(
             metavar="FILE", help="Where to draw the curves: .png, .pdf or .svg. [default: the cache]"
         ),
     ] = None,
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Those to try, named as for `run`. [default: all fifteen]"),
+    ] = None,
+    engine: Annotated[str, typer.Option(metavar="native|meka", help="Where to try them.")] = "native",
 ) -> None:
     """Recommend a method for learning from a few labelled rows of your data, within a budget of time."""
     limit = math.inf if budget is None else read_duration(budget)
     if figure and not (figure.suffix.lower() in _FIGURE_SUFFIXES and figure.parent.is_dir()):
         raise InputError(f"--figure takes a .png, .pdf or .svg file in a folder that exists, not {figure}.")
 
-    from mekatwin.choice import showing, verdict
+    from mekatwin.choice import recommendation, showing
     from mekatwin.data import load_dataset
     from mekatwin.folders import cache_folder
+    from mekatwin.measures import measure_name
+    from mekatwin.methods import ENGINES
     from mekatwin.runs import RunStopped
-    from mekatwin.runs.cells import load_kernels
-    from mekatwin.runs.experiment import is_corpus, one_of
+    from mekatwin.runs.experiment import is_corpus
+    from mekatwin.runs.progress import announce_labels
 
-    measure = one_of("measure", measure.replace("-", "_"), verdict.MEASURES)
+    measure, engine = measure_name(measure), one_of("engine", engine, ENGINES)
+    if measure not in recommendation.MEASURES:
+        raise InputError(f"choose ranks by log_loss or ranking_loss. For {measure}, use `mekatwin run`.")
     if not is_corpus(source):
         _check_size(source, seconds)
     data = load_dataset(source, **reading)
-    load_kernels(of_methods=True, missing_values=data.has_missing)
+    announce_labels(data)
     print(f"Starting the workers, then trying the methods for about {seconds} seconds.", file=sys.stderr)
     try:
-        choice = verdict.choose(
-            data, measure=measure, n_rows=rows or len(data.Y), budget=limit, seconds=seconds
+        choice = recommendation.choose(
+            data,
+            measure=measure,
+            n_rows=rows or len(data.Y),
+            budget=limit,
+            seconds=seconds,
+            methods=method_list(methods),
+            engine=engine,
         )
     except RunStopped as stop:
         print(f"Error: {stop}", file=sys.stderr)

@@ -12,10 +12,14 @@ def measure(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run made with --keep-scores.")],
     measures: Annotated[list[str] | None, typer.Option(metavar="A,B", help="To add. [default: all]")] = None,
     threshold: options.Threshold = None,
+    aggregate: options.Aggregate = None,
 ) -> None:
     """Measure a run again from its kept scores, without training."""
     from mekatwin.runs import measure_run
 
     with options.resumable():
-        measure_run(folder, options.words(measures) or "all", threshold)  # type: ignore[arg-type]
+        given = options.given(
+            measures=options.measure_list(measures), threshold=threshold, aggregate=aggregate
+        )
+        measure_run(folder, **given)
         options.show(folder)

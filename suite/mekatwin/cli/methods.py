@@ -14,7 +14,7 @@ def methods() -> None:
     """List the named methods with their parameters, and every classifier of MEKA and Mulan."""
     import mekatwin_bridge as bridge
     from mekatwin.methods import METHODS, make_classifier
-    from mekatwin.runs.contenders import SET_BY_THE_RUN
+    from mekatwin.runs.lineup import SET_BY_THE_RUN
 
     for origin, heading in ORIGINS.items():
         print(f"{heading}:")

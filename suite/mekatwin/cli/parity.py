@@ -9,10 +9,10 @@ import typer
 
 from mekatwin.cli import run_options as options
 from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
-from mekatwin.errors import InputError
+from mekatwin.errors import InputError, one_of
 
 if TYPE_CHECKING:
-    from mekatwin.parity.outcome import Parity
+    from mekatwin.parity.result import Parity
 
 NO_PARITY = 1
 CASES_FOLDER = Path("parity-cases")
@@ -37,8 +37,8 @@ def parity(
         list[str] | None,
         typer.Option(
             metavar="A,B",
-            help="Named methods (br, 'mlknn(k=3)') or all; for a port also MEKA command lines and Mulan "
-            "learners. [default: the paper's twelve]",
+            help="Named methods (br, 'mlknn(k=3)'), MEKA command lines, Mulan constructors, or all. "
+            "[default: the paper's twelve]",
         ),
     ] = None,
     sizes: Sizes = None,
@@ -46,7 +46,8 @@ def parity(
         int | None,
         typer.Option(
             metavar="N",
-            help="Chains in each of the five folds. [default: one chain in all for the twin, 1 for a port, "
+            help="Series of sizes in each of the five folds. [default: one in all for the twin, 1 for a "
+            "port, "
             "10 with --margin]",
         ),
     ] = None,
@@ -142,7 +143,7 @@ def export_splits(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
     data: Data = None,
     sizes: Sizes = None,
-    repeats: Annotated[int, typer.Option(metavar="N", help="Chains in each of the five folds.")] = 1,
+    repeats: Annotated[int, typer.Option(metavar="N", help="Series of sizes in each of the five folds.")] = 1,
     seed: options.Seed = None,
     file_format: Annotated[
         str, typer.Option("--format", metavar="csv|arff", help="The files' kind.")
@@ -150,7 +151,7 @@ def export_splits(
 ) -> None:
     """Write training and test sets for a port in another language; `parity --scores` checks its answers."""
     from mekatwin.parity import exchange
-    from mekatwin.runs.experiment import Experiment, one_of
+    from mekatwin.runs import Experiment
 
     experiment = Experiment(**_splits(data, reading, sizes, repeats, seed))
     count = exchange.export_splits(experiment, folder, one_of("format", file_format, exchange.FORMATS))
@@ -163,11 +164,12 @@ def _twin(experiment: Any, max_folds: int | None, out: Path | None, **execution:
     from contextlib import nullcontext
     from dataclasses import replace
 
-    from mekatwin.parity.twin import compare_twin
+    from mekatwin.parity.twin import compare_twin, plan_twins
     from mekatwin.runs import RunStopped
-    from mekatwin.runs.plan import make_plan
+    from mekatwin.runs.progress import announce
 
-    plan = make_plan(replace(experiment, engines=["native", "meka"], control=False, max_folds=max_folds))
+    plan = plan_twins(replace(experiment, max_folds=max_folds))
+    announce(plan)
     with options.resumable() if out else nullcontext(), TemporaryDirectory() as scratch:
         try:
             folder = out or Path(scratch)

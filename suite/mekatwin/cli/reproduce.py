@@ -11,7 +11,7 @@ from mekatwin.cli import run_options as options
 if TYPE_CHECKING:
     from mekatwin.runs import Experiment
 
-# One chain of the other corpora takes Java minutes, so a quick run leaves them to the native engine.
+# One series of the other corpora takes Java minutes, so a quick run leaves them to the native engine.
 FAST_IN_JAVA = ("emotions", "yeast")
 
 
@@ -21,7 +21,9 @@ def reproduce(
         bool, typer.Option("--quick", help="One repeat on the corpora at hand, with a sample of it in Java.")
     ] = False,
     engines: Annotated[list[str] | None, typer.Option(metavar="native,meka", help="[default: both]")] = None,
-    repeats: Annotated[int | None, typer.Option(metavar="N", help="Chains a fold. [default: 20]")] = None,
+    repeats: Annotated[
+        int | None, typer.Option(metavar="N", help="Series of sizes a fold. [default: 20]")
+    ] = None,
     methods: options.Methods = None,
     seed: options.Seed = None,
     time_limit: options.TimeLimit = None,
@@ -37,6 +39,7 @@ def reproduce(
     from mekatwin.data import corpora
     from mekatwin.runs import Experiment
     from mekatwin.runs.plan import make_plan
+    from mekatwin.runs.progress import announce
     from mekatwin.runs.runner import execute
 
     experiment = Experiment(
@@ -47,10 +50,11 @@ def reproduce(
     )
     if absent := [name for name in corpora.CORPORA if name not in experiment.data]:
         print(f"Not at hand, so left out of a quick run: {', '.join(absent)}.", file=sys.stderr)
-    plans = [make_plan(part) for part in (_quick_parts(experiment) if quick else [experiment])]
+    plans = [make_plan(part, out) for part in (_quick_parts(experiment) if quick else [experiment])]
     with options.resumable():
         for plan in plans:
             where = options.given(jobs=jobs, scheduler=scheduler, command=options.command_line())
+            announce(plan)
             execute(plan, out, retry_failed=retry_failed, progress=True, **where)
         options.show(out)
 
@@ -67,17 +71,18 @@ def _engines_at_hand() -> list[str]:
 
 
 def _quick_parts(experiment: "Experiment") -> list["Experiment"]:
-    """Every fold natively, and in Java the first chain of the corpora on which it is fast."""
+    """Every fold natively, and in Java the first series of the corpora on which it is fast."""
     from dataclasses import replace
 
-    from mekatwin.runs.contenders import CONTROL, make_contenders
+    from mekatwin.methods import parse_method
 
-    needed = {engine for it in make_contenders(experiment) if it.name != CONTROL for engine in it.engines}
-    if "meka" not in needed:
+    able = {
+        engine: [method for method in experiment.methods if not parse_method(method).refusal(engine)]
+        for engine in experiment.engines or ()
+    }
+    if not able.get("meka"):
         return [experiment]
     fast = [name for name in experiment.data if name in FAST_IN_JAVA]
-    parts = {
-        "native": replace(experiment, engines=["native"]),
-        "meka": replace(experiment, engines=["meka"], data=fast, max_folds=1, repeats=1),
-    }
-    return [part for engine, part in parts.items() if engine in needed]
+    in_java = replace(experiment, methods=able["meka"], engines=["meka"], data=fast, max_folds=1, repeats=1)
+    natively = [replace(experiment, methods=able["native"], engines=["native"])] if able.get("native") else []
+    return [*natively, in_java]

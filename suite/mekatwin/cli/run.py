@@ -43,6 +43,7 @@ def run(
     seed: options.Seed = None,
     measures: options.Measures = None,
     threshold: options.Threshold = None,
+    aggregate: options.Aggregate = None,
     keep_scores: Annotated[
         bool, typer.Option("--keep-scores", help="Keep every score, for `mekatwin measure`.")
     ] = False,
@@ -66,6 +67,7 @@ def run(
     from mekatwin.runs import Experiment
     from mekatwin.runs.cells import Cell
     from mekatwin.runs.plan import make_plan
+    from mekatwin.runs.progress import announce
     from mekatwin.runs.runner import execute, waiting_cells
 
     if out is None and not dry_run:
@@ -81,8 +83,9 @@ def run(
         max_folds=max_folds,
         repeats=repeats,
         seed=seed,
-        measures=options.words(measures),
+        measures=options.measure_list(measures),
         threshold=threshold,
+        aggregate=aggregate,
         keep_scores=keep_scores or None,
         control=False if no_control else None,
         time_limit=time_limit,
@@ -90,7 +93,8 @@ def run(
         jars=jars or None,
         meka_version=meka_version,
     )
-    plan = make_plan(replace(experiment, **flags))
+    plan = make_plan(replace(experiment, **flags), out)
+    announce(plan)
     if dry_run or out is None:
         waiting = waiting_cells(plan, out, retry_failed=retry_failed)
         csv.writer(sys.stdout, lineterminator="\n").writerows([Cell._fields, *waiting])

@@ -19,8 +19,8 @@ Methods = Annotated[
     list[str] | None,
     typer.Option(
         metavar="A,B",
-        help="Named methods (br, 'mlknn(k=3)'), MEKA command lines, Mulan learners or scikit-learn import "
-        "paths; see `mekatwin methods`. [default: the paper's twelve]",
+        help="Named methods (br, 'mlknn(k=3)'), MEKA command lines, Mulan constructors or scikit-learn "
+        "import paths; see `mekatwin methods`. [default: the paper's twelve]",
     ),
 ]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes. [default: one a core]")]
@@ -39,11 +39,30 @@ Measures = Annotated[
 Threshold = Annotated[
     str | None, typer.Option(metavar="NUMBER|pcut1", help="The score from which a label is predicted.")
 ]
+Aggregate = Annotated[
+    str | None,
+    typer.Option(
+        metavar="mean|pooled",
+        help="Under cv: the mean of the folds' measures, or also each measure once on the pooled predictions "
+        "of all folds, as MEKA's -x gives it. [default: mean]",
+    ),
+]
 
 
 def words(options: Iterable[str] | None) -> list[str] | None:
     """The items of a repeatable option that also takes commas, or None if it was not given."""
     return [word for option in options for word in option.replace(",", " ").split()] if options else None
+
+
+def measure_list(options: Iterable[str] | None) -> list[str] | None:
+    """As `words`, except that a name such as MEKA's "Exact match" stays whole."""
+    from mekatwin.measures import MEASURES
+
+    names = []
+    for item in (item for option in options or () for item in option.split(",")):
+        several = all(word.lower().replace("-", "_") in MEASURES for word in item.split())
+        names += item.split() if several else [item.strip()]
+    return names or None
 
 
 def numbers(option: str, values: Iterable[str] | None) -> list[int] | None:
@@ -54,7 +73,7 @@ def numbers(option: str, values: Iterable[str] | None) -> list[int] | None:
 
 
 def method_list(options: Iterable[str] | None) -> list[str] | None:
-    from mekatwin.runs.notation import split_methods
+    from mekatwin.methods.notation import split_methods
 
     return [method for option in options for method in split_methods(option)] if options else None
 
@@ -84,15 +103,18 @@ def resumable() -> Iterator[None]:
 def show(folder: Path) -> None:
     """The end of every run: the table, and the report."""
     from mekatwin import report
+    from mekatwin.cli.pooled import print_pooled
+    from mekatwin.engines import Kind, Status
     from mekatwin.runs import RunStopped, open_run
     from mekatwin.runs.folder import RESULTS_NAME
 
     run = open_run(folder)
     report.print_summary(run)
+    print_pooled(run)
     print(f"\nResults: {folder / RESULTS_NAME}", flush=True)
     try:
         print(f"Report:  {report.write_report(run)}")
     except OSError as error:
         raise RunStopped(f"Cannot write the report: {error}.") from None
-    if run.results["status"].str.startswith("crashed").any():
+    if any(Status.parse(text).kind is Kind.CRASHED for text in run.results["status"].unique()):
         raise RunStopped("Some cells crashed their process twice; results.csv says how.")

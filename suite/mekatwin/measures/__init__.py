@@ -1,7 +1,7 @@
 """How good scores are: the paper's two measures, and the usual others."""
 
-from mekatwin.measures.scorers import get_scorer, label_scores
-from mekatwin.measures.table import (
+from mekatwin.measures.answers import label_scores
+from mekatwin.measures.catalogue import (
     MEASURES,
     PAPER_MEASURES,
     RANKING_LOSSES,
@@ -11,8 +11,10 @@ from mekatwin.measures.table import (
     log_loss,
     measure,
     measure_all,
+    measure_name,
     ranking_loss,
 )
+from mekatwin.measures.scorers import get_scorer
 
 __all__ = [
     "MEASURES",
@@ -26,5 +28,6 @@ __all__ = [
     "log_loss",
     "measure",
     "measure_all",
+    "measure_name",
     "ranking_loss",
 ]

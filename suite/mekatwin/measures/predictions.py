@@ -22,16 +22,28 @@ class UndefinedMeasure(InputError):
 
 
 class Predictions:
-    """`truth` (int8) and finite `scores` (float64), both rows × labels."""
+    """`truth` (int8) and finite `scores` (float64), both rows × labels.
+
+    `decisions`, if given, are the predicted labels, in place of the scores that reach the threshold.
+    """
 
     def __init__(
-        self, Y: Any, scores: Any, threshold: Threshold = 0.5, train_cardinality: float | None = None
+        self,
+        Y: Any,
+        scores: Any,
+        threshold: Threshold = 0.5,
+        train_cardinality: float | None = None,
+        decisions: Any = None,
     ) -> None:
         self.truth = _truth_matrix(Y)
         self.scores = _frozen(_matrix(scores, "The scores"), np.float64)
         if self.scores.shape != self.truth.shape:
             raise InputError(f"The scores have shape {self.scores.shape}, but Y has {self.truth.shape}.")
         check_threshold(threshold, train_cardinality)
+        self._decisions = None if decisions is None else np.asarray(decisions, dtype=bool)
+        if self._decisions is not None and self._decisions.shape != self.truth.shape:
+            shapes = f"shape {self._decisions.shape}, not {self.truth.shape}"
+            raise UndefinedMeasure(f"the predicted labels have {shapes}")
         self._threshold, self._train_cardinality = threshold, train_cardinality
         self.lowest, self.highest = float(self.scores.min()), float(self.scores.max())
         if not (isfinite(self.lowest) and isfinite(self.highest)):
@@ -44,6 +56,8 @@ class Predictions:
 
     @cached_property
     def predicted(self) -> NDArray[np.bool_]:
+        if self._decisions is not None:
+            return self._decisions
         if self._threshold != "pcut1":
             return self.scores >= self._threshold
         assert self._train_cardinality is not None

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mekatwin.measures.predictions import Threshold, check_threshold
-from mekatwin.measures.table import MEASURES, find_measure, measure
+from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
+from mekatwin.measures.catalogue import MEASURES, measure_all, measure_name
+from mekatwin.measures.predictions import Threshold, UndefinedMeasure, check_threshold
 
 
 @dataclass(frozen=True)
@@ -16,27 +17,48 @@ class Scorer:
     train_cardinality: float | None
 
     def __call__(self, estimator: Any, X: Any, Y: Any) -> float:
-        scores = label_scores(estimator, X)
-        value = measure(
-            self.name, Y, scores, threshold=self.threshold, train_cardinality=self.train_cardinality
+        n_labels, margins = np.shape(Y)[-1], gives_margins(estimator)
+        values, problem = measure_all(
+            Y,
+            as_matrix(scores_of(estimator, X), estimator, n_labels),
+            names=[self.name],
+            threshold=self.threshold,
+            train_cardinality=self.train_cardinality,
+            ranks_only=margins,
+            decisions=decisions_of(estimator, X, n_labels) if margins else None,
         )
-        return -value if MEASURES[self.name].lower_is_better else value
+        if problem:
+            raise UndefinedMeasure(problem)
+        return -values[self.name] if MEASURES[self.name].lower_is_better else values[self.name]
 
 
 def get_scorer(name: str, *, threshold: Threshold = 0.5, train_cardinality: float | None = None) -> Scorer:
-    """A measure for scikit-learn's `scoring=`. Losses are negated, since there higher is better."""
-    find_measure(name)
+    """Make a measure into a scorer, for scikit-learn's ``scoring=``.
+
+    Losses are negated, since scikit-learn takes higher for better. An estimator without ``predict_proba``,
+    such as an SVM, is ranked by its ``decision_function`` and decides by its own ``predict``.
+
+    Parameters
+    ----------
+    name : str
+        A measure, as for `measure`.
+    threshold : float or "pcut1", default=0.5
+        The score from which a label is predicted.
+    train_cardinality : float, optional
+        The mean number of labels of a training row, which "pcut1" needs.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, Y)``, which returns a float.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> X, Y = [[0], [1], [10], [11]], [[1, 0], [1, 0], [0, 1], [0, 1]]
+    >>> mekatwin.get_scorer("exact_match")(mekatwin.make_classifier("mlknn").fit(X, Y), X, Y)
+    1.0
+    """
+    name = measure_name(name)
     check_threshold(threshold, train_cardinality)
     return Scorer(name, threshold, train_cardinality)
-
-
-def label_scores(estimator: Any, X: Any) -> Any:
-    """Any fitted estimator's `predict_proba` as rows × labels.
-
-    Multi-output classifiers return an array a label, with a column for each value seen in training.
-    """
-    scores = estimator.predict_proba(X)
-    if not (isinstance(scores, list) and np.ndim(scores[0]) == 2):
-        return scores
-    by_label = zip(scores, estimator.classes_, strict=True)
-    return np.column_stack([columns[:, np.asarray(seen) == 1].sum(axis=1) for columns, seen in by_label])

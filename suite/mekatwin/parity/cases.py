@@ -1,7 +1,6 @@
 """A training set with its test rows, and the answers that it gets."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
@@ -9,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mekatwin.data import Dataset
+from mekatwin.engines import Answer, Reply, Task
 from mekatwin.measures import PAPER_MEASURES
+from mekatwin.methods import CONTROL
 from mekatwin.parity.pairs import Pair, Side
 from mekatwin.runs import Experiment
-from mekatwin.runs.cells import Measuring, failure, largest_difference
-from mekatwin.runs.contenders import CONTROL
-from mekatwin.runs.notation import read_call
+from mekatwin.runs.cells import Measuring, largest_difference
 from mekatwin.runs.plan import PAPER_SIZES, Plan, make_plan
 from mekatwin.runs.problems import load_problems
 
@@ -33,6 +32,10 @@ class Case:
     test: Dataset
     seed: int | None = None
     """For both sides' random choices, in place of their own seeds."""
+
+    @property
+    def task(self) -> Task:
+        return Task(self.train.X, self.train.Y, self.test.X, self.train.nominal, seed=self.seed)
 
     @property
     def shape(self) -> dict[Part, int]:
@@ -103,14 +106,19 @@ def _seed(plan: Plan, place: Place) -> int:
     return int.from_bytes(sha256(name.encode()).digest()[:3])
 
 
-class Answer(NamedTuple):
+class Judged(NamedTuple):
+    """An engine's reply to a case, measured as a run measures a cell."""
+
     side: Side
     scores: np.ndarray | None = None
 
     @classmethod
-    def of(cls, case: Case, scores: np.ndarray, seconds: float | None, ranks_only: bool = False) -> "Answer":
-        status, measures = _MEASURING.apply(case.test.Y, scores, case.train.Y, ranks_only)
-        return cls(Side(status, measures, seconds), scores)
+    def of(cls, case: Case, reply: Reply) -> "Judged":
+        status, measures = _MEASURING.judge(reply, case.test.Y, case.train.Y)
+        if not isinstance(reply, Answer):
+            return cls(Side(status))
+        seconds = None if reply.fit_seconds is None else reply.fit_seconds + (reply.predict_seconds or 0)
+        return cls(Side(status, measures, seconds), reply.scores.copy())  # A port may use its array again.
 
 
 @dataclass(frozen=True)
@@ -118,9 +126,13 @@ class Trial:
     """A case with both its answers."""
 
     case: Case
-    java: Answer
-    tested: Answer
+    java: Judged
+    tested: Judged
     tolerance: float | None
+
+    @classmethod
+    def of(cls, case: Case, java: Reply, tested: Reply, tolerance: float | None) -> "Trial":
+        return cls(case, Judged.of(case, java), Judged.of(case, tested), tolerance)
 
     def pair(self) -> Pair:
         gap = np.nan
@@ -128,45 +140,3 @@ class Trial:
             assert self.java.scores is not None and self.tested.scores is not None
             gap = largest_difference(self.java.scores, self.tested.scores)
         return Pair(self.java.side, self.tested.side, gap, self.tolerance)
-
-
-@dataclass(frozen=True)
-class Original:
-    """A Java method."""
-
-    text: str
-    """As the user named it."""
-    estimator: Any
-
-    def ask(self, case: Case, time_limit: float | None = None) -> Answer:
-        from mekatwin_bridge import JavaError, JavaTimeout
-
-        estimator = self._fresh(case)
-        estimator.time_limit = min(estimator.time_limit, time_limit or np.inf)
-        try:
-            timed = estimator.fit_and_score(case.train.X, case.train.Y, case.test.X)
-        except JavaTimeout as error:
-            return Answer(Side(failure("timeout", error)))
-        except (JavaError, ValueError) as error:
-            return Answer(Side(failure("java-error", error)))
-        return Answer.of(case, timed.scores, timed.fit_seconds + timed.predict_seconds, timed.kind == "ranks")
-
-    def trees(self, case: Case) -> list[str] | None:
-        if not hasattr(self.estimator, "format_trees"):
-            return None
-        return list(self._fresh(case).fit(case.train.X, case.train.Y).format_trees())
-
-    def seeded(self, seed: int | None) -> Any:
-        """An unfitted copy, with the seed as its parameter unless the user fixed that, or for {seed}."""
-        estimator = deepcopy(self.estimator)
-        if seed is None:
-            return estimator
-        for name, value in estimator.get_params().items():
-            if isinstance(value, str):
-                setattr(estimator, name, value.replace("{seed}", str(seed)))
-            elif name == "seed" and "seed" not in read_call(self.text).parameters:
-                estimator.seed = seed
-        return estimator
-
-    def _fresh(self, case: Case) -> Any:
-        return self.seeded(case.seed).set_params(nominal=case.train.nominal)

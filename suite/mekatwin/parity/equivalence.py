@@ -1,17 +1,17 @@
 """Are a port's measures within a margin of Java's? Two one-sided t tests on paired splits.
 
-The chains of a fold share a pool and a test set, so they are averaged, and only the folds count as
+The series of a fold share a pool and a test set, so they are averaged, and only the folds count as
 independent. Equivalence is claimed when every test finds it, which needs no correction for their number.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from math import inf, isfinite, sqrt
-from statistics import fmean, stdev
+from collections.abc import Mapping
+from math import inf, isfinite, isnan
 from typing import Literal, NamedTuple
 
-from scipy.special import stdtrit
+import pandas as pd
 
+from mekatwin.intervals import interval
 from mekatwin.parity.pairs import Key, Pair
 
 ALPHA = 0.05
@@ -33,15 +33,15 @@ class Interval(NamedTuple):
 
 def intervals(pairs: Mapping[Key, Pair], margin: float) -> list[Interval]:
     """One for each method, dataset, size and measure, so that opposite differences cannot cancel out."""
-    groups: dict[tuple[str, str, int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[tuple[str, str, int, str], list[tuple[int, float]]] = defaultdict(list)
     for key, pair in pairs.items():
         differences = pair.measure_differences
         for measure in TESTED_MEASURES:
             if measure in differences:
-                groups[key.method, key.dataset, key.size, measure][key.fold].append(differences[measure])
+                groups[key.method, key.dataset, key.size, measure].append((key.fold, differences[measure]))
     found = []
-    for group, by_fold in groups.items():
-        mean, low, high = _interval(by_fold.values())
+    for group, cells in groups.items():
+        mean, low, high = _interval(cells)
         if -margin < low and high < margin:
             found.append(Interval(*group, mean, low, high, "equivalent"))
         else:
@@ -50,12 +50,11 @@ def intervals(pairs: Mapping[Key, Pair], margin: float) -> list[Interval]:
     return found
 
 
-def _interval(folds: Iterable[list[float]]) -> tuple[float, float, float]:
-    means = [fmean(differences) for differences in folds]
-    mean = fmean(means)
-    if not isfinite(mean):  # Only one side has the measure.
-        return mean, mean, mean
-    if len(means) < 2:
-        return mean, -inf, inf
-    reach = float(stdtrit(len(means) - 1, 1 - ALPHA)) * stdev(means) / sqrt(len(means))
-    return mean, mean - reach, mean + reach
+def _interval(cells: list[tuple[int, float]]) -> tuple[float, float, float]:
+    """From each cell's fold and difference."""
+    folds, differences = zip(*cells, strict=True)
+    if not all(map(isfinite, differences)):  # Only one side has the measure.
+        return inf, inf, inf
+    by_fold = pd.DataFrame(differences, pd.Index(folds, name="fold"))
+    mean, low, high = map(float, interval(by_fold, level=1 - 2 * ALPHA).iloc[0])
+    return (mean, -inf, inf) if isnan(low) else (mean, low, high)

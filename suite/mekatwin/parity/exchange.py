@@ -12,12 +12,13 @@ from scipy import sparse
 from mekatwin.data import Dataset, write_arff
 from mekatwin.data.grids import delimited_rows
 from mekatwin.data.options import Options
+from mekatwin.engines import Answer
 from mekatwin.errors import InputError
-from mekatwin.parity.cases import Answer, Case, Place, Trial, cases, places, plan_splits
+from mekatwin.parity.cases import Case, Place, Trial, cases, places, plan_splits
 from mekatwin.parity.findings import Finding, show_trial
-from mekatwin.parity.outcome import Parity
 from mekatwin.parity.pairs import Key
-from mekatwin.parity.tester import Criterion, compare, label_counts, originals
+from mekatwin.parity.result import Parity
+from mekatwin.parity.tester import Criterion, compare, originals, whole_tasks
 from mekatwin.runs import Experiment
 from mekatwin.runs.plan import Plan
 
@@ -44,7 +45,9 @@ def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int
             write_arff(data, folder / home / DATA_NAME)
             datasets[name] = {"folder": home, "fingerprint": data.fingerprint, "nominal": data.nominal}
         splits = {"seed": experiment.seed, "sizes": plan.sizes, "repeats": plan.repeats, "datasets": datasets}
-        (folder / SPLITS_NAME).write_text(json.dumps({"format_version": FORMAT_VERSION, **splits}, indent=2))
+        (folder / SPLITS_NAME).write_text(
+            json.dumps({"format_version": FORMAT_VERSION, **splits}, indent=2), encoding="utf-8"
+        )
     except OSError as error:
         raise InputError(f"Cannot export into {folder}: {error.strerror}.") from None
     return len(cells)
@@ -108,12 +111,12 @@ def compare_files(folder: Path, java: Experiment, criterion: Criterion, progress
         return files[key.dataset, key.fold, key.repeat, key.size]
 
     def ask(key: Key, case: Case) -> Answer:
-        return Answer.of(case, read_scores(file_of(key), *case.test.Y.shape), seconds=None)
+        return Answer(read_scores(file_of(key), *case.test.Y.shape))
 
     def explain(key: Key, trial: Trial) -> Finding:
         return Finding(key, trial, [f"{key}, in {file_of(key)}:", *show_trial(trial)])
 
-    methods = originals(java, label_counts(plan), criterion.seeded)
+    methods = originals(java, whole_tasks(plan, criterion))
     return compare(f"The scores in {folder}", ask, explain, plan, methods, criterion, progress)
 
 

@@ -12,9 +12,10 @@ from scipy import sparse
 
 from mekatwin.data import Dataset, write_arff
 from mekatwin.parity.cases import Case, Trial
-from mekatwin.parity.layout import counted, table
 from mekatwin.parity.pairs import TOLERANCE, Key
 from mekatwin.parity.ports import Port
+from mekatwin.parity.wording import counted
+from mekatwin.terminal import table
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_SCORES = 40, 12, 16
 TRAIN_NAME, TEST_NAME, SCRIPT_NAME = "train.arff", "test.arff", "replay.py"
@@ -65,8 +66,10 @@ def show_trial(trial: Trial) -> Iterator[str]:
     if n_rows <= SHOWN_ROWS and n_columns <= SHOWN_COLUMNS:
         numbers = [*(f"x{i}" for i in range(shape["features"])), *(f"y{i}" for i in range(shape["labels"]))]
         names = [*case.train.feature_names, *case.train.label_names]
-        heads = [["", *numbers]] + ([["", *names]] if names != numbers else [])
-        yield table([*heads, *_rows("train", case.train), *_rows("test", case.test)])
+        below = [["", *names]] if names != numbers else []
+        yield table(
+            ["", *numbers], [*below, *_rows("train", case.train), *_rows("test", case.test)], rule=False
+        )
     yield _answers(trial)
     if cause := trial.pair().cause:
         yield f"{cause[0].upper()}{cause[1:]}."
@@ -86,11 +89,11 @@ def _answers(trial: Trial) -> str:
         gaps = np.nan_to_num(np.abs(java - port), nan=np.inf)
     shown = np.sort(np.argsort(-gaps, axis=None, kind="stable")[:SHOWN_SCORES])
     least = 0 if trial.pair().symptom == "measures" else trial.tolerance or TOLERANCE
-    rows = [["Scores", "Java", "port", ""]]
+    rows = []
     for row, label in zip(*np.unravel_index(shown, shape), strict=True):
         texts = ["-" if np.isnan(it[row, label]) else _number(it[row, label]) for it in (java, port)]
         rows.append([f"test {row}, y{label}", *texts, "!" if gaps[row, label] > least else ""])
-    return table(rows)
+    return table(["Scores", "Java", "port", ""], rows, rule=False)
 
 
 def _padded(scores: np.ndarray | None, shape: tuple[int, ...]) -> np.ndarray:

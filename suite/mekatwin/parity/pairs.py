@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple
 
-TOLERANCE = 1e-9
+from mekatwin.engines import Status
+from mekatwin.methods.spec import TOLERANCE, MethodSpec
 
 Verdict = Literal["identical", "different", "no-java-answer"]
 Symptom = Literal["no-answer", "scores", "measures"]
+
+
+def own_tolerance(spec: MethodSpec) -> float | None:
+    """That of a method which Java itself repeats only roughly, such as one over Logistic."""
+    return spec.tolerance if spec.tolerance > TOLERANCE else None
 
 
 class Key(NamedTuple):
@@ -26,7 +32,7 @@ class Key(NamedTuple):
 class Side:
     """What one implementation made of a cell. It has answered if its scores define any measure."""
 
-    status: str
+    status: Status
     measures: Mapping[str, float] = field(default_factory=dict)
     seconds: float | None = None
 
@@ -87,4 +93,4 @@ class Pair:
                     f"scores agree to {self.score_difference:.3g}, but {name} differs by {abs(gap):.3g}, "
                     "as their last bits make or break a tie or a bound"
                 )
-        return None if self.java.measures else self.java.status
+        return None if self.java.measures else str(self.java.status)

@@ -4,33 +4,29 @@ import pkgutil
 import re
 import sys
 import traceback
+import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from inspect import Parameter, signature
 from pathlib import Path
-from time import process_time
 from typing import Any
 
+from mekatwin.engines import Kind, PythonEngine, Status, Task
 from mekatwin.errors import InputError
-from mekatwin.measures import label_scores
-from mekatwin.methods import make_classifier
-from mekatwin.parity.cases import Answer, Case
-from mekatwin.parity.pairs import Side
-from mekatwin.runs.cells import failure
-from mekatwin.runs.foreign import as_matrix
-from mekatwin.runs.notation import read_call
+from mekatwin.methods import MethodSpec, make_classifier
+from mekatwin.methods.nesting import give_nominal, reach, replace_seeds
 
 
 def native_twin(method: str, nominal: Mapping[int, int] | None = None) -> Any:
-    """The native engine as a port: a factory for any named method, such as "mlknn(k=3)"."""
-    name, parameters = read_call(method)
-    return make_classifier(name, "native", nominal, **parameters)
+    """The native engine as a port: a factory for any method that has a twin, such as "mlknn(k=3)"."""
+    return make_classifier(method, "native", nominal)
 
 
 @dataclass(frozen=True)
-class Port:
+class Port(PythonEngine):
+    """The engine that answers for any method with the user's estimator."""
+
     source: Any
     """A function or class that makes an unfitted estimator, or such an estimator."""
     name: str
@@ -54,70 +50,41 @@ class Port:
             return None
         return Path(file).absolute().parents[name.count(".") + (Path(file).stem == "__init__")]
 
-    def make(self, method: str, case: Case) -> Any:
+    def make(self, spec: MethodSpec, task: Task) -> Any:
         is_made = hasattr(self.source, "fit") and not isinstance(self.source, type)
-        arguments = {} if is_made else self._arguments(method, case)
+        arguments = {} if is_made else self._arguments(spec, task)
         estimator = deepcopy(self.source) if is_made else self.source(**arguments)
-        if getattr(estimator, "nominal", False) is None:
-            estimator.nominal = case.train.nominal
-        for name in "seed", "random_state":
-            if (
-                case.seed is not None
-                and "seed" not in arguments
-                and name in getattr(estimator, "__dict__", ())
-            ):
-                setattr(estimator, name, case.seed)
+        give_nominal(estimator, task.nominal)
+        if task.seed is not None and "seed" not in arguments:
+            replace_seeds(estimator, task.seed)
         return estimator
 
-    def _arguments(self, method: str, case: Case) -> dict[str, Any]:
+    def _arguments(self, spec: MethodSpec, task: Task) -> dict[str, Any]:
         declared = signature(self.source).parameters
         # With a default, `method` is more likely one of the estimator's own settings.
         wants_method = "method" in declared and declared["method"].default is Parameter.empty
-        offered = {
-            "method": method if wants_method else None,
-            "nominal": case.train.nominal,
-            "seed": case.seed,
-        }
+        offered = {"method": spec.given if wants_method else None, "nominal": task.nominal, "seed": task.seed}
         return {name: value for name, value in offered.items() if name in declared and value is not None}
 
-    def check(self, method: str, case: Case) -> None:
+    def check(self, spec: MethodSpec, task: Task) -> None:
         try:
-            estimator = self.make(method, case)
+            estimator = self.make(spec, task)
         except Exception as error:
-            raise InputError(f"{self.name} cannot make an estimator for {method}: {_told(error)}") from None
+            raise InputError(
+                f"{self.name} cannot make an estimator for {spec.text}: {_told(error)}"
+            ) from None
         if lacking := [name for name in ("fit", "predict_proba") if not hasattr(estimator, name)]:
             kind = type(estimator).__name__
             raise InputError(f"{self.name} gives a {kind}, which has no {' and no '.join(lacking)}.")
+        if task.nominal and (found := reach(estimator)).cut_off:
+            warnings.warn(found.warning(self.name), stacklevel=2)
 
-    def ask(self, method: str, case: Case) -> Answer:
-        try:
-            estimator, training, X_test = (
-                self.make(method, case),
-                _own(case),
-                case.test.X.copy(),
-            )
-            start = process_time()
-            estimator.fit(*training)
-            scores = label_scores(estimator, X_test)
-            seconds = process_time() - start
-            scores = as_matrix(scores, estimator, case.shape["labels"]).copy()
-        # A port that calls sys.exit(0) must not end the check as a success.
-        except (Exception, SystemExit) as error:
-            return Answer(Side(failure("error", _told(error))))
-        return Answer.of(case, scores, seconds)
+    def rows(self, estimator: Any, task: Task) -> tuple[Any, Any, Any]:
+        """With labels wide enough to be counted."""
+        return task.X.copy(), task.Y.astype(int), task.X_test.copy()
 
-    def trees(self, method: str, case: Case) -> list[str] | None:
-        # It need not have any, and its answer has already told of a failure to train.
-        with suppress(Exception, SystemExit):
-            estimator = self.make(method, case)
-            estimator.fit(*_own(case))
-            return [str(tree) for tree in estimator.format_trees()]
-        return None
-
-
-def _own(case: Case) -> tuple[Any, Any]:
-    """Training rows that the port may write into, with labels wide enough to be counted."""
-    return case.train.X.copy(), case.train.Y.astype(int)
+    def status_of(self, error: BaseException) -> Status:
+        return Status.of(Kind.ERROR, _told(error))
 
 
 def _imported(address: str) -> Any:

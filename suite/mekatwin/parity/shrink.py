@@ -58,7 +58,7 @@ class Shrinker:
 
 def _signature(trial: Trial) -> Hashable:
     """What must stay, lest wrong scores be traded for an error that only tiny data cause."""
-    return trial.pair().symptom, re.sub(r"[-+.\d]+", "", trial.tested.side.status)
+    return trial.pair().symptom, re.sub(r"[-+.\d]+", "", str(trial.tested.side.status))
 
 
 def _roundings(case: Case) -> list[Case]:

@@ -1,48 +1,44 @@
 """Testing a port: it and Java answer the same cells, and a difference is shrunk, shown and saved."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from tempfile import mkdtemp
-from time import monotonic
 from typing import Any
 
-import numpy as np
 from rich.console import Console
 from rich.progress import track
 
 from mekatwin.data import load_pair
+from mekatwin.engines import JavaEngine, Reply, Task
+from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
-from mekatwin.parity.cases import PORT_SIZES, Answer, Case, Original, Trial, cases, plan_splits
+from mekatwin.methods import MethodSpec
+from mekatwin.parity.cases import PORT_SIZES, Case, Trial, cases, plan_splits
+from mekatwin.parity.contest import Contest, explained
 from mekatwin.parity.findings import (
     SCRIPT_NAME,
     TEST_NAME,
     TRAIN_NAME,
     Finding,
-    save_case,
-    shape_text,
     show_trial,
 )
-from mekatwin.parity.outcome import Parity
-from mekatwin.parity.pairs import Key
+from mekatwin.parity.pairs import Key, own_tolerance
 from mekatwin.parity.ports import Port
-from mekatwin.parity.shrink import Shrinker
+from mekatwin.parity.result import Parity
 from mekatwin.parity.text import describe
-from mekatwin.parity.trees import compare_trees
 from mekatwin.runs import Experiment
-from mekatwin.runs.cells import load_kernels
-from mekatwin.runs.contenders import make_contenders
-from mekatwin.runs.experiment import listed
-from mekatwin.runs.plan import PAPER_SIZES, Plan
+from mekatwin.runs.cells import compile_measures
+from mekatwin.runs.lineup import line_up
+from mekatwin.runs.plan import PAPER_SIZES, Plan, whole_task
+from mekatwin.runs.progress import announce
+from mekatwin.runs.settings import listed
+from mekatwin.streams import escape_unencodable
 
 MARGIN_REPEATS = 10
-# A smaller case on which Java takes this much longer than on the first has made it hang.
-_HANG_FACTOR, _HANG_SECONDS = 3, 10
 
 
 @dataclass(frozen=True)
@@ -84,17 +80,45 @@ def assert_parity(
     jars: Sequence[str | Path] = (),
     meka_version: str | None = None,
 ) -> None:
-    """Raise AssertionError, with a shrunk case and both answers, unless a port gives Java's scores.
+    """Fail a test unless your own implementation of a method, a *port*, gives Java's scores.
 
-    port: a function or class that makes an unfitted estimator, such an estimator, or "module:factory".
-    method: a named method such as "mlknn(k=3)", a MEKA command line or a Mulan learner; or a list of them.
-    data: a corpus, a file or a `Dataset`; or a list of them.
-    sizes, repeats, seed: of the paper's splits; by default 2 to 256 rows, and one chain of each fold.
-    tolerance: judge the scores alone, and by this in place of 1e-9.
-    margin: test that log loss and ranking loss are this close to Java's on average. The defaults are
-        then 2 to 64 rows, and ten chains of each fold.
-    out: where to save a case; by default a new temporary folder, which the message names.
-    time_limit, heap, jars, meka_version: for Java.
+    Parameters
+    ----------
+    port : callable, estimator or str
+        A function or class that makes an unfitted estimator, such an estimator, or "module:factory".
+    method : str or sequence of str
+        The Java original: a named method such as "mlknn(k=3)", a MEKA command line or a Mulan constructor.
+    data : str, path, Dataset or a sequence of them, default="yeast"
+        The corpora, files or datasets to compare on.
+    sizes : sequence of int, optional
+        Numbers of training rows. By default 2, 4, … 256, or up to 64 with a `margin`.
+    repeats : int, optional
+        How many series of nested training sets each of the five folds gives. By default 1, or 10 with a
+        `margin`.
+    seed : int, default=0
+        Of the splits.
+    tolerance : float, optional
+        Judge the scores alone, and by this. By default scores and measures must agree to 1e-9, or the
+        scores of a method over Logistic to 1e-6.
+    margin : float, optional
+        For a port with its own random numbers: test that its log loss and ranking loss are this close to
+        Java's on average.
+    out : str or path, optional
+        Where to save a case that differs. By default a new temporary folder, which the message names.
+    time_limit, heap, jars, meka_version
+        For Java, as in `Experiment`.
+
+    Raises
+    ------
+    AssertionError
+        If the port differs. The message has the smallest case that was found, with both answers.
+    InputError
+        If the port, the method or the data cannot be used.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> mekatwin.assert_parity(mekatwin.make_classifier("baseline"), "baseline", sizes=[8])
     """
     __tracebackhide__ = True
     criterion = Criterion(tolerance, margin)
@@ -124,17 +148,18 @@ def replay(
     **java: Any,
 ) -> int:
     """What a saved case's script calls: print both answers, and return the exit code."""
+    escape_unencodable()
     try:
         if port is None:
             raise InputError(f"Name the port, as in: python {SCRIPT_NAME} mypackage:make_model")
         tested, case = Port.of(port), Case(*load_pair(folder / TRAIN_NAME, folder / TEST_NAME), seed)
-        tested.check(method, case)
-        with _needing_java():
-            (original,) = originals(
-                Experiment(methods=[method], **java), [case.shape["labels"]], seed is not None
-            ).values()
-            trial = Trial(case, original.ask(case), tested.ask(method, case), tolerance)
-            print(*show_trial(trial), *_trees(trial, original, tested), sep="\n\n")
+        experiment = Experiment(methods=[method], **java)
+        (spec,) = originals(experiment, [case.task]).values()
+        tested.check(spec, case.task)
+        contest = Contest(spec, JavaEngine(experiment.java), tested, tolerance or own_tolerance(spec))
+        with needing_java():
+            trial = contest.trial(case)
+            print(*show_trial(trial), *contest.trees(trial), sep="\n\n")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
@@ -148,14 +173,15 @@ def compare_port(
 ) -> Parity:
     """The port runs in this process and nothing is kept of it, as it will have changed by the next call."""
     plan = plan_splits(experiment, PAPER_SIZES if criterion.margin else PORT_SIZES)
-    methods = originals(experiment, label_counts(plan), criterion.seeded)
+    methods, java = originals(experiment, whole_tasks(plan, criterion)), JavaEngine(experiment.java)
     _, first = next(cases(plan, seeded=criterion.seeded))
-    for original in methods.values():
-        port.check(original.text, first)
-        port.ask(original.text, first)  # An untimed warm-up.
+    for spec in methods.values():
+        for task in whole_tasks(plan, criterion):
+            port.check(spec, task._replace(seed=first.seed))
+        port.answer(spec, first.task)  # An untimed warm-up.
 
-    def ask(key: Key, case: Case) -> Answer:
-        return port.ask(methods[key.method].text, case)
+    def ask(key: Key, case: Case) -> Reply:
+        return port.answer(methods[key.method], case.task)
 
     options = {
         "tolerance": criterion.tolerance,
@@ -166,28 +192,31 @@ def compare_port(
 
     def explain(key: Key, trial: Trial) -> Finding:
         given = {name: value for name, value in (options | {"seed": trial.case.seed}).items() if value}
-        return _shrunk(key, trial, methods[key.method], port, out, given)
+        return explained(key, trial, Contest(methods[key.method], java, port, trial.tolerance), out, given)
 
     return compare(port.name, ask, explain, plan, methods, criterion, progress)
 
 
 def compare(
     name: str,
-    ask: Callable[[Key, Case], Answer],
+    ask: Callable[[Key, Case], Reply],
     explain: Callable[[Key, Trial], Finding],
     plan: Plan,
-    methods: dict[str, Original],
+    methods: dict[str, MethodSpec],
     criterion: Criterion,
     progress: bool,
 ) -> Parity:
     """Put every cell to Java and to `ask`, and `explain` each method's smallest cell that fails."""
     if criterion.margin and plan.protocol != "nested":
         raise InputError("A margin is tested on the spread between folds, so it cannot go with a test file.")
-    load_kernels(of_methods=False)
+    if progress:
+        announce(plan)
+    compile_measures()
+    java = JavaEngine(plan.experiment.java)
     pairs, smallest = {}, dict[str, tuple[Key, Trial]]()
     console = Console(stderr=True)
     silent = not (progress and console.is_terminal)
-    with _needing_java():
+    with needing_java():
         for (dataset, *split), case in track(
             cases(plan, seeded=criterion.seeded),
             "Splits",
@@ -196,9 +225,10 @@ def compare(
             transient=True,
             disable=silent,
         ):
-            for method, original in methods.items():
+            for method, spec in methods.items():
                 key = Key(dataset, method, *split)
-                trial = Trial(case, original.ask(case), ask(key, case), criterion.tolerance)
+                tolerance = criterion.tolerance or own_tolerance(spec)
+                trial = Trial.of(case, java.answer(spec, case.task), ask(key, case), tolerance)
                 pairs[key] = trial.pair()
                 fails = pairs[key].symptom == "no-answer" if criterion.margin else pairs[key].symptom
                 if fails and (method not in smallest or key.size < smallest[method][0].size):
@@ -207,78 +237,26 @@ def compare(
     return Parity(name, plan.experiment.seed, pairs, criterion.tolerance, criterion.margin, findings)
 
 
-def label_counts(plan: Plan) -> list[int]:
-    return sorted({problem.data.Y.shape[1] for problem in plan.problems.values()})
+def whole_tasks(plan: Plan, criterion: Criterion) -> list[Task]:
+    """One for each dataset, to check a method against."""
+    seed = 1 if criterion.seeded else None
+    return [whole_task(problem.data)._replace(seed=seed) for problem in plan.problems.values()]
 
 
-def originals(experiment: Experiment, label_counts: Sequence[int], seeded: bool) -> dict[str, Original]:
-    """The experiment's methods in Java, by name, each checked before any work."""
-    from mekatwin_bridge import JavaError, JavaTimeout
-
-    found = {}
+def originals(experiment: Experiment, tasks: Sequence[Task]) -> dict[str, MethodSpec]:
+    """The experiment's methods by name, each checked in Java before any work."""
     for text in experiment.methods:
         if not isinstance(text, str):
             raise InputError(f"A method is a name or a MEKA command line, not {text!r}.")
-        (contender,) = make_contenders(replace(experiment, methods=[text], engines=["meka"], control=False))
-        if not contender.engines:
-            raise InputError(f"{text} is not a Java method, so there is nothing to compare a port with.")
-        found[contender.name] = original = Original(text, contender.estimators["meka"])
-        for n_labels in label_counts:
-            with _needing_java():
+    specs = line_up(replace(experiment, control=False))
+    for spec in specs.values():
+        if reason := spec.refusal("meka"):
+            raise InputError(f"{spec.name} is not a Java method, so a port has nothing to match. {reason}")
+        for task in tasks:
+            with needing_java():
                 try:
-                    original.seeded(1 if seeded else None).check(n_labels)
-                except (JavaError, JavaTimeout, ValueError) as error:
-                    raise InputError(f"{text} cannot run in Java on {n_labels} labels: {error}") from None
-    return found
-
-
-@contextmanager
-def _needing_java() -> Iterator[None]:
-    from mekatwin_bridge import JavaUnavailable
-
-    try:
-        yield
-    except JavaUnavailable as error:
-        raise InputError(str(error)) from None
-
-
-def _shrunk(
-    key: Key, found: Trial, original: Original, port: Port, out: Path | None, options: dict[str, Any]
-) -> Finding:
-    start = monotonic()
-    again = Trial(found.case, original.ask(found.case), port.ask(original.text, found.case), found.tolerance)
-    patience = _HANG_SECONDS + _HANG_FACTOR * (monotonic() - start)
-
-    def judge(case: Case) -> Trial:
-        return Trial(case, original.ask(case, patience), port.ask(original.text, case), found.tolerance)
-
-    shrinker = Shrinker(found, judge)
-    trial = shrinker.run()
-    ending = ", until time ran out," if shrinker.out_of_time else ""
-    paragraphs = [
-        f"{key}\n  has {shape_text(found.case)}.\n"
-        f"Asking Java {shrinker.steps:,} more times{ending} shrank it\n  to {shape_text(trial.case)}:",
-        *show_trial(trial),
-        *_trees(trial, original, port),
-        *_unsteady("Java", found.java, again.java),
-        *_unsteady("The port", found.tested, again.tested),
-    ]
-    try:
-        folder = save_case(trial.case, out or Path(mkdtemp(prefix="parity-")), port, original.text, options)
-    except (OSError, InputError) as error:
-        return Finding(key, trial, [*paragraphs, f"The case could not be saved: {error}"])
-    saved = f"The case is saved as ARFF in {folder}; {SCRIPT_NAME} there replays it."
-    return Finding(key, trial, [*paragraphs, saved], folder)
-
-
-def _unsteady(who: str, first: Answer, second: Answer) -> Iterator[str]:
-    if first.scores is None or second.scores is None:
-        return
-    if not np.array_equal(first.scores, second.scores, equal_nan=True):
-        yield f"{who} gave other scores when asked again. If it cannot be seeded, test with a margin."
-
-
-def _trees(trial: Trial, original: Original, port: Port) -> Iterator[str]:
-    theirs = port.trees(original.text, trial.case) if trial.pair().symptom else None
-    if theirs is not None and (javas := original.trees(trial.case)) is not None:
-        yield from compare_trees(javas, theirs)
+                    JavaEngine(experiment.java).check(spec, task)
+                except InputError as error:
+                    subject = f"{spec.name} cannot run in Java on {task.Y.shape[1]} labels"
+                    raise InputError(f"{subject}: {error}") from None
+    return specs

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mekatwin.measures import MEASURES, TIE_RULES
-from mekatwin.parity.layout import counted, table
-from mekatwin.parity.outcome import Parity, Tally
+from mekatwin.parity.pairs import TOLERANCE
+from mekatwin.parity.result import Counts, Parity
+from mekatwin.parity.wording import counted
+from mekatwin.terminal import table
 
 LISTED_CELLS = 10
 
@@ -15,24 +17,22 @@ def describe(parity: Parity) -> str:
 
 
 def _paragraphs(parity: Parity) -> Iterator[str]:
-    tallies = [*parity.methods.items(), *([("all", parity.total)] if len(parity.methods) > 1 else [])]
+    rows = [*parity.methods.items(), *([("all", parity.total)] if len(parity.methods) > 1 else [])]
     datasets = ", ".join(dict.fromkeys(key.dataset for key in parity.pairs))
     sizes = ", ".join(map(str, sorted({key.size for key in parity.pairs})))
-    chains = counted(len({(key.fold, key.repeat) for key in parity.pairs}), "chain")
-    yield f"{parity.tested} against Java on {datasets}: {chains} of sizes {sizes}"
+    n_series = len({(key.fold, key.repeat) for key in parity.pairs})
+    yield f"{parity.tested} against Java on {datasets}: {n_series:,} series of sizes {sizes}"
     yield table(
-        [
-            ["Cells", "compared", "identical", "different", "no Java answer", "speed ratio"],
-            *([name, *_counts(tally)] for name, tally in tallies),
-        ]
+        ["Cells", "compared", "identical", "different", "no Java answer", "speed ratio"],
+        ([name, *_numbers(counts)] for name, counts in rows),
     )
     yield table(
-        [
-            ["Largest", "", "log", *["ranking"] * len(TIE_RULES)],
-            ["difference", "scores", "loss", *(f"({rule})" for rule in TIE_RULES)],
-            *([name, *map(_gap, tally.largest_difference.values())] for name, tally in tallies),
-        ]
+        ["Largest\ndifference", "scores", "log\nloss", *(f"ranking\n({rule})" for rule in TIE_RULES)],
+        ([name, *map(_gap, counts.largest_difference.values())] for name, counts in rows),
     )
+    loose = [f"{name}: {it.tolerance:g}" for name, it in parity.methods.items() if it.tolerance > TOLERANCE]
+    if loose and not (parity.tolerance or parity.margin):
+        yield _listed("Judged by their scores alone, and only as closely as Java repeats itself:", loose)
     if unanswered := parity.with_verdict("no-java-answer"):
         causes = Counter(f"{key.method}: {pair.cause}" for key, pair in unanswered.items())
         yield _listed("Java gave no answer:", [f"{n:,} × {cause}" for cause, n in causes.most_common()])
@@ -58,14 +58,14 @@ def _intervals(parity: Parity) -> Iterator[str]:
         ]
         heading = f"{method} on {dataset}: the port less Java, with 90% intervals over the folds"
         rows.sort(key=lambda row: row[0])
-        yield f"{heading}\n{table([['', 'size', 'mean', 'from', 'to', ''], *rows])}"
+        yield f"{heading}\n{table(['', 'size', 'mean', 'from', 'to', ''], rows)}"
 
 
-def _counts(tally: Tally) -> list[str]:
-    counts = tally.compared, tally.identical, tally.different, tally.no_java_answer
-    ratio = tally.speed_ratio
+def _numbers(counts: Counts) -> list[str]:
+    cells = counts.compared, counts.identical, counts.different, counts.no_java_answer
+    ratio = counts.speed_ratio
     speed = "-" if ratio is None else f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×"
-    return [*(f"{count:,}" for count in counts), speed]
+    return [*(f"{count:,}" for count in cells), speed]
 
 
 def _gap(difference: float | None) -> str:
@@ -77,6 +77,10 @@ def _listed(heading: str, items: list[str]) -> str:
     return "\n  ".join([heading, *items[:LISTED_CELLS], *more])
 
 
+def _by_scores_alone(parity: Parity) -> bool:
+    return parity.tolerance is not None or parity.total.tolerance > TOLERANCE
+
+
 def _conclusion(parity: Parity) -> str:
     total, compared = parity.total, counted(parity.total.compared, "compared cell")
     verdicts = Counter(interval.verdict for interval in parity.intervals)
@@ -85,7 +89,7 @@ def _conclusion(parity: Parity) -> str:
     if parity.passed and parity.margin:
         return f"PASSED: equivalent to Java within ±{parity.margin:g} at the 5% level, on {compared}.{rest}"
     if parity.passed:
-        alike = f"the same scores to {parity.tolerance:g}" if parity.tolerance else "identical"
+        alike = f"the same scores to {total.tolerance:g}" if _by_scores_alone(parity) else "identical"
         return f"PASSED: {alike} on all {compared}.{rest}"
     if parity.failures:
         return f"FAILED: different from Java on {len(parity.failures):,} of {compared}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from mekatwin.parity.layout import counted
+from mekatwin.parity.wording import counted
 
 SHOWN_TREES = 3
 _MOST_CANDIDATES = 50

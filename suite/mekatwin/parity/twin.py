@@ -1,20 +1,33 @@
 """The native twin against Java, from the cells of a run folder."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from math import isnan
 from pathlib import Path
 from typing import Any
 
+from mekatwin.engines import Status
 from mekatwin.errors import InputError
 from mekatwin.measures import PAPER_MEASURES
-from mekatwin.parity.outcome import Parity
-from mekatwin.parity.pairs import Key, Pair, Side
-from mekatwin.runs import Run
-from mekatwin.runs.cells import CRASHED, Cell, Outcome, failure
-from mekatwin.runs.folder import claim
-from mekatwin.runs.plan import Plan
+from mekatwin.methods import ENGINES
+from mekatwin.parity.pairs import Key, Pair, Side, own_tolerance
+from mekatwin.parity.result import Parity
+from mekatwin.runs import Experiment, Run
+from mekatwin.runs.cells import Cell
+from mekatwin.runs.lineup import line_up
+from mekatwin.runs.plan import Plan, make_plan
 from mekatwin.runs.runner import execute
-from mekatwin.runs.store import open_store
+
+
+def plan_twins(experiment: Experiment) -> Plan:
+    """The experiment's cells in both engines, which every method must have."""
+    experiment = replace(experiment, engines=tuple(ENGINES), control=False)
+    for name, spec in line_up(experiment).items():
+        for reason in filter(None, map(spec.refusal, ENGINES)):
+            raise InputError(
+                f"{name} has no twin to compare. {reason} "
+                "To test your own estimator against a Java method, add --port."
+            )
+    return make_plan(experiment)
 
 
 def compare_twin(plan: Plan, folder: Path, *, recheck: bool = False, **execution: Any) -> Parity:
@@ -22,25 +35,13 @@ def compare_twin(plan: Plan, folder: Path, *, recheck: bool = False, **execution
 
     `recheck` computes the native cells again, and then Java's only where the native scores have changed.
     """
-    lone = [*plan.left_out, *(name for name, it in plan.contenders.items() if len(it.engines) < 2)]
-    if lone:
-        raise InputError(
-            f"{lone[0]} runs on one engine only, so it has no twin to compare. "
-            "To test your own estimator against a Java method, add --port."
-        )
-    parity = _paired(plan, execute(plan, folder, **execution))
-    if recheck:
-        _mark_for_computing(folder, "native", parity.pairs)
-        pairs = _paired(plan, execute(plan, folder, **execution)).with_verdict("different")
-        _mark_for_computing(folder, "meka", [key for key in pairs if isnan(pairs[key].score_difference)])
-        parity = _paired(plan, execute(plan, folder, **execution))
+    again = [cell for cell in plan.cells if recheck and cell.engine == "native"]
+    parity = _paired(plan, execute(plan, folder, again=again, **execution))
+    unknown = [key for key, pair in parity.with_verdict("different").items() if isnan(pair.score_difference)]
+    if recheck and unknown:
+        again = [Cell(engine="meka", **key._asdict()) for key in unknown]
+        parity = _paired(plan, execute(plan, folder, again=again, **execution))
     return parity
-
-
-def _mark_for_computing(folder: Path, engine: str, keys: Iterable[Key]) -> None:
-    status = failure(CRASHED, "stopped while it was being checked again")
-    with claim(folder), open_store(folder) as store, store.transaction():
-        store.save(Outcome(Cell(engine=engine, **key._asdict()), status) for key in keys)
 
 
 def _paired(plan: Plan, run: Run) -> Parity:
@@ -51,10 +52,12 @@ def _paired(plan: Plan, run: Run) -> Parity:
         if cell.engine == "meka":
             java, native = rows[cell], rows[cell._replace(engine="native")]
             key = Key(cell.dataset, cell.method, cell.fold, cell.repeat, cell.size)
-            pairs[key] = Pair(_side(java), _side(native), java.score_difference)
+            pairs[key] = Pair(
+                _side(java), _side(native), java.score_difference, own_tolerance(plan.methods[cell.method])
+            )
     return Parity("native", plan.experiment.seed, pairs)
 
 
 def _side(row: Any) -> Side:
     measures = {name: value for name in PAPER_MEASURES if not isnan(value := getattr(row, name))}
-    return Side(row.status, measures, row.fit_seconds + row.predict_seconds)
+    return Side(Status.parse(row.status), measures, row.fit_seconds + row.predict_seconds)

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from mekatwin.data.corpora import CORPORA, Corpus
 from mekatwin.intervals import BY_FOLD, Design
 from mekatwin.measures import MEASURES, RANKING_LOSSES
-from mekatwin.methods import METHODS
+from mekatwin.methods import CONTROL, METHODS
 from mekatwin.report.statistics import STRATUM, mean
-from mekatwin.runs.contenders import CONTROL
 from mekatwin.runs.folder import Run, splitter_of
 
 SPLIT = ["dataset", "fold", "repeat", "size"]

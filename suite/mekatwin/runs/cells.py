@@ -2,28 +2,20 @@
 
 import zlib
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
-from time import process_time
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mekatwin.measures import MEASURES, measure_all
+from mekatwin.engines import OK, Answer, JavaEngine, JavaOptions, Kind, NativeEngine, Reply, Status, Task
+from mekatwin.measures import PAPER_MEASURES, measure_all
 from mekatwin.measures.predictions import Threshold
-from mekatwin.runs import foreign
-from mekatwin.runs.contenders import Contender
+from mekatwin.methods import MethodSpec
 from mekatwin.runs.problems import Problem
-from mekatwin.splits import Rows
 
-OK = "ok"
-CRASHED = "crashed"
-"""The kind of status that blames the machine and not the cell, so the next run tries the cell again."""
 WARM_UP_ROWS = 64
-_LONGEST_CAUSE = 500
 
 
 class Cell(NamedTuple):
@@ -43,124 +35,127 @@ class Measuring:
     against_twin: bool = False
     """Whether a Java cell also runs its native twin, for the difference between their scores."""
 
-    def apply(self, Y: Any, scores: Any, Y_train: Any, ranks_only: bool) -> tuple[str, dict[str, float]]:
-        """The status that these scores earn, and the measures that they define."""
-        if scores.shape != Y.shape:
-            return failure("invalid-scores", f"the scores have shape {scores.shape}, not {Y.shape}"), {}
+    def judge(self, reply: Reply, Y: Any, Y_train: Any) -> tuple[Status, dict[str, float]]:
+        """The status that an engine's reply earns, and the measures that it defines."""
+        if isinstance(reply, Status):
+            return reply, {}
+        if reply.scores.shape != Y.shape:
+            return Status(
+                Kind.INVALID_SCORES, f"the scores have shape {reply.scores.shape}, not {Y.shape}"
+            ), {}
         values, problem = measure_all(
             Y,
-            scores,
+            reply.scores,
             names=self.names,
             threshold=self.threshold,
-            train_cardinality=np.count_nonzero(Y_train) / len(Y_train),
-            ranks_only=ranks_only,
+            train_cardinality=cardinality(Y_train),
+            ranks_only=reply.ranks_only,
+            decisions=reply.decisions,
         )
-        return failure("invalid-scores", problem) if problem else OK, values
+        return Status.of(Kind.INVALID_SCORES, problem) if problem else OK, values
+
+
+def cardinality(Y: Any) -> float:
+    return float(np.count_nonzero(Y) / len(Y))
+
+
+class Packed(NamedTuple):
+    """An answer as a run folder keeps it."""
+
+    scores: bytes
+    ranks_only: bool
+    decisions: bytes | None = None
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Packed":
+        decisions = None if answer.decisions is None else zlib.compress(answer.decisions.tobytes(), level=1)
+        return cls(
+            zlib.compress(answer.scores.astype("<f8").tobytes(), level=1), answer.ranks_only, decisions
+        )
+
+    def unpack(self, n_labels: int) -> Answer:
+        def matrix(packed: bytes, dtype: str) -> NDArray[Any]:
+            return np.frombuffer(zlib.decompress(packed), dtype).reshape(-1, n_labels).copy()
+
+        decisions = None if self.decisions is None else matrix(self.decisions, "?")
+        return Answer(matrix(self.scores, "<f8"), ranks_only=bool(self.ranks_only), decisions=decisions)
 
 
 @dataclass
 class Outcome:
     cell: Cell
-    status: str
+    status: Status
     measures: dict[str, float] = field(default_factory=dict)
     fit_seconds: float | None = None
     predict_seconds: float | None = None
-    ranks_only: bool = False
-    scores: bytes | None = None
+    kept: Packed | None = None
     checksum: int | None = None
-    """Of a named method's scores. It shows that the engines agree without keeping the scores of either."""
+    """Of the scores. It shows that the engines agree without keeping the scores of either."""
     twin_checksum: int | None = None
     score_difference: float | None = None
-
-
-class Answer(NamedTuple):
-    scores: NDArray[np.float64]
-    fit_seconds: float
-    predict_seconds: float
-    ranks_only: bool = False
-
-
-def failure(kind: str, cause: object) -> str:
-    return f"{kind}: {' '.join(str(cause).split())[:_LONGEST_CAUSE]}"
 
 
 class Bench:
     """Computes the cells of one dataset. Between cells it keeps the test rows, and no model or result."""
 
-    def __init__(self, problem: Problem, measuring: Measuring) -> None:
+    def __init__(self, problem: Problem, measuring: Measuring, java: JavaOptions) -> None:
         self._data, self._splitter, self._measuring = problem.data, problem.splitter, measuring
+        self._nominal = problem.data.nominal
+        self._native = NativeEngine(java)
+        self._engines = {"native": self._native, "meka": JavaEngine(java)}
         self._test_key: Hashable = None
-        self._in_java: dict[Contender, Any] = {}  # Never fitted: each only describes its Java object.
 
-    def warm_up(self, contender: Contender, cell: Cell) -> None:
+    def compile(self, spec: MethodSpec, engine: str) -> None:
+        """Have the kernels ready that the method's cells need, and no others."""
+        compile_measures()
+        if engine == "native" or self._measuring.against_twin:
+            self._native.compile(spec, Task(self._data.X, self._data.Y, self._data.X, self._nominal))
+
+    def warm_up(self, spec: MethodSpec, cell: Cell) -> None:
         """Run the method untimed on a few of a native cell's rows. The bridge warms Java up itself."""
-        train = self._cut(cell)[:WARM_UP_ROWS]
-        with suppress(Exception):  # The cell itself will say what is wrong.
-            self._ask_python(contender, train, self._X_test[:WARM_UP_ROWS])
+        X, Y, X_test, *_ = self._task(cell)
+        self._native.answer(
+            spec, Task(X[:WARM_UP_ROWS], Y[:WARM_UP_ROWS], X_test[:WARM_UP_ROWS], self._nominal)
+        )
 
-    def compute(self, contender: Contender, cell: Cell) -> Outcome:
-        return self.ask(contender, cell)()
+    def compute(self, spec: MethodSpec, cell: Cell) -> Outcome:
+        return self.ask(spec, cell)()
 
-    def ask(self, contender: Contender, cell: Cell) -> Callable[[], Outcome]:
-        """Train and score. The function returned measures the scores, while the test set is the same."""
-        train = self._cut(cell)
-        try:
-            ask = self._ask_java if cell.engine == "meka" else self._ask_python
-            return partial(self._judge, contender, cell, train, ask(contender, train, self._X_test))
-        except Exception as error:
-            return partial(Outcome, cell, _status_of(error, cell.engine))
+    def ask(self, spec: MethodSpec, cell: Cell) -> Callable[[], Outcome]:
+        """Train and score. The function returned measures the scores."""
+        task = self._task(cell)
+        return partial(
+            self._judge, spec, cell, task, self._Y_test, self._engines[cell.engine].answer(spec, task)
+        )
 
-    def _judge(self, contender: Contender, cell: Cell, train: Rows, answer: Answer) -> Outcome:
-        scores, fit_seconds, predict_seconds, ranks_only = answer
-        status, measures = self._measuring.apply(self._Y_test, scores, self._data.Y[train], ranks_only)
-        outcome = Outcome(cell, status, measures, fit_seconds, predict_seconds, ranks_only)
-        if self._measuring.keep_scores and scores.shape == self._Y_test.shape:
-            outcome.scores = zlib.compress(scores.astype("<f8").tobytes(), level=1)
-        if contender.kind == "named":
-            outcome.checksum = _checksum(scores)
-        if self._measuring.against_twin:
-            with suppress(Exception):  # The difference stays unknown, which the run reports.
-                twin = self._ask_python(contender, train, self._X_test).scores
-                outcome.score_difference = largest_difference(scores, twin)
-                outcome.twin_checksum = _checksum(twin)
+    def _judge(self, spec: MethodSpec, cell: Cell, task: Task, Y_test: Any, reply: Reply) -> Outcome:
+        outcome = Outcome(cell, *self._measuring.judge(reply, Y_test, task.Y))
+        if isinstance(reply, Status):
+            return outcome
+        outcome.fit_seconds, outcome.predict_seconds = reply.fit_seconds, reply.predict_seconds
+        outcome.checksum = _checksum(reply.scores)
+        shapes = {part.shape for part in (reply.scores, reply.decisions) if part is not None}
+        if self._measuring.keep_scores and shapes == {Y_test.shape}:
+            outcome.kept = Packed.of(reply)
+        # If the twin fails, the difference stays unknown, which the run reports.
+        if self._measuring.against_twin and isinstance(twin := self._native.answer(spec, task), Answer):
+            outcome.score_difference = largest_difference(reply.scores, twin.scores)
+            outcome.twin_checksum = _checksum(twin.scores)
         return outcome
 
-    def _cut(self, cell: Cell) -> Rows:
-        """Have the cell's test set at hand, and return its training rows."""
+    def _task(self, cell: Cell) -> Task:
         train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
         if (key := (self._data.fingerprint, test.tobytes())) != self._test_key:
             self._test_key, self._X_test, self._Y_test = key, self._data.X[test], self._data.Y[test]
-        return train
+        return Task(self._data.X[train], self._data.Y[train], self._X_test, self._nominal, self._test_key)
 
-    def _ask_java(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
-        if contender not in self._in_java:
-            self._in_java[contender] = self._fresh(contender, "meka")
-        X, Y = self._data.X[train], self._data.Y[train]
-        timed = self._in_java[contender].fit_and_score(X, Y, X_test, self._test_key)
-        return Answer(timed.scores, timed.fit_seconds, timed.predict_seconds, timed.kind == "ranks")
 
-    def _ask_python(self, contender: Contender, train: Rows, X_test: Any) -> Answer:
-        estimator, X, Y = self._fresh(contender, "native"), self._data.X[train], self._data.Y[train]
-        if contender.kind == "foreign":
-            X_test = X_test.copy()  # It might write into rows that later cells read.
-        start = process_time()
-        estimator.fit(X, Y)
-        fitted = process_time()
-        scores, ranks_only = foreign.answer(estimator, X_test)
-        scored = process_time()
-        if contender.kind == "foreign":
-            scores = foreign.as_matrix(scores, estimator, Y.shape[1])
-        return Answer(scores, fitted - start, scored - fitted, ranks_only)
-
-    def _fresh(self, contender: Contender, engine: str) -> Any:
-        estimator = deepcopy(contender.estimators[engine])
-        if getattr(estimator, "nominal", False) is None:
-            estimator.nominal = self._data.nominal
-        return estimator
+def compile_measures() -> None:
+    measure_all([[0, 1], [1, 0]], [[0.5, 0.5], [0.5, 0.5]], names=PAPER_MEASURES)
 
 
 def _checksum(scores: NDArray[np.float64]) -> int:
-    return zlib.crc32(np.ascontiguousarray(scores).data)
+    return zlib.crc32(np.ravel(scores).data)
 
 
 def largest_difference(scores: NDArray[np.float64], others: NDArray[np.float64]) -> float:
@@ -168,36 +163,3 @@ def largest_difference(scores: NDArray[np.float64], others: NDArray[np.float64])
     differs = (scores != others) & ~(np.isnan(scores) & np.isnan(others))
     gaps = np.abs(scores[differs] - others[differs])
     return float(np.where(np.isnan(gaps), np.inf, gaps).max(initial=0.0))
-
-
-def _status_of(error: Exception, engine: str) -> str:
-    if engine == "meka":
-        from mekatwin_bridge import JavaError, JavaTimeout, JavaUnavailable
-
-        if isinstance(error, JavaUnavailable):
-            raise error  # Every other Java cell would fail too.
-        if isinstance(error, JavaTimeout):
-            return failure("timeout", error)
-        if isinstance(error, JavaError):
-            return failure(CRASHED if str(error).startswith("The JVM died") else "java-error", error)
-    kind = CRASHED if isinstance(error, MemoryError | OSError) else "error"
-    return failure(kind, f"{type(error).__name__}: {error}")
-
-
-def needs_kernels(contender: Contender, engine: str, measuring: Measuring) -> bool:
-    """Whether its cells run a native method."""
-    return contender.kind == "named" and (engine == "native" or measuring.against_twin)
-
-
-def has_trees(contender: Contender) -> bool:
-    """Whether it is a native method on J48, which has a kernel of its own for missing values."""
-    return contender.kind == "named" and hasattr(contender.estimators["native"], "format_trees")
-
-
-def load_kernels(of_methods: bool, missing_values: bool = False) -> None:
-    """Compile the kernels of the measures, and of the native methods, or load them from the cache."""
-    measure_all([[0, 1], [1, 0]], [[0.5, 0.5], [0.5, 0.5]], names=MEASURES)
-    if of_methods:
-        import mekatwin_native
-
-        mekatwin_native.compile_kernels(missing_values=missing_values)

@@ -4,6 +4,7 @@ import logging
 import socket
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from hashlib import sha256
 from importlib.metadata import version
 from itertools import islice
@@ -14,10 +15,11 @@ from typing import Any, cast
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
+from mekatwin.engines import Kind, Status
 from mekatwin.errors import InputError
-from mekatwin.runs.cells import CRASHED, Cell, Outcome, failure
+from mekatwin.runs.cells import Cell, Outcome
 from mekatwin.runs.local import COMMIT_SECONDS
-from mekatwin.runs.manifest import hardware
+from mekatwin.runs.manifest import this_machine
 from mekatwin.runs.store import RunStopped
 from mekatwin.runs.worker import Job, Worker
 
@@ -30,22 +32,16 @@ class JobPlugin(WorkerPlugin):
 
     def __init__(self, job: Job) -> None:
         self._job, self._version = job, version("mekatwin")
-        self._jars = {
-            str(jar): Path(jar).read_bytes() for java in self._java_estimators() for jar in java.jars
-        }
-
-    def _java_estimators(self) -> list[Any]:
-        return [it.estimators["meka"] for it in self._job.contenders.values() if "meka" in it.estimators]
+        self._jars = [(Path(jar).name, Path(jar).expanduser().read_bytes()) for jar in job.options.jars]
 
     def setup(self, worker: Any) -> None:
-        copies = {}
-        for path, content in self._jars.items():
-            copies[path] = Path(worker.local_directory, sha256(content).hexdigest(), Path(path).name)
-            copies[path].parent.mkdir(exist_ok=True)
-            copies[path].write_bytes(content)
-        for java in self._java_estimators():
-            java.jars = tuple(copies[str(jar)] for jar in java.jars)
-        self._worker, self._lock = Worker(self._job), Lock()
+        copies = []
+        for name, content in self._jars:
+            copies.append(copy := Path(worker.local_directory, sha256(content).hexdigest(), name))
+            copy.parent.mkdir(exist_ok=True)
+            copy.write_bytes(content)
+        job = replace(self._job, options=replace(self._job.options, jars=tuple(copies)))
+        self._worker, self._lock = Worker(job), Lock()
 
     def teardown(self, worker: Any) -> None:
         self._worker.close()
@@ -77,9 +73,9 @@ def connect(address: str) -> Iterator[Client]:
         log.disabled = was_disabled
 
 
-def workers_hardware(client: Client) -> list[dict[str, Any]]:
+def machines(client: Client) -> list[dict[str, Any]]:
     """Of the workers that are connected now."""
-    return [it for it in client.run(hardware, on_error="return").values() if isinstance(it, dict)]
+    return [it for it in client.run(this_machine, on_error="return").values() if isinstance(it, dict)]
 
 
 def compute_on_cluster(
@@ -107,7 +103,7 @@ def compute_on_cluster(
         raise
     except Exception as error:
         cause = f"{type(error).__name__}: {error}" if client.status == "running" else "its scheduler is gone."
-        raise RunStopped(failure("The cluster failed", cause)) from None
+        raise RunStopped(f"The cluster failed: {' '.join(cause.split())}") from None
     finally:
         if client.status == "running":
             with suppress(Exception):  # The scheduler may be gone.
@@ -119,4 +115,4 @@ def _outcomes(future: Any, batch: Sequence[Cell]) -> list[Outcome]:
     try:
         return list(future.result())
     except KilledWorker:
-        return [Outcome(cell, failure(CRASHED, "several Dask workers died with it")) for cell in batch]
+        return [Outcome(cell, Status(Kind.CRASHED, "several Dask workers died with it")) for cell in batch]

@@ -1,45 +1,94 @@
 """What to compare, as the user states it in Python, in flags or in a TOML file."""
 
 import tomllib
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from mekatwin.data import corpora
-from mekatwin.errors import InputError, unknown_name
-from mekatwin.measures import MEASURES, PAPER_MEASURES
-from mekatwin.measures.predictions import Threshold, check_threshold
-from mekatwin.methods import ENGINES, PAPER_METHODS
-
-PROTOCOLS = ("nested", "cv", "holdout")
-LONGEST_TIME_LIMIT = 1e6
+from mekatwin.engines import JavaOptions
+from mekatwin.errors import InputError, check_keys
+from mekatwin.measures.predictions import Threshold
+from mekatwin.methods import PAPER_METHODS
+from mekatwin.runs.settings import Settings, listed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Experiment:
-    """Datasets, methods and a protocol. docs/experiments.md describes each field."""
+    """Datasets, methods and a protocol, for `run_experiment`.
+
+    It cannot be changed, but `dataclasses.replace` makes a variant. One item can stand for a list of one.
+
+    Parameters
+    ----------
+    data : sequence
+        Names of corpora, paths, `Dataset` objects, or dictionaries with the key "source" and optionally
+        "test", "name" and the options of `load_dataset`.
+    methods : sequence, default: the paper's twelve
+        Names, MEKA command lines, Mulan constructors, import paths, estimators, or dictionaries with the
+        key "method" and optionally "name", "parameters" and "grid".
+    engines : sequence of {"native", "meka"}, optional
+        By default each method runs natively if it can, and otherwise in Java.
+    protocol : {"nested", "cv", "holdout"}, optional
+        How rows are split. By default "holdout" if the datasets have test files, and otherwise "nested",
+        the paper's, in which one fold gives the training rows and the others test.
+    sizes : sequence of int, optional
+        Numbers of training rows. By default 2, 4, … 64 under "nested", and otherwise all that there are.
+    folds : int, default=5
+        Into how many parts the rows are cut.
+    max_folds : int, optional
+        Run only the first so many of the folds.
+    repeats : int, optional
+        By default 20 under "nested", and otherwise 1.
+    seed : int, default=0
+        Of the splits, and of each ``random_state`` that is None.
+    measures : sequence of str
+        Beside log loss and ranking loss, which every run has; or "all".
+    threshold : float or "pcut1", default=0.5
+        The score from which a label is predicted.
+    aggregate : {"mean", "pooled"}, default="mean"
+        Under "cv", each fold is measured, for a mean over the folds. "pooled" also measures the predictions
+        of all folds together, as MEKA does, and keeps the scores to do so.
+    keep_scores : bool, default=False
+        Keep every score, for `measure_run` and `Run.scores`.
+    control : bool, default=True
+        Add the method "prior", which ignores the features.
+    time_limit : float, default=600
+        Seconds of wall time for one method on one split.
+    heap : str, optional
+        Each JVM's memory, such as "2g".
+    jars : sequence of paths
+        Your own jars, ahead of MEKA's on the class path.
+    meka_version : str, optional
+        Another release of MEKA.
+
+    Raises
+    ------
+    InputError
+        If a setting has a wrong type or value.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> experiment = mekatwin.Experiment(data="yeast", methods=["br", "mlknn(k=3)"], sizes=[32, 8])
+    >>> experiment.data, experiment.sizes
+    (('yeast',), (8, 32))
+    """
 
     data: Sequence[Any] = ()
     methods: Sequence[Any] = PAPER_METHODS
     engines: Sequence[str] | None = None
-    """None runs each method natively where it can, and otherwise in Java."""
     protocol: str | None = None
-    """None is "holdout" if the datasets have test files, and otherwise "nested"."""
     sizes: Sequence[int] | None = None
-    """None is 2, 4, … 64 under the nested protocol, and otherwise the whole pool."""
     folds: int = 5
     max_folds: int | None = None
-    """Run only the first so many of the folds."""
     repeats: int | None = None
-    """None is 20 under the nested protocol, and otherwise 1."""
     seed: int = 0
     measures: Sequence[str] = ()
-    """Beside the paper's, which every run has."""
     threshold: Threshold = 0.5
+    aggregate: str = "mean"
     keep_scores: bool = False
     control: bool = True
     time_limit: float = 600.0
@@ -48,43 +97,27 @@ class Experiment:
     meka_version: str | None = None
 
     def __post_init__(self) -> None:
-        for name, least in ("folds", 2), ("seed", 0):
-            self._set(name, whole_number(name, getattr(self, name), least))
-        for name in "max_folds", "repeats":
-            if getattr(self, name) is not None:
-                self._set(name, whole_number(name, getattr(self, name), 1))
-        for name in "data", "methods", "jars":
-            self._set(name, listed(getattr(self, name)))
-        if self.sizes is not None:
-            self._set("sizes", tuple(sorted({whole_number("A size", n, 1) for n in listed(self.sizes)})))
-        if self.engines is not None:
-            engines = {one_of("engine", engine, ENGINES) for engine in listed(self.engines)}
-            self._set("engines", tuple(engine for engine in ENGINES if engine in engines))
-        if self.protocol is not None:
-            self._set("protocol", one_of("protocol", self.protocol, PROTOCOLS))
-        self._set("measures", measure_names(self.measures))
-        self._set("threshold", read_threshold(self.threshold))
-        for name in "methods", "sizes", "engines":
-            if getattr(self, name) == ():
-                raise InputError(f"{name} must not be empty.")
-        for name in "keep_scores", "control":
-            if not isinstance(getattr(self, name), bool):
-                raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
-        for name, example in ("heap", "2g"), ("meka_version", "1.9.8"):
-            if not isinstance(getattr(self, name), str | None):
-                raise InputError(f'{name} must be text such as "{example}", not {getattr(self, name)!r}.')
-        if not all(isinstance(jar, str | Path) for jar in self.jars):
-            raise InputError(f"jars must be paths, not {list(self.jars)!r}.")
-        is_number = isinstance(self.time_limit, Real) and not isinstance(self.time_limit, bool)
-        if not (is_number and 0 < self.time_limit <= LONGEST_TIME_LIMIT):
-            raise InputError(f"time_limit must be seconds, above 0 and up to 1e6, not {self.time_limit!r}.")
+        for name, value in Settings.read(vars(self)):
+            object.__setattr__(self, name, value)
 
-    def _set(self, name: str, value: Any) -> None:
-        object.__setattr__(self, name, value)
+    @property
+    def java(self) -> JavaOptions:
+        """The settings that the bridge takes."""
+        return JavaOptions(self.time_limit, self.heap, self.jars, self.meka_version)
 
     @classmethod
     def from_toml(cls, path: str | PathLike[str]) -> Self:
-        """The experiment in a file, whose keys are the fields. Paths start from the file's folder."""
+        """Read an experiment from a file.
+
+        Parameters
+        ----------
+        path : str or path
+            A TOML file whose keys are the parameters above. Paths in it start from its folder.
+
+        Returns
+        -------
+        Experiment
+        """
         path = Path(path)
         try:
             table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -114,43 +147,3 @@ def _beside(file: Path, item: Any) -> Any:
 
 def is_corpus(source: Any) -> bool:
     return isinstance(source, str) and source.lower() in corpora.NAMES
-
-
-def listed(value: Any) -> tuple[Any, ...]:
-    """A list as a tuple, where one item may stand for a list of one."""
-    is_array = getattr(value, "ndim", None) == 1
-    return tuple(value) if is_array or isinstance(value, list | tuple | range) else (value,)
-
-
-def whole_number(what: str, value: Any, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
-    return int(value)
-
-
-def one_of(kind: str, name: Any, valid: Collection[str]) -> str:
-    if str(name).strip().lower() not in valid:
-        raise unknown_name(kind, str(name), valid)
-    return str(name).strip().lower()
-
-
-def check_keys(given: Iterable[str], valid: Collection[str], kind: str = "key") -> None:
-    for key in given:
-        if key not in valid:
-            raise unknown_name(kind, str(key), valid)
-
-
-def measure_names(names: Any) -> tuple[str, ...]:
-    """The paper's measures and the named ones, in the table's order. "all" names them all."""
-    asked = {one_of("measure", str(name).replace("-", "_"), [*MEASURES, "all"]) for name in listed(names)}
-    return tuple(name for name in MEASURES if name in PAPER_MEASURES or asked & {name, "all"})
-
-
-def read_threshold(value: Any) -> Threshold:
-    value = str(value)  # Or true would pass for 1.
-    if value.lower() == "pcut1":
-        return "pcut1"
-    with suppress(ValueError):
-        value = float(value)
-    check_threshold(value, None)
-    return float(value)

@@ -1,8 +1,7 @@
 """A run folder: opening it, locking it, and exporting its store."""
 
 import json
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
@@ -18,10 +17,11 @@ from mekatwin.errors import InputError
 from mekatwin.methods import ENGINES
 from mekatwin.runs.cells import Cell
 from mekatwin.runs.problems import Splitter
-from mekatwin.runs.store import STORE_NAME, RunStopped, open_store
+from mekatwin.runs.store import POOLED_KEY, STORE_NAME, RunStopped, open_store
 from mekatwin.splits import Rows
 
 RESULTS_NAME = "results.csv"
+POOLED_NAME = "pooled.csv"
 MANIFEST_NAME = "manifest.json"
 
 _NUMBERS = ("fit_seconds", "predict_seconds", "score_difference")
@@ -29,33 +29,83 @@ _NUMBERS = ("fit_seconds", "predict_seconds", "score_difference")
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A run as it stood when it was opened, finished or not."""
+    """A run as it stood when `open_run` opened it, finished or not.
+
+    A *cell* is one method in one engine on one split of one dataset.
+
+    Attributes
+    ----------
+    folder : Path
+        Where it is.
+    manifest : dict
+        What was run, on what and with what.
+    plan : pandas.DataFrame
+        The key of every planned cell: dataset, method, engine, fold, repeat and size.
+    results : pandas.DataFrame
+        A row for every finished cell, failed ones included, with its status, measures and times.
+    pooled : pandas.DataFrame
+        A row for every cross-validation, measured once on the predictions of all its folds, as MEKA does.
+        It is empty unless the run has ``aggregate="pooled"``.
+
+    Examples
+    --------
+    >>> import tempfile, mekatwin
+    >>> experiment = mekatwin.Experiment(data="yeast", methods="prior", sizes=[8], repeats=1)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = mekatwin.run_experiment(experiment, folder, jobs=1)
+    ...     run = mekatwin.open_run(folder)
+    >>> len(run.results), run.planned
+    (5, 5)
+    """
 
     folder: Path
     manifest: dict[str, Any] = field(repr=False)
     plan: pd.DataFrame = field(repr=False)
-    """The key of every planned cell."""
     results: pd.DataFrame = field(repr=False)
-    """A row for every finished cell, failed ones included."""
+    pooled: pd.DataFrame = field(repr=False, default_factory=pd.DataFrame)
 
     @property
     def planned(self) -> int:
+        """The number of planned cells."""
         return len(self.plan)
 
     def rows(self, dataset: str, fold: int, repeat: int, size: int) -> tuple[Rows, Rows]:
-        """The numbers of a cell's training rows and of its test rows, in the order that the method saw."""
+        """Find the rows of a split.
+
+        Parameters
+        ----------
+        dataset : str
+        fold, repeat, size : int
+            As in `results`.
+
+        Returns
+        -------
+        train, test : ndarray of int
+            The numbers of the rows, in the order in which the methods saw them.
+        """
         return splitter_of(self.manifest, dataset).rows(int(fold), int(repeat), int(size))
 
     def scores(
         self, dataset: str, method: str, engine: str, fold: int, repeat: int, size: int
     ) -> NDArray[np.float64]:
-        """A cell's scores, test rows × labels, if the run kept them."""
+        """Read a cell's scores, if the run kept them.
+
+        Parameters
+        ----------
+        dataset, method, engine : str
+        fold, repeat, size : int
+            As in `results`.
+
+        Returns
+        -------
+        ndarray of shape (test rows, labels)
+        """
         cell = Cell(dataset, method, engine, int(fold), int(repeat), int(size))
         with open_store(self.folder) as store:
-            kept, _ = store.scores(cell)
+            kept = store.kept(cell)
         if kept is None:
             raise InputError(f"The run has no scores for {cell}. They are kept only with keep_scores.")
-        return unpack_scores(kept, self.manifest["datasets"][dataset]["description"]["labels"])
+        return kept.unpack(self.manifest["datasets"][dataset]["description"]["labels"]).scores
 
 
 def splitter_of(manifest: dict[str, Any], dataset: str) -> Splitter:
@@ -70,29 +120,55 @@ def splitter_of(manifest: dict[str, Any], dataset: str) -> Splitter:
     )
 
 
-def unpack_scores(kept: bytes, n_labels: int) -> NDArray[np.float64]:
-    return np.frombuffer(zlib.decompress(kept), "<f8").reshape(-1, n_labels).copy()
-
-
 def open_run(folder: str | PathLike[str]) -> Run:
-    """The run in a folder. It may be unfinished, or still going on."""
+    """Open a run folder, which may be unfinished or still being filled.
+
+    Parameters
+    ----------
+    folder : str or path
+        The ``out`` of `run_experiment`, or the ``--out`` of a command.
+
+    Returns
+    -------
+    Run
+        Its results, plan and manifest.
+
+    Raises
+    ------
+    InputError
+        If it is no run folder, or one of a later version.
+    """
     folder = Path(folder).expanduser()
     with open_store(folder) as store, store.transaction("DEFERRED"):
-        manifest, rows = store.manifest(), store.cells()
+        manifest, cells, pooled = store.manifest(), store.cells(), store.pooled()
     assert manifest is not None
-    table = pd.DataFrame(rows, columns=[*Cell._fields, "status", "measures", *_NUMBERS])
+    key = list(Cell._fields)
+    planned = _in_order(cells, key, _NUMBERS, manifest)
+    results = _with_measures(planned[planned["status"].notna()], key, _NUMBERS, manifest)
+    whole = _with_measures(_in_order(pooled, POOLED_KEY, (), manifest), POOLED_KEY, (), manifest)
+    return Run(folder, manifest, planned[key], results, whole)
+
+
+def _in_order(
+    rows: list[Any], key: list[str], numbers: Sequence[str], manifest: dict[str, Any]
+) -> pd.DataFrame:
     orders = {"dataset": manifest["datasets"], "method": manifest["methods"], "engine": ENGINES}
 
     def position(column: pd.Series) -> pd.Series:
         order = orders.get(str(column.name))
         return column if order is None else column.map({name: place for place, name in enumerate(order)})
 
-    table = table.sort_values(list(Cell._fields), key=position, ignore_index=True)
-    finished = table[table["status"].notna()].reset_index(drop=True)
-    names = manifest["experiment"]["measures"]
-    measures = pd.DataFrame([json.loads(text) for text in finished["measures"]], columns=names, dtype=float)
-    columns = [finished[[*Cell._fields, "status"]], measures, finished[list(_NUMBERS)].astype(float)]
-    return Run(folder, manifest, table[list(Cell._fields)], pd.concat(columns, axis=1))
+    frame = pd.DataFrame(rows, columns=[*key, "status", "measures", *numbers])
+    return frame.sort_values(key, key=position, ignore_index=True)
+
+
+def _with_measures(
+    rows: pd.DataFrame, key: list[str], numbers: Sequence[str], manifest: dict[str, Any]
+) -> pd.DataFrame:
+    """With a column for each measure in place of their JSON."""
+    rows, names = rows.reset_index(drop=True), manifest["experiment"]["measures"]
+    measures = pd.DataFrame([json.loads(text) for text in rows["measures"]], columns=names, dtype=float)
+    return pd.concat([rows[[*key, "status"]], measures, rows[list(numbers)].astype(float)], axis=1)
 
 
 @contextmanager
@@ -101,7 +177,7 @@ def claim(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / "run.lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in RESULTS_NAME, MANIFEST_NAME:
+        for name in RESULTS_NAME, POOLED_NAME, MANIFEST_NAME:
             if (folder / name).exists() and not (folder / STORE_NAME).exists():
                 raise InputError(f"{folder} has a {name} but is not a run folder. Use another folder.")
         lock.acquire()
@@ -116,22 +192,26 @@ def claim(folder: Path) -> Iterator[None]:
 
 
 def export(folder: Path) -> Run:
-    """Write results.csv and manifest.json from the store."""
+    """Write results.csv, manifest.json and, if it was asked for, pooled.csv from the store."""
     run = open_run(folder)
-    # A spreadsheet would take these names for formulas.
-    names = {
-        key: run.results[key].replace(r"^(?=[=+\-@\t\r])", "'", regex=True) for key in ("dataset", "method")
-    }
     _replace(folder / MANIFEST_NAME, json.dumps(run.manifest, indent=2) + "\n")
-    _replace(folder / RESULTS_NAME, run.results.assign(**names).to_csv(index=False, lineterminator="\n"))
+    _replace(folder / RESULTS_NAME, _as_csv(run.results))
+    if run.manifest["experiment"].get("aggregate") == "pooled":
+        _replace(folder / POOLED_NAME, _as_csv(run.pooled))
     return run
+
+
+def _as_csv(rows: pd.DataFrame) -> str:
+    # A spreadsheet would take these names for formulas.
+    names = {key: rows[key].replace(r"^(?=[=+\-@\t\r])", "'", regex=True) for key in ("dataset", "method")}
+    return str(rows.assign(**names).to_csv(index=False, lineterminator="\n"))
 
 
 def _replace(path: Path, text: str) -> None:
     """Whole or not at all: half a table would be read as a smaller run."""
     partial = path.with_suffix(".partial")
     try:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(text, encoding="utf-8", newline="\n")
         partial.replace(path)
     except OSError as error:
         partial.unlink(missing_ok=True)

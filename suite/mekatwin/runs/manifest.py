@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,12 +14,18 @@ from typing import Any
 import psutil
 
 from mekatwin.data import describe
+from mekatwin.engines.clock import clock
 from mekatwin.errors import InputError
 from mekatwin.methods import ENGINES
+from mekatwin.methods.identity import normalised
+from mekatwin.methods.spec import TOLERANCE
 from mekatwin.runs.plan import Plan
 from mekatwin.runs.store import FORMAT_VERSION
 
 Manifest = dict[str, Any]
+
+REVISION = 2
+"""Of what a cell is. From 2 on, `nominal` reaches a method inside a wrapper."""
 
 _PACKAGES = ("mekatwin", "numpy", "scipy", "numba", "scikit-learn", "pandas", "python-weka-wrapper3")
 
@@ -26,7 +33,9 @@ _PACKAGES = ("mekatwin", "numpy", "scipy", "numba", "scikit-learn", "pandas", "p
 def hardware() -> dict[str, Any]:
     processor = platform.processor() or platform.machine()
     with suppress(OSError):  # On Linux, `platform` knows only the architecture.
-        models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        models = re.findall(
+            r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8", errors="replace")
+        )
         processor = models[0] if models else processor
     return {
         "processor": processor,
@@ -36,31 +45,37 @@ def hardware() -> dict[str, Any]:
     }
 
 
+def this_machine() -> dict[str, Any]:
+    return {"hardware": hardware(), "clock": clock().name}
+
+
 def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] | None = None) -> Manifest:
-    """The manifest of a folder that holds this plan alone. `workers` is a cluster's hardware."""
+    """The manifest of a folder that holds this plan alone. `workers` are a cluster's machines."""
     experiment = plan.experiment
     settings = {
         "protocol": plan.protocol,
         "folds": plan.folds,
         "sizes": plan.sizes and list(plan.sizes),
         "repeats": plan.repeats,
-        "engines": [name for name in ENGINES if any(name in it.engines for it in plan.contenders.values())],
+        "engines": [name for name in ENGINES if any(name in its for its in plan.engines.values())],
         "measures": list(experiment.measures),
         "threshold": experiment.threshold,
+        "aggregate": experiment.aggregate,
     }
     machine = {
         "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
         "java": plan.java,
-        "hardware": workers[0] if workers else hardware(),
+        **(workers[0] if workers else this_machine()),
     }
     options = ("max_folds", "keep_scores", "time_limit", "heap", "meka_version")
     occasion = {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": command,
-        "experiment": {"data": list(plan.problems), "methods": list(plan.contenders), **settings}
+        "revision": REVISION,
+        "experiment": {"data": list(plan.problems), "methods": list(plan.methods), **settings}
         | {option: getattr(experiment, option) for option in options},
         **machine,
-        "cluster": workers,
+        "cluster": workers and [it["hardware"] | {"clock": it["clock"]} for it in workers],
     }
     return {
         "format_version": FORMAT_VERSION,
@@ -75,7 +90,12 @@ def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] |
             }
             for name, problem in plan.problems.items()
         },
-        "methods": {name: contender.definition for name, contender in plan.contenders.items()},
+        "methods": {name: spec.definition for name, spec in plan.methods.items()},
+        "tolerances": {
+            name: spec.tolerance
+            for name, spec in plan.methods.items()
+            if "native" in plan.engines[name] and spec.tolerance != TOLERANCE
+        },
         "commands": [command] if command else [],
         **machine,
         "history": [occasion],
@@ -98,15 +118,32 @@ def merge(old: Manifest | None, new: Manifest, folder: Path) -> Manifest:
         "sizes": before["sizes"] and now["sizes"] and sorted({*before["sizes"], *now["sizes"]}),
         "repeats": max(before["repeats"], now["repeats"]),
         "engines": [engine for engine in ENGINES if engine in before["engines"] + now["engines"]],
+        "aggregate": "pooled" if "pooled" in (before.get("aggregate"), now["aggregate"]) else "mean",
     }
+    _warn_of_other_defaults(old, new)
     return old | {
         "experiment": settings,
         "datasets": old["datasets"] | new["datasets"],
         "methods": old["methods"] | new["methods"],
+        "tolerances": old.get("tolerances", {}) | new["tolerances"],
         "commands": list(dict.fromkeys(old["commands"] + new["commands"])),
         "java": old["java"] or new["java"],
         "history": old["history"] + new["history"],
     }
+
+
+def _warn_of_other_defaults(old: Manifest, new: Manifest) -> None:
+    """A definition leaves out scikit-learn's defaults, so it would not show that one of them has changed."""
+    before, now = (it["history"][-1]["versions"]["scikit-learn"] for it in (old, new))
+    going_on = [
+        name for name, it in new["methods"].items() if name in old["methods"] and "sklearn." in str(it)
+    ]
+    if going_on and before.split(".")[:2] != now.split(".")[:2]:
+        warnings.warn(
+            f"The folder's cells of {', '.join(going_on)} are from scikit-learn {before}, and new ones "
+            f"will be from {now}, which may compute otherwise.",
+            stacklevel=2,
+        )
 
 
 def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
@@ -122,7 +159,7 @@ def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
             f"{name}'s number of training rows", before["training_rows"], now["training_rows"]
         )
     for name, now in new["methods"].items():
-        before = old["methods"].get(name, now)
+        before = normalised(old["methods"].get(name, now), old["seed"])
         if before["method"] != now["method"]:
             yield from _differences(f"the method {name}", before["method"], now["method"])
         else:
@@ -135,5 +172,8 @@ def _differences(what: str, before: Any, now: Any) -> Iterator[str]:
     if isinstance(before, Mapping) and isinstance(now, Mapping):
         for key in dict.fromkeys([*before, *now]):
             yield from _differences(f"{what} {key}", before.get(key, "not given"), now.get(key, "not given"))
+    elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
+        for position, pair in enumerate(zip(before, now, strict=True)):
+            yield from _differences(f"{what} {position}", *pair)
     elif before != now:
         yield f"{what} is {before} there and {now} here"

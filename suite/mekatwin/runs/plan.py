@@ -1,23 +1,28 @@
 """An experiment's cells, and every mistake that can be found before they are computed."""
 
+import warnings
 from collections.abc import Iterable
-from copy import deepcopy
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
+from mekatwin.data import Dataset
+from mekatwin.engines import Engine, JavaEngine, NativeEngine, Task
+from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
-from mekatwin.methods import ENGINES
+from mekatwin.methods import CONTROL, ENGINES, MethodSpec
+from mekatwin.methods.nesting import reach
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.contenders import CONTROL, Contender, make_contenders
 from mekatwin.runs.experiment import Experiment
+from mekatwin.runs.lineup import choose_engines, line_up
 from mekatwin.runs.problems import Problem, load_problems
+from mekatwin.runs.store import begun_in_java
 
 PAPER_SIZES = (2, 4, 8, 16, 32, 64)
 PAPER_REPEATS = 20
 MOST_CELLS = 5_000_000
-_TRIAL_ROWS = 4
-_CHECK_SECONDS = 120
+_WHERE = {"native": "natively", "meka": "in Java"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +33,19 @@ class Plan:
     sizes: tuple[int, ...] | None
     repeats: int
     problems: dict[str, Problem]
-    contenders: dict[str, Contender]
-    left_out: list[str]
-    """Methods that have none of the experiment's engines."""
+    methods: dict[str, MethodSpec]
+    engines: dict[str, tuple[str, ...]]
+    """Those on which each method runs."""
+    notes: list[str]
+    """Why a method does not run on an engine where one might expect it."""
     java: dict[str, Any] | None
     """Java's version and the jars' hashes, if any cell is Java's."""
     cells: list[Cell]
 
 
-def make_plan(experiment: Experiment) -> Plan:
-    named = make_contenders(experiment)
-    contenders = {contender.name: contender for contender in named if contender.engines}
-    left_out = [contender.name for contender in named if not contender.engines]
-    if left_out and contenders.keys() <= {CONTROL}:
-        raise InputError(
-            f"{', '.join(left_out)} cannot run on the engine {', '.join(experiment.engines or ())}. "
-            "MEKA's and Mulan's classifiers need meka; methods without a Java twin need native."
-        )
+def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
+    """`folder` is the run folder to go on with, whose methods keep their engines."""
+    methods, engines, notes = _place_methods(experiment, folder)
     problems = load_problems(experiment)
     splitter = next(iter(problems.values())).splitter
     protocol, folds = splitter.protocol, splitter.folds
@@ -54,34 +55,38 @@ def make_plan(experiment: Experiment) -> Plan:
         raise InputError("Repeats of a whole training file would all be the same. Give sizes, or one repeat.")
 
     used_folds = range(min(folds, experiment.max_folds or folds))
-    runs = [(engine, name) for engine in ENGINES for name, it in contenders.items() if engine in it.engines]
+    if experiment.aggregate == "pooled":
+        check_pooling(protocol, folds, len(used_folds))
+    runs = [(engine, name) for engine in ENGINES for name in methods if engine in engines[name]]
     count = len(runs) * repeats * len(problems) * len(used_folds) * len(sizes or "1")
     if count > MOST_CELLS:
         raise InputError(f"The experiment has {count:,} cells; a command takes up to {MOST_CELLS:,}.")
-    chains = {
+    series = {
         (name, fold): _sizes_in(problem, fold, sizes)
         for name, problem in problems.items()
         for fold in used_folds
     }
-    java = _check_java(experiment, contenders.values(), problems.values())
-    _check_native(contenders.values(), next(iter(problems.values())))
+    on = {engine: [methods[name] for its_engine, name in runs if its_engine == engine] for engine in ENGINES}
+    datasets = [problem.data for problem in problems.values()]
+    _check_natively(experiment, on["native"], datasets)
+    java = _check_in_java(experiment, on["meka"], datasets) if on["meka"] else None
     # Repeats are outermost so that an unfinished run is balanced, and a fold's cells follow one another so
     # that its test rows are cut and sent to Java once.
     cells = [
         Cell(dataset, method, engine, fold, repeat, size)
         for engine in ENGINES
         for repeat in range(repeats)
-        for (dataset, fold), chain in chains.items()
+        for (dataset, fold), its_sizes in series.items()
         for its_engine, method in runs
         if its_engine == engine
-        for size in chain
+        for size in its_sizes
     ]
-    return Plan(experiment, protocol, folds, sizes, repeats, problems, contenders, left_out, java, cells)
+    return Plan(experiment, protocol, folds, sizes, repeats, problems, methods, engines, notes, java, cells)
 
 
 def in_batches(cells: Iterable[Cell]) -> list[list[Cell]]:
-    """A batch is one method on one chain of sizes."""
-    return [list(chain) for _, chain in groupby(cells, key=lambda cell: cell[:-1])]
+    """A batch is one method on one series of nested training sets."""
+    return [list(series) for _, series in groupby(cells, key=lambda cell: cell[:-1])]
 
 
 def _sizes_in(problem: Problem, fold: int, sizes: tuple[int, ...] | None) -> tuple[int, ...]:
@@ -94,37 +99,68 @@ def _sizes_in(problem: Problem, fold: int, sizes: tuple[int, ...] | None) -> tup
     return sizes or (pool,)
 
 
-def _check_java(
-    experiment: Experiment, contenders: Iterable[Contender], problems: Iterable[Problem]
-) -> dict[str, Any] | None:
-    in_java = [contender for contender in contenders if "meka" in contender.engines]
-    if not in_java:
-        return None
+def check_pooling(protocol: str, folds: int, used_folds: int) -> None:
+    if protocol != "cv":
+        raise InputError(
+            f"Only a cross-validation has folds to pool: use the protocol cv, and not {protocol}."
+        )
+    if used_folds < folds:
+        raise InputError(
+            f"Pooling needs all {folds} folds, and the run has {used_folds}. Leave out max_folds."
+        )
+
+
+def whole_task(data: Dataset) -> Task:
+    """For an engine to check a method against."""
+    return Task(data.X, data.Y, data.X, data.nominal)
+
+
+def _place_methods(
+    experiment: Experiment, folder: Path | None
+) -> tuple[dict[str, MethodSpec], dict[str, tuple[str, ...]], list[str]]:
+    begun = begun_in_java(folder) if folder and experiment.engines is None else ()
+    methods, engines, notes, left_out = {}, {}, list[str](), list[str]()
+    for name, spec in line_up(experiment).items():
+        chosen, refusals = choose_engines(spec, experiment, begun)
+        if chosen:
+            methods[name], engines[name] = spec, chosen
+            notes += (f"{name} runs only {_WHERE[chosen[0]]}. {reason}" for reason in refusals.values())
+        else:
+            left_out += (f"{name} cannot run on the engine {it}. {why}" for it, why in refusals.items())
+    if left_out and methods.keys() <= {CONTROL}:
+        raise InputError(left_out[0])
+    for message in left_out:
+        warnings.warn(f"Left out: {message}", stacklevel=2)
+    return methods, engines, notes
+
+
+def _check_natively(experiment: Experiment, specs: list[MethodSpec], datasets: list[Dataset]) -> None:
+    _check(NativeEngine(experiment.java), "native", specs, datasets)
+    if any(data.nominal for data in datasets):
+        for spec in specs:
+            if (found := reach(spec.make("native"))).cut_off:
+                warnings.warn(found.warning(spec.name), stacklevel=2)
+
+
+def _check_in_java(
+    experiment: Experiment, specs: list[MethodSpec], datasets: list[Dataset]
+) -> dict[str, Any]:
     import mekatwin_bridge as bridge
 
-    by_label_count = {problem.data.Y.shape[1]: problem.data.name for problem in problems}
-    subject = "The engine meka cannot run"
+    environment = experiment.java.environment()
     try:
-        environment = bridge.environment(jars=experiment.jars, meka_version=experiment.meka_version)
-        for contender in in_java:
-            for n_labels, dataset in by_label_count.items():
-                subject = f"{contender.name} cannot run in Java on {dataset} ({n_labels} labels)"
-                deepcopy(contender.estimators["meka"]).set_params(time_limit=_CHECK_SECONDS).check(n_labels)
-    except bridge.JavaUnavailable as error:
-        raise InputError(str(error)) from None
-    except (bridge.BridgeError, ValueError) as error:
-        raise InputError(f"{subject}: {error}") from None
+        with needing_java():
+            _check(JavaEngine(experiment.java), "meka", specs, datasets)
     finally:
         bridge.close()
     return environment
 
 
-def _check_native(contenders: Iterable[Contender], problem: Problem) -> None:
-    """The native estimators check their parameters in `fit`, so a few rows try the user's."""
-    for contender in contenders:
-        if contender.kind == "named" and contender.definition["parameters"]:
-            trial = deepcopy(contender.estimators["native"]).set_params(nominal=problem.data.nominal)
+def _check(engine: Engine, name: str, specs: list[MethodSpec], datasets: list[Dataset]) -> None:
+    for n_labels, data in {data.Y.shape[1]: data for data in datasets}.items():
+        for spec in specs:
             try:
-                trial.fit(problem.data.X[:_TRIAL_ROWS], problem.data.Y[:_TRIAL_ROWS])
-            except (TypeError, ValueError) as error:
-                raise InputError(f"{contender.name}: {error}") from None
+                engine.check(spec, whole_task(data))
+            except InputError as error:
+                subject = f"{spec.name} cannot run {_WHERE[name]} on {data.name} ({n_labels:,} labels)"
+                raise InputError(f"{subject}: {error}") from None

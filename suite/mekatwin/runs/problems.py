@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from inspect import signature
 from os import PathLike
 from typing import Any
 
@@ -12,7 +11,7 @@ from scipy import sparse
 
 from mekatwin.data import Dataset, load_dataset, load_pair
 from mekatwin.errors import InputError
-from mekatwin.runs.experiment import Experiment, check_keys, is_corpus
+from mekatwin.runs.experiment import Experiment, is_corpus
 from mekatwin.splits import Rows, Split, cross_validation_split, holdout_split, nested_split
 
 
@@ -53,7 +52,7 @@ class Problem:
 
 
 def load_problems(experiment: Experiment) -> dict[str, Problem]:
-    entries = [_checked_entry(entry) for entry in experiment.data]
+    entries = [dict(it) if isinstance(it, Mapping) else {"source": it} for it in experiment.data]
     protocol = _protocol(experiment.protocol, entries)
     folds = 1 if protocol == "holdout" else experiment.folds
     problems: dict[str, Problem] = {}
@@ -68,19 +67,6 @@ def load_problems(experiment: Experiment) -> dict[str, Problem]:
                 f"Two datasets are called {data.name!r}. Rename a file, or give one a name in a TOML file."
             )
     return problems
-
-
-def _checked_entry(entry: Any) -> dict[str, Any]:
-    table = dict(entry) if isinstance(entry, Mapping) else {"source": entry}
-    check_keys(table, [*signature(load_dataset).parameters, "test", "name"], "key of a dataset")
-    if "source" not in table:
-        raise InputError(f"A dataset's table needs the key 'source', but is {table!r}.")
-    for key in table.keys() & {"source", "test"}:
-        if not (isinstance(table[key], str | PathLike | Dataset) or hasattr(table[key], "columns")):
-            raise InputError(f"A dataset's {key} must be a corpus's name or a file, not {table[key]!r}.")
-    if "name" in table and not (isinstance(table["name"], str) and table["name"].strip()):
-        raise InputError(f"A dataset's name must be text, not {table['name']!r}.")
-    return table
 
 
 def _protocol(asked: str | None, entries: list[dict[str, Any]]) -> str:

@@ -4,19 +4,36 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import timedelta
+from textwrap import indent
 from time import monotonic
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from mekatwin.runs.cells import OK, Cell, Outcome
+from mekatwin.data import Dataset
+from mekatwin.engines import OK
+from mekatwin.runs.cells import Cell, Outcome
 from mekatwin.runs.plan import Plan
+from mekatwin.terminal import one_line
 
 _JAVA_COST = 50
 _LOG_SECONDS = 30
 
 
-class Tally:
+def announce(plan: Plan) -> None:
+    """What was decided for the user: how each file's labels were read, and which engines are passed over."""
+    for problem in plan.problems.values():
+        announce_labels(problem.data)
+    for note in plan.notes:
+        print(note, file=sys.stderr)
+
+
+def announce_labels(data: Dataset) -> None:
+    if data.label_reading:
+        print(f"{one_line(data.name)}:\n{indent(data.label_reading, '  ')}", file=sys.stderr)
+
+
+class Meter:
     """Cells differ a thousandfold in cost, so the time left comes from a rough cost and not from a count."""
 
     def __init__(self, plan: Plan, waiting: Sequence[Cell], failed: set[Cell]) -> None:
@@ -51,7 +68,7 @@ class Tally:
 
 
 @contextmanager
-def show_progress(tally: Tally) -> Iterator[Callable[[Sequence[Outcome]], None]]:
+def show_progress(meter: Meter) -> Iterator[Callable[[Sequence[Outcome]], None]]:
     """A bar on a terminal, and in a log a line now and then."""
     console = Console(stderr=True)
     columns = BarColumn(), TextColumn("{task.description}")
@@ -61,12 +78,12 @@ def show_progress(tally: Tally) -> Iterator[Callable[[Sequence[Outcome]], None]]
 
     def advance(outcomes: Sequence[Outcome]) -> None:
         nonlocal logged
-        tally.add(outcomes, now := monotonic())
-        bar.update(task, completed=tally.share, description=tally.line(now), refresh=True)
+        meter.add(outcomes, now := monotonic())
+        bar.update(task, completed=meter.share, description=meter.line(now), refresh=True)
         if not console.is_terminal and now - logged >= _LOG_SECONDS:
             logged = now
-            print(tally.line(now), file=sys.stderr)
+            print(meter.line(now), file=sys.stderr)
 
     with bar if console.is_terminal else nullcontext():
         yield advance
-    print(tally.line(monotonic()), file=sys.stderr)
+    print(meter.line(monotonic()), file=sys.stderr)

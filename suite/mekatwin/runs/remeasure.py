@@ -1,32 +1,59 @@
 """Measuring a run again from its kept scores, without training and without the data."""
 
-import zlib
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from mekatwin.errors import InputError
+from mekatwin.errors import InputError, one_of
 from mekatwin.measures.predictions import Threshold
-from mekatwin.runs.cells import Measuring
-from mekatwin.runs.experiment import listed, measure_names, read_threshold
-from mekatwin.runs.folder import claim, export, open_run, splitter_of, unpack_scores
+from mekatwin.runs.folder import claim, export, open_run
+from mekatwin.runs.kept import KeptScores, pool_folds
+from mekatwin.runs.plan import check_pooling
+from mekatwin.runs.settings import AGGREGATES, listed, measure_names, read_threshold
 from mekatwin.runs.store import open_store
 
 
 def measure_run(
-    folder: str | PathLike[str], measures: Sequence[str] = "all", threshold: Threshold | None = None
+    folder: str | PathLike[str],
+    measures: Sequence[str] = "all",
+    threshold: Threshold | None = None,
+    *,
+    aggregate: str = "mean",
 ) -> pd.DataFrame:
-    """Add measures to a run that kept its scores, or change its threshold. Returns its results."""
+    """Add measures to a run that kept its scores, or change its threshold, without training.
+
+    Parameters
+    ----------
+    folder : str or path
+        A run folder that was filled with ``keep_scores``.
+    measures : str or sequence of str, default="all"
+        The measures to add.
+    threshold : float or "pcut1", optional
+        The score from which a label is predicted. By default the run's own stays.
+    aggregate : {"mean", "pooled"}, default="mean"
+        "pooled" also measures each cross-validation once over all its folds, as MEKA does.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `Run.results`; or, if `aggregate` is "pooled", `Run.pooled`.
+
+    Raises
+    ------
+    InputError
+        If a cell kept no scores, or another run is using the folder.
+    """
+    pooled = one_of("aggregate", aggregate, AGGREGATES) == "pooled"
     folder = open_run(folder).folder
     with claim(folder):
-        _remeasure(folder, measures, threshold)
-        return export(folder).results
+        _remeasure(folder, measures, threshold, pooled)
+        run = export(folder)
+    return run.pooled if pooled else run.results
 
 
-def _remeasure(folder: Path, measures: Sequence[str], threshold: Threshold | None) -> None:
+def _remeasure(folder: Path, measures: Sequence[str], threshold: Threshold | None, pooled: bool) -> None:
     # One transaction, so that an interruption cannot leave cells measured by two thresholds.
     with open_store(folder) as store, store.transaction():
         manifest, answered = store.manifest(), store.answered()
@@ -40,14 +67,12 @@ def _remeasure(folder: Path, measures: Sequence[str], threshold: Threshold | Non
         settings["measures"] = measure_names([*settings["measures"], *listed(measures)])
         if threshold is not None:
             settings["threshold"] = read_threshold(threshold)
-        measuring = Measuring(settings["measures"], settings["threshold"])
-        for dataset, about in manifest["datasets"].items():
-            n_labels, splitter = about["description"]["labels"], splitter_of(manifest, dataset)
-            Y = np.frombuffer(zlib.decompress(store.labels(dataset)), np.int8).reshape(-1, n_labels)
-            for cell in (cell for cell in answered if cell.dataset == dataset):
-                kept, ranks_only = store.scores(cell)
-                assert kept is not None
-                train, test = splitter.rows(cell.fold, cell.repeat, cell.size)
-                scores = unpack_scores(kept, n_labels)
-                store.save_measures(cell, *measuring.apply(Y[test], scores, Y[train], ranks_only))
+        if pooled:
+            check_pooling(settings["protocol"], settings["folds"], len({it.fold for it in store.statuses()}))
+            settings["aggregate"] = "pooled"
         store.write_manifest(manifest)
+        datasets = {name: KeptScores(store, manifest, name) for name in manifest["datasets"]}
+        for cell in answered:
+            store.save_measures(cell, *datasets[cell.dataset].measure(cell))
+        if settings.get("aggregate") == "pooled":
+            pool_folds(store, manifest)

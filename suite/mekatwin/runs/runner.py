@@ -3,7 +3,7 @@
 import sys
 import warnings
 import zlib
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
 from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import replace
 from os import PathLike
@@ -14,15 +14,18 @@ from typing import Any
 import pandas as pd
 from joblib import cpu_count
 
+from mekatwin.engines import OK
 from mekatwin.errors import InputError
 from mekatwin.runs import manifest
-from mekatwin.runs.cells import Cell, Measuring, Outcome, has_trees, load_kernels, needs_kernels
-from mekatwin.runs.contenders import make_contenders
-from mekatwin.runs.experiment import Experiment, whole_number
+from mekatwin.runs.cells import Cell, Measuring, Outcome
+from mekatwin.runs.corrections import set_aside, without_nominal
+from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.folder import Run, claim, export
+from mekatwin.runs.kept import pool_folds
 from mekatwin.runs.local import compute_locally
 from mekatwin.runs.plan import Plan, in_batches, make_plan
-from mekatwin.runs.progress import Tally, show_progress
+from mekatwin.runs.progress import Meter, announce, show_progress
+from mekatwin.runs.settings import Execution
 from mekatwin.runs.store import STORE_NAME, RunStopped, Store, open_store
 from mekatwin.runs.worker import Job
 
@@ -38,20 +41,60 @@ def run_experiment(
     retry_failed: bool = False,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Run an experiment, or the one in a TOML file, and return a row for each of its cells.
+    """Run an experiment: train each method on each split, and measure its scores.
 
-    out: a run folder to fill or to go on with; `open_run` gives all that it holds. None keeps nothing.
-    jobs: worker processes on this machine; None is one a core.
-    scheduler: the address of a Dask scheduler, whose workers then do the cells.
-    retry_failed: compute again the folder's cells whose status is not "ok".
+    Parameters
+    ----------
+    experiment : Experiment, str or path
+        The experiment, or a TOML file that states it.
+    out : str or path, optional
+        A run folder to fill, or to go on with: only the cells that it lacks are computed. `open_run` gives
+        all that it holds. By default nothing is kept.
+    jobs : int, optional
+        The number of worker processes on this machine; by default one a core.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then compute the cells.
+    retry_failed : bool, default=False
+        Compute again the folder's cells whose status is not "ok".
+    progress : bool, default=False
+        Show on standard error how the labels were read, and how far the run is.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each cell (a method in an engine on a split), with its status, measures and times. With
+        ``aggregate="pooled"``, a row for each cross-validation instead, as in `Run.pooled`.
+
+    Raises
+    ------
+    InputError
+        For a mistake in the experiment, before any work.
+    RunStopped
+        If the disk, a worker or the cluster fails.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> experiment = mekatwin.Experiment(data="yeast", methods="prior", sizes=[8], repeats=1)
+    >>> mekatwin.run_experiment(experiment, jobs=1)["status"].tolist()
+    ['ok', 'ok', 'ok', 'ok', 'ok']
     """
-    plan = make_plan(experiment if isinstance(experiment, Experiment) else Experiment.from_toml(experiment))
+    if not isinstance(experiment, Experiment):
+        experiment = Experiment.from_toml(experiment)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out).expanduser()
+        plan = make_plan(experiment, folder)
+        if progress:
+            announce(plan)
         run = execute(
             plan, folder, jobs=jobs, scheduler=scheduler, retry_failed=retry_failed, progress=progress
         )
-    return run.results.merge(pd.DataFrame(plan.cells))
+    cells = pd.DataFrame(plan.cells)
+    if experiment.aggregate == "mean":
+        return run.results.merge(cells)
+    if plan.sizes is None:  # A cross-validation of whole pools goes by the largest.
+        cells["size"] = cells.groupby("dataset")["size"].transform("max")
+    return run.pooled.merge(cells.drop(columns="fold").drop_duplicates())
 
 
 def execute(
@@ -61,40 +104,37 @@ def execute(
     jobs: int | None = None,
     scheduler: str | None = None,
     retry_failed: bool = False,
+    again: Collection[Cell] = (),
     progress: bool = False,
     command: str | None = None,
 ) -> Run:
-    """Fill the folder. However this ends, the cells that were finished by then stay in its store."""
+    """Fill the folder. However this ends, the cells that were finished by then stay in its store.
+
+    `again` names cells of the plan to compute even if the folder has them.
+    """
     if jobs is not None and scheduler is not None:
         raise InputError("jobs counts this machine's workers, so it cannot go with a scheduler.")
-    jobs = cpu_count() if jobs is None else whole_number("jobs", jobs, 1)
-    if progress and plan.left_out:
-        print(f"Left out, having no such engine: {', '.join(plan.left_out)}.", file=sys.stderr)
+    n_workers = Execution.read({"jobs": jobs}).jobs or cpu_count()
     with ExitStack() as stack:
         client = stack.enter_context(_cluster().connect(scheduler)) if scheduler is not None else None
         stack.enter_context(claim(folder))
         store = stack.enter_context(open_store(folder, create=True))
-        machines = client and _cluster().workers_hardware(client)
+        machines = client and _cluster().machines(client)
         if progress and machines == []:
             print("The scheduler has no workers yet; waiting for one.", file=sys.stderr)
-        merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, command, machines), folder)
-        waiting = _waiting(plan, store, retry_failed)
-        with store.transaction():
-            store.write_manifest(merged)
-            store.plan(plan.cells)
-            for name, problem in plan.problems.items():
-                store.save_labels(name, zlib.compress(problem.data.Y.tobytes()))
-        settings = merged["experiment"]
-        measuring = Measuring(settings["measures"], settings["threshold"], plan.experiment.keep_scores)
-        job = Job(plan.problems, plan.contenders, measuring, plan.experiment.time_limit)
+        merged = enter_plan(store, plan, folder, again=again, command=command, machines=machines)
+        settings, keep_scores = merged["experiment"], _keeps_scores(plan, merged)
+        measuring = Measuring(settings["measures"], settings["threshold"], keep_scores)
+        job = Job(plan.problems, plan.methods, measuring, plan.experiment.java)
 
         def compute(job: Job, cells: list[Cell], save: Callable[[list[Outcome]], None]) -> None:
             arrivals = (
                 _cluster().compute_on_cluster(job, in_batches(cells), client, folder)
                 if client
-                else _compute_here(job, cells, jobs, folder)
+                else _compute_here(job, cells, n_workers, folder)
             )
-            shown = show_progress(Tally(plan, cells, store.failed())) if progress else nullcontext(len)
+            failed = {cell for cell, status in store.statuses().items() if status != OK}
+            shown = show_progress(Meter(plan, cells, failed)) if progress else nullcontext(len)
             with closing(arrivals), shown as advance:
                 for outcomes in arrivals:
                     with store.transaction():
@@ -103,19 +143,23 @@ def execute(
 
         try:
             export(folder)
-            if waiting:
+            if waiting := _waiting(plan, store, retry_failed, keep_scores):
                 compute(job, waiting, store.save)
+            if settings["aggregate"] == "pooled":
+                with store.transaction():
+                    pool_folds(store, merged)
             if (unequal := _unequal(plan, store)) and _java_is_at_hand(plan.experiment, merged["java"]):
                 if progress:
                     print(
-                        f"The engines' scores differ in {len(unequal):,} cells; measuring by how much.",
+                        f"Measuring how far the engines' scores differ in {len(unequal):,} cells.",
                         file=sys.stderr,
                     )
-                compute(_against_twins(job, plan.experiment), unequal, store.save_differences)
+                against_twins = replace(measuring, keep_scores=False, against_twin=True)
+                compute(replace(job, measuring=against_twins), unequal, store.save_differences)
             if unequal := _unequal(plan, store):
                 warnings.warn(
-                    f"The engines' scores differ in {len(unequal):,} cells, but score_difference is empty: "
-                    "measuring it needs the folder's Java and jars to give the same scores again.",
+                    f"The engines' scores may differ in {len(unequal):,} cells, but score_difference is "
+                    "empty: measuring it needs the folder's Java and jars to give the same scores again.",
                     stacklevel=2,
                 )
         except BaseException:
@@ -125,17 +169,45 @@ def execute(
         return export(folder)
 
 
+def enter_plan(
+    store: Store,
+    plan: Plan,
+    folder: Path,
+    *,
+    again: Collection[Cell] = (),
+    command: str | None = None,
+    machines: list[dict[str, Any]] | None = None,
+) -> manifest.Manifest:
+    """Add a plan to a folder's store, unless it holds another experiment. Returns the manifest of both."""
+    earlier = store.manifest()
+    merged = manifest.merge(earlier, manifest.manifest_of(plan, command, machines), folder)
+    with store.transaction():
+        set_aside(without_nominal(plan, earlier), store, merged)
+        store.write_manifest(merged)
+        store.plan(plan.cells)
+        store.forget(again)
+        for name, problem in plan.problems.items():
+            store.save_labels(name, zlib.compress(problem.data.Y.tobytes()))
+    return merged
+
+
 def waiting_cells(plan: Plan, folder: Path | None, *, retry_failed: bool = False) -> list[Cell]:
     """The cells that `execute` would compute. It refuses the same folders, and writes nothing."""
     if folder is None or not (folder / STORE_NAME).exists():
         return plan.cells
     with open_store(folder, create=True) as store:
-        manifest.merge(store.manifest(), manifest.manifest_of(plan, None), folder)
-        return _waiting(plan, store, retry_failed)
+        merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, None), folder)
+        waiting = set(_waiting(plan, store, retry_failed, _keeps_scores(plan, merged)))
+        outdated = without_nominal(plan, store.manifest())
+    return [cell for cell in plan.cells if cell in waiting or cell[:2] in outdated]
 
 
-def _waiting(plan: Plan, store: Store, retry_failed: bool) -> list[Cell]:
-    settled = store.settled(retry_failed=retry_failed, need_scores=plan.experiment.keep_scores)
+def _keeps_scores(plan: Plan, merged: manifest.Manifest) -> bool:
+    return plan.experiment.keep_scores or merged["experiment"]["aggregate"] == "pooled"
+
+
+def _waiting(plan: Plan, store: Store, retry_failed: bool, need_scores: bool) -> list[Cell]:
+    settled = store.settled(retry_failed=retry_failed, need_scores=need_scores)
     return [cell for cell in plan.cells if cell not in settled]
 
 
@@ -148,29 +220,14 @@ def _unequal(plan: Plan, store: Store) -> list[Cell]:
 
 def _java_is_at_hand(experiment: Experiment, recorded: dict[str, Any]) -> bool:
     """Whether the Java that filled the folder can run again. A native experiment has not checked that."""
-    import mekatwin_bridge as bridge
-
-    with suppress(bridge.JavaUnavailable, ValueError):
-        java = bridge.environment(jars=experiment.jars, meka_version=experiment.meka_version)
-        return bool(java["jars"] == recorded["jars"])
+    with suppress(InputError):
+        return bool(experiment.java.environment()["jars"] == recorded["jars"])
     return False
-
-
-def _against_twins(job: Job, experiment: Experiment) -> Job:
-    in_java = make_contenders(replace(experiment, engines=["meka"]))
-    measuring = Measuring((), job.measuring.threshold, against_twin=True)
-    return replace(job, contenders={it.name: it for it in in_java}, measuring=measuring)
 
 
 def _compute_here(
     job: Job, cells: list[Cell], jobs: int, folder: Path
 ) -> Generator[list[Outcome], None, None]:
-    # Compiled once here, so that the workers only load them.
-    native = [
-        cell for cell in cells if needs_kernels(job.contenders[cell.method], cell.engine, job.measuring)
-    ]
-    with_trees = {cell.dataset for cell in native if has_trees(job.contenders[cell.method])}
-    load_kernels(bool(native), any(job.problems[name].data.has_missing for name in with_trees))
     path = folder / LOG_NAME
     try:
         with path.open("ab") as log:
@@ -178,8 +235,9 @@ def _compute_here(
     except OSError as error:
         raise RunStopped(f"Cannot start the workers: {error}.") from None
     finally:
-        if path.is_file() and not path.stat().st_size:
-            path.unlink()
+        with suppress(OSError):  # Windows cannot delete it while a dying worker has it open.
+            if not path.stat().st_size:
+                path.unlink()
 
 
 def _cluster() -> Any:

@@ -1,4 +1,4 @@
-"""The run's SQLite file: its manifest, and a row for every planned cell."""
+"""The run's SQLite file: its manifest, and a row for every planned cell. Its SQL is that of SQLite 3.26."""
 
 import json
 import sqlite3
@@ -7,16 +7,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from mekatwin.engines import Kind, Status
 from mekatwin.errors import InputError
-from mekatwin.runs.cells import CRASHED, OK, Cell, Outcome
+from mekatwin.runs.cells import Cell, Outcome, Packed
 
 FORMAT_VERSION = 1
 STORE_NAME = "run.sqlite"
+POOLED_KEY = [column for column in Cell._fields if column != "fold"]
 
 _KEY = ", ".join(Cell._fields)
 _IS_CELL = f"({_KEY}) = (?, ?, ?, ?, ?, ?)"
 _WITH_TWIN = """cells AS cell LEFT JOIN cells AS twin
-    ON twin.engine = iif(cell.engine = 'meka', 'native', 'meka')
+    ON twin.engine = CASE cell.engine WHEN 'meka' THEN 'native' ELSE 'meka' END
     AND (twin.dataset, twin.method, twin.fold, twin.repeat, twin.size)
         = (cell.dataset, cell.method, cell.fold, cell.repeat, cell.size)"""
 _CELL_KEY = ", ".join(f"cell.{column}" for column in Cell._fields)
@@ -33,7 +35,19 @@ _SCHEMA = (
 
 
 class RunStopped(RuntimeError):
-    """The run cannot go on for now. Its finished cells are safe, and running it again resumes it."""
+    """The run cannot go on for now, because the disk, a worker or the cluster failed.
+
+    The finished cells are safe in the run folder, and the same call goes on from them.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> def run_twice_if_need_be(experiment, folder):
+    ...     try:
+    ...         return mekatwin.run_experiment(experiment, folder)
+    ...     except mekatwin.RunStopped:
+    ...         return mekatwin.run_experiment(experiment, folder)
+    """
 
 
 class Store:
@@ -61,6 +75,8 @@ class Store:
         if not self.format_version():
             for statement in _SCHEMA:
                 self._sql.execute(statement)
+        if "decisions" not in self._columns("cells"):
+            self._sql.execute("ALTER TABLE cells ADD COLUMN decisions BLOB")
         self._sql.execute("REPLACE INTO manifest (rowid, json) VALUES (1, ?)", [json.dumps(manifest)])
 
     def plan(self, cells: Sequence[Cell]) -> None:
@@ -81,48 +97,91 @@ class Store:
         return {
             Cell(*key)
             for *key, status, lacks_scores in rows
-            if (status == OK if retry_failed else not status.startswith(CRASHED))
+            if (kind := Status.parse(status).kind) is not Kind.CRASHED
+            and (kind is Kind.OK or not retry_failed)
             and not (need_scores and lacks_scores)
         }
 
-    def failed(self) -> set[Cell]:
-        return {Cell(*key) for key in self._sql.execute(f"SELECT {_KEY} FROM cells WHERE status != ?", [OK])}
+    def statuses(self) -> dict[Cell, Status]:
+        rows = self._sql.execute(f"SELECT {_KEY}, status FROM cells WHERE status NOT NULL")
+        return {Cell(*key): Status.parse(status) for *key, status in rows}
+
+    def first_engines(self) -> dict[str, str]:
+        """The engine of each method's first cell."""
+        rows = self._sql.execute("SELECT method, engine, min(rowid) FROM cells GROUP BY method")
+        return {method: engine for method, engine, _ in rows}
 
     def unequal(self) -> set[Cell]:
-        """The Java cells whose scores differ from their twin's, by an amount that is not yet known."""
+        """The Java cells whose scores may differ from their twin's, by an amount that is not yet known.
+
+        A Java cell lacks a checksum if its method had no twin when it was computed.
+        """
         rows = self._sql.execute(
-            f"""SELECT {_CELL_KEY} FROM {_WITH_TWIN} WHERE cell.engine = 'meka'
-            AND cell.score_difference IS NULL AND cell.native_checksum != twin.native_checksum"""
+            f"""SELECT {_CELL_KEY} FROM {_WITH_TWIN}
+            WHERE cell.engine = 'meka' AND cell.score_difference IS NULL AND twin.native_checksum NOT NULL
+            AND coalesce(cell.native_checksum != twin.native_checksum, cell.measures != '{{}}')"""
         )
         return {Cell(*key) for key in rows}
 
     def save(self, outcomes: Iterable[Outcome]) -> None:
         self._sql.executemany(
             f"""UPDATE cells SET status = ?, measures = ?, fit_seconds = ?, predict_seconds = ?,
-            native_checksum = ?, score_difference = NULL, ranks_only = ?, scores = ? WHERE {_IS_CELL}""",
+            native_checksum = ?, score_difference = NULL, scores = ?, ranks_only = ?, decisions = ?
+            WHERE {_IS_CELL}""",
             (
                 (
-                    *(it.status, json.dumps(it.measures), it.fit_seconds, it.predict_seconds),
-                    *(it.checksum, it.ranks_only, it.scores, *it.cell),
+                    *(
+                        str(it.status),
+                        json.dumps(it.measures),
+                        it.fit_seconds,
+                        it.predict_seconds,
+                        it.checksum,
+                    ),
+                    *(it.kept or (None, None, None)),
+                    *it.cell,
                 )
                 for it in outcomes
             ),
         )
 
+    def forget(self, cells: Iterable[Cell]) -> None:
+        """Make cells unfinished again."""
+        blanks = ", ".join(f"{name} = NULL" for name in self._columns("cells") if name not in Cell._fields)
+        self._sql.executemany(f"UPDATE cells SET {blanks} WHERE {_IS_CELL}", cells)
+
+    def rename(self, dataset: str, method: str, name: str) -> int:
+        """Give a method's finished cells on a dataset another method's name, and count them."""
+        statement = (
+            "UPDATE OR REPLACE cells SET method = ? WHERE (dataset, method) = (?, ?) AND status NOT NULL"
+        )
+        return self._sql.execute(statement, (name, dataset, method)).rowcount
+
     def save_differences(self, outcomes: Iterable[Outcome]) -> None:
         """From Java cells that ran again beside their twins, if Java gave the same scores as before."""
         self._sql.executemany(
             f"""UPDATE cells SET native_checksum = ?, score_difference = ?
-            WHERE {_IS_CELL} AND native_checksum = ?""",
+            WHERE {_IS_CELL} AND coalesce(native_checksum = ?, measures = ?)""",
             (
-                (it.twin_checksum, it.score_difference, *it.cell, it.checksum)
+                (it.twin_checksum, it.score_difference, *it.cell, it.checksum, json.dumps(it.measures))
                 for it in outcomes
                 if it.twin_checksum is not None
             ),
         )
 
-    def save_measures(self, cell: Cell, status: str, measures: Mapping[str, float]) -> None:
-        values = (status, json.dumps(measures), *cell)
+    def save_pooled(self, rows: Iterable[tuple[tuple[Any, ...], Status, Mapping[str, float]]]) -> None:
+        """Each row's key, status and measures, in place of all earlier rows."""
+        self._sql.execute(f"CREATE TABLE IF NOT EXISTS pooled ({', '.join(POOLED_KEY)}, status, measures)")
+        self._sql.execute("DELETE FROM pooled")
+        self._sql.executemany(
+            "INSERT INTO pooled VALUES (?, ?, ?, ?, ?, ?, ?)",
+            ((*key, str(status), json.dumps(measures)) for key, status, measures in rows),
+        )
+
+    def pooled(self) -> list[tuple[Any, ...]]:
+        return self._sql.execute("SELECT * FROM pooled").fetchall() if self._columns("pooled") else []
+
+    def save_measures(self, cell: Cell, status: Status, measures: Mapping[str, float]) -> None:
+        values = (str(status), json.dumps(measures), *cell)
         self._sql.execute(f"UPDATE cells SET status = ?, measures = ? WHERE {_IS_CELL}", values)
 
     def save_labels(self, dataset: str, packed: bytes) -> None:
@@ -141,8 +200,8 @@ class Store:
         """
         return self._sql.execute(
             f"""SELECT {_CELL_KEY}, cell.status, cell.measures, cell.fit_seconds, cell.predict_seconds,
-                iif(twin.native_checksum = cell.native_checksum,
-                    coalesce(cell.score_difference, twin.score_difference, 0.0), NULL)
+                CASE WHEN twin.native_checksum = cell.native_checksum
+                    THEN coalesce(cell.score_difference, twin.score_difference, 0.0) END
             FROM {_WITH_TWIN}"""
         ).fetchall()
 
@@ -154,10 +213,23 @@ class Store:
         )
         return {Cell(*key): bool(kept) for *key, kept in rows}
 
-    def scores(self, cell: Cell) -> tuple[bytes | None, bool]:
-        """A cell's kept scores, and whether they are only ranks."""
-        row = self._sql.execute(f"SELECT scores, ranks_only FROM cells WHERE {_IS_CELL}", cell).fetchone()
-        return (row[0], bool(row[1])) if row else (None, False)
+    def kept(self, cell: Cell) -> Packed | None:
+        columns = ", ".join(column for column in Packed._fields if column in self._columns("cells"))
+        row = self._sql.execute(f"SELECT {columns} FROM cells WHERE {_IS_CELL}", cell).fetchone()
+        return Packed(*row) if row and row[0] is not None else None
+
+    def _columns(self, table: str) -> list[str]:
+        """A table or a column that only some runs need is added when the store is next written."""
+        return [column[1] for column in self._sql.execute(f"PRAGMA table_info({table})")]
+
+
+def begun_in_java(folder: Path) -> set[str]:
+    """The methods whose first cells in a folder are Java's. The folder need not exist yet."""
+    if not (folder / STORE_NAME).is_file():
+        return set()
+    with open_store(folder, create=True) as store:
+        engines = store.first_engines() if store.format_version() else {}
+    return {method for method, engine in engines.items() if engine == "meka"}
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from time import monotonic, sleep
@@ -23,19 +22,9 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
-from mekatwin.runs.cells import (
-    CRASHED,
-    WARM_UP_ROWS,
-    Bench,
-    Cell,
-    Measuring,
-    Outcome,
-    failure,
-    has_trees,
-    load_kernels,
-    needs_kernels,
-)
-from mekatwin.runs.contenders import Contender
+from mekatwin.engines import JavaOptions, Kind, Status
+from mekatwin.methods import MethodSpec
+from mekatwin.runs.cells import WARM_UP_ROWS, Bench, Cell, Measuring, Outcome
 from mekatwin.runs.problems import Problem
 from mekatwin.runs.store import RunStopped
 
@@ -54,9 +43,10 @@ class Job:
     """All that a worker needs, so that it reads no file of the run."""
 
     problems: dict[str, Problem]
-    contenders: dict[str, Contender]
+    methods: dict[str, MethodSpec]
     measuring: Measuring
-    time_limit: float
+    options: JavaOptions
+    """Its time limit holds for native cells too."""
 
 
 class Worker:
@@ -72,10 +62,10 @@ class Worker:
         """The outcome of each cell, as it comes. The cells share a dataset, a method and an engine."""
         waiting, crashes = deque(batch), 0
         while waiting:
-            self._hand_over(waiting)
+            self._hand_over(waiting[0], waiting)
             while waiting:
                 outcome = self._await(waiting[0])
-                crashed = outcome.status.startswith(CRASHED)
+                crashed = outcome.status.kind is Kind.CRASHED
                 crashes += crashed
                 if crashed:
                     self._end_process()
@@ -86,22 +76,27 @@ class Worker:
                 if self._process is None:
                     break
 
+    def prepare(self, cell: Cell) -> None:
+        """Start, and compile or load what the likes of this cell need. `compute` does so unasked."""
+        self._hand_over(cell, ())
+
     def close(self) -> None:
         """End the process and its JVM at once. Any thread may call it."""
         self._closed = True
         self._end_process()
 
-    def _hand_over(self, cells: Sequence[Cell]) -> None:
+    def _hand_over(self, like: Cell, cells: Sequence[Cell]) -> None:
         """Send the cells, and of the job only what the process does not hold yet."""
-        dataset, method = cells[0][:2]
+        job, (dataset, method, engine) = self._job, like[:3]
         for _ in range(_ATTEMPTS):
             requests = self._start()
-            bench = None if dataset == self._dataset else (self._job.problems[dataset], self._job.measuring)
-            contender = None if method in self._methods else self._job.contenders[method]
+            bench = None if dataset == self._dataset else (job.problems[dataset], job.measuring, job.options)
+            spec = None if method in self._methods else job.methods[method]
             self._dataset = dataset
             self._methods.add(method)
             with suppress(OSError, ValueError):  # A dead process shows in the answer.
-                requests.write(pickle.dumps(cloudpickle.dumps((bench, contender, [*map(tuple, cells)]))))
+                request = bench, spec, (dataset, method, engine), [cell[3:] for cell in cells]
+                requests.write(pickle.dumps(cloudpickle.dumps(request)))
                 requests.flush()
             if self._receive() == _READY:
                 return
@@ -109,7 +104,7 @@ class Worker:
         raise RunStopped(f"A worker could not start: {ending}.")
 
     def _await(self, cell: Cell) -> Outcome:
-        limit = self._job.time_limit
+        limit = self._job.options.time_limit
         try:
             # The bridge keeps Java's limit itself, and may first have to start and warm up a JVM.
             seconds = limit if cell.engine == "native" else 3 * limit + 300
@@ -117,8 +112,8 @@ class Worker:
                 outcome = self._receive(seconds)
         except Empty:
             self._end_process()
-            return Outcome(cell, failure("timeout", f"no answer within the time limit of {limit:g} s"))
-        return outcome or Outcome(cell, failure(CRASHED, self._end_process()))
+            return Outcome(cell, Status(Kind.TIMEOUT, f"no answer within the time limit of {limit:g} s"))
+        return outcome or Outcome(cell, Status(Kind.CRASHED, self._end_process()))
 
     def _receive(self, seconds: float | None = None) -> Any:
         """The next message, or None if the process has ended."""
@@ -138,14 +133,17 @@ class Worker:
             if self._closed:
                 raise RunStopped("The run was stopped.")
             if self._process is None:
-                environment = dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)}
+                environment = dict.fromkeys(_ONE_THREAD, "1") | {
+                    "PYTHONPATH": os.pathsep.join(sys.path),
+                    "PYTHONIOENCODING": "utf-8:backslashreplace",  # Of what estimators print into the log.
+                }
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-c", _BOOT],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=self._log,
                     env=os.environ | environment,
-                    start_new_session=True,  # Ctrl-C reaches only the keeper, which knows what to save.
+                    **_own_process_group(),
                 )
                 self._dataset, self._methods = None, set()
                 self._answers = _messages(self._process.stdout, lambda: None)
@@ -164,6 +162,13 @@ class Worker:
             process.stdin.close()
         code = process.wait()
         return f"its process ended with {f'signal {-code}' if code < 0 else f'exit code {code}'}"
+
+
+def _own_process_group() -> dict[str, Any]:
+    """Options of `Popen` by which Ctrl-C reaches only the keeper, which knows what to save."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
 
 
 def _kill_family(process: subprocess.Popen[bytes]) -> None:
@@ -205,32 +210,32 @@ def serve(answers_descriptor: int) -> None:
         answers.flush()
 
     warm: set[tuple[str, str, int]] = set()
-    contenders: dict[str, Contender] = {}
+    compiled: set[tuple[str, str, str]] = set()
+    specs: dict[str, MethodSpec] = {}
     aside = ThreadPoolExecutor(1)
     try:
         while True:
-            new_bench, new_contender, keys = pickle.loads(requests.get())
+            new_bench, new_spec, kind, splits = pickle.loads(requests.get())
             if new_bench is not None:
-                problem, measuring = new_bench
-                bench = Bench(problem, measuring)
-            cells = [Cell(*key) for key in keys]
-            contender = contenders.setdefault(cells[0].method, new_contender)
-            _load_kernels(
-                needs_kernels(contender, cells[0].engine, measuring),
-                has_trees(contender) and problem.data.has_missing,
-            )
+                bench = Bench(*new_bench)
+            _, method, engine = kind
+            spec, cells = specs.setdefault(method, new_spec), [Cell(*kind, *split) for split in splits]
+            if kind not in compiled:  # Before any cell's time limit starts.
+                compiled.add(kind)
+                bench.compile(spec, engine)
+                gc.freeze()  # Otherwise a cell's time may include a collection of all that was imported.
             send(_READY)
-            if cells[0].engine == "meka":
-                _send_aside((bench.ask(contender, cell) for cell in cells), send, aside)
+            if engine == "meka":
+                _send_aside((bench.ask(spec, cell) for cell in cells), send, aside)
                 continue
             for cell in cells:
                 # Each size may take other paths through the code.
                 paths = cell.dataset, cell.method, min(cell.size, WARM_UP_ROWS)
                 if paths not in warm:
                     warm.add(paths)
-                    bench.warm_up(contender, cell)
+                    bench.warm_up(spec, cell)
                     send(_READY)
-                send(bench.compute(contender, cell))
+                send(bench.compute(spec, cell))
     except Exception as error:
         with suppress(OSError):
             send(RunStopped(f"A worker cannot go on: {type(error).__name__}: {error}"))
@@ -238,7 +243,7 @@ def serve(answers_descriptor: int) -> None:
 
 
 def _send_aside(asked: Iterator[Callable[[], Outcome]], send: Callable[[Any], None], aside: Executor) -> None:
-    """Measure and send each of a chain's cells while Java works on the next."""
+    """Measure and send each of a batch's cells while Java works on the next."""
     sending = None
     try:
         for judge in asked:
@@ -248,10 +253,3 @@ def _send_aside(asked: Iterator[Callable[[], Outcome]], send: Callable[[Any], No
     finally:
         if sending:
             sending.result()
-
-
-@cache
-def _load_kernels(of_methods: bool, missing_values: bool) -> None:
-    """Load or compile before any cell's time limit starts."""
-    load_kernels(of_methods, missing_values)
-    gc.freeze()  # Otherwise a cell's time may include a collection of all that was imported.

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mekatwin.errors import InputError
@@ -14,9 +15,13 @@ class Call(NamedTuple):
     name: str
     parameters: dict[str, Any]
 
+    def __repr__(self) -> str:
+        """Text that `read_call` reads as this call."""
+        return f"{self.name}({', '.join(f'{key}={it!r}' for key, it in sorted(self.parameters.items()))})"
+
 
 def read_call(text: str) -> Call:
-    """Nothing is evaluated: a value is a literal, a list, a bare word, which is text, or another call."""
+    """Nothing is evaluated: a value is a literal, a container, a bare word (as text) or another call."""
     match = _CALL.fullmatch(text.strip())
     if match is None:
         return Call(text.strip(), {})
@@ -34,12 +39,15 @@ def _value(node: ast.expr) -> Any:
             return [_value(item) for item in node.elts]
         case ast.Tuple():
             return tuple(_value(item) for item in node.elts)
+        case ast.Dict() if all(node.keys):
+            return {_value(key): _value(it) for key, it in zip(node.keys, node.values, strict=True) if key}
         case ast.Name():
             return _TOML_CONSTANTS.get(node.id, node.id)
     return ast.literal_eval(node)
 
 
-def write_call(name: str, parameters: dict[str, Any]) -> str:
+def write_call(name: str, parameters: Mapping[str, Any]) -> str:
+    """A short name for results, without quotes and import paths."""
     settings = ", ".join(f"{key}={_text(value)}" for key, value in sorted(parameters.items()))
     return f"{name}({settings})" if parameters else name
 

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
     """`compared` is `identical` and `different` together. The figures are over those cells, or None."""
 
     compared: int
@@ -27,23 +27,26 @@ class Tally:
     """In "scores" and in each measure."""
     speed_ratio: float | None
     """Java's CPU time over the tested side's, each summed over the cells that both answered."""
+    tolerance: float
+    """The widest by which any of the cells was judged."""
 
     @classmethod
-    def of(cls, pairs: list[Pair]) -> "Tally":
-        counts = Counter(pair.verdict for pair in pairs)
+    def of(cls, pairs: list[Pair]) -> "Counts":
+        verdicts = Counter(pair.verdict for pair in pairs)
         answered = [pair for pair in pairs if pair.java.measures and pair.tested.measures]
         gaps = [{"scores": pair.score_difference, **pair.measure_differences} for pair in answered]
         seconds = sum(pair.tested.seconds or 0 for pair in answered)
         return cls(
-            compared=counts["identical"] + counts["different"],
-            identical=counts["identical"],
-            different=counts["different"],
-            no_java_answer=counts["no-java-answer"],
+            compared=verdicts["identical"] + verdicts["different"],
+            identical=verdicts["identical"],
+            different=verdicts["different"],
+            no_java_answer=verdicts["no-java-answer"],
             largest_difference={
                 name: _largest(gap[name] for gap in gaps if name in gap)
                 for name in ("scores", *PAPER_MEASURES)
             },
             speed_ratio=sum(pair.java.seconds or 0 for pair in answered) / seconds if seconds else None,
+            tolerance=max((pair.tolerance or TOLERANCE for pair in pairs), default=TOLERANCE),
         )
 
 
@@ -58,20 +61,20 @@ class Parity:
     findings: Sequence[Finding] = ()
 
     @cached_property
-    def methods(self) -> dict[str, Tally]:
+    def methods(self) -> dict[str, Counts]:
         names = dict.fromkeys(key.method for key in self.pairs)
         return {
-            name: Tally.of([it for key, it in self.pairs.items() if key.method == name]) for name in names
+            name: Counts.of([it for key, it in self.pairs.items() if key.method == name]) for name in names
         }
 
     @cached_property
-    def total(self) -> Tally:
-        return Tally.of(list(self.pairs.values()))
+    def total(self) -> Counts:
+        return Counts.of(list(self.pairs.values()))
 
     @property
     def uncompared(self) -> list[str]:
         """The methods for which Java answered no cell."""
-        return [name for name, tally in self.methods.items() if not tally.compared]
+        return [name for name, counts in self.methods.items() if not counts.compared]
 
     @cached_property
     def intervals(self) -> list[Interval]:
@@ -99,7 +102,7 @@ class Parity:
             "seed": self.seed,
             "tolerance": self.tolerance or TOLERANCE,
             "margin": self.margin,
-            "methods": {name: asdict(tally) for name, tally in self.methods.items()},
+            "methods": {name: asdict(counts) for name, counts in self.methods.items()},
             "total": asdict(self.total),
             "intervals": [interval._asdict() for interval in self.intervals],
             "cases": [finding.to_json() for finding in self.findings],

@@ -1,24 +1,30 @@
 """From trials to a recommendation, and how much the trials support it."""
 
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mekatwin.choice.protocol import fit_protocol
 from mekatwin.choice.trials import Trials
 from mekatwin.data import Dataset
+from mekatwin.engines import JavaEngine, JavaOptions, NativeEngine
+from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
-from mekatwin.methods import PAPER_METHODS
+from mekatwin.intervals import Design
+from mekatwin.methods import CONTROL, PAPER_METHODS, parse_method
 from mekatwin.report import wording
-from mekatwin.report.cells import CONTROL, SPLIT, Cells, at_sizes
-from mekatwin.report.statistics import Design, mean, paired_differences
-from mekatwin.runs import Run
-from mekatwin.runs.cells import Cell, Outcome
-from mekatwin.runs.manifest import manifest_of
+from mekatwin.report.cells import SPLIT, Cells, at_sizes
+from mekatwin.report.statistics import mean, paired_differences
+from mekatwin.runs import Run, open_run
+from mekatwin.runs.cells import Outcome
+from mekatwin.runs.plan import Plan, whole_task
+from mekatwin.runs.runner import enter_plan
+from mekatwin.runs.store import open_store
 
 MEASURES = ("log_loss", "ranking_loss")
 _MANY_LABELS = 100
@@ -30,7 +36,7 @@ CANDIDATES = (*_FIRST, *(name for name in PAPER_METHODS if name not in _FIRST + 
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Standing:
     order: list[str]
     """The lowest mean loss first."""
     leaders: list[str]
@@ -46,18 +52,29 @@ class Choice:
     measure: str
     means: pd.DataFrame
     """Methods × measures, over the deciding sizes."""
-    verdict: Verdict
+    standing: Standing
     recommended: str
     """The best method below the control, if its lead is shown to come from the features; else the control."""
 
 
-def choose(data: Dataset, *, measure: str, n_rows: int, budget: float, seconds: float) -> Choice:
+def choose(
+    data: Dataset,
+    *,
+    measure: str,
+    n_rows: int,
+    budget: float,
+    seconds: float,
+    methods: Sequence[Any] | None = None,
+    engine: str = "native",
+) -> Choice:
     """Spend `seconds` on trials of the methods that retrain and score `n_rows` within `budget`."""
     n_labels = data.Y.shape[1]
     measures = MEASURES if 1 < n_labels <= _MANY_LABELS else (measure,)
     if n_labels == 1 and measure == "ranking_loss":
         raise InputError(f"{data.name} has one label, so there is nothing to rank. Leave out --measure.")
-    with closing(Trials(fit_protocol(data, CANDIDATES), measures, n_rows, budget, seconds)) as trials:
+    possible, impossible = _possible(data, methods, engine)
+    with closing(Trials(fit_protocol(data, possible, engine), measures, n_rows, budget, seconds)) as trials:
+        trials.left_out |= impossible
         trials.start_workers()
         trials.time_methods()
         if (quickest := trials.timings[CONTROL].seconds) > budget:
@@ -67,22 +84,22 @@ def choose(data: Dataset, *, measure: str, n_rows: int, budget: float, seconds: 
                 f"{wording.counted(n_rows, 'row')}. Raise --budget, or lower --rows."
             )
         outcomes = trials.test_methods()
-        cells = _as_cells(trials, outcomes)
+        cells = Cells(_recorded(trials.plan, outcomes))
         losses = {name: at_sizes(cells.table(name), trials.deciding_sizes) for name in measures}
-        verdict = judge(losses[measure], cells.design)
+        standing = judge(losses[measure], cells.design)
         recommended = CONTROL
-        if verdict.below_control:
+        if standing.below_control:
             # A method can beat the control on noise, merely by smoothing the labels' frequencies better.
-            best, rivals = verdict.below_control[0], len(verdict.order) - 1
+            best, rivals = standing.below_control[0], len(standing.order) - 1
             if again := trials.test_shuffled(it.cell for it in outcomes if it.cell.method == best):
                 both = losses[measure].assign(shuffled=_frame(again).set_index(SPLIT)[measure])
                 if _surely_lower(both, [(best, "shuffled")], cells.design, rivals):
                     recommended = best
     means = pd.DataFrame({name: mean(table) for name, table in losses.items()})
-    return Choice(trials, cells, measure, means, verdict, recommended)
+    return Choice(trials, cells, measure, means, standing, recommended)
 
 
-def judge(losses: pd.DataFrame, design: Design) -> Verdict:
+def judge(losses: pd.DataFrame, design: Design) -> Standing:
     """Compare the columns with the first and with the control.
 
     The best of many is ahead by luck alone, so each set of comparisons holds as a whole at 95%.
@@ -92,7 +109,7 @@ def judge(losses: pd.DataFrame, design: Design) -> Verdict:
     behind = _surely_lower(losses, [(order[0], method) for method in order[1:]], design, count)
     ahead = _surely_lower(losses, [(method, CONTROL) for method in order if method != CONTROL], design, count)
     leaders = [method for method in order if (order[0], method) not in behind]
-    return Verdict(order, leaders, [method for method, _ in ahead])
+    return Standing(order, leaders, [method for method, _ in ahead])
 
 
 def _surely_lower(
@@ -104,10 +121,34 @@ def _surely_lower(
     return [pair for pair, high in zip(pairs, highs, strict=True) if high < 0]
 
 
-def _as_cells(trials: Trials, outcomes: Sequence[Outcome]) -> Cells:
-    """The outcomes as the report takes them. Their times are for a test set, so they are left out."""
-    results = _frame(outcomes).assign(fit_seconds=np.nan, predict_seconds=np.nan)
-    return Cells(Run(Path(), manifest_of(trials.plan, None), results[list(Cell._fields)], results))
+def _possible(data: Dataset, methods: Sequence[Any] | None, engine: str) -> tuple[list[Any], dict[str, str]]:
+    """The methods to try, and the reason for each candidate that cannot run on such data.
+
+    A method that the user has named is never left out here: it is refused.
+    """
+    if methods is not None:
+        for spec in map(parse_method, methods):
+            if spec.name != CONTROL and (reason := spec.refusal(engine)):
+                raise InputError(f"{spec.name} cannot run on the engine {engine}. {reason}")
+        return list(methods), {}
+    checker = {"native": NativeEngine, "meka": JavaEngine}[engine](JavaOptions())
+    reasons = {}
+    with needing_java() if engine == "meka" else nullcontext():
+        for spec in map(parse_method, CANDIDATES):
+            try:
+                checker.check(spec, whole_task(data))
+            except InputError as error:
+                reasons[spec.name] = str(error).rstrip(".")
+    return [name for name in CANDIDATES if name not in reasons], reasons
+
+
+def _recorded(plan: Plan, outcomes: Sequence[Outcome]) -> Run:
+    """The run of the cells that all methods finished. Their times, which are a test set's, are not kept."""
+    with TemporaryDirectory() as name, open_store(folder := Path(name), create=True) as store:
+        enter_plan(store, replace(plan, cells=[outcome.cell for outcome in outcomes]), folder)
+        with store.transaction():
+            store.save(replace(outcome, fit_seconds=None, predict_seconds=None) for outcome in outcomes)
+        return open_run(folder)
 
 
 def _frame(outcomes: Sequence[Outcome]) -> pd.DataFrame:

@@ -1,13 +1,14 @@
-"""The table of named methods, and the estimators that it describes."""
+"""The named methods."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, Literal
 
-from mekatwin.errors import InputError, unknown_name
+from mekatwin.errors import unknown_name
 
 ENGINES = {"native": "mekatwin_native", "meka": "mekatwin_bridge"}
+CONTROL = "prior"
+"""The method that ignores the features, which a run adds for comparison."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Method:
         return tuple(ENGINES) if self.java else ("native",)
 
 
-_TABLE = (
+_ALL = (
     Method("baseline", "Baseline", "MajorityLabelset", "MEKA MajorityLabelset"),
     Method("br", "BR", "BinaryRelevance", "MEKA BR"),
     Method("cc", "CC", "ClassifierChain", "MEKA CC", {"order": "shuffled"}),
@@ -52,8 +53,8 @@ _TABLE = (
     Method("rf-pct", "RF-PCT", "PCTForest", None, origin="mekatwin"),
     Method("fewshot", "FewShot", "FewShot", None, origin="mekatwin"),
 )
-METHODS = {method.name: method for method in _TABLE}
-PAPER_METHODS = tuple(method.name for method in _TABLE if method.origin == "paper")
+METHODS = {method.name: method for method in _ALL}
+PAPER_METHODS = tuple(method.name for method in _ALL if method.origin == "paper")
 
 
 def find_method(name: str) -> Method:
@@ -61,26 +62,3 @@ def find_method(name: str) -> Method:
     if name.lower() not in METHODS:
         raise unknown_name("method", name, METHODS)
     return METHODS[name.lower()]
-
-
-def make_classifier(
-    name: str, engine: str = "native", nominal: Mapping[int, int] | None = None, **parameters: Any
-) -> Any:
-    """An unfitted scikit-learn estimator for a named method.
-
-    `engine` is "native" or "meka". `nominal` maps a column to its number of declared values.
-    Further keywords set the estimator's parameters, which have the same names in both engines.
-    """
-    method = find_method(name)
-    if engine not in ENGINES:
-        raise unknown_name("engine", engine, ENGINES)
-    if engine not in method.engines:
-        raise InputError(f"{method.name} is not from the paper and has no Java twin; use engine='native'.")
-    estimator = getattr(import_module(ENGINES[engine]), method.estimator)(
-        nominal=nominal, **method.parameters
-    )
-    valid = estimator.get_params()
-    for parameter in parameters:
-        if parameter not in valid:
-            raise unknown_name(f"{method.name} parameter", parameter, valid)
-    return estimator.set_params(**parameters)

@@ -1,0 +1,99 @@
+"""The Java originals, through the bridge, which is imported only when it is needed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from mekatwin.engines.base import Engine, Task, status_of
+from mekatwin.engines.replies import Answer, Kind, Reply, Status
+from mekatwin.errors import InputError
+from mekatwin.methods import MethodSpec
+from mekatwin.methods.nesting import engine_of, parts
+
+_CHECK_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class JavaOptions:
+    """The parameters of the bridge's estimators that belong to an experiment, with the bridge's defaults."""
+
+    time_limit: float = 600.0
+    heap: str | None = None
+    jars: Sequence[str | Path] = ()
+    meka_version: str | None = None
+
+    def give_to(self, estimator: Any) -> None:
+        """Set them in each of the bridge's estimators, at any depth, that has not been given its own."""
+        for part in parts(estimator):
+            for option in fields(self) if engine_of(part) == "meka" else ():
+                if (getattr(part, option.name) or option.default) == option.default:
+                    setattr(part, option.name, getattr(self, option.name))
+
+    def environment(self) -> dict[str, Any]:
+        """Java's version and clock, and the jars' hashes."""
+        import mekatwin_bridge as bridge
+
+        try:
+            with needing_java():
+                return bridge.environment(jars=self.jars, meka_version=self.meka_version)
+        except InputError:
+            raise
+        except (bridge.BridgeError, ValueError) as error:
+            raise InputError(f"The engine meka cannot run: {error}") from None
+
+
+class JavaEngine(Engine):
+    """Where Java itself is missing, every cell would fail alike, so `JavaUnavailable` is raised."""
+
+    def __init__(self, options: JavaOptions) -> None:
+        self.options = options
+        self._made: dict[
+            MethodSpec, tuple[int | None, Any]
+        ] = {}  # Never fitted: each describes a Java object.
+
+    def make(self, spec: MethodSpec, task: Task) -> Any:
+        estimator = spec.make("meka", task.seed)
+        self.options.give_to(estimator)
+        estimator.nominal = task.nominal
+        return estimator
+
+    def check(self, spec: MethodSpec, task: Task) -> None:
+        from mekatwin_bridge import JavaError, JavaTimeout
+
+        estimator = self.make(spec, task).set_params(time_limit=_CHECK_SECONDS)
+        try:
+            estimator.check(task.Y.shape[1])
+        except (JavaError, JavaTimeout, ValueError) as error:
+            raise InputError(str(error)) from None
+
+    def answer(self, spec: MethodSpec, task: Task) -> Reply:
+        from mekatwin_bridge import JavaCrashed, JavaError, JavaTimeout, JavaUnavailable
+
+        if spec not in self._made or self._made[spec][0] != task.seed:
+            self._made[spec] = task.seed, self.make(spec, task)
+        estimator = self._made[spec][1]
+        estimator.nominal = task.nominal
+        try:
+            timed = estimator.fit_and_score(task.X, task.Y, task.X_test, task.test_key)
+        except JavaUnavailable:
+            raise
+        except JavaTimeout as error:
+            return Status.of(Kind.TIMEOUT, error)
+        except JavaError as error:
+            return Status.of(Kind.CRASHED if isinstance(error, JavaCrashed) else Kind.JAVA_ERROR, error)
+        except Exception as error:
+            return status_of(error)
+        return Answer(timed.scores, timed.fit_seconds, timed.predict_seconds, timed.kind == "ranks")
+
+
+@contextmanager
+def needing_java() -> Iterator[None]:
+    """A missing Java is for the user to mend."""
+    from mekatwin_bridge import JavaUnavailable
+
+    try:
+        yield
+    except JavaUnavailable as error:
+        raise InputError(str(error)) from None

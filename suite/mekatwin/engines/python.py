@@ -1,0 +1,85 @@
+"""Estimators that run in this process: the native twin's, scikit-learn's and users' own."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+from mekatwin.engines.base import Engine, Task, status_of
+from mekatwin.engines.clock import clock
+from mekatwin.engines.java import JavaOptions
+from mekatwin.engines.replies import Answer, Reply, Status
+from mekatwin.errors import InputError
+from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
+from mekatwin.methods import ENGINES, MethodSpec
+from mekatwin.methods.nesting import give_nominal, parts
+
+
+class PythonEngine(Engine):
+    def answer(self, spec: MethodSpec, task: Task) -> Reply:
+        now = clock().read
+        try:
+            estimator = self.make(spec, task)
+            X, Y, X_test = self.rows(estimator, task)
+            start = now()
+            estimator.fit(X, Y)
+            fitted = now()
+            scores = scores_of(estimator, X_test)
+            scored = now()
+            n_labels, margins = task.Y.shape[1], gives_margins(estimator)
+            decisions = decisions_of(estimator, task.X_test.copy(), n_labels) if margins else None
+            scores = as_matrix(scores, estimator, n_labels)
+        # An estimator that calls sys.exit(0) must not end the command as a success.
+        except (Exception, SystemExit) as error:
+            return self.status_of(error)
+        return Answer(scores, fitted - start, scored - fitted, margins, decisions)
+
+    def rows(self, estimator: Any, task: Task) -> tuple[Any, Any, Any]:
+        """X, Y and X_test, copied, since an estimator might write into rows that later cells read."""
+        return task.X.copy(), task.Y.copy(), task.X_test.copy()
+
+    def status_of(self, error: BaseException) -> Status:
+        return status_of(error)
+
+
+class NativeEngine(PythonEngine):
+    def __init__(self, java: JavaOptions) -> None:
+        self._java = java  # A wrapper may hold one of the bridge's estimators.
+        self._originals: dict[MethodSpec, tuple[Mapping[int, int], int | None, Any]] = {}
+
+    def make(self, spec: MethodSpec, task: Task) -> Any:
+        if spec not in self._originals or self._originals[spec][:2] != (task.nominal, task.seed):
+            original = spec.make("native", task.seed)
+            give_nominal(original, task.nominal)
+            self._java.give_to(original)
+            self._originals[spec] = task.nominal, task.seed, original
+        # All copies share `nominal`, which may have thousands of entries.
+        nominal, _, original = self._originals[spec]
+        return deepcopy(original, {id(nominal): nominal})
+
+    def check(self, spec: MethodSpec, task: Task) -> None:
+        estimator = self.make(spec, task)
+        if _is_native(estimator) and spec.parameters:
+            try:
+                estimator.fit(task.X[:4], task.Y[:4])
+            except (TypeError, ValueError) as error:
+                raise InputError(str(error)) from None
+
+    def compile(self, spec: MethodSpec, task: Task) -> None:
+        """Compile or load the kernels that the method needs for rows like the task's."""
+        import numpy as np
+        from scipy import sparse
+
+        import mekatwin_native
+
+        if any(map(_is_native, parts(self.make(spec, task)))):
+            with suppress(Exception):  # The cell itself will say what is wrong.
+                values = task.X.data if sparse.issparse(task.X) else task.X
+                mekatwin_native.compile_kernels(missing_values=bool(np.isnan(values).any()))
+
+    def rows(self, estimator: Any, task: Task) -> tuple[Any, Any, Any]:
+        return task[:3] if _is_native(estimator) else super().rows(estimator, task)
+
+
+def _is_native(estimator: Any) -> bool:
+    return type(estimator).__module__.startswith(ENGINES["native"])

@@ -1,0 +1,55 @@
+"""What an engine gives back."""
+
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+_LONGEST_CAUSE = 500
+
+
+class Kind(StrEnum):
+    OK = "ok"
+    INVALID_SCORES = "invalid-scores"
+    JAVA_ERROR = "java-error"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    CRASHED = "crashed"
+    """It blames the machine and not the cell, so the next run tries the cell again."""
+
+
+class Status(NamedTuple):
+    """How a cell ended. The program goes by the kind; the cause is for people."""
+
+    kind: Kind
+    cause: str = ""
+
+    @classmethod
+    def of(cls, kind: Kind, cause: object) -> Self:
+        return cls(kind, " ".join(str(cause).split())[:_LONGEST_CAUSE])
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """From the form in which a run folder holds it."""
+        kind, _, cause = text.partition(": ")
+        return cls(Kind(kind), cause)
+
+    def __str__(self) -> str:
+        return str(self.kind) if self.kind is Kind.OK else f"{self.kind}: {self.cause}"
+
+
+OK = Status(Kind.OK)
+
+
+class Answer(NamedTuple):
+    scores: NDArray[np.float64]
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
+    ranks_only: bool = False
+    """Whether the scores only put the labels in order, so that no threshold applies to them."""
+    decisions: NDArray[np.bool_] | None = None
+    """The labels that the method itself predicts, if its scores are margins."""
+
+
+Reply = Answer | Status

@@ -1,0 +1,46 @@
+"""Any fitted estimator's answers, as rows × labels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def label_scores(estimator: Any, X: Any) -> Any:
+    """Any fitted estimator's `predict_proba` as rows × labels.
+
+    Multi-output classifiers return an array a label, with a column for each value seen in training.
+    """
+    scores = estimator.predict_proba(X)
+    if not (isinstance(scores, list) and np.ndim(scores[0]) == 2):
+        return scores
+    by_label = zip(scores, estimator.classes_, strict=True)
+    return np.column_stack([columns[:, np.asarray(seen) == 1].sum(axis=1) for columns, seen in by_label])
+
+
+def gives_margins(estimator: Any) -> bool:
+    """Whether its scores are those of `decision_function`, as an SVM's are, and so no probabilities."""
+    return not hasattr(estimator, "predict_proba") and hasattr(estimator, "decision_function")
+
+
+def scores_of(estimator: Any, X: Any) -> Any:
+    """Probabilities; failing that, margins; failing that, the 0 and 1 of `predict`."""
+    if hasattr(estimator, "predict_proba"):
+        return label_scores(estimator, X)
+    return estimator.decision_function(X) if gives_margins(estimator) else estimator.predict(X)
+
+
+def decisions_of(estimator: Any, X: Any, n_labels: int) -> NDArray[np.bool_] | None:
+    """The labels that the estimator itself predicts, if it can."""
+    return as_matrix(estimator.predict(X), None, n_labels) > 0 if hasattr(estimator, "predict") else None
+
+
+def as_matrix(scores: Any, estimator: Any, n_labels: int) -> NDArray[np.float64]:
+    """Scores as rows × labels. Given one label, scikit-learn answers with a column for each value seen."""
+    matrix = np.asarray(scores.toarray() if hasattr(scores, "toarray") else scores, dtype=np.float64)
+    if n_labels == 1 and matrix.ndim == 1:
+        return matrix[:, None]
+    seen = getattr(estimator, "classes_", ())
+    if n_labels == 1 and np.ndim(seen) == 1 and matrix.shape[1] >= len(seen) > 0:
+        return matrix[:, np.flatnonzero(np.equal(seen, 1))].sum(axis=1, keepdims=True)
+    return matrix

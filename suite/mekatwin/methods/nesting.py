@@ -1,0 +1,185 @@
+"""Estimators inside estimators: what a run knows must reach a method through any wrappers."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mekatwin.methods.named import ENGINES
+
+Alternatives = dict[str, list[Any]]
+"""What a search around an estimator may put in place of its parameters, by keys such as `step__k`."""
+
+# These hand their `estimator` or `estimators` the columns that they get, at most with more after them.
+_KEEP_COLUMNS = {
+    *("AdaBoostClassifier", "BaseSearchCV", "BaseThresholdClassifier", "CalibratedClassifierCV"),
+    *("ClassifierChain", "FeatureUnion", "MultiOutputClassifier", "OneVsOneClassifier"),
+    *("OneVsRestClassifier", "OutputCodeClassifier", "SelectFromModel", "SelfTrainingClassifier"),
+    *("StackingClassifier", "VotingClassifier"),
+}
+_GRIDS = ("param_grid", "param_distributions")
+
+
+def engine_of(estimator: Any) -> str | None:
+    """The engine whose class this estimator is or extends."""
+    packages = {cls.__module__.partition(".")[0] for cls in type(estimator).__mro__}
+    return next((engine for engine, package in ENGINES.items() if package in packages), None)
+
+
+def settings(estimator: Any) -> dict[str, Any]:
+    """Its own parameters, without those of its parts."""
+    if hasattr(estimator, "get_params"):
+        return dict(estimator.get_params(deep=False))
+    return dict(getattr(estimator, "__dict__", {}))
+
+
+def parts(value: Any) -> list[Any]:
+    """An estimator and all those in it at any depth, the candidates of a grid included."""
+    found: dict[int, Any] = {}
+    waiting = list(_estimators_in(value))
+    for part in waiting:
+        if id(part) not in found:
+            found[id(part)] = part
+            waiting += _estimators_in(settings(part))
+    return list(found.values())
+
+
+def give_seed(estimator: Any, seed: int) -> None:
+    """Seed what is unseeded, or a resumed run would not end as an unbroken one does."""
+    for part in parts(estimator):
+        own = settings(part)
+        if own.get("random_state", False) is None:
+            _set(part, "random_state", seed % 2**32)
+        if getattr(own.get("cv"), "random_state", False) is None:
+            own["cv"].random_state = seed % 2**32
+
+
+def replace_seeds(estimator: Any, seed: int) -> None:
+    """Give each part that has a seed a new one, counting up from `seed` so that no two draw alike."""
+    for name in "seed", "random_state":
+        seeded = [part for part in parts(estimator) if name in getattr(part, "__dict__", ())]
+        for value, part in enumerate(seeded, seed):
+            setattr(part, name, value)
+
+
+class Reach(NamedTuple):
+    """The parts of an estimator whose `nominal` is None."""
+
+    reached: list[Any]
+    """Those that get the data's own columns."""
+    cut_off: dict[str, str]
+    """The classes of the others, each with the class that comes between it and the data."""
+
+    def warning(self, method: str) -> str:
+        inner, between = next(iter(self.cut_off.items()))
+        return (
+            f"In {method}, {between} may change the columns before {inner} sees them, so {inner} is not "
+            "told which are nominal, and takes their codes for quantities. To say which are, or that none "
+            f"is, set its parameter nominal, as in {inner}(nominal={{}})."
+        )
+
+
+def reach(estimator: Any) -> Reach:
+    takers = list(_takers(estimator, None, {}, ()))
+    cut_off = {id(part): (type(part).__name__, between) for part, between in takers if between}
+    return Reach([part for part, _ in takers if id(part) not in cut_off], dict(cut_off.values()))
+
+
+def give_nominal(estimator: Any, nominal: Mapping[int, int]) -> Reach:
+    """Tell each part that gets the data's own columns which of them are nominal."""
+    found = reach(estimator)
+    for part in found.reached:
+        part.nominal = nominal
+    return found
+
+
+def _takers(
+    value: Any, between: str | None, alternatives: Alternatives, outer: tuple[int, ...]
+) -> Iterator[tuple[Any, str | None]]:
+    """Each part whose `nominal` is None, and the first thing that may change its columns."""
+    for part in _estimators_in(value):
+        if id(part) in outer:
+            continue
+        path, name, own = (*outer, id(part)), type(part).__name__, settings(part)
+        if hasattr(part, "nominal"):
+            if part.nominal is None:
+                yield part, between
+            # It answers for its parts. A native method itself informs a native learner, but no deeper one.
+            if engine_of(part):
+                foreign = [inner for inner in _estimators_in(own) if not engine_of(inner)]
+                yield from _takers(foreign, between or name, {}, path)
+        elif "Pipeline" in _sklearn_classes(part):
+            for steps in own["steps"], *alternatives.get("steps", ()):
+                yield from _takers_in_steps(steps, between, alternatives, path)
+        else:
+            searched = _with_grids(alternatives, own)
+            for key in own.keys() - _GRIDS:
+                changer = between or (None if _keeps_columns(part, key, searched) else name)
+                # The members of a vote or a stack are addressed by their own names.
+                for member, inner in _named(own[key]) or [(key, own[key])]:
+                    candidates = [inner, *searched.get(member, ())]
+                    yield from _takers(candidates, changer, _below(searched, member), path)
+
+
+def _takers_in_steps(
+    steps: Any, between: str | None, alternatives: Alternatives, path: tuple[int, ...]
+) -> Iterator[tuple[Any, str | None]]:
+    for name, step in _named(steps):
+        candidates, below = [step, *alternatives.get(name, ())], _below(alternatives, name)
+        yield from _takers(candidates, between, below, path)
+        changers = [it for it in _estimators_in(candidates) if below or not _is_identity(it)]
+        between = between or next((type(it).__name__ for it in changers), None)
+
+
+def _keeps_columns(wrapper: Any, key: str, alternatives: Alternatives) -> bool:
+    classes = _sklearn_classes(wrapper)
+    if "BaggingClassifier" in classes:
+        takes_all = isinstance(wrapper.max_features, float) and wrapper.max_features == 1
+        searched = alternatives.keys() & {"max_features", "bootstrap_features"}
+        return takes_all and not (wrapper.bootstrap_features or searched)
+    return bool(classes & _KEEP_COLUMNS) and key != "final_estimator"
+
+
+def _is_identity(step: Any) -> bool:
+    return "FunctionTransformer" in _sklearn_classes(step) and step.func is None
+
+
+def _with_grids(alternatives: Alternatives, own: dict[str, Any]) -> Alternatives:
+    found = dict(alternatives)
+    for grids in (own[key] for key in _GRIDS if key in own):
+        for grid in grids if isinstance(grids, list | tuple) else [grids]:
+            for key, values in grid.items() if isinstance(grid, Mapping) else ():
+                listed = values if isinstance(values, list | tuple) else [values]
+                found[f"estimator__{key}"] = [*found.get(f"estimator__{key}", ()), *listed]
+    return found
+
+
+def _below(alternatives: Alternatives, name: str) -> Alternatives:
+    prefix = f"{name}__"
+    return {key.removeprefix(prefix): it for key, it in alternatives.items() if key.startswith(prefix)}
+
+
+def _named(value: Any) -> list[tuple[str, Any]]:
+    """The names and estimators of a list such as a pipeline's steps; of any other value, none."""
+    is_named = isinstance(value, list | tuple) and all(
+        isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str) for item in value
+    )
+    return [(name, item) for name, item in value] if is_named else []
+
+
+def _estimators_in(value: Any) -> Iterator[Any]:
+    """The value if it is an estimator, or else those in its lists and dictionaries."""
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _estimators_in(item)
+    elif callable(getattr(value, "fit", None)) and not isinstance(value, type):
+        yield value
+
+
+def _sklearn_classes(estimator: Any) -> set[str]:
+    return {cls.__name__ for cls in type(estimator).__mro__ if cls.__module__.startswith("sklearn.")}
+
+
+def _set(estimator: Any, name: str, value: Any) -> None:
+    if hasattr(estimator, "set_params"):
+        estimator.set_params(**{name: value})
+    else:
+        setattr(estimator, name, value)

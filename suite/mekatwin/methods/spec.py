@@ -1,0 +1,275 @@
+"""A method as the user named it, parsed once: its names, its definition, and its estimator in each engine."""
+
+import re
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from mekatwin.errors import InputError, unknown_name
+from mekatwin.methods.building import as_multi_label, built, check_values, configure
+from mekatwin.methods.identity import Definition, changed_parameters, define
+from mekatwin.methods.named import ENGINES, Method, find_method
+from mekatwin.methods.nesting import give_nominal, give_seed
+from mekatwin.methods.notation import Call, read_call, write_call
+
+TOLERANCE = 1e-9
+"""How far the engines' scores may differ, unless a method's native estimator allows more."""
+
+_JAVA_TEXT = re.compile(r"\s*(meka\.|mulan\.|[\w.$]+\s+-)")
+_JAVA_PACKAGE = re.compile(r"\b(?:meka|mulan|weka)\.(?:[a-z_]\w*\.)*(?=[A-Z])")
+_ANSWERS = ("predict_proba", "decision_function", "predict")
+
+
+class CannotRun(InputError):
+    """An engine lacks a part of a method, which the other engine may have."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MethodSpec(ABC):
+    """One method with its parameters. `parse_method` makes it."""
+
+    given: Any
+    """The text or the estimator, as the user gave it."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    label: str | None = None
+    """The user's own name for it."""
+    seed: int | None = None
+    """For each `random_state` in it that is None."""
+
+    @property
+    def name(self) -> str:
+        """What results call it."""
+        return self.label or self._short_name()
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """In one spelling. For a method that was given as text, it parses to the same method again."""
+
+    @property
+    @abstractmethod
+    def definition(self) -> Definition:
+        """What a run folder remembers. It refuses another definition under the same name."""
+
+    @abstractmethod
+    def _short_name(self) -> str: ...
+
+    @abstractmethod
+    def _estimator(self, engine: str, own_seed: int | None) -> Any: ...
+
+    def make(self, engine: str, own_seed: int | None = None) -> Any:
+        """A new, unfitted estimator, or `CannotRun`.
+
+        `own_seed` becomes a named method's `seed`, unless the user fixed that, and a Java text's `{seed}`.
+        """
+        if engine not in ENGINES:
+            raise unknown_name("engine", engine, ENGINES)
+        estimator = self._estimator(engine, own_seed)
+        if self.seed is not None:
+            give_seed(estimator, self.seed)
+        check_values(estimator)
+        return estimator
+
+    def refusal(self, engine: str) -> str | None:
+        """Why the engine cannot run it, or None if it can."""
+        try:
+            self.make(engine)
+        except CannotRun as reason:
+            return str(reason)
+        return None
+
+    @cached_property
+    def tolerance(self) -> float:
+        """How far another implementation's scores may lie from Java's."""
+        return TOLERANCE if self.refusal("native") else getattr(self.make("native"), "tolerance", TOLERANCE)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NamedSpec(MethodSpec):
+    """`ecc`, or `mlknn(k=3)`."""
+
+    method: Method
+
+    @property
+    def text(self) -> str:
+        return repr(Call(self.method.name, dict(self.parameters))).removesuffix("()")
+
+    @cached_property
+    def definition(self) -> Definition:
+        return {"method": self.method.name, "parameters": define(built(dict(self.parameters)), self.seed)}
+
+    def _short_name(self) -> str:
+        return write_call(self.method.name, self.parameters)
+
+    def _estimator(self, engine: str, own_seed: int | None) -> Any:
+        if engine not in self.method.engines:
+            raise CannotRun(f"{self.method.name} is not from the paper and has no Java twin.")
+        if engine == "meka" and "estimator" in self.parameters:
+            raise CannotRun(
+                "Java cannot call the Python object that is its estimator. For both engines, write a MEKA "
+                "command line, such as 'meka.BR -W weka.classifiers.bayes.NaiveBayes'."
+            )
+        estimator = getattr(import_module(ENGINES[engine]), self.method.estimator)(**self.method.parameters)
+        if own_seed is not None and hasattr(estimator, "seed"):
+            estimator.seed = own_seed
+        return configure(estimator, self.parameters, self.method.name)
+
+
+class BridgeSpec(MethodSpec):
+    """One of the bridge's estimators, which says by its class that Java is meant."""
+
+    @property
+    def text(self) -> str:
+        return write_call(self.definition["method"], self.definition["parameters"])
+
+    @cached_property
+    def definition(self) -> Definition:
+        estimator = self._estimator("meka", None)
+        method, changed = f"bridge.{type(estimator).__name__}", changed_parameters(estimator)
+        for key, library in ("command", "meka."), ("learner", "mulan."):
+            if hasattr(estimator, key):
+                changed.pop(key, None)
+                method = library + " ".join(getattr(estimator, key).split()).removeprefix(library)
+        return {"method": method, "parameters": changed}
+
+    def _short_name(self) -> str:
+        method = self.definition["method"]
+        # The library stays in the name, since MEKA and Mulan both have a RAkEL.
+        library = method.partition(".")[0]
+        short = method if library == "bridge" else f"{library}.{_JAVA_PACKAGE.sub('', method)}"
+        return write_call(short, self.definition["parameters"])
+
+    def _estimator(self, engine: str, own_seed: int | None) -> Any:
+        if engine != "meka":
+            raise CannotRun("It is an estimator of mekatwin.bridge, which runs in Java.")
+        return configure(built(self.given), self.parameters)
+
+
+class JavaTextSpec(BridgeSpec):
+    """A MEKA command line or a Mulan constructor. Each engine parses the text for itself."""
+
+    @property
+    def text(self) -> str:
+        text = " ".join(self.given.replace("\\\n", " ").split())
+        return text if "." in text.split()[0] else f"meka.{text}"
+
+    def _estimator(self, engine: str, own_seed: int | None) -> Any:
+        def seeded(text: str) -> str:
+            return text if own_seed is None else text.replace("{seed}", str(own_seed))
+
+        if engine == "native":
+            raise CannotRun("MEKA's and Mulan's classifiers need the engine meka.")
+        from mekatwin_bridge import Meka, Mulan
+
+        text = seeded(self.given.strip())
+        short = re.sub(r"^(meka|mulan)\.(?=[A-Z])", "", text)
+        estimator = Mulan(learner=short) if text.startswith("mulan.") else Meka(command=short)
+        return configure(estimator, self.parameters)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PythonSpec(MethodSpec):
+    """Any other estimator, given as an object or by its import path."""
+
+    estimator: Any
+    """With the parameters set, and never fitted."""
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.given, str):
+            return repr(Call(read_call(self.given).name, dict(self.parameters)))
+        return " ".join(repr(self.estimator).split())
+
+    @cached_property
+    def definition(self) -> Definition:
+        return dict(define(self.estimator, self.seed))
+
+    def _short_name(self) -> str:
+        is_path = isinstance(self.given, str)
+        stem = re.split("[.:]", read_call(self.given).name)[-1] if is_path else type(self.given).__name__
+        return write_call(stem, self.parameters)
+
+    def _estimator(self, engine: str, own_seed: int | None) -> Any:
+        if engine != "native":
+            raise CannotRun("It is a Python estimator, which Java cannot run.")
+        return as_multi_label(built(self.estimator))
+
+
+def parse_method(
+    method: Any,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    label: str | None = None,
+    seed: int | None = None,
+) -> MethodSpec:
+    """A name, a MEKA command line, a Mulan constructor, an import path or an estimator, as a spec."""
+    parameters = dict(parameters or {})
+    common: dict[str, Any] = {"given": method, "label": label, "seed": seed}
+    if isinstance(method, type):
+        raise InputError(f"Give an estimator, {method.__name__}(), and not its class.")
+    if not isinstance(method, str):
+        estimator = configure(built(method), parameters)
+    elif _JAVA_TEXT.match(method):
+        return JavaTextSpec(parameters=parameters, **common)
+    else:
+        path, written = read_call(method)
+        parameters = written | parameters
+        if not re.search("[.:]", path):
+            return NamedSpec(method=find_method(path), parameters=parameters, **common)
+        estimator = built(Call(path, parameters))
+    if type(estimator).__module__.startswith(ENGINES["meka"]):
+        return BridgeSpec(**common | {"given": estimator})
+    if not (hasattr(estimator, "fit") and any(hasattr(estimator, answer) for answer in _ANSWERS)):
+        raise InputError(f"{method!r} is not a method: an estimator needs fit and predict_proba.")
+    return PythonSpec(estimator=estimator, parameters=parameters, **common)
+
+
+def make_classifier(
+    name: str, engine: str = "native", nominal: Mapping[int, int] | None = None, **parameters: Any
+) -> Any:
+    """Make an unfitted scikit-learn estimator for a method.
+
+    Parameters
+    ----------
+    name : str
+        A named method such as ``"ecc"`` or ``"mlknn(k=3)"``, a MEKA command line such as
+        ``"meka.CC -W weka.classifiers.bayes.NaiveBayes"``, or a Mulan constructor such as
+        ``"mulan.RAkEL(LabelPowerset(J48()), 8, 3)"``. ``mekatwin methods`` lists them.
+    engine : {"native", "meka"}, default="native"
+        The native twin, or the Java original.
+    nominal : mapping of int to int, optional
+        The index of each nominal column and its number of values, as in `Dataset.nominal`.
+    **parameters
+        Parameters of the estimator. Those of a named method have the same names in both engines.
+
+    Returns
+    -------
+    estimator
+        It has ``fit(X, Y)``, ``predict_proba(X)`` and ``predict(X)``.
+
+    Raises
+    ------
+    InputError
+        If a name is unknown, or the engine lacks a class or an option of the method. The other engine is
+        never used in its place.
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> model = mekatwin.make_classifier("mlknn", k=1)
+    >>> model.fit([[0], [1], [10], [11]], [[1, 0], [0, 1], [1, 0], [0, 1]]).predict_proba([[-1]])
+    array([[0.25, 0.75]])
+    """
+    spec = parse_method(name, parameters)
+    try:
+        estimator = spec.make(engine)
+    except CannotRun as reason:
+        (other,) = ENGINES.keys() - {engine}
+        raise CannotRun(f"{reason} Try engine={other!r}.") from None
+    if nominal is not None and (found := give_nominal(estimator, nominal)).cut_off and nominal:
+        warnings.warn(found.warning(spec.name), stacklevel=2)
+    return estimator

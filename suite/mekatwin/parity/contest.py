@@ -1,0 +1,85 @@
+"""One method in Java and in a port, and the explanation of a difference between them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import mkdtemp
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from mekatwin.engines import JavaEngine
+from mekatwin.errors import InputError
+from mekatwin.methods import MethodSpec
+from mekatwin.parity.cases import Case, Judged, Trial
+from mekatwin.parity.findings import SCRIPT_NAME, Finding, save_case, shape_text, show_trial
+from mekatwin.parity.pairs import Key
+from mekatwin.parity.ports import Port
+from mekatwin.parity.shrink import Shrinker
+from mekatwin.parity.trees import compare_trees
+
+# A smaller case on which Java takes this much longer than on the first has made it hang.
+_HANG_FACTOR, _HANG_SECONDS = 3, 10
+
+
+@dataclass(frozen=True)
+class Contest:
+    spec: MethodSpec
+    java: JavaEngine
+    port: Port
+    tolerance: float | None
+
+    def trial(self, case: Case) -> Trial:
+        java, port = (engine.answer(self.spec, case.task) for engine in (self.java, self.port))
+        return Trial.of(case, java, port, self.tolerance)
+
+    def within(self, seconds: float) -> "Contest":
+        options = replace(self.java.options, time_limit=min(seconds, self.java.options.time_limit))
+        return replace(self, java=JavaEngine(options))
+
+    def trees(self, trial: Trial) -> Iterator[str]:
+        """Paragraphs on the trees of a trial that differs, if both sides can print theirs."""
+        task = trial.case.task
+        original, theirs = self.java.make(self.spec, task), None
+        if not (trial.pair().symptom and hasattr(original, "format_trees")):
+            return
+        # A port need not have any, and its answer has already told of a failure to train.
+        with suppress(Exception, SystemExit):
+            estimator = self.port.make(self.spec, task)
+            estimator.fit(*self.port.rows(estimator, task)[:2])
+            theirs = [str(tree) for tree in estimator.format_trees()]
+        if theirs is not None:
+            yield from compare_trees(list(original.fit(task.X, task.Y).format_trees()), theirs)
+
+
+def explained(key: Key, found: Trial, contest: Contest, out: Path | None, options: dict[str, Any]) -> Finding:
+    """Shrink a trial that differs, and save it with a script that replays it under these options."""
+    start = monotonic()
+    again = contest.trial(found.case)
+    shrinker = Shrinker(found, contest.within(_HANG_SECONDS + _HANG_FACTOR * (monotonic() - start)).trial)
+    trial = shrinker.run()
+    ending = ", until time ran out," if shrinker.out_of_time else ""
+    paragraphs = [
+        f"{key}\n  has {shape_text(found.case)}.\n"
+        f"Asking Java {shrinker.steps:,} more times{ending} shrank it\n  to {shape_text(trial.case)}:",
+        *show_trial(trial),
+        *contest.trees(trial),
+        *_unsteady("Java", found.java, again.java),
+        *_unsteady("The port", found.tested, again.tested),
+    ]
+    try:
+        parent = out or Path(mkdtemp(prefix="parity-"))
+        folder = save_case(trial.case, parent, contest.port, contest.spec.given, options)
+    except (OSError, InputError) as error:
+        return Finding(key, trial, [*paragraphs, f"The case could not be saved: {error}"])
+    saved = f"The case is saved as ARFF in {folder}; {SCRIPT_NAME} there replays it."
+    return Finding(key, trial, [*paragraphs, saved], folder)
+
+
+def _unsteady(who: str, first: Judged, second: Judged) -> Iterator[str]:
+    if first.scores is None or second.scores is None:
+        return
+    if not np.array_equal(first.scores, second.scores, equal_nan=True):
+        yield f"{who} gave other scores when asked again. If it cannot be seeded, test with a margin."

@@ -1,0 +1,85 @@
+"""Measures from the scores that a run has kept: a cell's own again, and those of folds pooled as in MEKA."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mekatwin.engines import Answer, Status
+from mekatwin.measures.predictions import pcut1
+from mekatwin.runs.cells import Cell, Measuring, cardinality
+from mekatwin.runs.folder import splitter_of
+from mekatwin.runs.store import Store
+
+Judged = tuple[Status, dict[str, float]]
+
+
+class KeptScores:
+    """Those of one dataset."""
+
+    def __init__(self, store: Store, manifest: dict[str, Any], dataset: str) -> None:
+        self._store, self._splitter = store, splitter_of(manifest, dataset)
+        self._measuring = Measuring(manifest["experiment"]["measures"], manifest["experiment"]["threshold"])
+        n_labels = manifest["datasets"][dataset]["description"]["labels"]
+        self._Y = np.frombuffer(zlib.decompress(store.labels(dataset)), np.int8).reshape(-1, n_labels)
+
+    def measure(self, cell: Cell) -> Judged:
+        return self._measuring.judge(*self._read(cell))
+
+    def measure_pooled(self, folds: Sequence[Cell]) -> Judged:
+        """Each measure once, on the predictions of all folds together: `MLEvalUtils.combinePredictions`."""
+        answers, tests, trainings = zip(*map(self._read, folds), strict=True)
+        pooled = Answer(
+            np.vstack([it.scores for it in answers]), ranks_only=any(it.ranks_only for it in answers)
+        )
+        decisions = [self._decisions(answer, Y) for answer, Y in zip(answers, trainings, strict=True)]
+        if all(part is not None for part in decisions):
+            pooled = pooled._replace(decisions=np.vstack(decisions))
+        return self._measuring.judge(pooled, np.vstack(tests), self._Y)
+
+    def cross_validations(self, finished: Mapping[int, set[int]]) -> Iterator[list[int]]:
+        """Each fold's size in the cross-validations that are whole, given the sizes that each fold has."""
+        folds = range(self._splitter.folds)
+        whole_pools = tuple(map(self._splitter.pool_size, folds))
+        for sizes in sorted({whole_pools, *((size,) * len(folds) for size in finished.get(0, ()))}):
+            if all(size in finished.get(fold, ()) for fold, size in enumerate(sizes)):
+                yield list(sizes)
+
+    def _decisions(self, answer: Answer, Y_train: Any) -> Any:
+        """The labels that a fold predicted. Under PCut1 each fold has a threshold of its own."""
+        if answer.ranks_only:
+            return answer.decisions
+        threshold = self._measuring.threshold
+        return answer.scores >= (
+            pcut1(answer.scores, cardinality(Y_train)) if threshold == "pcut1" else threshold
+        )
+
+    def _read(self, cell: Cell) -> tuple[Answer, Any, Any]:
+        """The cell's answer, and the true labels of its test rows and of its training rows."""
+        kept = self._store.kept(cell)
+        assert kept is not None
+        train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
+        return kept.unpack(self._Y.shape[1]), self._Y[test], self._Y[train]
+
+
+def pool_folds(store: Store, manifest: dict[str, Any]) -> None:
+    """Measure each finished cross-validation as a whole. One with a failed fold gets that fold's status."""
+    statuses, answered = store.statuses(), store.answered()
+    finished: dict[tuple[str, str, str, int], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for cell in statuses:
+        if answered.get(cell, True):  # A cell that has measures but kept no scores is yet to be run again.
+            finished[cell.dataset, cell.method, cell.engine, cell.repeat][cell.fold].add(cell.size)
+    datasets = {name: KeptScores(store, manifest, name) for name in manifest["datasets"]}
+    rows = []
+    for (dataset, method, engine, repeat), by_fold in finished.items():
+        for sizes in datasets[dataset].cross_validations(by_fold):
+            folds = [Cell(dataset, method, engine, fold, repeat, size) for fold, size in enumerate(sizes)]
+            if failed := next((cell for cell in folds if cell not in answered), None):
+                status = statuses[failed]
+                judged: Judged = status._replace(cause=f"in fold {failed.fold}, {status.cause}"), {}
+            else:
+                judged = datasets[dataset].measure_pooled(folds)
+            rows.append(((dataset, method, engine, repeat, max(sizes)), *judged))
+    store.save_pooled(rows)

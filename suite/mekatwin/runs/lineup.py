@@ -1,0 +1,72 @@
+"""An experiment's methods, each under a name of its own, and the engines on which each runs."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import fields
+from itertools import product
+from typing import Any
+
+from mekatwin.engines import JavaOptions
+from mekatwin.errors import InputError
+from mekatwin.methods import CONTROL, ENGINES, METHODS, MethodSpec, parse_method
+from mekatwin.methods.notation import write_call
+from mekatwin.methods.spec import JavaTextSpec, PythonSpec
+from mekatwin.runs.experiment import Experiment
+from mekatwin.runs.settings import MethodEntry, listed
+
+SET_BY_THE_RUN = ("nominal", "threshold", *(option.name for option in fields(JavaOptions)))
+
+
+def line_up(experiment: Experiment) -> dict[str, MethodSpec]:
+    specs: dict[str, MethodSpec] = {}
+    for entry in [*experiment.methods, *[CONTROL] * experiment.control]:
+        for spec in _expand(entry, experiment.seed):
+            _refuse_run_settings(spec)
+            if spec.name in METHODS and spec.definition != {"method": spec.name, "parameters": {}}:
+                raise InputError(
+                    f"The name {spec.name!r} belongs to a built-in method. Give this one another name."
+                )
+            if specs.setdefault(spec.name, spec).definition != spec.definition:
+                raise InputError(f"Two methods are called {spec.name!r}. Give one of them another name.")
+    return specs
+
+
+def choose_engines(
+    spec: MethodSpec, experiment: Experiment, begun_in_java: Collection[str] = ()
+) -> tuple[tuple[str, ...], dict[str, str]]:
+    """The engines on which the experiment runs a method, and why it passes over others."""
+    if spec.name == CONTROL and experiment.control:
+        return ("native",), {}
+    if experiment.engines is None and isinstance(spec, JavaTextSpec):
+        # Which texts have a twin changes between versions, and the twin is of the pinned jars alone.
+        if spec.name in begun_in_java:
+            return ("meka",), {"native": spec.refusal("native") or "The folder began it in Java."}
+        if experiment.jars or experiment.meka_version:
+            return ("meka",), {"native": "The experiment names its own jars or version of MEKA."}
+    able, refusals = [], {}
+    for engine in experiment.engines or ENGINES:
+        if reason := spec.refusal(engine):
+            refusals[engine] = reason
+        else:
+            able.append(engine)
+            if experiment.engines is None:
+                break
+    return tuple(able), refusals
+
+
+def _expand(entry: Any, seed: int) -> Iterator[MethodSpec]:
+    """The method at each point of an entry's grid."""
+    table = MethodEntry.read(entry if isinstance(entry, Mapping) else {"method": entry})
+    grid = {key: listed(values) for key, values in table.grid.items()}
+    if not all(grid.values()):
+        raise InputError(f"The grid of {table.name or table.method} has a parameter with no values.")
+    for values in product(*grid.values()):
+        point = dict(zip(grid, values, strict=True))
+        label = table.name and write_call(table.name, point)
+        yield parse_method(table.method, {**table.parameters, **point}, label=label, seed=seed)
+
+
+def _refuse_run_settings(spec: MethodSpec) -> None:
+    for key in () if isinstance(spec, PythonSpec) else spec.definition["parameters"]:
+        if key in SET_BY_THE_RUN:
+            owner, method = "its data" if key == "nominal" else "the experiment", spec.definition["method"]
+            raise InputError(f"{key} is set by {owner}, and is not a parameter of {method} in a run.")

@@ -1,0 +1,179 @@
+"""What an experiment's settings may be. pydantic checks them, and its first complaint becomes one line."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from inspect import signature
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    Strict,
+    ValidationError,
+    model_validator,
+)
+
+from mekatwin.data import Dataset, load_dataset
+from mekatwin.errors import InputError, check_keys, one_of
+from mekatwin.measures import MEASURES, PAPER_MEASURES, measure_name
+from mekatwin.measures.predictions import Threshold, check_threshold
+from mekatwin.methods import ENGINES
+
+PROTOCOLS = ("nested", "cv", "holdout")
+AGGREGATES = ("mean", "pooled")
+
+Model = TypeVar("Model", bound="Checked")
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """A list as a tuple, where one item may stand for a list of one."""
+    is_array = getattr(value, "ndim", None) == 1
+    return tuple(value) if is_array or isinstance(value, list | tuple | range) else (value,)
+
+
+def measure_names(names: Any) -> tuple[str, ...]:
+    """The paper's measures and the named ones, in the catalogue's order. "all" names them all."""
+    asked = {"all" if str(name).strip().lower() == "all" else measure_name(name) for name in listed(names)}
+    return tuple(name for name in MEASURES if name in PAPER_MEASURES or asked & {name, "all"})
+
+
+def read_threshold(value: Any) -> Threshold:
+    value = str(value)  # Or true would pass for 1.
+    if value.lower() == "pcut1":
+        return "pcut1"
+    with suppress(ValueError):
+        value = float(value)
+    check_threshold(value, None)
+    return float(value)
+
+
+class Checked(BaseModel):
+    """A field's description ends the sentence "… must be"."""
+
+    model_config = ConfigDict(strict=True, defer_build=True)
+
+    @classmethod
+    def read(cls: type[Model], values: Mapping[str, Any], whose: str = "") -> Model:
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as errors:
+            error = errors.errors()[0]
+        if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+            raise cause from None
+        key = str(error["loc"][0])
+        if error["type"] == "missing":
+            raise InputError(f"{whose}table needs the key {key!r}, but is {_line(dict(values))}.")
+        if error["type"] == "too_short":
+            raise InputError(f"{whose}{key} must not be empty.")
+        raise InputError(
+            f"{whose}{key} must be {cls.model_fields[key].description}, not {_line(error['input'])}."
+        )
+
+
+def _line(value: Any) -> str:
+    return " ".join(repr(value).split())
+
+
+def _choice(kind: str, valid: Any) -> BeforeValidator:
+    return BeforeValidator(partial(one_of, kind, valid=valid))
+
+
+def _table(model: type[Checked], key: str, whose: str) -> Callable[[Any], Any]:
+    """Check an entry, which may be a table or only the value of its main key, and leave it as it is."""
+
+    def check(entry: Any) -> Any:
+        model.read(entry if isinstance(entry, Mapping) else {key: entry}, whose)
+        return entry
+
+    return check
+
+
+def _source(value: Any) -> Any:
+    if not (isinstance(value, str | PathLike | Dataset) or hasattr(value, "columns")):
+        raise ValueError
+    return value
+
+
+_FromNumpy = BeforeValidator(lambda value: value.item() if isinstance(value, np.generic) else value)
+_OneOrMany = BeforeValidator(listed)
+_Count = Annotated[int, Field(ge=1), _FromNumpy]
+_Name = Annotated[str, Field(pattern=r"\S")]
+_Keywords = Annotated[Mapping[str, Any], Strict(False)]
+_Source = Annotated[Any, AfterValidator(_source), Field(description="a corpus's name or a file")]
+
+
+class DatasetEntry(Checked):
+    """The other keys are options of `load_dataset`, which checks their values."""
+
+    source: _Source
+    test: _Source = None
+    name: _Name | None = Field(None, description="text")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        check_keys(values, {**signature(load_dataset).parameters, **cls.model_fields}, "key of a dataset")
+        return values
+
+
+class MethodEntry(Checked):
+    method: Any
+    name: _Name | None = Field(None, description="text")
+    parameters: _Keywords = Field({}, description="a table of names and values")
+    grid: _Keywords = Field({}, description="a table of names and values")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        check_keys(values, cls.model_fields, "key of a method")
+        return values
+
+
+_Dataset = Annotated[Any, AfterValidator(_table(DatasetEntry, "source", "A dataset's "))]
+_Method = Annotated[Any, AfterValidator(_table(MethodEntry, "method", "A method's "))]
+_Engines = Annotated[
+    tuple[Annotated[str, _choice("engine", ENGINES)], ...],
+    Field(min_length=1),
+    AfterValidator(lambda named: tuple(engine for engine in ENGINES if engine in named)),
+    _OneOrMany,
+]
+_Sizes = Annotated[
+    tuple[_Count, ...], Field(min_length=1), AfterValidator(lambda sizes: tuple(sorted({*sizes}))), _OneOrMany
+]
+
+
+class Settings(Checked):
+    """The fields of `Experiment`."""
+
+    data: Annotated[tuple[_Dataset, ...], _OneOrMany]
+    methods: Annotated[tuple[_Method, ...], Field(min_length=1), _OneOrMany]
+    engines: _Engines | None
+    protocol: Annotated[str, _choice("protocol", PROTOCOLS)] | None
+    sizes: _Sizes | None = Field(description="whole numbers of at least 1")
+    folds: Annotated[int, Field(ge=2), _FromNumpy] = Field(description="a whole number of at least 2")
+    max_folds: _Count | None = Field(description="a whole number of at least 1")
+    repeats: _Count | None = Field(description="a whole number of at least 1")
+    seed: Annotated[int, Field(ge=0), _FromNumpy] = Field(description="a whole number of at least 0")
+    measures: Annotated[Any, AfterValidator(measure_names)]
+    threshold: Annotated[Any, AfterValidator(read_threshold)]
+    aggregate: Annotated[str, _choice("aggregate", AGGREGATES)]
+    keep_scores: bool = Field(description="true or false")
+    control: bool = Field(description="true or false")
+    time_limit: Annotated[float, Field(gt=0, le=1e6), _FromNumpy] = Field(
+        description="seconds, above 0 and up to 1e6"
+    )
+    heap: str | None = Field(description='text such as "2g"')
+    jars: Annotated[tuple[str | InstanceOf[Path], ...], _OneOrMany] = Field(description="paths")
+    meka_version: str | None = Field(description='text such as "1.9.8"')
+
+
+class Execution(Checked):
+    jobs: _Count | None = Field(description="a whole number of at least 1")
