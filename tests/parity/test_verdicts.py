@@ -95,9 +95,10 @@ def test_only_evidence_of_equivalence_passes(by_fold, words):
 
 def test_a_port_at_the_margin_passes_one_time_in_twenty_though_series_of_a_fold_go_together():
     random = np.random.default_rng(0)
-    draws = 0.05 + random.normal(0, 0.02, (1000, 1, 5, 1)) + random.normal(0, 0.005, (1000, 1, 5, 10))
+    draws = 0.05 + random.normal(0, 0.02, (1000, 5, 1)) + random.normal(0, 0.005, (1000, 5, 10))
     # Taken for 50 independent series, they would pass about one time in three.
-    assert 0.03 < np.mean([under_margin(draw, 0.05).passed for draw in draws]) < 0.07
+    verdicts = [it.verdict for it in under_margin(draws, 0.05).intervals if it.measure == "log_loss"]
+    assert 30 < verdicts.count("equivalent") < 70
 
 
 def test_trees_are_matched_whatever_their_order():

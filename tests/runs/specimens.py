@@ -98,7 +98,8 @@ def assert_same_measures(results, expected):
 @contextmanager
 def started(module, *arguments, **options):
     """A Python program in a session of its own, as a shell starts one; killed when the block ends."""
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])} | options.pop("env", {})
+    paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | options.pop("env", {})
     with subprocess.Popen(
         [sys.executable, "-c", f"from {module} import main; main()", *map(str, arguments)],
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,

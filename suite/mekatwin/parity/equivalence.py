@@ -6,9 +6,10 @@ independent. Equivalence is claimed when every test finds it, which needs no cor
 
 from collections import defaultdict
 from collections.abc import Mapping
-from math import inf, isfinite, isnan
+from math import inf, nan
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from mekatwin.intervals import interval
@@ -16,6 +17,8 @@ from mekatwin.parity.pairs import Key, Pair
 
 ALPHA = 0.05
 TESTED_MEASURES = ("log_loss", "ranking_loss")
+
+Equivalence = Literal["equivalent", "inconclusive", "beyond the margin"]
 
 
 class Interval(NamedTuple):
@@ -28,33 +31,31 @@ class Interval(NamedTuple):
     mean: float
     low: float
     high: float
-    verdict: Literal["equivalent", "inconclusive", "beyond the margin"]
+    verdict: Equivalence
 
 
 def intervals(pairs: Mapping[Key, Pair], margin: float) -> list[Interval]:
     """One for each method, dataset, size and measure, so that opposite differences cannot cancel out."""
-    groups: dict[tuple[str, str, int, str], list[tuple[int, float]]] = defaultdict(list)
+    groups: dict[tuple[str, str, int, str], dict[tuple[int, int], float]] = defaultdict(dict)
     for key, pair in pairs.items():
         differences = pair.measure_differences
-        for measure in TESTED_MEASURES:
-            if measure in differences:
-                groups[key.method, key.dataset, key.size, measure].append((key.fold, differences[measure]))
-    found = []
-    for group, cells in groups.items():
-        mean, low, high = _interval(cells)
-        if -margin < low and high < margin:
-            found.append(Interval(*group, mean, low, high, "equivalent"))
-        else:
-            beyond = low >= margin or high <= -margin
-            found.append(Interval(*group, mean, low, high, "beyond the margin" if beyond else "inconclusive"))
-    return found
+        for measure in filter(differences.__contains__, TESTED_MEASURES):
+            groups[key.method, key.dataset, key.size, measure][key.fold, key.repeat] = differences[measure]
+    if not groups:
+        return []
+    splits = sorted(set().union(*groups.values()))
+    cells = np.array([[group.get(split, nan) for group in groups.values()] for split in splits])
+    one_sided = np.isinf(cells).any(axis=0)  # Only one side has the measure.
+    by_fold = pd.DataFrame(np.where(one_sided, 0, cells), pd.Index([fold for fold, _ in splits], name="fold"))
+    found = interval(by_fold, level=1 - 2 * ALPHA).fillna({"low": -inf, "high": inf})
+    found[one_sided] = inf
+    return [
+        Interval(*group, mean, low, high, _verdict(low, high, margin))
+        for group, (mean, low, high) in zip(groups, found.to_numpy().tolist(), strict=True)
+    ]
 
 
-def _interval(cells: list[tuple[int, float]]) -> tuple[float, float, float]:
-    """From each cell's fold and difference."""
-    folds, differences = zip(*cells, strict=True)
-    if not all(map(isfinite, differences)):  # Only one side has the measure.
-        return inf, inf, inf
-    by_fold = pd.DataFrame(differences, pd.Index(folds, name="fold"))
-    mean, low, high = map(float, interval(by_fold, level=1 - 2 * ALPHA).iloc[0])
-    return (mean, -inf, inf) if isnan(low) else (mean, low, high)
+def _verdict(low: float, high: float, margin: float) -> Equivalence:
+    if -margin < low and high < margin:
+        return "equivalent"
+    return "beyond the margin" if low >= margin or high <= -margin else "inconclusive"
