@@ -12,6 +12,7 @@ from .measures import ranking_loss as ranking_loss
 from .methods import make_classifier as make_classifier
 from .parity import assert_parity as assert_parity
 from .runs import Experiment as Experiment
+from .runs import Run as Run
 from .runs import RunStopped as RunStopped
 from .runs import measure_run as measure_run
 from .runs import open_run as open_run

@@ -113,7 +113,10 @@ def test_sixty_rows_end_with_code_that_runs_as_printed(choose, monkeypatch, tmp_
     assert "25 draws of 2, 4, 8, 16, 32 and 48 rows" in flowing(out)
     assert "fewshot beats prior" in flowing(out)
     assert re.search(r"^48 +0\.\d{3}±0\.\d{3}", out, re.MULTILINE)
-    assert all(text in (tmp_path / "curves.svg").read_text() for text in ("FewShot", "the mean at 16,"))
+    assert all(
+        text in (tmp_path / "curves.svg").read_text(encoding="utf-8")
+        for text in ("FewShot", "the mean at 16,")
+    )
 
     lines = out.partition("Recommended: fewshot\n")[2]
     check = f"assert data.label_names == {names!r} and scores.shape == (60, 4) and data.X.shape == (60, 3)"
@@ -230,6 +233,18 @@ def test_sizes_and_folds_fit_the_data(n_rows, n_labels, expected):
     assert len(set(np.unique(test, return_counts=True)[1])) == 1
 
 
+def test_named_methods_and_command_lines_can_be_tried(choose, machine):
+    bayes = "meka.classifiers.multilabel.BR -W weka.classifiers.bayes.NaiveBayes"
+    code, out, errors = choose(table(), "--methods", f"baseline,{bayes}", "--measure", "ranking_loss")
+    assert code == 0 and "Read as" in errors and "fewshot" not in out
+    assert "Recommended: meka.BR -W NaiveBayes" in out and f"make_classifier({bayes!r}, nominal" in out
+
+
+def test_a_candidate_past_the_limit_is_left_out_by_name(machine, monkeypatch):
+    monkeypatch.setattr(recommendation, "CANDIDATES", ("clr",))
+    assert "the limit is" in chosen(dataset(10, 3_000)).trials.left_out["clr"]
+
+
 def test_one_label_and_ten_rows(choose, machine):
     code, out, _ = choose(table(10, 1))
     assert code == 0
@@ -246,6 +261,9 @@ def test_one_label_and_ten_rows(choose, machine):
         (table(), ["--budget", "0ms"], "above 0"),
         (table(), ["--budget", "0.5ms"], "even prior, which ignores the features, takes 1.06 ms"),
         (table(), ["--measure", "logloss"], "Did you mean 'log_loss'?"),
+        (table(), ["--measure", "subset_accuracy"], "Did you mean 'exact_match'?"),
+        (table(), ["--measure", "hamming_loss"], "ranks by log_loss or ranking_loss"),
+        (table(), ["--methods", "br,meka.BR -W weka.classifiers.rules.OneR"], "rules.OneR"),
         (table(60, 1), ["--measure", "ranking_loss"], "one label"),
         (table(), ["--figure", "items.csv"], "--figure takes a .png"),
     ],

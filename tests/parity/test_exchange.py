@@ -42,7 +42,7 @@ def test_scores_from_files_are_judged_on_the_exported_splits(file_format, cli, t
 
     answer(folder, planted.MLkNN)
     assert cli(*check)[0] == 0
-    assert json.loads(Path("result.json").read_text())["total"]["identical"] == 15
+    assert json.loads(Path("result.json").read_text(encoding="utf-8"))["total"]["identical"] == 15
 
     answer(folder, planted.OwnNeighbour)
     code, text, _ = cli(*check)

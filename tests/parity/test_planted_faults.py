@@ -71,7 +71,7 @@ def test_a_j48_without_subtree_raising_is_caught_at_the_default_sizes(failure, t
     # A new process, in another folder, finds the port by itself.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     replay = subprocess.run(
-        [sys.executable, folder / "replay.py"], capture_output=True, text=True, env=environment
+        [sys.executable, folder / "replay.py"], capture_output=True, encoding="utf-8", env=environment
     )
     assert replay.returncode == 1, replay.stderr
     assert "Verdict: different" in replay.stdout

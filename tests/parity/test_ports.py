@@ -25,7 +25,7 @@ def test_a_port_in_the_working_directory_against_a_meka_command_line(cli, toy_fi
     assert code == 0 and "5 series of sizes 2, 4, 8\n" in text
 
     assert cli(*command, BR_WITH_MIN_LEAF.format(2))[0] == 1
-    (case,) = json.loads(Path("result.json").read_text())["cases"]
+    (case,) = json.loads(Path("result.json").read_text(encoding="utf-8"))["cases"]
     assert case["shape"] == {"training_rows": 4, "test_rows": 1, "features": 1, "labels": 1}
     assert Path(case["folder"], "replay.py").is_file() and Path(case["folder"]).parent.name == "parity-cases"
 

@@ -25,7 +25,7 @@ def test_a_folder_serves_parity_and_runs_and_is_rechecked_after_a_change(
     def parity(*flags):
         computed.clear()
         code, text, _ = cli("parity", *cells, "--json", "parity.json", *flags)
-        document = json.loads(Path("parity.json").read_text())
+        document = json.loads(Path("parity.json").read_text(encoding="utf-8"))
         assert document["passed"] == (code == 0) == ("PASSED" in text)
         counts = ("compared", "identical", "different", "no_java_answer")
         return code, {name: [tally[count] for count in counts] for name, tally in document["methods"].items()}
@@ -49,3 +49,19 @@ def test_by_default_one_series_of_yeast_is_compared_and_nothing_is_left(cli, com
     code, text, _ = cli("parity", "--methods", "baseline")
     assert code == 0 and "yeast: 1 series of sizes 2, 4, 8, 16, 32, 64" in text
     assert list(Path().iterdir()) == []
+
+
+def test_a_command_line_is_compared_to_the_tolerance_of_its_learner(cli, computed, toy_file):
+    bagged = "meka.classifiers.multilabel.meta.BaggingML -W meka.classifiers.multilabel.CC -- -W"
+    methods = f"{bagged} weka.classifiers.bayes.NaiveBayes,meka.BR -W weka.classifiers.functions.Logistic"
+    code, text, errors = cli(
+        "parity", "--data", toy_file, "--sizes", "12", "--methods", methods, "--json", "it"
+    )
+    assert code == 0 and "meka.BR -W Logistic: 1e-06" in text and "Read as" in errors
+    counts = json.loads(Path("it").read_bytes())["methods"].values()
+    assert [(it["identical"], it["tolerance"]) for it in counts] == [(1, 1e-9), (1, 1e-6)]
+
+
+def test_a_command_line_without_a_twin_is_refused_by_the_missing_part(cli):
+    code, _, errors = cli("parity", "--methods", "br,meka.BR -W weka.classifiers.rules.OneR")
+    assert code == 2 and "has no twin to compare" in errors and "rules.OneR" in errors

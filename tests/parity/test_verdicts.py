@@ -1,7 +1,7 @@
 """What counts as agreement, on made-up cells."""
 
 import json
-from math import nan
+from math import inf, nan
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from mekatwin.parity.text import describe
 from mekatwin.parity.trees import compare_trees
 
 SILENT = Side(Status(Kind.TIMEOUT, "no answer"))
+WITH_NAN = Side(Status(Kind.INVALID_SCORES, "2 of 8 scores are not finite"))
 
 
 def side(seconds=1.0, **shifts):
@@ -38,6 +39,10 @@ def parity_of(**by_method):
         (Pair(side(), SILENT, nan), "different"),
         (Pair(SILENT, side(), nan), "no-java-answer"),
         (Pair(SILENT, SILENT, 0), "no-java-answer"),
+        (Pair(WITH_NAN, WITH_NAN, 0), "identical"),
+        (Pair(WITH_NAN, WITH_NAN, 0.1), "different"),
+        (Pair(WITH_NAN, side(), inf), "no-java-answer"),
+        (Pair(side(), WITH_NAN, inf), "different"),
         (Pair(side(), side(ranking_loss=0.1), 1e-7, tolerance=1e-6), "identical"),
         (Pair(side(), side(), 1e-5, tolerance=1e-6), "different"),
     ],

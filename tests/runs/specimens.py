@@ -1,7 +1,6 @@
 """A small dataset, estimators that misbehave on request, and ways to watch real processes."""
 
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -50,7 +49,7 @@ def misbehave(folder, size):
     if (folder / f"raise-{size}").exists():
         raise ArithmeticError("first line\nsecond line")
     if (folder / f"die-{size}").exists():
-        os.kill(os.getpid(), signal.SIGKILL)
+        psutil.Process().kill()
 
 
 NEAREST = "runs.specimens.Nearest"
@@ -104,7 +103,7 @@ def started(module, *arguments, **options):
         [sys.executable, "-c", f"from {module} import main; main()", *map(str, arguments)],
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
         env=environment,
-        text=True,
+        encoding="utf-8",
         start_new_session=True,
     ) as process:
         try:

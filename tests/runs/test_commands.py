@@ -40,7 +40,12 @@ def test_quick_checks_a_native_repeat_against_a_series_in_java(yeast_alone, cli,
 
 
 def test_quick_takes_a_method_that_only_java_has(yeast_alone, cli, tmp_path, no_report):
-    assert cli("reproduce", "--quick", "--methods", "meka.MajorityLabelset", "--out", tmp_path)[0] == 0
+    assert (
+        cli(
+            "reproduce", "--quick", "--methods", "meka.BR -W weka.classifiers.rules.ZeroR", "--out", tmp_path
+        )[0]
+        == 0
+    )
     assert (open_run(tmp_path).results.engine == "meka").sum() == 6
 
 
@@ -84,7 +89,7 @@ def test_measure_adds_columns_to_the_results(toy_file, cli, tmp_path, no_report)
     flags = ["--data", toy_file, "--methods", "br", "--protocol", "cv", "--keep-scores"]
     cli("run", *flags, "--out", tmp_path / "out")
     assert cli("measure", tmp_path / "out", "--measures", "Micro-F1", "--threshold", "0.3")[0] == 0
-    assert ",micro_f1," in (tmp_path / "out" / "results.csv").read_text()
+    assert ",micro_f1," in (tmp_path / "out" / "results.csv").read_text(encoding="utf-8")
     assert open_run(tmp_path / "out").manifest["experiment"]["threshold"] == 0.3
 
 
@@ -94,6 +99,9 @@ def test_methods_lists_the_named_ones_and_javas(cli):
     names = [line.split()[0] for line in listing.splitlines() if line.startswith("  ")]
     assert set(METHODS) <= set(names)
     assert sum(name.startswith(("meka.", "mulan.")) for name in names) >= 74
+    twins, _, others = listing.partition("In both engines")[2].partition("In Java only,")
+    assert "multilabel.CC (" in twins and "with a twin: -S, -W" in twins and "in Java only: " in twins
+    assert "multilabel.CC\n" not in others and "multilabel.CDN\n" in others
 
 
 def test_the_time_left_follows_the_cost_of_cells_and_not_their_count():

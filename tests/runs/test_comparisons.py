@@ -154,7 +154,7 @@ def test_java_cells_give_the_measures_that_they_can_or_their_cause():
         "mulan.MMPLearner",
         "mulan.MLkNN(20, 1.0)",
     ]
-    smo, votes, ranks, failed = one_series(*methods, measures="all").itertuples()
+    smo, votes, ranks, failed = one_series(*methods, measures="all", engines="meka").itertuples()
     assert (smo.engine, smo.status) == ("meka", "ok")
     assert votes.status.startswith("invalid-scores: ")
     assert np.isnan([votes.log_loss, ranks.log_loss, ranks.hamming_loss, failed.ranking_loss]).all()

@@ -123,7 +123,7 @@ def test_exports_hold_the_store_exactly_and_names_stay_text(tmp_path):
     exported = pd.read_csv(tmp_path / "results.csv", converters=dict.fromkeys(results.columns[7:-1], float))
     assert list(exported.dataset.unique()) == ["'=1+1", 'é, "b"']
     pd.testing.assert_frame_equal(exported.iloc[:, 1:], results.iloc[:, 1:], check_exact=True)
-    assert json.loads((tmp_path / "manifest.json").read_text()) == open_run(tmp_path).manifest
+    assert json.loads((tmp_path / "manifest.json").read_text(encoding="utf-8")) == open_run(tmp_path).manifest
 
 
 def test_kept_scores_are_measured_again_without_training(tmp_path, computed):
@@ -177,7 +177,7 @@ def test_what_is_not_a_run_folder_is_refused_and_left_alone(tmp_path):
         run_experiment(SMALL, tmp_path)
     with pytest.raises(InputError, match="as a run folder"):
         run_experiment(SMALL, tmp_path / "results.csv")
-    assert (tmp_path / "results.csv").read_text() == "mine"
+    assert (tmp_path / "results.csv").read_text(encoding="utf-8") == "mine"
     (tmp_path / "run.sqlite").write_text("not a database" * 20)
     with pytest.raises(InputError, match="is damaged"):
         open_run(tmp_path)

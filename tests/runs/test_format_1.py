@@ -22,7 +22,7 @@ def folder(tmp_path):
 
 def test_it_opens_whole(folder, capsys):
     run = mekatwin.open_run(folder)
-    assert run.manifest == json.loads((FROZEN / "manifest.json").read_text())
+    assert run.manifest == json.loads((FROZEN / "manifest.json").read_text(encoding="utf-8"))
     pd.testing.assert_frame_equal(run.results, pd.read_csv(FROZEN / "results.csv"), rtol=1e-12, atol=0)
     assert run.planned == len(run.results) == 16
     assert {status.partition(":")[0] for status in run.results.status} == {"ok", "java-error"}

@@ -61,7 +61,7 @@ def test_one_disaster_after_another(toy_file, orders, tmp_path, request):
         assert process.wait(PATIENCE) == 130
         assert process.stderr.read().splitlines()[-1].startswith("Interrupted. Finished cells are kept")
     assert not is_alive(worker.pid)
-    assert len((out / "results.csv").read_text().splitlines()) == 2
+    assert len((out / "results.csv").read_text(encoding="utf-8").splitlines()) == 2
     first_time = open_run(out).results.fit_seconds[0]
 
     (orders / "hang-4").rename(orders / "hang-8")
@@ -107,6 +107,7 @@ def test_a_long_java_fit_outlives_a_dead_jvm_and_ends_at_ctrl_c(tmp_path):
         (folder / name).mkdir(parents=True)
     mekatwin.write_arff(toy_dataset(), folder / "toy.arff")
     flags = ["--data", folder / "toy.arff", "--methods", f"meka.BR,{ENDLESS}", "--sizes", "12", "--jobs", "1"]
+    flags += ["--engines", "meka"]
     (folder / "work").chmod(0o555)
     places = {"cwd": folder / "work", "env": {"TMPDIR": str(folder / "temporary")}}
     with command("run", *flags, "--no-control", "--out", folder / "out", **places) as process:
@@ -125,7 +126,7 @@ def test_a_full_heap_and_a_time_limit_fail_only_their_own_java_cells(computed):
     hungry = "meka.BR -W weka.classifiers.meta.Bagging -- -I 100000000"
     methods = [hungry, "meka.MajorityLabelset"]
     experiment = replace(SAME, data=[toy_dataset()], methods=methods, sizes=[12], repeats=1, max_folds=1)
-    full, fine = run_experiment(replace(experiment, heap="32m")).status
+    full, fine = run_experiment(replace(experiment, heap="32m", engines="meka")).status
     assert full.startswith("java-error: java.lang.OutOfMemoryError")
     assert "heap option" in full
     assert fine == "ok"

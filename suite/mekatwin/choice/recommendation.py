@@ -139,7 +139,7 @@ def _possible(data: Dataset, methods: Sequence[Any] | None, engine: str) -> tupl
                 checker.check(spec, whole_task(data))
             except InputError as error:
                 reasons[spec.name] = str(error).rstrip(".")
-    return [name for name in CANDIDATES if name not in reasons], reasons
+    return [*(name for name in CANDIDATES if name not in reasons), CONTROL], reasons
 
 
 def _recorded(plan: Plan, outcomes: Sequence[Outcome]) -> Run:

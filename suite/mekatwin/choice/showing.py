@@ -15,9 +15,6 @@ from mekatwin.intervals import interval
 from mekatwin.methods import CONTROL
 from mekatwin.report import wording
 from mekatwin.report.cells import OWN_MARK, quantity_title
-from mekatwin.report.curves import figure_ordered_by
-from mekatwin.report.page import DOTS_AN_INCH
-from mekatwin.report.style import Key, drawing
 from mekatwin.report.wording import counted, duration, listed
 from mekatwin.runs.experiment import is_corpus
 from mekatwin.terminal import WIDTH, table
@@ -38,6 +35,11 @@ def print_findings(choice: Choice, data: Dataset) -> None:
 
 
 def save_figure(choice: Choice, path: Path) -> None:
+    # Matplotlib takes long to import, and cannot start where no folder is writable.
+    from mekatwin.report.curves import figure_ordered_by
+    from mekatwin.report.page import DOTS_AN_INCH
+    from mekatwin.report.style import Key, drawing
+
     with drawing():
         picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)
         picture.figure.savefig(path, dpi=DOTS_AN_INCH)

@@ -102,6 +102,8 @@ def choose(
         print(f"All the curves: {figure}\n")
     except OSError as error:
         print(f"Warning: cannot write {figure}: {error.strerror}.", file=sys.stderr)
+    except InputError as error:
+        print(f"Warning: no figure was drawn. {error}", file=sys.stderr)
     print(f"Recommended: {choice.recommended}\n\n{showing.python_lines(choice, source, reading)}")
 
 

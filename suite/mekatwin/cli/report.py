@@ -12,12 +12,14 @@ def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder, finished or not.")],
 ) -> None:
     """Write a run's report: one page that opens offline, with its figures and tables as files."""
+    from mekatwin.cli.pooled import print_pooled
     from mekatwin.report import print_summary, write_report
     from mekatwin.runs import RunStopped, open_run
 
     try:
         run = open_run(folder)
         print_summary(run)
+        print_pooled(run)
         print(f"\nReport: {write_report(run)}")
     except RunStopped as error:
         raise InputError(str(error)) from None

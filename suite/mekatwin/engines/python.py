@@ -12,7 +12,7 @@ from mekatwin.engines.replies import Answer, Reply, Status
 from mekatwin.errors import InputError
 from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
 from mekatwin.methods import ENGINES, MethodSpec
-from mekatwin.methods.nesting import give_nominal, parts
+from mekatwin.methods.nesting import give_nominal, native_parts
 
 
 class PythonEngine(Engine):
@@ -58,24 +58,29 @@ class NativeEngine(PythonEngine):
         return deepcopy(original, {id(nominal): nominal})
 
     def check(self, spec: MethodSpec, task: Task) -> None:
-        estimator = self.make(spec, task)
-        if _is_native(estimator) and spec.parameters:
+        estimator, n_labels = self.make(spec, task), task.Y.shape[1]
+        for part in native_parts(estimator):
             try:
-                estimator.fit(task.X[:4], task.Y[:4])
-            except (TypeError, ValueError) as error:
-                raise InputError(str(error)) from None
+                part.check(n_labels)
+            except ValueError as error:
+                from mekatwin_native import TooLarge
+
+                # A search may yet replace a parameter of a part.
+                if part is estimator or isinstance(error, TooLarge):
+                    raise InputError(str(error)) from None
+        if (
+            _is_native(estimator)
+            and n_labels > 1
+            and not estimator.__sklearn_tags__().classifier_tags.multi_label
+        ):
+            learner = f"mekatwin.native.{type(estimator).__name__}()"
+            raise InputError(f"It learns one label. Give it to a method, as in br(estimator={learner}).")
 
     def compile(self, spec: MethodSpec, task: Task) -> None:
-        """Compile or load the kernels that the method needs for rows like the task's."""
-        import numpy as np
-        from scipy import sparse
-
-        import mekatwin_native
-
-        if any(map(_is_native, parts(self.make(spec, task)))):
+        """Compile or load the kernels that the method needs for rows like the task's, and no others."""
+        for part in native_parts(self.make(spec, task)):
             with suppress(Exception):  # The cell itself will say what is wrong.
-                values = task.X.data if sparse.issparse(task.X) else task.X
-                mekatwin_native.compile_kernels(missing_values=bool(np.isnan(values).any()))
+                part.compile_for(task.X, part.nominal)
 
     def rows(self, estimator: Any, task: Task) -> tuple[Any, Any, Any]:
         return task[:3] if _is_native(estimator) else super().rows(estimator, task)

@@ -42,6 +42,13 @@ def parts(value: Any) -> list[Any]:
     return list(found.values())
 
 
+def native_parts(estimator: Any) -> list[Any]:
+    """The outermost of the native estimators in it, each of which answers for its own parts."""
+    native = [part for part in parts(estimator) if engine_of(part) == "native"]
+    inner = {id(it) for part in native for it in parts(part)[1:]}
+    return [part for part in native if id(part) not in inner]
+
+
 def give_seed(estimator: Any, seed: int) -> None:
     """Seed what is unseeded, or a resumed run would not end as an unbroken one does."""
     for part in parts(estimator):
@@ -104,8 +111,7 @@ def _takers(
                 yield part, between
             # It answers for its parts. A native method itself informs a native learner, but no deeper one.
             if engine_of(part):
-                foreign = [inner for inner in _estimators_in(own) if not engine_of(inner)]
-                yield from _takers(foreign, between or name, {}, path)
+                yield from _takers(list(_foreign_parts(part)), between or name, {}, path)
         elif "Pipeline" in _sklearn_classes(part):
             for steps in own["steps"], *alternatives.get("steps", ()):
                 yield from _takers_in_steps(steps, between, alternatives, path)
@@ -117,6 +123,12 @@ def _takers(
                 for member, inner in _named(own[key]) or [(key, own[key])]:
                     candidates = [inner, *searched.get(member, ())]
                     yield from _takers(candidates, changer, _below(searched, member), path)
+
+
+def _foreign_parts(estimator: Any) -> Iterator[Any]:
+    """The outermost of its parts that are not mekatwin's."""
+    for part in _estimators_in(settings(estimator)):
+        yield from _foreign_parts(part) if engine_of(part) else [part]
 
 
 def _takers_in_steps(

@@ -13,7 +13,7 @@ from mekatwin.errors import InputError, unknown_name
 from mekatwin.methods.building import as_multi_label, built, check_values, configure
 from mekatwin.methods.identity import Definition, changed_parameters, define
 from mekatwin.methods.named import ENGINES, Method, find_method
-from mekatwin.methods.nesting import give_nominal, give_seed
+from mekatwin.methods.nesting import engine_of, give_nominal, give_seed
 from mekatwin.methods.notation import Call, read_call, write_call
 
 TOLERANCE = 1e-9
@@ -85,7 +85,8 @@ class MethodSpec(ABC):
     @cached_property
     def tolerance(self) -> float:
         """How far another implementation's scores may lie from Java's."""
-        return TOLERANCE if self.refusal("native") else getattr(self.make("native"), "tolerance", TOLERANCE)
+        twin: Any = None if self.refusal("native") else self.make("native")
+        return float(twin.tolerance) if engine_of(twin) == "native" else TOLERANCE
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -162,7 +163,12 @@ class JavaTextSpec(BridgeSpec):
             return text if own_seed is None else text.replace("{seed}", str(own_seed))
 
         if engine == "native":
-            raise CannotRun("MEKA's and Mulan's classifiers need the engine meka.")
+            from mekatwin_native import from_java
+
+            try:
+                return configure(from_java(seeded(self.text)), self.parameters)
+            except ValueError as error:  # A text that the twin finds malformed is for Java to judge.
+                raise CannotRun(str(error)) from None
         from mekatwin_bridge import Meka, Mulan
 
         text = seeded(self.given.strip())

@@ -135,8 +135,7 @@ class Trial:
         return cls(case, Judged.of(case, java), Judged.of(case, tested), tolerance)
 
     def pair(self) -> Pair:
-        gap = np.nan
-        if self.java.side.measures and self.tested.side.measures:
-            assert self.java.scores is not None and self.tested.scores is not None
-            gap = largest_difference(self.java.scores, self.tested.scores)
+        gap, java, tested = np.nan, self.java.scores, self.tested.scores
+        if java is not None and tested is not None and java.shape == tested.shape:
+            gap = largest_difference(java, tested)
         return Pair(self.java.side, self.tested.side, gap, self.tolerance)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, isfinite
 from typing import Literal, NamedTuple
 
-from mekatwin.engines import Status
+from mekatwin.engines import Kind, Status
 from mekatwin.methods.spec import TOLERANCE, MethodSpec
 
 Verdict = Literal["identical", "different", "no-java-answer"]
@@ -30,7 +30,7 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Side:
-    """What one implementation made of a cell. It has answered if its scores define any measure."""
+    """What one implementation made of a cell."""
 
     status: Status
     measures: Mapping[str, float] = field(default_factory=dict)
@@ -47,6 +47,12 @@ class Pair:
     """If given, the scores alone are judged, and by this."""
 
     @property
+    def is_compared(self) -> bool:
+        """Whether Java has an answer. Scores with NaN in them count, if the other side has the same NaNs."""
+        has_scores = self.java.status.kind is Kind.INVALID_SCORES
+        return bool(self.java.measures) or (has_scores and isfinite(self.score_difference))
+
+    @property
     def measure_differences(self) -> dict[str, float]:
         """The tested side's value less Java's, and infinite where only one side has the measure."""
         ours, theirs = self.tested.measures, self.java.measures
@@ -60,20 +66,20 @@ class Pair:
     @property
     def symptom(self) -> Symptom | None:
         """How the tested side departs from Java's answer, if Java has one and it does."""
-        if not self.java.measures:
+        if not self.is_compared:
             return None
-        if not self.tested.measures:
+        if self.java.measures and not self.tested.measures:
             return "no-answer"
         # Negated, so that an unknown difference is never taken for agreement.
         if not self.score_difference <= (TOLERANCE if self.tolerance is None else self.tolerance):
             return "scores"
-        if self.tolerance is None and max(map(abs, self.measure_differences.values())) > TOLERANCE:
+        if self.tolerance is None and max(map(abs, self.measure_differences.values()), default=0) > TOLERANCE:
             return "measures"
         return None
 
     @property
     def verdict(self) -> Verdict:
-        if not self.java.measures:
+        if not self.is_compared:
             return "no-java-answer"
         return "different" if self.symptom else "identical"
 
@@ -93,4 +99,4 @@ class Pair:
                     f"scores agree to {self.score_difference:.3g}, but {name} differs by {abs(gap):.3g}, "
                     "as their last bits make or break a tie or a bound"
                 )
-        return None if self.java.measures else str(self.java.status)
+        return None if self.is_compared else str(self.java.status)

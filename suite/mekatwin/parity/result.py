@@ -33,7 +33,7 @@ class Counts:
     @classmethod
     def of(cls, pairs: list[Pair]) -> "Counts":
         verdicts = Counter(pair.verdict for pair in pairs)
-        answered = [pair for pair in pairs if pair.java.measures and pair.tested.measures]
+        answered = [pair for pair in pairs if pair.is_compared and pair.symptom != "no-answer"]
         gaps = [{"scores": pair.score_difference, **pair.measure_differences} for pair in answered]
         seconds = sum(pair.tested.seconds or 0 for pair in answered)
         return cls(
