@@ -14,6 +14,7 @@ from mekatwin.report import plotting, tables
 from mekatwin.report.cells import Cells
 from mekatwin.report.curves import dataset_pictures, overall_pictures
 from mekatwin.report.engines import compare_engines
+from mekatwin.report.pooling import pooled_table
 from mekatwin.report.provenance import provenance
 from mekatwin.report.style import Key
 from mekatwin.report.verdicts import judge
@@ -65,6 +66,26 @@ def test_counts_that_differ_are_shown_as_a_range():
     assert "5 to 15 series a corpus" in judge(Cells(run)).shortfall
     facts = dict(provenance(Cells(replace(run, plan=run.results[KEY]))).rows)
     assert facts["Engine native"] == "2 datasets, 12 methods, 5 folds, 1 to 3 repeats"
+
+
+def test_pooled_measures_stand_beside_the_means_of_the_same_folds():
+    run = made_up_run(truth=TWO, datasets=["yeast"], protocol="cv", sizes=None, repeats=2, noise=0)
+    assert pooled_table(Cells(run)) is None
+    run.results.loc[run.results["repeat"] == 1, "log_loss"] += 1
+    rows = [
+        ("lp", "native", 0, 2.0),
+        ("lp", "meka", 0, 9.0),
+        ("mlknn", "native", 0, 3),
+        ("mlknn", "native", 1, 4),
+    ]
+    pooled = pd.DataFrame(rows, columns=["method", "engine", "repeat", "log_loss"])
+    pooled = pooled.assign(dataset="yeast", size=80, status="ok")
+    table = pooled_table(Cells(replace(run, pooled=pooled)))
+    assert list(table.frame)[3:] == ["Pooled", "Mean over folds", "Repeats"]
+    assert table.rows == [
+        ["Log loss", "Yeast", "LP", "2.0000", "1.2000", "1"],
+        ["Log loss", "Yeast", "ML-kNN", "3.5000", "0.9000", "2"],
+    ]
 
 
 def test_wall_time_and_a_methods_own_tolerance_are_named():

@@ -213,12 +213,20 @@ def test_an_unfinished_run_says_so_and_a_later_report_drops_what_is_stale(tmp_pa
 
 def test_the_command_reports_a_real_run(tmp_path):
     method = {"method": "sklearn.neighbors.KNeighborsClassifier", "grid": {"n_neighbors": [1, 9]}}
-    experiment = mekatwin.Experiment(data="yeast", methods=[method], protocol="cv", folds=2, control=False)
-    results = mekatwin.run_experiment(experiment, out=tmp_path, jobs=1)
+    settings = {"protocol": "cv", "folds": 2, "aggregate": "pooled", "control": False}
+    experiment = mekatwin.Experiment(data="yeast", methods=[method], **settings)
+    mekatwin.run_experiment(experiment, out=tmp_path, jobs=1)
+    run = mekatwin.open_run(tmp_path)
     printed = CliRunner().invoke(app, ["report", str(tmp_path)], catch_exceptions=False).output
-    best = results.groupby("method")["log_loss"].mean().min()
+    best = run.results.groupby("method")["log_loss"].mean().min()
     assert f"{best:.4f}" in printed and str(tmp_path / "report.html") in printed
     assert f"(n_neighbors=9) has the lowest mean log loss ({best:.4f})" in text_of(tmp_path / "report.html")
+
+    shown = table_of(tmp_path, "pooled").query("Measure == 'Log loss'").set_index("Method")
+    pooled = run.pooled.set_index("method")["log_loss"]
+    assert shown["Pooled"].to_dict() == pytest.approx(pooled.to_dict())
+    assert shown["Mean over folds"].min() == pytest.approx(best) != pooled.min()
+    assert f"{pooled.min():.4f}" in printed and "Size" not in shown
 
 
 def test_a_name_that_the_output_cannot_encode_does_not_stop_the_summary(tmp_path):

@@ -45,7 +45,6 @@ class Cells:
         self.experiment = run.manifest["experiment"]
         self.plan, results, self.whole_pool = _with_common_sizes(run)
         self.results = results.assign(rows=run.results["size"])
-        self.pooled: pd.DataFrame = getattr(run, "pooled", pd.DataFrame())
         self.methods: list[str] = list(run.manifest["methods"])
         self.datasets: list[str] = list(run.manifest["datasets"])
         self.measures = [

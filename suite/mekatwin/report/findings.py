@@ -20,7 +20,7 @@ def findings(
     yield from (_leader(cells, comparison) for comparison in comparisons[:2])
     if against_control := [text for comparison in comparisons[:2] if (text := _control(cells, comparison))]:
         yield f"The control, {cells.title(CONTROL)}, ignores the features. {' '.join(against_control)}"
-    if not cells.pooled.empty:
+    if not cells.run.pooled.empty:
         yield (
             "These are means over the folds. The table “Measures pooled over the folds” has the figures "
             "that MEKA's -x would give, which can differ widely."

@@ -13,12 +13,14 @@ _WHOLE_POOL = 0
 
 def pooled_table(cells: Cells) -> ReportTable | None:
     """None unless the run was asked to pool. Both numbers of a row are of the same predictions."""
-    if cells.pooled.empty:
+    if cells.run.pooled.empty:
         return None
-    pooled = _of_quality_engine(cells, cells.pooled)
-    pooled["size"] = pooled["size"].fillna(_WHOLE_POOL).astype(int)
-    folds = _of_quality_engine(cells, cells.answered)
-    folds["size"] = folds["size"].mask(folds["size"] == cells.whole_pool, _WHOLE_POOL)
+    pooled, folds = (_of_quality_engine(cells, rows) for rows in (cells.run.pooled, cells.answered))
+    is_whole = folds["size"] == cells.whole_pool
+    # A pooled row has the size of its largest fold.
+    pools = pd.MultiIndex.from_frame(folds.loc[is_whole, ["dataset", "rows"]])
+    pooled.loc[pd.MultiIndex.from_frame(pooled[["dataset", "size"]]).isin(pools), "size"] = _WHOLE_POOL
+    folds.loc[is_whole, "size"] = _WHOLE_POOL
 
     measures = [name for name in cells.main_measures if name in pooled]
     by_repeat = pooled.melt(_KEY, measures, "measure", "pooled").dropna(subset="pooled")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mekatwin.intervals import Design, estimate, interval  # noqa: F401
+from mekatwin.intervals import Design, interval
 
 ALPHA = 0.05
 STRATUM = ["dataset", "size"]
