@@ -55,7 +55,8 @@ def _cut(rows: Rows, fold: int, folds: int) -> tuple[Rows, Rows]:
 def _shuffled(count: int, *parts: str | int) -> Rows:
     """A permutation named by its parts: positions sorted by 64-bit keys from SHAKE-256.
 
-    NumPy's generators may change their streams between versions; a standard hash cannot.
+    NumPy's generators may change their streams between versions; a standard hash cannot. The words among
+    the parts are hashed, so none may ever be respelt.
     """
     stream = hashlib.shake_256("/".join(map(str, parts)).encode()).digest(8 * count)
     return np.argsort(np.frombuffer(stream, dtype="<u8"), kind="stable")
