@@ -65,3 +65,7 @@ def test_an_svm_is_scored_by_its_decisions_and_its_margins():
     assert ranked == pytest.approx(-label_ranking_loss(truth, model.decision_function(rows)))
     with pytest.raises(mekatwin.InputError, match="log loss needs probabilities"):
         mekatwin.get_scorer("log_loss")(model, rows, truth)
+
+
+def test_a_measure_in_a_model_pickled_by_version_0_1_0_is_found():
+    assert pickle.loads(b"cmekatwin.measures.table\nlog_loss\n.") is mekatwin.log_loss

@@ -1,7 +1,8 @@
 """How good scores are: the paper's two measures, and the usual others."""
 
 from mekatwin.measures.answers import label_scores
-from mekatwin.measures.catalogue import (
+from mekatwin.measures.scorers import get_scorer
+from mekatwin.measures.table import (
     MEASURES,
     PAPER_MEASURES,
     RANKING_LOSSES,
@@ -14,7 +15,6 @@ from mekatwin.measures.catalogue import (
     measure_name,
     ranking_loss,
 )
-from mekatwin.measures.scorers import get_scorer
 
 __all__ = [
     "MEASURES",

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
-from mekatwin.measures.catalogue import MEASURES, measure_all, measure_name
 from mekatwin.measures.predictions import Threshold, UndefinedMeasure, check_threshold
+from mekatwin.measures.table import MEASURES, measure_all, measure_name
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def listed(value: Any) -> tuple[Any, ...]:
 
 
 def measure_names(names: Any) -> tuple[str, ...]:
-    """The paper's measures and the named ones, in the catalogue's order. "all" names them all."""
+    """The paper's measures and the named ones, in the order of `MEASURES`. "all" names them all."""
     asked = {"all" if str(name).strip().lower() == "all" else measure_name(name) for name in listed(names)}
     return tuple(name for name in MEASURES if name in PAPER_MEASURES or asked & {name, "all"})
 
