@@ -35,6 +35,7 @@ METHODS = {
     "LC": f"{_MEKA}.LC -W {{}}",
     "BaggingML": f"{_MEKA}.meta.BaggingML -I 3 -W {_MEKA}.CC -- -W {{}}",
     "EnsembleML": f"{_MEKA}.meta.EnsembleML -I 3 -W {_MEKA}.BR -- -W {{}}",
+    "Mulan-BR": "mulan.BinaryRelevance({}())",
     "CLR": "mulan.CalibratedLabelRanking({}())",
     "RAkEL": "mulan.RAkEL(LabelPowerset({}()), 4, 3)",
     "HOMER": "mulan.HOMER(BinaryRelevance({}()), 3, HierarchyBuilder.Method.Clustering)",

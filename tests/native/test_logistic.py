@@ -17,6 +17,7 @@ from support.learners import (
     Case,
     cases,
     on_javas_exp_and_log,
+    single_label,
     twin_distributions,
     weka_distributions,
 )
@@ -60,6 +61,26 @@ def test_only_the_last_bits_of_exp_and_log_part_it_from_weka(case, options):
     assume(weka_takes(case))
     scores = on_javas_exp_and_log(twin_distributions, native.Logistic(**OPTIONS[options]), case)
     assert_array_equal(scores, weka_distributions(f"{LOGISTIC} {options}", case))
+
+
+@seeded(40)
+@given(
+    case=cases(most_rows=8, n_test=4),
+    scale=st.sampled_from((1e6, 1e3, 1e-4)),
+    heavy=st.sampled_from((1e6, 1)),
+)
+def test_badly_scaled_rows_take_wekas_path_through_the_line_search(case, scale, heavy):
+    """Here steps are cut to the longest allowed, and searches end without a flat place or any fall."""
+    case = case._replace(X=case.X * scale, weights=case.weights * heavy + 1, nominal={})
+    scores = on_javas_exp_and_log(twin_distributions, native.Logistic(standardize=False), case)
+    assert_array_equal(scores, weka_distributions(f"{LOGISTIC} -S", case))
+
+
+def test_the_search_starts_afresh_after_200_steps():
+    case = single_label(Problem(1023, 12, 2, ("continuous", "signed", "discrete"), n_test=4))
+    java = weka_distributions(LOGISTIC, case)
+    assert not np.array_equal(java, weka_distributions(f"{LOGISTIC} -M 100000", case))
+    assert_array_equal(on_javas_exp_and_log(twin_distributions, native.Logistic(), case), java)
 
 
 @seeded(80)
