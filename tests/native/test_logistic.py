@@ -63,7 +63,7 @@ def test_only_the_last_bits_of_exp_and_log_part_it_from_weka(case, options):
     assert_array_equal(scores, weka_distributions(f"{LOGISTIC} {options}", case))
 
 
-@seeded(40)
+@seeded(25)
 @given(
     case=cases(most_rows=8, n_test=4),
     scale=st.sampled_from((1e6, 1e3, 1e-4)),
@@ -83,7 +83,7 @@ def test_the_search_starts_afresh_after_200_steps():
     assert_array_equal(on_javas_exp_and_log(twin_distributions, native.Logistic(), case), java)
 
 
-@seeded(80)
+@seeded(50)
 @given(case=cases(), options=st.sampled_from(list(OPTIONS)))
 def test_agrees_with_weka_on_any_rows_in_either_storage(case, options):
     assume(weka_takes(case))

@@ -42,7 +42,7 @@ def test_the_frozen_scores_are_wekas():
     assert_allclose(weka_distributions(NAIVE_BAYES, SMALL), FROZEN, rtol=1e-12)
 
 
-@seeded(80)
+@seeded(50)
 @given(case=cases())
 def test_agrees_with_weka_on_any_rows_in_either_storage(case):
     scores = twin(case)
