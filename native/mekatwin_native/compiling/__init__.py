@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from numba.extending import register_jitable
 
 from mekatwin_native.compiling.cache import CachedKernel
-from mekatwin_native.compiling.steps import STEP_PIPELINE
+from mekatwin_native.compiling.shortcuts import STEP_NAMES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,9 +24,11 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Mark a function that kernels call. It is compiled into them; called from Python, it stays Python."""
-    return register_jitable(pipeline_class=STEP_PIPELINE, **_OPTIONS)(function)
+    STEP_NAMES.add(function.__qualname__)
+    return register_jitable(**_OPTIONS)(function)
 
 
 def inner_step(function: Function) -> Function:
     """A step in a hot loop: inlined, without reference counting, so it may not create or return arrays."""
-    return register_jitable(pipeline_class=STEP_PIPELINE, forceinline=True, _nrt=False, **_OPTIONS)(function)
+    STEP_NAMES.add(function.__qualname__)
+    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)

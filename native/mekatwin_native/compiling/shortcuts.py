@@ -1,0 +1,76 @@
+"""Sparing Numba the work whose results never run, which is a third of its time.
+
+Numba optimises each function that a kernel calls and makes machine code of it, and then does both again in
+every function above it. Here only the kernel is optimised, once, with all that it calls linked in.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core.cgutils import normalize_ir_text
+from numba.core.codegen import JITCodeLibrary
+
+# This reaches into Numba, so a release that it was not tried with compiles in the usual way.
+_NEWEST_NUMBA_TRIED = (0, 68)
+
+STEP_NAMES: set[str] = set()
+
+
+class _Kernel(JITCodeLibrary):
+    def add_ir_module(self, ir_module: Any) -> None:
+        """Without the first round of optimisation, which the final one repeats."""
+        module = llvm.parse_assembly(normalize_ir_text(str(ir_module)))
+        module.data_layout = self._codegen._data_layout
+        self._final_module.link_in(module)
+
+
+class _Step(_Kernel):
+    """A function's code as it was written down, to be linked into kernels."""
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        # The linker takes only what is already called for, so each caller comes before its callees.
+        own, *callees = reversed(self._callees_first({}).values())
+        whole = own.clone()
+        for callee in callees:
+            whole.link_in(callee, preserve=True)
+        return whole
+
+    def _callees_first(self, found: dict[Any, Any]) -> dict[Any, Any]:
+        for callee in self._linking_libraries:
+            if isinstance(callee, _Step) and callee not in found:
+                callee._callees_first(found)
+            elif callee not in found:
+                found[callee] = callee._get_module_for_linking()
+        found[self] = super()._get_module_for_linking()
+        return found
+
+    @property
+    def codegen(self) -> Any:
+        """Numba asks for it to tell the machine code where its Python objects are, and there is none."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+@contextmanager
+def shortcuts(codegen: Any, kernel: str) -> Iterator[None]:
+    """While this kernel compiles. The caller holds Numba's lock, so that no one else's function does."""
+    usual = codegen.create_library
+
+    def create_library(name: str, **options: Any) -> Any:
+        if name == kernel:
+            return _Kernel(codegen, name)
+        # Numba writes NumPy's functions as local ones, which like steps are only ever linked in.
+        return _Step(codegen, name) if name in STEP_NAMES or "<locals>" in name else usual(name, **options)
+
+    if numba.version_info.short <= _NEWEST_NUMBA_TRIED:
+        codegen.create_library = create_library
+    try:
+        yield
+    finally:
+        codegen.create_library = usual
