@@ -27,7 +27,7 @@ MOST_IN_ALL, MOST_FOR_A_METHOD = 1.10, 1.25
 
 # Both programs use only what every release offers.
 _SERVE_CELLS = """
-import functools, gc, json, sys, time, zlib
+import functools, gc, json, os, sys, time, zlib
 import mekatwin
 from mekatwin.splits import nested_split
 
@@ -39,6 +39,8 @@ def rows(corpus, fold, repeat):
 
 mekatwin.native.compile_kernels()
 gc.freeze()
+if hasattr(os, "sched_setaffinity"):  # Both on one core, as two can differ in speed.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 for line in sys.stdin:
     *series, method = json.loads(line)
     (X, Y, X_test), seconds, checksum = rows(*series), 0.0, 0
