@@ -8,14 +8,9 @@ import mekatwin_native as native
 from mekatwin_native.core.method import Method
 from mekatwin_native.errors import NoTwin
 from mekatwin_native.expressions.options import take_options
-from mekatwin_native.expressions.registry import (
-    CLUSTERINGS,
-    J48,
-    LEARNERS,
-    MEKA_METHODS,
-    MULAN_METHODS,
-    JavaClass,
-)
+from mekatwin_native.expressions.registry import LEARNERS, MEKA_METHODS, MULAN_METHODS
+from mekatwin_native.expressions.registry.java_class import J48, JavaClass
+from mekatwin_native.expressions.registry.mulan import CLUSTERINGS
 from mekatwin_native.expressions.syntax import Expression, read_command_line, read_constructor
 
 

@@ -1,0 +1,46 @@
+"""Mulan's methods."""
+
+from mekatwin_native.expressions.registry.java_class import J48, MULAN, JavaClass
+
+_BINARY_RELEVANCE = MULAN + "transformation.BinaryRelevance"
+_LABEL_POWERSET = MULAN + "transformation.LabelPowerset"
+_ON_A_LEARNER = ((), ("estimator",))
+
+CLASSES = (
+    JavaClass(_BINARY_RELEVANCE, "BinaryRelevance", constructors=_ON_A_LEARNER, base=J48),
+    JavaClass(
+        MULAN + "transformation.CalibratedLabelRanking",
+        "CalibratedLabelRanking",
+        lacking={"standardVoting": "QWeighted voting"},
+        constructors=_ON_A_LEARNER,
+        base=J48,
+    ),
+    JavaClass(MULAN + "transformation.AdaBoostMH", "AdaBoostMH"),
+    JavaClass(
+        MULAN + "lazy.MLkNN",
+        "MLkNN",
+        defaults={"k": 10},
+        lacking={"dfunc": "another distance", "distanceWeighting": "weighted neighbours"},
+        constructors=((), ("k", "smoothing")),
+    ),
+    JavaClass(
+        MULAN + "meta.RAkEL",
+        "RAkEL",
+        defaults={"n_models": None, "subset_size": 3},
+        lacking={"threshold": "Mulan's own decisions"},
+        constructors=(*_ON_A_LEARNER, ("estimator", "n_models", "subset_size")),
+        setters={"seed": "seed", "numModels": "n_models", "sizeOfSubset": "subset_size"},
+        base=_BINARY_RELEVANCE,
+        over=_LABEL_POWERSET,
+    ),
+    JavaClass(
+        MULAN + "meta.HOMER",
+        "HOMER",
+        defaults={"clustering": "balanced"},
+        constructors=((), ("estimator", "n_clusters", "clustering")),
+        base=_BINARY_RELEVANCE,
+        over=_BINARY_RELEVANCE,
+    ),
+)
+
+CLUSTERINGS = {"Clustering": "em", "BalancedClustering": "balanced"}
