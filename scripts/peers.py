@@ -8,10 +8,16 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix, hstack, issparse
 from sklearn.cluster import KMeans
-from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 Maker = Callable[[np.ndarray], Any]
@@ -52,6 +58,65 @@ class Decisions:
 
     def __init__(self, estimator: Any) -> None:
         self.fit, self.predict_proba = estimator.fit, estimator.predict
+
+
+class OverLearner:
+    """BR, CC or ECC over the nearest equivalent of a Weka learner, with the features scaled once for all.
+
+    scikit-learn's own wrappers fail where a label is constant, and scale or copy more than they must.
+    """
+
+    def __init__(self, learner: str, method: str, n_members: int) -> None:
+        self.learner, self.method, self.n_members = learner, method, n_members
+
+    def _model(self, y: np.ndarray) -> Any:
+        if y.min() == y.max():
+            return DummyClassifier()
+        return {
+            "SMO": SVC(kernel="linear"),
+            "Logistic": LogisticRegression(),
+            "NaiveBayes": GaussianNB(),
+            "RandomForest": RandomForestClassifier(criterion="entropy", max_features="log2", random_state=0),
+        }[self.learner]
+
+    def _stored(self, X: Any) -> Any:
+        if not issparse(X):
+            return X
+        if self.learner == "NaiveBayes":
+            return X.toarray()
+        return csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+
+    def _beside(self, X: Any, earlier: np.ndarray) -> Any:
+        if self.method == "BR":
+            return X
+        return hstack([X, csr_matrix(earlier)], "csr") if issparse(X) else np.hstack([X, earlier])
+
+    def fit(self, X: Any, Y: np.ndarray) -> "OverLearner":
+        X = self._stored(X)
+        self.scaler = MaxAbsScaler() if issparse(X) else MinMaxScaler()
+        X, self.members = self.scaler.fit_transform(X), []
+        for seed in range(self.n_members):
+            rows = np.arange(len(Y))
+            if self.method == "ECC":
+                rows = np.random.RandomState(seed).choice(rows, len(rows))
+            # As in MEKA, a row's copies become its weight.
+            rows, copies = np.unique(rows, return_counts=True)
+            weights, bag, labels = copies if self.method == "ECC" else None, X[rows], Y[rows]
+            self.members.append(
+                [
+                    self._model(y).fit(self._beside(bag, labels[:, :place]), y, sample_weight=weights)
+                    for place, y in enumerate(labels.T)
+                ]
+            )
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        X = self.scaler.transform(self._stored(X))
+        decisions = np.zeros((self.n_members, X.shape[0], len(self.members[0])))
+        for decided, models in zip(decisions, self.members, strict=True):
+            for place, model in enumerate(models):
+                decided[:, place] = model.predict(self._beside(X, decided[:, :place]))
+        return decisions.mean(axis=0)
 
 
 def scikit_learn() -> dict[str, Maker]:

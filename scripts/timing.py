@@ -1,7 +1,8 @@
 """What the speed benchmarks share."""
 
 import signal
-from collections.abc import Iterable, Iterator
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from time import process_time
 from typing import Any
@@ -32,6 +33,18 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def some_of(names: Collection[str]) -> Callable[[str], list[str]]:
+    """The type of an option that takes some of these names, with commas between them."""
+
+    def read(text: str) -> list[str]:
+        known = {name.lower(): name for name in names}
+        if unknown := [word for word in text.split(",") if word.lower() not in known]:
+            raise ArgumentTypeError(f"{unknown[0]} is not one of {', '.join(names)}")
+        return [known[word.lower()] for word in text.split(",")]
+
+    return read
 
 
 def print_hardware() -> None:
