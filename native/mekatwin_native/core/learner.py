@@ -1,6 +1,6 @@
 """The protocol of a learner: a classifier of one target, which trains a whole batch of models at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +15,19 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views, whole_view
 
 
+class ClassColumn(NamedTuple):
+    """The class as a column of Java's table. It matters to a learner that seeds itself from a row's text."""
+
+    leads: bool = False
+    """In MEKA it comes before the features: after the shown extra columns of a lower number than the
+    target's line, and before the others. In Mulan and Weka it is the last column."""
+    names: Callable[[int], Sequence[str]] | None = None
+    """For a line of the targets, the names of its classes. None is their codes."""
+
+
+LAST_COLUMN, LEADING_COLUMN = ClassColumn(), ClassColumn(leads=True)
+
+
 class Tasks(NamedTuple):
     """The models to train. Model `m` learns line `target[m]` of `targets` from view `m`."""
 
@@ -26,11 +39,36 @@ class Tasks(NamedTuple):
     """For each model, the number of classes, whether or not its rows have them all."""
     only_classify: bool = False
     """A promise that no distribution will be asked for."""
+    class_column: ClassColumn = LAST_COLUMN
+    seeds: np.ndarray | None = None
+    """For each model, an int64 seed from an ensemble. It replaces a learner's own where Java's class is
+    `Randomizable`, and other learners pass it over."""
+
+    def take(self, chosen: slice | np.ndarray) -> "Tasks":
+        """Some of the tasks, numbered from 0. They keep all the samples and targets, and copy none."""
+        views = self.views
+        shown = views.shown[chosen] if len(views.shown) else views.shown
+        return self._replace(
+            views=views._replace(sample=views.sample[chosen], shown=shown),
+            target=self.target[chosen],
+            n_classes=self.n_classes[chosen],
+            seeds=None if self.seeds is None else self.seeds[chosen],
+        )
+
+    def piece(self, first: int, end: int) -> "Tasks":
+        return self.take(slice(first, end))
+
+    def seeds_or(self, own: int) -> np.ndarray:
+        """Each model's seed, for a `Randomizable` learner with this seed of its own."""
+        return np.full(self.views.size, own, np.int64) if self.seeds is None else self.seeds
 
 
-def binary_tasks(views: Views, targets: np.ndarray, target: np.ndarray) -> Tasks:
+def binary_tasks(
+    views: Views, targets: np.ndarray, target: np.ndarray, class_column: ClassColumn = LAST_COLUMN
+) -> Tasks:
     """Tasks on lines of 0 and 1."""
-    return Tasks(views, np.ascontiguousarray(targets, np.int32), target, np.full(len(target), 2, np.int64))
+    n_classes = np.full(len(target), 2, np.int64)
+    return Tasks(views, np.ascontiguousarray(targets, np.int32), target, n_classes, False, class_column)
 
 
 class Models:
@@ -55,6 +93,14 @@ class Models:
 @estimator
 class Learner(Classifier):
     """A subclass writes `fit_many`, and so becomes a classifier of its own and a learner of every method."""
+
+    def _takes_weights(self) -> bool:
+        """Whether Java's class is a `WeightedInstancesHandler`. Boosting resamples for one that is not."""
+        return True
+
+    def _learns_from_test_rows(self) -> bool:
+        """Whether Java's model changes as it scores, as IBk's does."""
+        return False
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         """Train a model for each task. The learner itself stays as it is."""

@@ -71,6 +71,10 @@ class SimpleLearner(Learner):
         """Train one model. The rows may be the caller's own, so a model copies what it keeps of them."""
         raise NotImplementedError
 
+    def _reseeded(self, seed: int) -> "SimpleLearner":
+        """The learner for a task to which an ensemble gave a seed. Only a `Randomizable` one takes it."""
+        return self
+
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         return _SeparateModels([self._fit_task(store, tasks, task) for task in range(tasks.views.size)])
 
@@ -84,5 +88,6 @@ class SimpleLearner(Learner):
         of_features = store.n_values if view.features is None else store.n_values[view.features]
         n_values = np.concatenate([of_extras[:n_leading], of_features, of_extras[n_leading:]])
         target = tasks.targets[tasks.target[task], view.rows]
-        model = self.fit_one(Examples(rows, n_values, target, n_classes, view.weights))
+        learner = self if tasks.seeds is None else self._reseeded(int(tasks.seeds[task]))
+        model = learner.fit_one(Examples(rows, n_values, target, n_classes, view.weights))
         return _Placed(model, view.features, view.extras, n_leading)

@@ -46,7 +46,8 @@ def take_options(
             raise NoTwin(f"{owner}'s option {word} ({lacking[word]}) has no native twin.")
         if word not in options:
             own = ", ".join(name for name in options if len(name) == 2) or "none"
-            hint = " Its learner's options come after --." if "-W" in options else ""
+            wraps = any(option.parameter == "estimator" for option in options.values())
+            hint = " Its learner's options come after --." if wraps else ""
             raise ValueError(f"{owner} has no option {word}; it has {own}.{hint}")
         if word in seen:
             raise ValueError(f"{owner}'s option {word} is given twice.")

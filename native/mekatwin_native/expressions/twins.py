@@ -9,7 +9,7 @@ from mekatwin_native.core.method import Method
 from mekatwin_native.errors import NoTwin
 from mekatwin_native.expressions.options import take_options
 from mekatwin_native.expressions.registry import LEARNERS, MEKA_METHODS, MULAN_METHODS
-from mekatwin_native.expressions.registry.java_class import J48, JavaClass
+from mekatwin_native.expressions.registry.java_class import J48, WEKA, JavaClass
 from mekatwin_native.expressions.registry.mulan import CLUSTERINGS
 from mekatwin_native.expressions.syntax import Expression, read_command_line, read_constructor
 
@@ -122,14 +122,16 @@ def _find(name: str, family: Iterable[JavaClass]) -> JavaClass:
 def _build(expression: Expression, family: Iterable[JavaClass]) -> Any:
     java = _find(expression.name, family)
     name = _short(java.name)
+    # Mulan's methods are given what they wrap. SMO has a -W too, but it is a seed.
+    names_its_base = java.base is not None and "-W" in java.options
     options, inner_words = take_options(name, expression.words, java.options, java.lacking)
     arguments = _arguments(java, expression)
     parameters = {**java.defaults, **arguments, **options, **_setters(java, expression)}
-    if inner_words and "-W" not in java.options:
+    if inner_words and not names_its_base:
         raise ValueError(f"{name} wraps no classifier, so nothing can follow its --.")
     if java.base:
         given = parameters.get("estimator", java.base)
-        is_named = "-W" in java.options or "estimator" not in parameters
+        is_named = "estimator" not in parameters or (names_its_base and isinstance(given, str))
         parameters["estimator"] = _wrapped(java, Expression(given, words=inner_words) if is_named else given)
     if "clustering" in arguments:
         parameters["clustering"] = _clustering(parameters["clustering"])
@@ -144,7 +146,7 @@ def _wrapped(java: JavaClass, inner: Any) -> Any:
     if not isinstance(inner, Expression):
         raise ValueError(f"The first argument of {name} must be a classifier, not {inner!r}.")
     if java.over is None:
-        return _build(inner, LEARNERS if java.base == J48 else MEKA_METHODS)
+        return _build(inner, LEARNERS if str(java.base).startswith(WEKA) else MEKA_METHODS)
     # The twin has this method built in, and takes its learner.
     if not _is_called(java.over, inner.name):
         raise NoTwin(f"{name} over {_short(inner.name)} has no native twin; over {_short(java.over)} it has.")

@@ -34,6 +34,15 @@ class ForeignLearner(SimpleLearner):
         if hasattr(given, "__sklearn_tags__") and is_regressor(given):
             raise ValueError(f"estimator must be a classifier, and {type(given).__name__} is a regressor.")
 
+    def _takes_weights(self) -> bool:
+        return bool(has_fit_parameter(self.classifier, "sample_weight"))
+
+    def _reseeded(self, seed: int) -> "ForeignLearner":
+        """Every `random_state`, a pipeline's steps' too, gets the seed as an unsigned number."""
+        names = self.classifier.get_params() if hasattr(self.classifier, "get_params") else ()
+        seeds = {name: seed % 2**32 for name in names if name.rpartition("__")[2] == "random_state"}
+        return ForeignLearner(classifier=clone(self.classifier).set_params(**seeds)) if seeds else self
+
     def fit_one(self, examples: Examples) -> Model:
         kept = np.flatnonzero(examples.weights)
         weights, seen = examples.weights[kept], np.unique(examples.target[kept])

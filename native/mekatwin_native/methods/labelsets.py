@@ -18,6 +18,11 @@ class Powersets(NamedTuple):
     first_class: np.ndarray
     labelsets: np.ndarray
 
+    def bit_strings(self, model: int) -> list[str]:
+        """Mulan's names for a model's classes, such as "101"."""
+        own = self.labelsets[self.first_class[model] : self.first_class[model + 1]]
+        return ["".join(map(str, labelset)) for labelset in own.tolist()]
+
 
 def as_classes(Y: np.ndarray, subsets: np.ndarray, *, as_mulan: bool) -> tuple[np.ndarray, Powersets]:
     """For each subset of the labels, a line with the class of every row; and what the classes stand for."""

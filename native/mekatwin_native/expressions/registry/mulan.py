@@ -7,7 +7,13 @@ _LABEL_POWERSET = MULAN + "transformation.LabelPowerset"
 _ON_A_LEARNER = ((), ("estimator",))
 
 CLASSES = (
-    JavaClass(_BINARY_RELEVANCE, "BinaryRelevance", constructors=_ON_A_LEARNER, base=J48),
+    JavaClass(
+        _BINARY_RELEVANCE,
+        "BinaryRelevance",
+        defaults={"label_place": "last"},
+        constructors=_ON_A_LEARNER,
+        base=J48,
+    ),
     JavaClass(
         MULAN + "transformation.CalibratedLabelRanking",
         "CalibratedLabelRanking",

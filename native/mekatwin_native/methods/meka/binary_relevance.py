@@ -7,13 +7,16 @@ from typing import Any, Self
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.learner import Models, binary_tasks
+from mekatwin_native.core.learner import LAST_COLUMN, LEADING_COLUMN, Models, binary_tasks
 from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.parameters import one_of
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 from mekatwin_native.methods.votes import BINARY_CLASSES, PROBABILITY, add_votes, in_turns
+
+_LABEL_PLACES = {"first": LEADING_COLUMN, "last": LAST_COLUMN}
 
 
 @with_learner_documented
@@ -24,6 +27,9 @@ class BinaryRelevance(BatchTransformation):
     Parameters
     ----------
     {estimator}
+    label_place : {"first", "last"}, default "first"
+        MEKA puts the label before the features, and Mulan's `BinaryRelevance` after them. Only random trees
+        can tell, as they seed themselves from a printed row.
     {tree_options}
     {nominal}
     {threshold}
@@ -37,9 +43,15 @@ class BinaryRelevance(BatchTransformation):
     [[1, 0], [0, 1]]
     """
 
+    label_place: str = "first"
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
         """Learn the labels y, also called Y, of the rows of X, each of which may have a weight."""
         return self._fit(X, y, Y, sample_weight=sample_weight)
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        one_of("label_place", self.label_place, _LABEL_PLACES)
 
     def _count_models(self, n_labels: int) -> int:
         return n_labels
@@ -47,8 +59,8 @@ class BinaryRelevance(BatchTransformation):
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         n_labels = Y.shape[1]
         label = np.arange(views.size * n_labels) % n_labels
-        models = self._learner().fit_many(store, binary_tasks(views.repeated(n_labels), Y.T, label))
-        return Relevances(models, views.size, n_labels)
+        tasks = binary_tasks(views.repeated(n_labels), Y.T, label, _LABEL_PLACES[self.label_place])
+        return Relevances(self._learner().fit_many(store, tasks), views.size, n_labels)
 
 
 @dataclass

@@ -6,7 +6,7 @@ import numpy as np
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.learner import Models, binary_tasks
+from mekatwin_native.core.learner import LEADING_COLUMN, Models, binary_tasks
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.parameters import java_seed, one_of, whole_number
 from mekatwin_native.core.rows import Rows
@@ -66,7 +66,8 @@ class ClassifierChain(BatchTransformation):
         # `CNode` puts the earlier labels before the features, and in the order of their columns.
         labels = Extras(np.ascontiguousarray(Y.T, np.float64), np.full(n_labels, 2, np.int64), n_labels)
         links = Views(views.samples, views.sample.repeat(n_labels), views.features, labels, earlier(chains))
-        return Chains(self._learner().fit_many(store, binary_tasks(links, Y.T, chains.reshape(-1))), chains)
+        tasks = binary_tasks(links, Y.T, chains.reshape(-1), LEADING_COLUMN)
+        return Chains(self._learner().fit_many(store, tasks), chains)
 
     def _chains(self, count: int, n_labels: int, seeds: Sequence[int] | None) -> np.ndarray:
         chains = np.empty((count, n_labels), np.int64)

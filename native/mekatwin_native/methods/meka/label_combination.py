@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.learner import Models, Tasks
+from mekatwin_native.core.learner import ClassColumn, Models, Tasks
 from mekatwin_native.core.method import Scorers, in_groups
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
@@ -47,7 +47,10 @@ class LabelCombination(BatchTransformation):
             # A member without rows predicts no label.
             labelsets.append(powersets.labelsets if len(rows) else np.zeros_like(Y[:1]))
         n_classes = np.array([len(own) for own in labelsets], np.int64)
-        tasks = Tasks(views, targets, np.arange(views.size), n_classes, only_classify=True)
+        named = ClassColumn(leads=True, names=lambda view: _names(labelsets[view]))
+        tasks = Tasks(
+            views, targets, np.arange(views.size), n_classes, only_classify=True, class_column=named
+        )
         return Combinations(self._learner().fit_many(store, tasks), labelsets)
 
     def _score(self, rows: Rows) -> np.ndarray:
@@ -71,7 +74,9 @@ class Combinations(Scorers):
         return in_groups(np.ascontiguousarray([scores.T for scores in self.scores(rows)]), group)
 
     def format_trees(self) -> list[str]:
-        return [
-            self.models.format_tree(view, [str(np.flatnonzero(labelset).tolist()) for labelset in own])
-            for view, own in enumerate(self.labelsets)
-        ]
+        return [self.models.format_tree(view, _names(own)) for view, own in enumerate(self.labelsets)]
+
+
+def _names(labelsets: np.ndarray) -> list[str]:
+    """MEKA names a class by the list of its labels, such as "[0, 2]"."""
+    return [str(np.flatnonzero(labelset).tolist()) for labelset in labelsets]

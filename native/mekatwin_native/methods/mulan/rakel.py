@@ -7,7 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.learner import Tasks
+from mekatwin_native.core.learner import ClassColumn, Tasks
 from mekatwin_native.core.method import by_row
 from mekatwin_native.core.parameters import java_seed, whole_number
 from mekatwin_native.core.rows import Rows
@@ -76,7 +76,8 @@ class RAkEL(Transformation):
         subsets = random_subsets(n_labels, self._count_models(n_labels), self._size(n_labels), int(self.seed))
         classes, self._powersets = as_classes(Y, subsets, as_mulan=True)
         views, bounds = whole_view(np.ones(len(Y))).repeated(len(subsets)), self._powersets.first_class
-        tasks = Tasks(views, classes, np.arange(len(subsets)), bounds[1:] - bounds[:-1])
+        named = ClassColumn(names=self._powersets.bit_strings)
+        tasks = Tasks(views, classes, np.arange(len(subsets)), bounds[1:] - bounds[:-1], class_column=named)
         self._models = self._learner().fit_many(store, tasks)
 
     def _score(self, rows: Rows) -> np.ndarray:
@@ -88,11 +89,8 @@ class RAkEL(Transformation):
         return by_row(votes)
 
     def _format_trees(self) -> list[str]:
-        each = np.split(self._powersets.labelsets, self._powersets.first_class[1:-1])
-        return [
-            self._models.format_tree(model, ["".join(map(str, labelset)) for labelset in labelsets])
-            for model, labelsets in enumerate(each)
-        ]
+        models = range(len(self._powersets.labels))
+        return [self._models.format_tree(model, self._powersets.bit_strings(model)) for model in models]
 
 
 def random_subsets(n_labels: int, count: int, size: int, seed: int) -> np.ndarray:
