@@ -11,7 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from mekatwin_bridge.bases import BaseEstimator, ClassifierMixin, MultiOutputMixin
 from mekatwin_bridge.errors import JavaError
-from mekatwin_bridge.inputs import Features, Rows, integer, label_matrix, number, row_weights, targets_given
+from mekatwin_bridge.inputs import (
+    Features,
+    Rows,
+    flag,
+    integer,
+    label_matrix,
+    number,
+    row_weights,
+    targets_given,
+)
 from mekatwin_bridge.jvm import Jvm, Paths, Setup, running_jvm
 from mekatwin_bridge.recipes import Recipe, new
 
@@ -72,6 +81,7 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
     heap: str | None = None
     jars: Paths = ()
     meka_version: str | None = None
+    strict_math: bool = False
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         """The unfitted Java object, from checked parameters. `n_labels` is None while it is unknown."""
@@ -109,7 +119,8 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
     def _setup(self) -> Setup:
         if self.time_limit not in (None, np.inf):
             number("time_limit", self.time_limit, above=0)
-        return Setup.checked(self.heap, self.jars, self.meka_version)
+        setup = Setup.checked(self.heap, self.jars, self.meka_version)
+        return setup._replace(strict_math=flag("strict_math", self.strict_math))
 
     def _ask(self, jvm: Jvm, operation: str, *arguments: Any) -> Any:
         return jvm.request(operation, *arguments, time_limit=self.time_limit)
@@ -239,6 +250,30 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         tags.target_tags.single_output = tags.classifier_tags.multi_class = False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+class TakesWeights(MultiLabelClassifier):
+    """For the methods whose Java original heeds the weights of rows, or may."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
+        """Train in Java, and keep the model.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (rows, features)
+            NaN is a missing value, and a categorical column is nominal.
+        y : array of shape (rows, labels)
+            1 where a label is relevant, and 0 elsewhere.
+        sample_weight : array of shape (rows,), optional
+            The weights of Weka's instances.
+        Y : array of shape (rows, labels)
+            Another name for `y`.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit_labels(X, targets_given(y, Y), sample_weight)
 
 
 def _training_rows(rows: Rows, targets: np.ndarray, sample_weight: Any) -> Rows:

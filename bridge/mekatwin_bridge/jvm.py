@@ -36,6 +36,7 @@ class Setup(NamedTuple):
     heap: str | None
     jars: tuple[Path, ...]
     meka_version: str | None
+    strict_math: bool = False
 
     @classmethod
     def checked(cls, heap: str | None = None, jars: Paths = (), meka_version: str | None = None) -> "Setup":
@@ -74,7 +75,7 @@ class Jvm:
             self._folder = Path(tempfile.mkdtemp(dir=folder))
         variables = {
             "JAVA_HOME": str(java.home),
-            "JAVA_TOOL_OPTIONS": jvm_options(setup.heap),
+            "JAVA_TOOL_OPTIONS": jvm_options(setup.heap, setup.strict_math),
             "WEKA_HOME": str(self._folder),
         }
         python = sys.executable

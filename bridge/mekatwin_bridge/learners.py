@@ -9,7 +9,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from mekatwin_bridge.errors import JavaError
-from mekatwin_bridge.estimator import MultiLabelClassifier
+from mekatwin_bridge.estimator import TakesWeights
 from mekatwin_bridge.inputs import flag
 from mekatwin_bridge.jvm import START_LIMIT, Paths, Setup, running_jvm
 from mekatwin_bridge.methods import MEKA, MULAN
@@ -38,7 +38,7 @@ DEFAULT_ARGUMENTS = {
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _NamedLearner(MultiLabelClassifier):
+class _NamedLearner(TakesWeights):
     sparse_rows: bool = False
 
     def _storage(self) -> str:
@@ -56,7 +56,7 @@ class Meka(_NamedLearner):
         in "meka.BaggingML -W meka.CC".
     sparse_rows : bool, default False
         Keep sparse input sparse in Java. That is faster, but some learners then score differently.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -92,7 +92,7 @@ class Mulan(_NamedLearner):
         `options` is a Weka object's command line. A class may start with "mulan.", or with its package.
     sparse_rows : bool, default False
         Keep sparse input sparse in Java. That is faster, but some learners then score differently.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
-from typing import Any, Self
 
 import numpy as np
 
 from mekatwin_bridge.errors import JavaError
-from mekatwin_bridge.estimator import MultiLabelClassifier
-from mekatwin_bridge.inputs import choice, integer, number, targets_given
+from mekatwin_bridge.estimator import MultiLabelClassifier, TakesWeights
+from mekatwin_bridge.inputs import choice, integer, number
 from mekatwin_bridge.recipes import Recipe, constant, new, result_of
 from mekatwin_bridge.trees import TreeBased
 
@@ -25,12 +24,12 @@ def _need_two_labels(learner: str, n_labels: int | None) -> None:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MajorityLabelset(MultiLabelClassifier):
+class MajorityLabelset(TakesWeights):
     """MEKA's MajorityLabelset: the most frequent set of labels, whatever the features.
 
     Parameters
     ----------
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -47,7 +46,7 @@ class MajorityLabelset(MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BinaryRelevance(TreeBased, MultiLabelClassifier):
+class BinaryRelevance(TreeBased, TakesWeights):
     """MEKA's BR: a tree for each label.
 
     Parameters
@@ -67,6 +66,9 @@ class BinaryRelevance(TreeBased, MultiLabelClassifier):
         Your own jars, which come first on the class path.
     meka_version : str, optional
         Another MEKA than 1.9.9, such as "1.9.2".
+    strict_math : bool, default False
+        Run in a JVM whose `exp`, `log` and `pow` are those of `StrictMath`, and not the faster ones of
+        x86 processors. Their last bits differ, which shows how far Java's scores depend on its machine.
 
     Attributes
     ----------
@@ -92,13 +94,9 @@ class BinaryRelevance(TreeBased, MultiLabelClassifier):
     def _n_base_models(self, n_labels: int) -> int:
         return n_labels
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
-        """Train in Java, with an optional weight for each row. `Y` is another name for `y`."""
-        return self._fit_labels(X, targets_given(y, Y), sample_weight)
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ClassifierChain(TreeBased, MultiLabelClassifier):
+class ClassifierChain(TreeBased, TakesWeights):
     """MEKA's CC: each label's tree also sees the labels before it.
 
     Parameters
@@ -109,7 +107,7 @@ class ClassifierChain(TreeBased, MultiLabelClassifier):
         For the shuffled order.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -143,14 +141,14 @@ class ClassifierChain(TreeBased, MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LabelCombination(TreeBased, MultiLabelClassifier):
+class LabelCombination(TreeBased, TakesWeights):
     """MEKA's LC, the label powerset: one tree whose classes are the sets of labels.
 
     Parameters
     ----------
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -167,7 +165,7 @@ class LabelCombination(TreeBased, MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
+class CalibratedLabelRanking(TreeBased, TakesWeights):
     """Mulan's CalibratedLabelRanking: the votes of a tree for each label and each pair of labels.
 
     It takes from 2 to 1,413 labels, as more would need over 1,000,000 trees.
@@ -176,7 +174,7 @@ class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
     ----------
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -197,14 +195,14 @@ class CalibratedLabelRanking(TreeBased, MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AdaBoostMH(MultiLabelClassifier):
+class AdaBoostMH(TakesWeights):
     """Mulan's AdaBoostMH: boosted stumps on a row for each item and label.
 
     Parameters
     ----------
     n_rounds : int, default 10
         The most rounds of boosting.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -234,7 +232,7 @@ class MLkNN(MultiLabelClassifier):
         The number of neighbours.
     smoothing : float, default 1.0
         What is added to each count.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -260,7 +258,7 @@ class MLkNN(MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RAkEL(TreeBased, MultiLabelClassifier):
+class RAkEL(TreeBased, TakesWeights):
     """Mulan's RAkEL: the votes of label powersets on random subsets of the labels.
 
     Parameters
@@ -273,7 +271,7 @@ class RAkEL(TreeBased, MultiLabelClassifier):
         For drawing the subsets.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -308,7 +306,7 @@ class RAkEL(TreeBased, MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class HOMER(TreeBased, MultiLabelClassifier):
+class HOMER(TreeBased, TakesWeights):
     """Mulan's HOMER: binary relevance down a hierarchy of the labels.
 
     Parameters
@@ -319,7 +317,7 @@ class HOMER(TreeBased, MultiLabelClassifier):
         How labels are grouped: by Weka's EM, or by Mulan's balanced k-means.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -384,7 +382,7 @@ class BaggingML(_Ensemble):
         For drawing the members' rows.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -401,7 +399,7 @@ class BaggingML(_Ensemble):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class EnsembleML(_Ensemble):
+class EnsembleML(_Ensemble, TakesWeights):
     """MEKA's EnsembleML: the mean of members that are each trained on a part of the rows.
 
     Parameters
@@ -416,7 +414,7 @@ class EnsembleML(_Ensemble):
         The share of the rows that a member gets.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version
+    nominal, threshold, time_limit, heap, jars, meka_version, strict_math
         As for `BinaryRelevance`.
 
     Examples

@@ -16,13 +16,15 @@ JVM_OPTIONS = (
     "-Duser.country=US",
     "-Djavax.xml.bind.JAXBContextFactory=com.sun.xml.bind.v2.ContextFactory",
 )
+# Math's functions are then StrictMath's. Only HotSpot on x86 has the switch, and any other JVM must start.
+STRICT_MATH = ("-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions", "-XX:-UseLibmIntrinsic")
 
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""")
 _COLLECTOR = re.compile(r"""["']?-XX:([+-]Use\w+GC|\+AggressiveHeap)\b""")
 _HEAP_SIZE = re.compile(r"""["']?-(Xm[snx]|XX:\w*(Heap|New|Old)Size=|XX:\w*RAM\w*=)""")
 
 
-def jvm_options(heap: str | None) -> str:
+def jvm_options(heap: str | None, strict_math: bool = False) -> str:
     """The user's options, less those that a JVM would refuse beside ours, and then ours.
 
     JDK_JAVA_OPTIONS is for the `java` command alone, which does not start this JVM.
@@ -33,4 +35,6 @@ def jvm_options(heap: str | None) -> str:
         words = [word for word in words if not _HEAP_SIZE.match(word)]
     elif not any(map(_HEAP_SIZE.match, words)):
         words += FIRST_HEAP
+    if strict_math:
+        words += STRICT_MATH
     return " ".join([*words, *JVM_OPTIONS, f"-Dmekatwin.wallClock={java_clock() == WALL}"])

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.utils.validation import has_fit_parameter
 
 import mekatwin_bridge as bridge
 from mekatwin_bridge import JavaError, Meka, Mulan
@@ -81,6 +82,19 @@ def test_weights_reach_the_trees():
     tree = bridge.J48(min_leaf=9).fit(X, ["c", "a", "b"], sample_weight=weights)
     assert_array_equal(tree.predict_proba([[0]]), [[0.25, 0.5, 0.25]])
     assert tree.predict([[0]]) == ["b"]
+
+
+@pytest.mark.parametrize("cls", dict.fromkeys(type(it) for twins in TWINS for it in twins))
+def test_fit_takes_weights_exactly_where_they_change_javas_scores(cls, rows):
+    X, Y, X_test = rows
+    estimator = cls(learner="LabelPowerset") if cls is Mulan else cls()
+    Y = Y[np.arange(len(Y)) % 7]  # MajorityLabelset counts only the labelsets that recur.
+    plain = estimator.fit(X, Y).predict_proba(X_test)
+    weights = np.where((Y[6] == Y).all(axis=1), 9.0, 0.5)
+    if has_fit_parameter(estimator, "sample_weight"):
+        assert (estimator.fit(X, Y, sample_weight=weights).predict_proba(X_test) != plain).any()
+    else:
+        assert_array_equal(estimator._fit_labels(X, Y, weights).predict_proba(X_test), plain)
 
 
 def test_numbers_are_not_rounded_on_their_way():

@@ -42,7 +42,9 @@ def test_both_engines_have_the_same_parameters(name):
     twin, java = (mekatwin.make_classifier(name, engine).get_params() for engine in ("native", "meka"))
     assert twin.pop("estimator", None) is None
     assert twin == {
-        key: value for key, value in java.items() if key not in ("time_limit", "heap", "jars", "meka_version")
+        key: value
+        for key, value in java.items()
+        if key not in ("time_limit", "heap", "jars", "meka_version", "strict_math")
     }
 
 
