@@ -26,6 +26,14 @@ EXCEPTIONS = [
         "Java throws on a single row, and the bridge corrects nothing.",
         "J48 LabelCombination MLkNN Mulan",
     ),
+    *(
+        (
+            f"check_sample_weight_equivalence_on_{storage}_data",
+            "A weight is not a count of copies where Java draws rows, scales the weights or ignores them.",
+            "AdaBoostMH EnsembleML Mulan",
+        )
+        for storage in ("dense", "sparse")
+    ),
     ("check_classifiers_one_label", "Weka's J48 throws on a single class.", "J48"),
     (
         "check_fit2d_1feature",
