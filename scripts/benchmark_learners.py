@@ -27,11 +27,16 @@ import peers
 from numba.core.event import install_recorder
 from scipy.sparse import issparse
 from threadpoolctl import threadpool_limits
-from timing import print_hardware, print_header, print_row, some_of
+from timing import add_choices, print_hardware, print_header, print_row
 from work_parts import Seconds, Work, typical_labels
 
 import mekatwin
 from mekatwin.data.corpora import CORPORA
+from mekatwin.engines import Answer, JavaOptions
+from mekatwin.methods import parse_method
+from mekatwin.parity.cases import Case, Trial
+from mekatwin.parity.pairs import Pair
+from mekatwin.parity.stability import with_second_java
 from mekatwin.splits import holdout_split, nested_split
 
 LEARNERS = {
@@ -79,14 +84,19 @@ class Cell(NamedTuple):
         members = ECC_MEMBERS if self.method == "ECC" else 1
         return Work(load_dataset(self.corpus).Y.shape[1], members, len(self.rows()[1]))
 
-    def arrays(self, work: Work) -> tuple[Any, np.ndarray, Any]:
+    def case(self, work: Work) -> Case:
         data, (train, test) = load_dataset(self.corpus), self.rows()
-        Y = data.Y[train]
-        return data.X[train], Y[:, typical_labels(Y, work.labels)], data.X[test[: work.test_rows]]
+        case = Case(data, data).keeping("training rows", train).keeping("test rows", test[: work.test_rows])
+        return case.keeping("labels", typical_labels(case.train.Y, work.labels))
+
+    def arrays(self, work: Work) -> tuple[Any, np.ndarray, Any]:
+        return self.case(work).task[:3]
+
+    def text(self, work: Work) -> str:
+        return METHODS[self.method].format(learner=LEARNERS[self.learner], members=work.members)
 
     def estimator(self, engine: str, work: Work) -> Any:
-        text = METHODS[self.method].format(learner=LEARNERS[self.learner], members=work.members)
-        return mekatwin.make_classifier(text, engine, nominal=load_dataset(self.corpus).nominal)
+        return mekatwin.make_classifier(self.text(work), engine, nominal=load_dataset(self.corpus).nominal)
 
 
 def run_java(cell: Cell, work: Work, sparse_rows: bool) -> tuple[np.ndarray, Seconds]:
@@ -114,7 +124,7 @@ def run_python(estimator: Any, X: Any, Y: np.ndarray, X_test: Any) -> tuple[np.n
 
 def warm_up(cell: Cell, sparse_rows: bool) -> tuple[np.ndarray, float]:
     """Run Java on a small part until its code is compiled. The scores, and the best time."""
-    work, times = Work(2, 1, 200), []
+    work, times = Work(2, 1, 200), list[float]()
     while len(times) < 2 or sum(times) < WARM_UP_SECONDS:
         scores, seconds = run_java(cell, work, sparse_rows)
         times.append(sum(seconds))
@@ -129,11 +139,14 @@ def prefers_sparse_rows(learner: str, corpus: str) -> bool:
     if not issparse(load_dataset(corpus).X):
         return False
     scores, seconds = warm_up(cell, True)
-    return seconds < dense_seconds and distance(scores, dense_scores) == 0
+    return seconds < dense_seconds and np.array_equal(scores, dense_scores, equal_nan=True)
 
 
-def distance(a: np.ndarray, b: np.ndarray) -> float:
-    return float(np.nan_to_num(abs(a - b)).max()) if (np.isnan(a) == np.isnan(b)).all() else np.inf
+def judged(cell: Cell, work: Work, java: np.ndarray, native: np.ndarray) -> Pair:
+    """By the scores alone, and otherwise as in `mekatwin parity`."""
+    spec = parse_method(cell.text(work))
+    trial = Trial.of(cell.case(work), Answer(java), Answer(native), spec.tolerance)
+    return with_second_java(trial, spec, JavaOptions(time_limit=np.inf)).pair()
 
 
 class Timed(NamedTuple):
@@ -154,9 +167,8 @@ def measure(cell: Cell, allowance: float) -> Timed:
     if part != probe:
         java_scores, java = run_java(cell, part, sparse_rows)
 
-    twin = cell.estimator("native", part)
-    scores, native = run_python(twin, *cell.arrays(part))
-    apart, same_part = distance(scores, java_scores), sum(java) / sum(native)
+    scores, native = run_python(cell.estimator("native", part), *cell.arrays(part))
+    pair, same_part = judged(cell, part, java_scores, scores), sum(java) / sum(native)
     twins_part = whole._replace(labels=part.labels)
     if twins_part != part and twins_part.scaled(native, part).fit <= allowance:
         _, native = run_python(cell.estimator("native", twins_part), *cell.arrays(twins_part))
@@ -167,7 +179,7 @@ def measure(cell: Cell, allowance: float) -> Timed:
     if cell.size is None:
         estimator = peers.OverLearner(cell.learner, cell.method, part.members)
         peer = sum(whole.scaled(run_python(estimator, *cell.arrays(part))[1], part))
-    is_different = apart > twin.tolerance
+    is_different = pair.verdict not in ("identical", "java-unstable")
     timed = Timed(sum(whole.scaled(java, part)), sum(whole.scaled(native, twins_part)), peer, is_different)
     about, twin_about = ("" if work == whole else "~" for work in (part, twins_part))
     print_row(
@@ -175,7 +187,9 @@ def measure(cell: Cell, allowance: float) -> Timed:
             *(*cell[:3], len(cell.rows()[0]), part.told_as_part_of(whole) + "; sparse" * sparse_rows),
             *(figure(same_part), about + figure(timed.java), twin_about + figure(timed.native)),
             *(figure(other / timed.native, about) for other in (timed.java, timed.peer)),
-            f"{apart:.1g}" + " DIFFERENT" * is_different,
+            f"{pair.score_difference:.1g}"
+            if pair.verdict == "identical"
+            else f"{pair.verdict}: {pair.cause}",
         ]
     )
     return timed
@@ -220,8 +234,7 @@ def summary(part: str, options: argparse.Namespace) -> Iterator[list[Any]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for option, names in {"learners": LEARNERS, "methods": METHODS, "data": CORPORA, "parts": PARTS}.items():
-        parser.add_argument(f"--{option}", type=some_of(names), default=list(names), help=",".join(names))
+    add_choices(parser, learners=LEARNERS, methods=METHODS, data=CORPORA, parts=PARTS)
     parser.add_argument("--sizes", type=lambda text: list(map(int, text.split(","))), default=SIZES)
     parser.add_argument(
         "--seconds",

@@ -1,160 +1,170 @@
-"""Run every method over NaiveBayes and Logistic in both engines, and count the cells that agree.
+"""Run BR, CC, LC, ECC, RAkEL and CLR over each of Weka's learners in both engines, and count what agrees.
 
-python scripts/sweep_learners.py [--repeats N] [--learners a,b] [--data a,b] [--methods a,b]
+python scripts/sweep_learners.py [--learners a,b] [--methods a,b] [--data a,b] [--sizes 2,64,full]
 
-Needs the `test` extra and the five corpora. A cell beyond its learner's tolerance is run twice more. It
-counts as "Javas differ" if a second JVM, with other routines for exp and log, also gives other scores; else
-as "last bit" if the twin equals Java once it calls Java's exp and log; else as "different", and the exit
-code is 1.
+Needs the `test` extra and the five corpora. Cells are judged as by `mekatwin parity`, and the exit code is 1
+if any is different or has no twin.
+
+A corpus gives cells of 2 to 64 rows, with its 6 most frequent labels and 30 test rows. A full set is two
+thirds of it, with 4 labels and 100 test rows, once on 30 of its columns and once on all. Each method has a
+learner's first options there, and one more set of them in turn. Generated data get every set of options.
+A cell is left out if the one before it suggests that Java would need more than --seconds.
 """
 
 import argparse
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from timing import add_choices, print_header, print_row
 
 import mekatwin
-import mekatwin_bridge as bridge
-import mekatwin_native as native
+from mekatwin.data.corpora import CORPORA
+from mekatwin.engines import JavaEngine
+from mekatwin.methods import MethodSpec
+from mekatwin.parity import native_twin
+from mekatwin.parity.cases import Case, Trial
+from mekatwin.parity.contest import Contest, explained
+from mekatwin.parity.pairs import Key
+from mekatwin.parity.ports import Port
 
-LEARNERS = {
-    "NaiveBayes": "weka.classifiers.bayes.NaiveBayes",
-    "Logistic": "weka.classifiers.functions.Logistic",
-}
-_MEKA = "meka.classifiers.multilabel"
-METHODS = {
-    "BR": f"{_MEKA}.BR -W {{}}",
-    "CC": f"{_MEKA}.CC -S 3 -W {{}}",
-    "LC": f"{_MEKA}.LC -W {{}}",
-    "BaggingML": f"{_MEKA}.meta.BaggingML -I 3 -W {_MEKA}.CC -- -W {{}}",
-    "EnsembleML": f"{_MEKA}.meta.EnsembleML -I 3 -W {_MEKA}.BR -- -W {{}}",
-    "Mulan-BR": "mulan.BinaryRelevance({}())",
-    "CLR": "mulan.CalibratedLabelRanking({}())",
-    "RAkEL": "mulan.RAkEL(LabelPowerset({}()), 4, 3)",
-    "HOMER": "mulan.HOMER(BinaryRelevance({}()), 3, HierarchyBuilder.Method.Clustering)",
-}
-DATA = ("emotions", "scene", "yeast", "slashdot", "imdb", "generated")
-SIZES = (2, 4, 8, 16, 32, 64)
-OUTCOMES = ("bit-equal", "in tolerance", "Javas differ", "last bit", "different", "Java fails", "left out")
-# Logistic's time grows with the square of its coefficients, and labelsets as classes make thousands.
-MOST_COEFFICIENTS = 1500
-OTHER_EXP_AND_LOG = "-XX:+UnlockDiagnosticVMOptions -XX:-UseLibmIntrinsic"
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import sweep
+
+LEARNERS = {name.partition(".")[2]: name for name in sweep.LEARNERS}
+DATA = (*CORPORA, "generated")
+SIZES = (*map(str, sweep.SIZES), "full")
+FEW_COLUMNS = 30
+GENERATED_SERIES = 4
+
+load_dataset = cache(mekatwin.load_dataset)
 
 
 class Sample(NamedTuple):
-    name: str
-    X: Any
-    Y: np.ndarray
-    X_test: Any
-    nominal: dict[int, int] | None
+    title: str
+    case: Case
+    is_always_run: bool = True
 
-
-def samples(name: str, repeats: int) -> Iterator[Sample]:
-    random = np.random.RandomState(DATA.index(name))
-    if name == "generated":
-        problems = import_module("support.problems")
-        for seed, size in enumerate(SIZES * 5 * repeats):
-            columns = tuple(random.choice(problems.COLUMN_KINDS, random.randint(1, 9)).tolist())
-            missing, (duplicates, is_sparse) = (0.0, 0.1)[random.randint(2)], (random.rand(2) < 0.3).tolist()
-            problem = problems.Problem(seed, size, 5, columns, missing, duplicates, is_sparse)
-            yield Sample(str(problem), *problem.build())
-        return
-    data = mekatwin.load_dataset(name)
-    n_test, n_labels = (10, 6) if name in ("slashdot", "imdb") else (100, 14)
-    labels = data.Y[:, np.sort(np.argsort(-data.Y.sum(axis=0), kind="stable")[:n_labels])]
-    for number, size in enumerate(SIZES * repeats):
-        rows = random.permutation(len(labels))
-        train, test = rows[:size], rows[-n_test:]
-        title = f"{name}, {size} rows, repeat {number // len(SIZES)}"
-        yield Sample(title, data.X[train], labels[train], data.X[test], data.nominal)
-
-
-def is_too_slow(learner: str, method: str, sample: Sample) -> bool:
-    n_classes = {"LC": len(np.unique(sample.Y, axis=0)), "RAkEL": len(np.unique(sample.Y[:, :3], axis=0))}
-    n_columns = int(np.count_nonzero(abs(sample.X).sum(axis=0)))
-    return learner == "Logistic" and (n_classes.get(method, 2) - 1) * n_columns > MOST_COEFFICIENTS
-
-
-def scores(model: Any, sample: Sample) -> np.ndarray:
-    return model.set_params(nominal=sample.nominal).fit(sample.X, sample.Y).predict_proba(sample.X_test)
-
-
-def java_scores(text: str, sample: Sample) -> np.ndarray:
-    return scores(bridge.Meka(command=text) if text.startswith(_MEKA) else bridge.Mulan(learner=text), sample)
-
-
-def distance(a: np.ndarray, b: np.ndarray) -> float:
-    """NaN, which Weka's NaiveBayes can return, equals only NaN."""
-    return float(np.nan_to_num(abs(a - b)).max()) if (np.isnan(a) == np.isnan(b)).all() else np.inf
-
-
-def distance_of_javas(text: str, sample: Sample, usual: np.ndarray) -> float:
-    users_options = os.environ.get("JAVA_TOOL_OPTIONS", "")
-    bridge.close()
-    os.environ["JAVA_TOOL_OPTIONS"] = f"{users_options} {OTHER_EXP_AND_LOG}"
-    try:
-        return distance(java_scores(text, sample), usual)
-    finally:
-        os.environ["JAVA_TOOL_OPTIONS"] = users_options
-        bridge.close()
+    @property
+    def work(self) -> np.ndarray:
+        """The numbers of values to train on and to score."""
+        shape = self.case.shape
+        return np.array([shape["training rows"], shape["test rows"]]) * shape["features"]
 
 
 @cache
-def say_once(message: str) -> None:
-    print(message, file=sys.stderr)
+def corpus_series(name: str, sizes: tuple[str, ...], seed: int) -> list[Sample]:
+    """From the cheapest to the dearest."""
+    data = load_dataset(name)
+    rows = np.random.RandomState([seed, DATA.index(name)]).permutation(len(data.Y))
+
+    def case(n_rows: int, n_labels: int, n_test: int) -> Case:
+        Y = data.Y[:, np.sort(np.argsort(-data.Y.sum(axis=0), kind="stable")[:n_labels])]
+        train, test = rows[:n_rows], rows[-n_test:]
+        return sweep.as_case(data.X[train], Y[train], data.X[test], Y[test], data.nominal)
+
+    series = [Sample(f"{size} rows", case(int(size), 6, 30), False) for size in sizes if size != "full"]
+    if "full" in sizes:
+        full = case(len(rows) * 2 // 3, 4, 100)
+        fullest = np.argsort(-np.ravel((data.X != 0).sum(axis=0)), kind="stable")[:FEW_COLUMNS]
+        series.append(Sample(f"full, {FEW_COLUMNS} columns", full.keeping("features", sorted(fullest))))
+        series.append(Sample("full", full, False))
+    return series
 
 
-def compare(text: str, sample: Sample) -> tuple[str, float]:
-    """A cell's outcome, and the largest difference of its scores."""
-    twin = native.from_java(text)
-    ours = scores(twin, sample)
-    try:
-        java = java_scores(text, sample)
-    except bridge.JavaError as error:
-        say_once(f"  Java fails on {text}: {str(error).splitlines()[0]}")
-        return "Java fails", 0.0
-    apart = distance(ours, java)
-    if apart <= twin.tolerance:
-        return "in tolerance" if apart else "bit-equal", apart
-    if distance_of_javas(text, sample, java) > twin.tolerance:
-        outcome = "Javas differ"
-    else:
-        again = import_module("support.learners").on_javas_exp_and_log(scores, twin, sample)
-        outcome = "different" if distance(again, java) else "last bit"
-    print(f"  {outcome}, {apart:.1e}: {text} on {sample.name}", file=sys.stderr)
-    return outcome, apart
+def all_series(learner: str, options: argparse.Namespace) -> Iterator[tuple[MethodSpec, str, list[Sample]]]:
+    usual, *others = sweep.LEARNERS[learner]
+    for method in options.methods:
+        for name in options.data:
+            if name != "generated":
+                turn = list(sweep.METHODS).index(method) + DATA.index(name) + options.seed
+                series = corpus_series(name, tuple(options.sizes), options.seed)
+                for chosen in [usual, others[turn % len(others)]] if others else [usual]:
+                    yield sweep.method_spec(method, learner, chosen), name, series
+                continue
+            series = [
+                Sample(f"seed {seed}, {size} rows", sweep.generated_case(seed, int(size)))
+                for seed in range(options.seed * GENERATED_SERIES, (options.seed + 1) * GENERATED_SERIES)
+                for size in options.sizes
+                if size != "full"
+            ]
+            for chosen in (usual, *others):
+                yield sweep.method_spec(method, learner, chosen), name, series
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.outcomes, self.remarks, self.largest = Counter[str](), Counter[str](), 0.0
+        self.n_full = 0
+
+    def add(self, swept: sweep.Swept, sample: Sample) -> None:
+        self.outcomes[swept.outcome] += 1
+        if swept.outcome == "identical":
+            self.largest = max(self.largest, swept.trial.pair().score_difference)
+            self.n_full += sample.title.startswith("full")
+        elif swept.outcome in ("both refuse", "only Java fails", "left out"):
+            self.remarks[f"{swept.outcome}: {swept.cause[:160]}"] += 1
+
+    def pass_over(self, outcome: str, remark: str, count: int = 1) -> None:
+        self.outcomes[outcome] += count
+        self.remarks[f"{outcome}: {remark}"] += count
+
+
+def sweep_learner(learner: str, options: argparse.Namespace) -> Tally:
+    tally, may_shrink = Tally(), options.shrink is not None
+    for spec, name, series in all_series(learner, options):
+        if reason := spec.refusal("native"):
+            tally.pass_over("no twin", reason, len(series))
+            continue
+        pace = np.zeros(2)
+        for sample in series:
+            if not sample.is_always_run and pace @ sample.work > options.seconds:
+                tally.pass_over("left out", f"{name}, {sample.title}")
+                continue
+            swept = sweep.sweep_cell(spec, sample.case)
+            tally.add(swept, sample)
+            pace = swept.java_seconds / sample.work
+            if swept.outcome in ("different", "Java unstable"):
+                print(f"  {swept.outcome}: {spec.text} on {name}, {sample.title}: {swept.cause}", flush=True)
+            if may_shrink and swept.trial.pair().verdict == "different":
+                may_shrink = False
+                shrink(spec, name, swept.trial, options.shrink)
+    return tally
+
+
+def shrink(spec: MethodSpec, name: str, trial: Trial, out: Path) -> None:
+    contest = Contest(spec, JavaEngine(sweep.JAVA, warm_up=False), Port.of(native_twin), trial.tolerance)
+    key = Key(name, spec.name, 0, 0, trial.case.shape["training rows"])
+    print(*explained(key, trial, contest, out, {}).paragraphs, sep="\n\n", flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--repeats", type=int, default=1)
-    for option, names in {"--learners": LEARNERS, "--data": DATA, "--methods": METHODS}.items():
-        parser.add_argument(option, type=lambda text: text.split(","), default=list(names))
+    add_choices(parser, learners=LEARNERS, methods=sweep.METHODS, data=DATA, sizes=SIZES)
+    parser.add_argument("--seed", type=int, default=0, help="for other rows and other generated data")
+    parser.add_argument("--seconds", type=float, default=0.5, help="Java's CPU time for a cell; inf for all")
+    parser.add_argument("--shrink", type=Path, metavar="DIR", help="save each learner's first difference")
     options = parser.parse_args()
 
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    drawn = [sample for name in options.data for sample in samples(name, options.repeats)]
-    print("| learner | method |", " | ".join(OUTCOMES), "| largest difference |")
-    print("|---" * (len(OUTCOMES) + 3) + "|")
-    n_different = 0
-    for learner in options.learners:
-        for method in options.methods:
-            text = METHODS[method].format(LEARNERS[learner])
-            cells = [
-                ("left out", 0.0) if is_too_slow(learner, method, it) else compare(text, it) for it in drawn
-            ]
-            counts, largest = Counter(outcome for outcome, _ in cells), max(apart for _, apart in cells)
-            line = [learner, method, *(str(counts[outcome]) for outcome in OUTCOMES), f"{largest:.1e}"]
-            print("|", " | ".join(line), "|", flush=True)
-            n_different += counts["different"]
-    return 1 if n_different else 0
+    lines, passed = [], True
+    for name in options.learners:
+        print(name, flush=True)
+        tally = sweep_learner(LEARNERS[name], options)
+        for remark, count in sorted(tally.remarks.items()):
+            print(f"  {count} × {remark}")
+        counts = [tally.outcomes[outcome] for outcome in sweep.OUTCOMES]
+        lines.append([name, *counts, tally.n_full, f"{tally.largest:.1g}"])
+        print(" ", dict(tally.outcomes), flush=True)
+        passed &= not (tally.outcomes["different"] or tally.outcomes["no twin"])
+    columns = (*sweep.OUTCOMES, "identical on full sets", "largest difference of the identical")
+    print_header("Cells", "learner", *columns)
+    for line in lines:
+        print_row(line)
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What the speed benchmarks share."""
 
 import signal
-from argparse import ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from time import process_time
@@ -35,9 +35,13 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def some_of(names: Collection[str]) -> Callable[[str], list[str]]:
-    """The type of an option that takes some of these names, with commas between them."""
+def add_choices(parser: ArgumentParser, **choices: Collection[str]) -> None:
+    """Options that each take some of their names, with commas between them, and by default all."""
+    for option, names in choices.items():
+        parser.add_argument(f"--{option}", type=_some_of(names), default=list(names), help=",".join(names))
 
+
+def _some_of(names: Collection[str]) -> Callable[[str], list[str]]:
     def read(text: str) -> list[str]:
         known = {name.lower(): name for name in names}
         if unknown := [word for word in text.split(",") if word.lower() not in known]:

@@ -200,7 +200,9 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             )
         return (scores >= number("threshold", self.threshold)).astype(int)
 
-    def fit_and_score(self, X: Any, Y: Any, X_test: Any, test_key: Hashable = None) -> TimedScores:
+    def fit_and_score(
+        self, X: Any, Y: Any, X_test: Any, test_key: Hashable = None, *, warm_up: bool = True
+    ) -> TimedScores:
         """Train and score in one timed request, without serialising the model or fitting this estimator.
 
         Parameters
@@ -211,6 +213,8 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             The rows to score.
         test_key : hashable, optional
             Consecutive calls with the same key promise the same test rows, which are then sent once.
+        warm_up : bool, default True
+            Run a method that is new to the JVM untimed first. Without that, only the scores are of use.
 
         Returns
         -------
@@ -236,7 +240,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
                 jvm.test_key = None
                 self._ask(jvm, "keep_test_rows", features.rows(X_test) | shape)
                 jvm.test_key = test
-            if code_path not in jvm.warmed_up:
+            if warm_up and code_path not in jvm.warmed_up:
                 self._ask(jvm, "warm_up", recipe, training)
                 jvm.warmed_up.add(code_path)
             flat, fit_seconds, predict_seconds, kind = self._ask(jvm, "fit_and_score", recipe, training)

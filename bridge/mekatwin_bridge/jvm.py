@@ -99,8 +99,9 @@ class Jvm:
         try:
             self.request("start", list(map(str, class_path)), setup.heap, time_limit=START_LIMIT)
         except (JavaError, JavaTimeout) as error:
+            cause = self._last_words() or error  # Only the log names an option that Java refuses.
             self.close()
-            raise JavaUnavailable(f"The Java in {java.home} does not start. {error}") from None
+            raise JavaUnavailable(f"The Java in {java.home} does not start. {cause}") from None
 
     @property
     def alive(self) -> bool:
@@ -142,7 +143,8 @@ class Jvm:
 
     def _last_words(self) -> str:
         with suppress(OSError):
-            return " ".join((self._folder / "log").read_text(errors="replace").splitlines()[-2:])[-300:]
+            lines = (self._folder / "log").read_text(errors="replace").splitlines()
+            return " ".join([line for line in lines if not line.startswith("Picked up ")][-2:])[-300:]
         return ""
 
     def close(self) -> None:

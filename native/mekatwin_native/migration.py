@@ -78,6 +78,19 @@ def upgrade(model: Any) -> None:
         _upgrade_trees(model, state)
 
 
+def _upgraded_forest(forest: Any) -> Any:
+    """Its nodes knew a nominal test only by a threshold of NaN."""
+    import numpy as np
+
+    from mekatwin_native.learners.j48.forest import NODE
+
+    nodes = np.zeros(len(forest.nodes), NODE)
+    for name in forest.nodes.dtype.names:
+        nodes[name] = forest.nodes[name]
+    nodes["nominal"] = np.isnan(nodes["threshold"])
+    return forest._replace(nodes=nodes)
+
+
 def _upgrade_trees(model: Any, state: dict[str, Any]) -> None:
     from mekatwin_native.learners.j48.learner import Trees
     from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance, Relevances
@@ -86,7 +99,7 @@ def _upgrade_trees(model: Any, state: dict[str, Any]) -> None:
     from mekatwin_native.methods.meka.label_combination import Combinations, LabelCombination
     from mekatwin_native.methods.mulan.pairwise import Contests
 
-    trees, target = Trees(state.pop("_forest"), model.n_features_in_), state.pop("_target")
+    trees, target = Trees(_upgraded_forest(state.pop("_forest")), model.n_features_in_), state.pop("_target")
     del state["_tested"], state["_n_columns"]
     if isinstance(model, BinaryRelevance):
         model._scorers = Relevances(trees, 1, model._n_labels)

@@ -70,7 +70,13 @@ def compile_all_but_trees() -> None:
 def _every_estimator() -> list[Classifier]:
     names = (getattr(native, name) for name in dir(native))
     defaults = [cls() for cls in names if isinstance(cls, type) and issubclass(cls, Classifier)]
-    return [*defaults, native.HOMER(clustering="balanced"), native.BaggingML(native.MLkNN())]
+    defaults.append(native.NaiveBayes(kernel_density=True))
+    return [
+        *defaults,
+        native.HOMER(clustering="balanced"),
+        native.BaggingML(native.MLkNN()),
+        native.SMO(kernel="rbf", calibrate=True, n_folds=2),
+    ]
 
 
 def _try_all(estimators: list[Classifier], missing_values: bool) -> None:

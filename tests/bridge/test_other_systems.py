@@ -88,3 +88,9 @@ def test_a_size_of_the_users_replaces_our_first_heap_and_yields_to_the_heap_para
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", f'-Dnote="a -Xmx1g b" {flag}')
     assert jvm_options(None).startswith(f'-Dnote="a -Xmx1g b" {flag} -XX:+UseSerialGC')
     assert jvm_options("1g").startswith('-Dnote="a -Xmx1g b" -XX:+UseSerialGC')
+
+
+def test_an_option_that_java_refuses_is_named(new_jvm, monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+NoSuchThing")
+    with pytest.raises(bridge.JavaUnavailable, match=r"does not start\. Unrecognized .*NoSuchThing"):
+        bridge.MajorityLabelset().check()

@@ -34,7 +34,7 @@ VECTORS = [
     *(lambda row, mark=mark: mark.join(map(str, row)) for mark in ("", " ", ",", ", ", "|", ";", "-", "/")),
 ]
 LISTS = [list, json.dumps, lambda tags: np.array(tags, dtype=str), lambda tags: str(list(map(np.str_, tags)))]
-SURE_MARKS = ["|", " | ", ";", ", ", "\n", "\t"]
+SURE_MARKS = ["|", " | ", ";", ", ", "\n", "\t", "、", "，"]
 OTHER_MARKS = [" ", "/", " / ", "+", "&", " & ", "-", "_", "::", "·", "\\"]
 PLAIN_TAGS = ["farm", "mist", "river", "été"]
 ANY_TAGS = [*PLAIN_TAGS, "dark grey", "R&B", "AC/DC", "sci-fi", "New York", "list(a)"]
@@ -188,9 +188,17 @@ def test_a_likely_separator_is_used_and_reported(mark):
     assert read({"y": cells}, tag_separator=mark).Y.sum(axis=1).tolist() == [2, 3, 2, 1]
 
 
+@pytest.mark.parametrize("mark", ["+", " / ", " · ", "::"])
+def test_a_mark_is_a_likely_separator_if_a_piece_also_stands_alone(mark):
+    with pytest.warns(UserWarning, match=re.escape(f"Confirm that with --tag-separator {mark.strip()!r}")):
+        dataset = read({"y": [f"jazz{mark}soul", "soul", f"hip hop{mark}jazz", "rock"]})
+    assert dataset.label_names == ["hip hop", "jazz", "rock", "soul"]
+
+
 @pytest.mark.parametrize(
     "cells",
     [
+        ["R&B", "AC/DC", "rock"],
         ["New York", "New Delhi", "Paris", "San Diego", "San Jose", "York"],
         ["New York", "New York City", "Paris"],
         ["Bora Bora", "New York"],

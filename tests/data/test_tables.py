@@ -353,6 +353,9 @@ def test_a_second_header_in_another_order_is_refused(write):
         ["1h30", "2h05", "1h30"],
         ["EUR5", "EUR7", "EUR5"],
         ["≥5", "≤2", "≥5"],
+        ["pH 7.1", "pH 6.5", "pH 7.1"],
+        ["t=0,5s", "t=1,25s", "t=0,5s"],
+        ["about 5", "about 12", "about 5"],
         ["1.5", "2", "n.d.", "n.d.", "n.d."],
         ["1.5", "2", "3", *["not measured", "trace"] * 4],
     ],
@@ -363,7 +366,9 @@ def test_quantities_do_not_become_categories_unsaid(cells, write):
     assert one_column(write, cells, categorical="x").nominal == {0: len(set(cells))}
 
 
-@pytest.mark.parametrize("cells", [["1st", "2nd"], ["18-25", "26-35"], ["A1", "B2"], ["4WD", "FWD"]])
+@pytest.mark.parametrize(
+    "cells", [["1st", "2nd"], ["18-25", "26-35"], ["A1", "B2"], ["Zone 3", "Zone 4"], ["4WD", "FWD"]]
+)
 def test_categories_may_hold_digits(cells, write):
     assert one_column(write, cells * 2).nominal == {0: 2}
 

@@ -8,11 +8,15 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from sklearn.utils.validation import has_fit_parameter
 
 import mekatwin
 import mekatwin_bridge as bridge
 import mekatwin_native as native
 from mekatwin.measures import TIE_RULES
+from mekatwin_native.compiling import kernel
+from mekatwin_native.java.random import generator, next_below, next_double, next_gaussian
+from support.java import in_java
 from support.problems import COLUMN_KINDS, TWINS, Problem, problems, seeded, tree_options
 
 REAL_FILES = Path(__file__).parents[3] / "shared" / "files" / "real"
@@ -32,12 +36,14 @@ OWN_PARAMETERS = {
 }
 
 
-def assert_twins_agree(name, X, Y, X_test, nominal, **parameters):
+def assert_twins_agree(name, X, Y, X_test, nominal, weights=(), **parameters):
     java, twin = (
-        mekatwin.make_classifier(name, engine, nominal, **parameters).fit(X, Y).predict_proba(X_test)
+        mekatwin.make_classifier(name, engine, nominal, **parameters)
+        .fit(X, Y, *weights)
+        .predict_proba(X_test)
         for engine in ("meka", "native")
     )
-    assert_allclose(twin, java, rtol=0, atol=1e-9)
+    assert_allclose(twin, java, rtol=0, atol=1e-9 if name == "adaboost-mh" else 0)
     # Scores that agree so far can still tie differently.
     truth = np.random.RandomState(0).randint(2, size=java.shape)
     for rule in TIE_RULES:
@@ -63,6 +69,20 @@ def test_methods_agree_on_any_data_and_parameters(name, problem, data):
     X, Y, X_test, nominal = problem.build()
     assume(java_has_one_answer(name, Y, parameters))
     assert_twins_agree(name, X, Y, X_test, nominal, **parameters)
+
+
+@pytest.mark.parametrize("name", RETURNING)
+@seeded(8)
+@given(problem=problems(), weights=st.sampled_from(((1, 2, 5), (0.3, 1.0, 2.7), (0, 1, 2))))
+def test_methods_heed_weights_as_in_java(name, problem, weights):
+    java, twin = (mekatwin.make_classifier(name, engine) for engine in ("meka", "native"))
+    is_weighted = has_fit_parameter(java, "sample_weight")
+    assert has_fit_parameter(twin, "sample_weight") == is_weighted
+    X, Y, X_test, nominal = problem.build()
+    drawn = np.random.RandomState(problem.seed).choice(weights, len(Y))
+    assume(java_has_one_answer(name, Y, {}) and drawn.any())
+    if is_weighted:
+        assert_twins_agree(name, X, Y, X_test, nominal, [drawn])
 
 
 @seeded(120)
@@ -141,3 +161,33 @@ def test_public_files(file, name):
     data = mekatwin.load_dataset(REAL_FILES / file)
     rows = np.random.RandomState(0).permutation(len(data.Y))
     assert_twins_agree(name, data.X[rows[:64]], data.Y[rows[:64]], data.X[rows[64:104]], data.nominal)
+
+
+def draw_in_java(seed, kinds):
+    from jpype import JClass
+
+    random = JClass("java.util.Random")(seed)
+    draws = {"i": lambda: random.nextInt(10), "d": random.nextDouble, "g": random.nextGaussian}
+    return [float(draws[kind]()) for kind in kinds]
+
+
+@kernel
+def draw_natively(seed, kinds):
+    state, drawn = generator(seed), np.empty(len(kinds))
+    for index in range(len(kinds)):
+        if kinds[index] == ord("g"):
+            drawn[index] = next_gaussian(state)
+        else:
+            drawn[index] = next_double(state) if kinds[index] == ord("d") else next_below(state, 10)
+    return drawn
+
+
+@pytest.mark.parametrize("seed", [0, 1, -7])
+def test_one_random_stream_gives_integers_doubles_and_gaussians(seed):
+    kinds = np.random.RandomState(0).choice(list("idg"), 300)
+    java, twin = (
+        np.array(in_java(draw_in_java, seed, "".join(kinds))),
+        draw_natively(seed, kinds.view(np.int32)),
+    )
+    assert np.array_equal(twin[kinds != "g"], java[kinds != "g"])
+    assert_allclose(twin, java, rtol=1e-15, atol=0)  # A Gaussian takes a logarithm.

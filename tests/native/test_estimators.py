@@ -1,10 +1,9 @@
 """scikit-learn's conventions, bad input, and the answers that Java lacks."""
 
 import pickle
-import subprocess
-import sys
 import tracemalloc
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +14,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 import mekatwin
 import mekatwin_native as native
@@ -29,17 +27,10 @@ def scores_of(name, X, Y, X_test, nominal=None, **parameters):
     return mekatwin.make_classifier(name, nominal=nominal, **parameters).fit(X, Y).predict_proba(X_test)
 
 
-def test_j48_passes_the_checks_of_scikit_learn():
-    results = check_estimator(native.J48(), on_skip=None, on_fail=None)
-    failed = {result["check_name"] for result in results if result["status"] == "failed"}
-    # Weka's J48 counts rows, not weight, in a few of its rules, so weights are not copies.
-    assert {name for name in failed if "sample_weight_equivalence" not in name} == set()
-    assert len(results) > 40
-
-
 @every_method
 def test_both_engines_have_the_same_parameters(name):
     twin, java = (mekatwin.make_classifier(name, engine).get_params() for engine in ("native", "meka"))
+    twin = {key: value for key, value in twin.items() if key not in ("n_jobs", "label_place")}
     assert twin.pop("estimator", None) is None
     assert twin == {
         key: value
@@ -57,6 +48,8 @@ def test_fit_clone_and_pickle(name):
     scores = model.fit(given, Y).predict_proba(X_TEST)
     given[:] = 0
     assert (scores.dtype, scores.shape) == (np.float64, (len(X_TEST), 6))
+    assert_array_equal(scores, scores_of(name, X, Y, X_TEST, NOMINAL))
+    assert name == "baseline" or len(np.unique(scores, axis=0)) > 1
     assert_array_equal(model.classes_, np.tile([0, 1], (6, 1)))
     assert_array_equal(model.predict(X_TEST), scores >= 0.3)
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict_proba(X_TEST), scores)
@@ -105,9 +98,16 @@ def test_sparse_input_stays_sparse(name):
 @every_method
 @pytest.mark.parametrize(("n_rows", "n_labels"), [(1, 1), (1, 6), (2, 2), (2, 30), (20, 3), (20, 4)])
 def test_there_is_an_answer_where_java_has_none(name, n_rows, n_labels):
-    scores = scores_of(name, *Problem(1, n_rows, n_labels, COLUMN_KINDS).build())
+    X, Y, X_test, nominal = Problem(1, n_rows, n_labels, COLUMN_KINDS).build()
+    Y[:, 0] = 1
+    scores = scores_of(name, X, Y, X_test, nominal)
     assert scores.shape == (30, n_labels)
     assert ((scores >= 0) & (scores <= 1)).all()
+    # The label that every row has is found, but for Java's oddities: a labelset must occur twice to be the
+    # baseline, and 67% of one row are none.
+    has_repeat = len(np.unique(Y, axis=0)) < n_rows
+    predicts_nothing = (name == "baseline" and not has_repeat) or (name == "ebr" and n_rows == 1)
+    assert (scores[:, 0] == 0).all() if predicts_nothing else (scores[:, 0] > 0).all()
 
 
 def test_the_natural_answers():
@@ -171,21 +171,59 @@ def test_a_failed_fit_leaves_no_model_behind():
         model.predict_proba(X_TEST[:, :2])
 
 
-def test_an_edit_to_a_callee_is_compiled_and_announced(tmp_path, monkeypatch):
-    monkeypatch.setenv("MEKATWIN_CACHE", str(tmp_path / "cache"))
-    folder = tmp_path / "mekatwin_trial"
-    folder.mkdir()
-    header = "from mekatwin_native.compiling import kernel, step\n"
-    (folder / "caller.py").write_text(
-        f"{header}from .callee import one\n@kernel\ndef two(): return 2 * one()"
-    )
+@every_method
+def test_the_labels_go_by_either_name(name):
+    model = mekatwin.make_classifier(name)
+    expected = model.fit(X, Y).predict_proba(X_TEST)
+    for labels in {"y": Y}, {"Y": Y}:
+        assert_array_equal(clone(model).fit(X=X, **labels).predict_proba(X=X_TEST), expected)
+    with pytest.raises(TypeError, match="not as both"):
+        model.fit(X, Y, Y=Y)
 
-    def run(value):
-        (folder / "callee.py").write_text(f"{header}@step\ndef one(): return {value}")
-        code = "from mekatwin_trial.caller import two; print(two())"
-        done = subprocess.run(
-            [sys.executable, "-B", "-c", code], cwd=tmp_path, capture_output=True, text=True
-        )
-        return done.stdout.strip(), "Compiling" in done.stderr
 
-    assert [run(1), run(1), run(5)] == [("2", True), ("2", False), ("10", True)]
+@pytest.mark.parametrize(
+    ("model", "most_labels"),
+    [
+        (native.CalibratedLabelRanking(), 1413),
+        (native.BaggingML(n_members=5000), 200),
+        (native.EnsembleML(native.CalibratedLabelRanking(), n_members=100), 140),
+        (native.RAkEL(n_models=10**7), 22),
+    ],
+)
+def test_a_million_models_are_the_limit(model, most_labels):
+    model.check(most_labels)
+    with pytest.raises(native.TooLarge, match="the limit is 1,000,000"):
+        model.fit(X, np.zeros((len(X), most_labels + 1)))
+
+
+def test_pairs_that_are_trained_in_batches_vote_as_in_one(monkeypatch):
+    whole = native.CalibratedLabelRanking().fit(X, Y)
+    monkeypatch.setattr("mekatwin_native.methods.mulan.pairwise._BATCH", 3 * len(X))
+    batched = native.CalibratedLabelRanking().fit(X, Y)
+    assert len(batched._contests) == 4
+    assert_array_equal(batched.predict_proba(X_TEST), whole.predict_proba(X_TEST))
+    assert batched.format_trees() == whole.format_trees()
+
+
+@pytest.mark.parametrize("name", ["ecc", "clr", "rakel1", "homer"])
+def test_models_that_answer_in_turns_score_as_at_once(name, monkeypatch):
+    expected = scores_of(name, X, Y, X_TEST)
+    monkeypatch.setattr("mekatwin_native.methods.votes._ANSWERS_AT_ONCE", 2 * len(X_TEST))
+    assert_array_equal(scores_of(name, X, Y, X_TEST), expected)
+
+
+@pytest.mark.parametrize("text", ["ecc", "clr", "lp", "mlknn", "meka.CC -W NaiveBayes"])
+def test_a_model_that_joblib_loads_read_only_compiles_nothing(text, tmp_path, monkeypatch):
+    model = mekatwin.make_classifier(text).fit(X, Y)
+    expected = model.predict_proba(X_TEST)
+    joblib.dump(model, tmp_path / "model")
+    monkeypatch.setattr("mekatwin_native.compiling.cache.CachedKernel.compile", None)
+    assert_array_equal(joblib.load(tmp_path / "model", mmap_mode="r").predict_proba(X_TEST), expected)
+
+
+def test_a_pickle_of_a_later_format_is_refused(monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("mekatwin_native.core.estimator.PICKLE_FORMAT", 99)
+        saved = pickle.dumps(native.MLkNN())
+    with pytest.raises(ValueError, match="a later version of mekatwin"):
+        pickle.loads(saved)

@@ -14,7 +14,8 @@ every_cell = pytest.mark.parametrize("cell", [f"{problem} {name}" for problem in
 
 @every_cell
 def test_native_scores_equal_the_frozen_ones(cell):
-    assert_allclose(score(cell, "native"), FROZEN[cell], rtol=0, atol=1e-9)
+    # To the bit, but for AdaBoost.MH, whose scores go through exp and log.
+    assert_allclose(score(cell, "native"), FROZEN[cell], rtol=0, atol=1e-15 if "adaboost" in cell else 0)
 
 
 @every_cell

@@ -8,7 +8,6 @@ from scipy.special import ndtr
 
 import mekatwin_bridge as bridge
 import mekatwin_native as native
-from mekatwin_native.core.simple import SimpleLearner
 from mekatwin_native.java.normal import normal_integral
 from slow import naive_bayes as slow
 from support.learners import (
@@ -17,51 +16,80 @@ from support.learners import (
     SMALL,
     Case,
     cases,
+    in_both_engines,
+    methods_over,
     on_javas_exp_and_log,
     twin_distributions,
     weka_distributions,
 )
-from support.problems import COLUMN_KINDS, Problem, seeded
+from support.problems import Problem, seeded
 
 FROZEN = [
     [0.48294147082123917, 0.0017631873272847757, 0.5152953418514762],
     [0.015954535102823242, 0.7562980638053143, 0.22774740109186253],
     [0.00988853424348794, 0.9524410264110145, 0.037670439345497686],
 ]
+KERNEL_FROZEN = [
+    [0.36551542405702064, 0.008895082830133001, 0.6255894931128464],
+    [0.17816829259799435, 0.34166607967713636, 0.48016562772486937],
+    [0.010692083717462043, 0.951430660547589, 0.037877255734948836],
+]
+EDGES = EDGE_CASES | {
+    "steps below 1e-6": SMALL._replace(X=SMALL.X * [4e-7, 1, 1], X_test=SMALL.X_test * [4e-7, 1, 1]),
+    "squares that underflow": SMALL._replace(
+        X=SMALL.X[[0, 1, 3, 4, 1, 1, 0], :1] * 1e-170, X_test=np.array([[1e-170]]), nominal={}
+    ),
+    "far test values": SMALL._replace(X_test=SMALL.X_test * [[1, 1, -1e9], [1, 1, 1], [40, 1, 1e300]]),
+    # The last deviation of class 0 cancels to 0, and an earlier one is rounding error, but not small.
+    "cancelling squares": Case(
+        1e9 + np.array([[0.1], [0.1], [0.1], [0.1], [0.1], [0.1], [0.1], [0.1], [0.4]]),
+        np.array([0] * 8 + [1]),
+        2,
+        np.ones(9),
+        1e9 + np.array([[0.1], [0.4], [3.0]]),
+        {},
+    ),
+}
+both_estimates = pytest.mark.parametrize("option", ["", "-K"])
 
 
-def twin(case, is_sparse=False):
-    return twin_distributions(native.NaiveBayes(), case, is_sparse)
+def twin(case, is_sparse=False, option=""):
+    return twin_distributions(native.NaiveBayes(kernel_density=bool(option)), case, is_sparse)
 
 
 def test_frozen_scores():
     assert_array_equal(twin(SMALL), FROZEN)
+    assert_array_equal(twin(SMALL, option="-K"), KERNEL_FROZEN)
 
 
 def test_the_frozen_scores_are_wekas():
     assert_allclose(weka_distributions(NAIVE_BAYES, SMALL), FROZEN, rtol=1e-12)
+    assert_allclose(weka_distributions(f"{NAIVE_BAYES} -K", SMALL), KERNEL_FROZEN, rtol=1e-12)
 
 
-@seeded(50)
+@both_estimates
+@seeded(40)
 @given(case=cases())
-def test_agrees_with_weka_on_any_rows_in_either_storage(case):
-    scores = twin(case)
-    assert_allclose(scores, weka_distributions(NAIVE_BAYES, case), rtol=0, atol=1e-9)
-    assert_array_equal(twin(case, is_sparse=True), scores)
+def test_agrees_with_weka_on_any_rows_in_either_storage(option, case):
+    scores = twin(case, option=option)
+    assert_allclose(scores, weka_distributions(f"{NAIVE_BAYES} {option}", case), rtol=0, atol=1e-9)
+    assert_array_equal(twin(case, True, option), scores)
 
 
-@seeded(15)
-@given(case=cases(n_test=6))
-def test_only_the_last_bit_of_exp_parts_it_from_weka(case):
-    scores = on_javas_exp_and_log(twin_distributions, native.NaiveBayes(), case)
-    assert_array_equal(scores, weka_distributions(NAIVE_BAYES, case))
+@both_estimates
+@seeded(8)
+@given(case=cases(n_test=4))
+def test_only_the_last_bit_of_exp_parts_it_from_weka(option, case):
+    scores = on_javas_exp_and_log(twin_distributions, native.NaiveBayes(kernel_density=bool(option)), case)
+    assert_array_equal(scores, weka_distributions(f"{NAIVE_BAYES} {option}", case))
 
 
-@pytest.mark.parametrize("name", EDGE_CASES)
-def test_agrees_with_weka_at_the_edges(name):
-    case = EDGE_CASES[name]
+@both_estimates
+@pytest.mark.parametrize("name", EDGES)
+def test_agrees_with_weka_at_the_edges(name, option):
+    java = weka_distributions(f"{NAIVE_BAYES} {option}", EDGES[name])
     for is_sparse in (False, True):
-        assert_allclose(twin(case, is_sparse), weka_distributions(NAIVE_BAYES, case), rtol=1e-12)
+        assert_allclose(twin(EDGES[name], is_sparse, option), java, rtol=1e-12)
 
 
 @seeded(25)
@@ -71,8 +99,8 @@ def test_agrees_with_the_slow_twin(case):
 
 
 def test_the_normal_integral_is_the_normal_integral():
-    points = np.linspace(-37, 9, 461)
-    assert_allclose([normal_integral(z) for z in points], ndtr(points), rtol=1e-12)
+    points = np.linspace(-37, 9, 464)
+    assert_allclose(np.ravel([normal_integral(z) for z in points.reshape(-1, 8)]), ndtr(points), rtol=1e-12)
 
 
 def test_products_that_would_underflow_are_lifted():
@@ -103,38 +131,9 @@ def test_a_row_scores_alike_in_any_block_and_beside_any_other(is_sparse):
     assert_array_equal(twin(case, is_sparse)[::-1], twin(case._replace(X_test=X_test[::-1])))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"meka.classifiers.multilabel.BR -W {NAIVE_BAYES}",
-        f"meka.classifiers.multilabel.LC -W {NAIVE_BAYES}",
-        f"meka.classifiers.multilabel.meta.BaggingML -W meka.classifiers.multilabel.CC -- -W {NAIVE_BAYES}",
-        "mulan.CalibratedLabelRanking(NaiveBayes())",
-        "mulan.RAkEL(LabelPowerset(NaiveBayes()), 4, 3)",
-        "mulan.HOMER(BinaryRelevance(NaiveBayes()), 2, HierarchyBuilder.Method.Clustering)",
-    ],
-)
+@pytest.mark.parametrize("text", methods_over(NAIVE_BAYES))
 @pytest.mark.parametrize("n_constant", [0, 155, 156, 400], ids=["finite", "the sum", "some classes", "all"])
 def test_methods_agree_over_it_even_where_it_overflows(text, n_constant):
     X, Y, X_test, nominal = Problem(5, 24, 4, ("continuous", "nominal", "signed", "continuous")).build()
     X, X_test = (np.pad(rows, [(0, 0), (0, n_constant)]) for rows in (X, X_test))
-    java = bridge.Mulan(learner=text) if text.startswith("mulan") else bridge.Meka(command=text)
-    theirs, ours = (
-        model.set_params(nominal=nominal).fit(X, Y).predict_proba(X_test)
-        for model in (java, native.from_java(text))
-    )
-    assert_allclose(ours, theirs, rtol=0, atol=1e-9)
-
-
-@pytest.mark.parametrize("is_sparse", [False, True])
-def test_shared_sorts_change_no_model(is_sparse):
-    class Unshared(native.NaiveBayes):
-        fit_many = SimpleLearner.fit_many
-
-    X, Y, X_test, nominal = Problem(4, 40, 4, COLUMN_KINDS, 0.1, is_sparse=is_sparse).build()
-    for member in native.BinaryRelevance, native.ClassifierChain:
-        shared, unshared = (
-            native.BaggingML(estimator=member(learner), nominal=nominal).fit(X, Y).predict_proba(X_test)
-            for learner in (native.NaiveBayes(), Unshared())
-        )
-        assert_array_equal(shared, unshared)
+    assert_allclose(*in_both_engines(text, X, Y, X_test, nominal), rtol=0, atol=1e-9)

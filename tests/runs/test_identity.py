@@ -69,3 +69,22 @@ def test_going_on_under_another_scikit_learn_computes_nothing_again_and_warns(tm
     with pytest.warns(UserWarning, match="LogisticRegression are from scikit-learn 1.5.2"):
         run_experiment(experiment, tmp_path)
     assert len(computed) == 2
+
+
+def test_threads_make_no_other_method_and_a_cell_has_one(tmp_path, computed, monkeypatch):
+    seen, fit = [], native.BinaryRelevance.fit
+    monkeypatch.setattr(
+        native.BinaryRelevance, "fit", lambda it, *rows: seen.append(it.n_jobs) or fit(it, *rows)
+    )
+
+    def run(**threads):
+        piped = {"name": "piped", "method": make_pipeline(native.BinaryRelevance(**threads))}
+        texts = [{"method": text, "parameters": threads} for text in ("br", "meka.BR")]
+        methods = [*texts, native.BinaryRelevance(**threads), piped]
+        cells = {"sizes": [4], "repeats": 1, "max_folds": 1, "engines": ["native", "meka"], "control": False}
+        return run_experiment(Experiment(data=[toy_dataset()], methods=methods, **cells), tmp_path)
+
+    assert set(run(n_jobs=2).method) == {"br", "meka.BR", "BinaryRelevance", "piped"}
+    assert set(seen) == {None} and len(computed) == 6
+    run(), run(n_jobs=-1)
+    assert len(computed) == 6

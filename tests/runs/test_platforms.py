@@ -13,6 +13,7 @@ import mekatwin
 from mekatwin import Experiment, measure_run, open_run, run_experiment
 from mekatwin.cli import main
 from mekatwin.engines.clock import clock
+from mekatwin.runs import runner
 from mekatwin.runs.cells import Cell
 from mekatwin.runs.worker import Job, Worker
 from runs.specimens import NEAREST, toy_dataset
@@ -64,6 +65,20 @@ def test_the_store_calls_only_functions_that_sqlite_3_26_has(monkeypatch, tmp_pa
     measure_run(tmp_path)
     # ALTER TABLE itself calls printf, substr and length.
     assert {"coalesce"} <= called <= {"coalesce", "min", "printf", "substr", "length"}
+
+
+def test_what_this_runs_workers_say_of_the_cache_is_passed_on_once(monkeypatch, tmp_path, computed):
+    compute = runner.compute_locally
+
+    def complain(job, batches, jobs, log):
+        log.write(b"Compiling.\nSet MEKATWIN_CACHE.\n" * 2)
+        yield from compute(job, batches, jobs, log)
+
+    monkeypatch.setattr(runner, "compute_locally", complain)
+    (tmp_path / "workers.log").write_text("Last time: MEKATWIN_CACHE.\n")
+    with pytest.warns(UserWarning) as said:
+        run_experiment(SMALL, tmp_path)
+    assert [str(it.message) for it in said] == ["Set MEKATWIN_CACHE."]
 
 
 def test_a_name_that_the_output_cannot_encode_is_escaped(monkeypatch, tmp_path):

@@ -15,7 +15,7 @@ from mekatwin.engines import JavaOptions
 from mekatwin.methods import parse_method
 from mekatwin.runs.cells import Bench, Measuring
 from mekatwin.runs.plan import make_plan
-from runs.specimens import toy_dataset
+from runs.specimens import edited_manifest, toy_dataset
 
 TOY = toy_dataset()
 SMALL = Experiment(data=[TOY], sizes=[12], repeats=1, max_folds=1, control=False)
@@ -76,6 +76,22 @@ def test_a_folder_that_began_a_text_in_java_goes_on_in_java_and_meets_its_twin(t
     both = run_experiment(replace(SMALL, methods=[BAYES], engines=["native", "meka"]), tmp_path)
     assert both.engine.tolist() == ["native", "meka"] and (both.score_difference <= 1e-9).all()
     assert engines_of(BAYES, folder=tmp_path) == [("meka",)]
+
+
+@pytest.mark.parametrize(("label", "name"), [(None, "MLkNN(k=2)"), ("near", "near")])
+def test_the_bridges_estimator_goes_on_natively_where_version_0_1_0_began_it_so(
+    label, name, tmp_path, computed
+):
+    run_experiment(replace(SMALL, methods=[{"method": native.MLkNN(k=2), "name": name}]), tmp_path)
+    with edited_manifest(tmp_path) as manifest:
+        parameters = {"k": 2, "smoothing": 1.0, "heap": None, "jars": [], "time_limit": 600.0}
+        manifest["methods"][name] = {"method": "mekatwin_bridge.methods.MLkNN", "parameters": parameters}
+    entry = {"method": "mekatwin.bridge.MLkNN(k=2)"} | ({"name": label} if label else {})
+    for _ in range(2):
+        results = run_experiment(replace(SMALL, methods=[entry], max_folds=2), tmp_path)
+        assert results[["method", "engine", "status"]].to_numpy().tolist() == [[name, "native", "ok"]] * 2
+    assert len(computed) == 2
+    assert engines_of(entry, folder=tmp_path / "new") == [("meka",)]
 
 
 def test_a_python_learner_runs_natively_with_the_runs_seed_and_is_left_out_of_java(tmp_path):

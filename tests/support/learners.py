@@ -1,5 +1,6 @@
 """A bare Weka learner on weighted rows, and single-label problems on which to compare a twin with it."""
 
+import shlex
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -83,13 +84,39 @@ def single_label(problem, weights=None):
 
 def twin_distributions(learner, case, is_sparse=False):
     """What a native learner answers, asked as a method asks: there may be no rows, or none of a class."""
-    from mekatwin_native.core.simple import Examples
+    from mekatwin_native.core.answers import as_matrix
+    from mekatwin_native.core.learner import Tasks
+    from mekatwin_native.core.store import Query, Store
+    from mekatwin_native.core.views import whole_view
 
     n_values = np.array([case.nominal.get(column, 0) for column in range(case.X.shape[1])], np.int64)
-    examples = Examples(
-        _rows(case.X, is_sparse), n_values, case.y.astype(np.int32), case.n_classes, case.weights
-    )
-    return learner.fit_one(examples).distributions(_rows(case.X_test, is_sparse))
+    view = whole_view(np.array(case.weights, np.float64))
+    tasks = Tasks(view, case.y.astype(np.int32)[None], view.sample, np.array([case.n_classes], np.int64))
+    models = learner.fit_many(Store(_rows(case.X, is_sparse), n_values), tasks)
+    answers = models.distributions(Query(_rows(case.X_test, is_sparse)), view.sample)
+    return as_matrix(answers, 0, case.n_classes)
+
+
+def methods_over(learner, options=""):
+    """The text of every native method that takes a learner, over this class of Weka's."""
+    command, meka = f"{learner} -- {options}", "meka.classifiers.multilabel"
+    constructor = f"{learner}(options={options!r})"
+    return [
+        *(f"{meka}.{method} -W {command}" for method in ("BR", "CC -S 2", "LC")),
+        f"{meka}.meta.BaggingML -I 3 -W {meka}.CC -- -W {command}",
+        f"{meka}.meta.EnsembleML -I 3 -W {meka}.BR -- -W {command}",
+        f"mulan.CalibratedLabelRanking({constructor})",
+        f"mulan.RAkEL(LabelPowerset({constructor}), 4, 3)",
+        f"mulan.HOMER(BinaryRelevance({constructor}), 2, HierarchyBuilder.Method.Clustering)",
+    ]
+
+
+def in_both_engines(text, X, Y, X_test, nominal):
+    """The twin's scores, and Java's."""
+    from mekatwin import make_classifier
+
+    models = (make_classifier(text, engine, nominal=nominal) for engine in ("native", "meka"))
+    return [model.fit(X, Y).predict_proba(X_test) for model in models]
 
 
 def _rows(X, is_sparse):
@@ -113,13 +140,14 @@ def _on_javas_exp_and_log(folders, call):
     sys.path += [folder for folder in folders if folder not in sys.path]
     (function, arguments), Math = cloudpickle.loads(call), JClass("java.lang.Math")
     javas = SimpleNamespace(exp=lambda x: float(Math.exp(float(x))), log=lambda x: float(Math.log(float(x))))
+    ours = {"exp": np.vectorize(javas.exp), "log_up_to_two": np.vectorize(javas.log), "log": javas.log}
     for name, module in list(sys.modules.items()):
         if (
             name.startswith(("mekatwin_native.learners.", "mekatwin_native.java.normal"))
             and "j48" not in name
         ):
             for key, value in list(vars(module).items()):
-                vars(module)[key] = javas if key == "math" else getattr(value, "py_func", value)
+                vars(module)[key] = ({"math": javas} | ours).get(key) or getattr(value, "py_func", value)
     with np.errstate(all="ignore"):
         return function(*arguments)
 
@@ -148,7 +176,7 @@ def _weka_distributions(command, X, y, n_classes, weights, X_test, nominal):
             data.add(JClass("weka.core.DenseInstance")(float(weight), JArray(JDouble)(row.copy())))
         return data
 
-    name, *options = command.split()
+    name, *options = shlex.split(command)
     learner = JClass("weka.classifiers.AbstractClassifier").forName(name, options)
     learner.buildClassifier(instances(X, y, weights))
     test = instances(X_test, np.zeros(len(X_test)), np.ones(len(X_test)))

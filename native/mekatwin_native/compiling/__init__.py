@@ -13,6 +13,11 @@ from mekatwin_native.compiling.shortcuts import STEP_NAMES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# A kernel is compiled for the length of each tuple, and without the branches that a test of it rules out.
+Switch = tuple[int, ...]
+OFF: Switch = ()
+ON: Switch = (1,)
+
 # Division by zero gives inf or NaN, as in Java.
 _OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -32,3 +37,9 @@ def inner_step(function: Function) -> Function:
     """A step in a hot loop: inlined, without reference counting, so it may not create or return arrays."""
     STEP_NAMES.add(function.__qualname__)
     return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
+
+
+def lean_step(function: Function) -> Function:
+    """An inner step that stays a function of its own: one that is long, or called from several places."""
+    STEP_NAMES.add(function.__qualname__)
+    return register_jitable(_nrt=False, **_OPTIONS)(function)

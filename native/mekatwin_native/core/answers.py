@@ -37,6 +37,21 @@ def one_answer_a_row(distributions: list[np.ndarray], n_rows: int) -> Answers:
     )
 
 
+def joined_answers(parts: list[Answers]) -> Answers:
+    """Those of several batches of models, as of one."""
+    if len(parts) == 1:
+        return parts[0]
+    moved, n_answers, n_entries = [], 0, 0
+    for first, end, which, start, classes, probabilities in parts:
+        low, high = first.min(), end.max()
+        entries, shift = slice(start[low], start[high]), n_answers - low
+        starts = start[low:high] + (n_entries - entries.start)
+        moved.append((first + shift, end + shift, which, starts, classes[entries], probabilities[entries]))
+        n_answers, n_entries = high + shift, n_entries + entries.stop - entries.start
+    whole = Answers(*map(np.concatenate, zip(*moved, strict=True)))
+    return whole._replace(start=np.append(whole.start, n_entries))
+
+
 def as_matrix(answers: Answers, model: int, n_classes: int) -> np.ndarray:
     """One model's distributions, as rows × classes."""
     start = answers.start[answers.first[model] : answers.end[model] + 1]

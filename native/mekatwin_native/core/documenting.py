@@ -9,13 +9,16 @@ _COMMON = {
     "nominal": """nominal : dict of int to int, optional
         For each column that holds codes of categories, its number of categories. A data frame's
         categoricals need no entry.""",
+    "n_jobs": """n_jobs : int, optional
+        The number of threads over which `fit` spreads its models; -1 is one for each core. The scores
+        are the same to the bit.""",
     "threshold": """threshold : float, default 0.5
         The score from which `predict` gives a label.""",
 }
 
 
 def documented(**parts: str) -> Callable[[Class], Class]:
-    """Fill in `{nominal}`, `{threshold}` and the given parts of a class's docstring."""
+    """Fill in `{nominal}`, `{n_jobs}`, `{threshold}` and the given parts of a class's docstring."""
 
     def fill(cls: Class) -> Class:
         lines = (cls.__doc__ or "").split("\n")

@@ -12,7 +12,7 @@ from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.inputs import check_row_count, read_weights
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
-from mekatwin_native.core.views import Views, whole_view
+from mekatwin_native.core.views import Samples, Views, whole_view
 
 
 class ClassColumn(NamedTuple):
@@ -57,6 +57,11 @@ class Tasks(NamedTuple):
 
     def piece(self, first: int, end: int) -> "Tasks":
         return self.take(slice(first, end))
+
+    def on(self, samples: Samples, sample: np.ndarray, origin: np.ndarray) -> "Tasks":
+        """The same tasks on other samples, each of which has the features of the old one in `origin`."""
+        features = self.views.features[origin] if len(self.views.features) else self.views.features
+        return self._replace(views=self.views._replace(samples=samples, sample=sample, features=features))
 
     def seeds_or(self, own: int) -> np.ndarray:
         """Each model's seed, for a `Randomizable` learner with this seed of its own."""
@@ -105,6 +110,10 @@ class Learner(Classifier):
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         """Train a model for each task. The learner itself stays as it is."""
         raise NotImplementedError
+
+    def _fit_again(self, store: Store, tasks: Tasks, earlier: Models, numbers: np.ndarray) -> Models:
+        """`fit_many` where Java trains these earlier models anew, in which something may be left of them."""
+        return self.fit_many(store, tasks)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn one target, of any number of classes.

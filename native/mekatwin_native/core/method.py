@@ -57,7 +57,8 @@ class Method(MultiOutputMixin, Classifier):
 
     threshold: float = 0.5
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        """The weights are all 1, unless it is a `WeightedMethod`."""
         raise NotImplementedError
 
     def _count_models(self, n_labels: int) -> int:
@@ -68,19 +69,22 @@ class Method(MultiOutputMixin, Classifier):
         """Train on each view, as an ensemble asks of its members. The method itself stays as it is.
 
         `seeds`, one for each view, replace the method's own. Here a clone learns each view in turn, with
-        copies of a row for its weight; a `BatchMethod` hands all of them to its learner at once.
+        copies of a row if it takes no weights; a `BatchMethod` hands all of them to its learner at once.
         """
         members = []
         for number in range(views.size):
             view, member = views.one(number), clone(self)
-            rows = view.rows[as_copies(view.weights, type(self).__name__)]
+            rows, weights = view.rows, view.weights
+            if not isinstance(self, WeightedMethod):
+                rows = rows[as_copies(weights, type(self).__name__)]
+                weights = np.ones(len(rows))
             if not len(rows):
                 raise ValueError(f"{type(self).__name__} cannot learn from a sample of no rows.")
             if seeds is not None and hasattr(member, "seed"):
                 member.seed = seeds[number]
             n_values = store.n_values if view.features is None else store.n_values[view.features]
             member._n_labels = Y.shape[1]
-            member._learn(Store(gathered(store.rows, rows, view.features), n_values), Y[rows])
+            member._learn(Store(gathered(store.rows, rows, view.features), n_values), Y[rows], weights)
             members.append((member, view.features))
         return _Clones(members)
 
@@ -109,14 +113,16 @@ class Method(MultiOutputMixin, Classifier):
         """
         return self._fit(X, y, Y)
 
-    def _fit(self, X: Any, y: Any, Y: Any, **options: Any) -> Self:
+    def _fit(self, X: Any, y: Any, Y: Any, sample_weight: Any = None) -> Self:
         if y is not None and Y is not None:
             raise TypeError("fit takes the labels as y or as Y, not as both.")
+        if y is None and Y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         store = self._store(X)
         labels = read_labels(Y if y is None else y, store.n_rows)
         self._n_labels = labels.shape[1]
         self.check(self._n_labels)
-        self._learn(store, labels, **options)
+        self._learn(store, labels, read_weights(sample_weight, len(labels)))
         self.classes_ = np.array([[0, 1]]).repeat(self._n_labels, axis=0)
         return self
 
@@ -130,6 +136,28 @@ class Method(MultiOutputMixin, Classifier):
         tags.classifier_tags.multi_class = False
         tags.target_tags.single_output = False
         return tags
+
+
+class WeightedMethod(Method):
+    """A method whose Java class heeds the rows' weights."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
+        """Learn the labels of the rows of X.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (rows, features)
+            NaN is a missing value.
+        y, Y : array, sparse matrix or data frame of shape (rows, labels)
+            1 where a row has a label, else 0. These are two names for one argument.
+        sample_weight : array of shape (rows,), optional
+            The rows' weights, which reach the learner as they do in Java.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y, Y, sample_weight)
 
 
 @dataclass
@@ -148,8 +176,8 @@ class BatchMethod(Method):
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         raise NotImplementedError
 
-    def _learn(self, store: Store, Y: np.ndarray, sample_weight: Any = None) -> None:
-        self._scorers = self.fit_many(store, whole_view(read_weights(sample_weight, len(Y))), Y, None)
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        self._scorers = self.fit_many(store, whole_view(weights), Y, None)
 
     def _score(self, rows: Rows) -> np.ndarray:
         return by_row(self._scorers.totals(rows, 1)[0])

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 
 _LARGEST_JAVA_INT = 2**31 - 1
 
@@ -18,6 +19,15 @@ def whole_number(name: str, value: Any, least: int = 1, most: int = _LARGEST_JAV
 
 def java_seed(value: Any) -> int:
     return whole_number("seed", value, least=-_LARGEST_JAVA_INT - 1)
+
+
+def thread_count(n_jobs: Any) -> int:
+    """As in scikit-learn, None is one thread and -1 is one for each core."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or isinstance(n_jobs, bool) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None, a number of threads, or -1 for every core, not {n_jobs!r}.")
+    return int(n_jobs) if int(n_jobs) > 0 else max(cpu_count() + 1 + int(n_jobs), 1)
 
 
 def number_between(name: str, value: Any, low: float = -inf, high: float = inf) -> float:

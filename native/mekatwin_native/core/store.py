@@ -1,6 +1,9 @@
 """The training rows of one fit and the test rows of one call, with what models share of each."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from copy import copy
+from threading import RLock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +17,8 @@ _NO_LINES = np.empty((0, 0), np.int32)
 
 
 class _Sharing:
+    _lock: AbstractContextManager = nullcontext()
+
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
         self.n_rows = len(rows.start) - 1
@@ -22,8 +27,19 @@ class _Sharing:
     def shared(self, key: Hashable, make: Callable[[], Shared]) -> Shared:
         """What `make` returns, made only for the first who asks with this key."""
         if key not in self._made:
-            self._made[key] = make()
+            with self._lock:
+                if key not in self._made:
+                    self._made[key] = make()
         return self._made[key]
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """While threads share it. The lock goes afterwards, as a model that keeps the rows must pickle."""
+        self._lock = RLock()
+        try:
+            yield
+        finally:
+            del self._lock
 
 
 class Store(_Sharing):
@@ -43,3 +59,9 @@ class Query(_Sharing):
     def __init__(self, rows: Rows, extras: np.ndarray = _NO_VALUES, line: np.ndarray = _NO_LINES) -> None:
         super().__init__(rows)
         self.extras, self.line = extras, line
+
+    def for_models(self, first: int, end: int) -> "Query":
+        """For some of the models, numbered from 0. It shares all that this one does."""
+        part = copy(self)
+        part.line = self.line[first:end]
+        return part

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, column_of, count_rows, value_at
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import NO_EXTRAS, Extras
-from mekatwin_native.java.sorting import weka_sort
 
 MISSING_SORTS_AS = np.finfo(np.float64).max
 _MOST_SORTED_BY_COUNTING = 64
@@ -37,14 +36,21 @@ class Table(NamedTuple):
     n_leading: int
     n_values: np.ndarray
     sorted: SortedColumns
+    flags: np.ndarray
+    """The places in `sorted` of the columns that hold only 0 and 1."""
     has_missing: bool
 
 
 def sorted_table(store: Store, extras: Extras = NO_EXTRAS) -> Table:
     def make() -> tuple[Table, Extras]:
         n_values = np.append(store.n_values, extras.n_values) if len(extras.n_values) else store.n_values
-        # The extras are kept beside it, so that no others get their id.
-        return _sort_table(store.rows, n_values, extras.values, extras.n_leading), extras
+        table, unsorted = _sort_short_columns(store.rows, n_values, extras.values, extras.n_leading)
+        _, start, rows, values = table.sorted
+        for place in unsorted.tolist():
+            own = slice(start[place], start[place + 1])
+            order = values[own].argsort()
+            rows[own], values[own] = rows[own][order], values[own][order]
+        return table, extras  # They are kept beside it, so that no others get their id.
 
     return store.shared((sorted_table, id(extras)), make)[0]
 
@@ -106,61 +112,70 @@ def largest_value_up_to(table: Table, column: int, limit: float, among: np.ndarr
 
 
 @kernel
-def _sort_table(features: Rows, n_values: np.ndarray, extras: np.ndarray, n_leading: int) -> Table:
-    n_rows = count_rows(features)
-    start, rows, values = _by_column(features, extras, n_leading)
-    kept = SortedColumns(
-        np.empty(len(n_values), np.int64),
-        np.zeros(len(n_values) + 1, np.int64),
-        np.empty(len(rows), np.uint32),
-        np.empty(len(rows), np.float64),
-    )
-    keys, order = np.empty(n_rows, np.float64), np.empty(n_rows, np.int32)
-    n_kept, has_missing = 0, False
-    for place in range(len(n_values)):
+def _sort_short_columns(
+    features: Rows, n_values: np.ndarray, extras: np.ndarray, n_leading: int
+) -> tuple[Table, np.ndarray]:
+    """The table, and the places of the columns that are left to NumPy, which is faster on long ones."""
+    n_rows, n_columns = count_rows(features), len(n_values)
+    start = np.empty(n_columns + 1, np.int64)
+    size = _count_by_column(features, extras, n_leading, start)
+    rows, values = np.empty(size, np.uint32), np.empty(size, np.float64)
+    _fill_by_column(features, extras, n_leading, start, rows, values)
+    kept_rows, kept_values = np.empty(size, np.uint32), np.empty(size, np.float64)
+    columns, kept_start = np.empty(n_columns, np.int64), np.empty(n_columns + 1, np.int64)
+    flags, unsorted = np.empty(n_columns, np.int64), np.empty(n_columns, np.int64)
+    keys, order = np.empty(n_rows, np.float64), np.empty(n_rows, np.int64)
+    n_kept = n_flags = n_unsorted = kept_start[0] = 0
+    has_missing = False
+    for place in range(n_columns):
         first, count = start[place], start[place + 1] - start[place]
         all_equal = True
         for index in range(count):
             value = values[first + index]
-            keys[index], order[index] = MISSING_SORTS_AS if np.isnan(value) else value, index
+            keys[index] = MISSING_SORTS_AS if np.isnan(value) else value
+            order[index] = index
             has_missing |= np.isnan(value)
             all_equal &= value == values[first]
         if all_equal and (count == 0 or count == n_rows):
             continue
         if not all_equal and count <= _MOST_SORTED_BY_COUNTING:
-            _sort_by_counting(keys[:count], order)
-        elif not all_equal:
-            weka_sort(keys, order[:count])
-        to = kept.start[n_kept]
+            _sort_by_counting(keys, count, order)
+        flags[n_flags] = unsorted[n_unsorted] = n_kept
+        n_flags += all_equal and values[first] == 1
+        n_unsorted += not all_equal and count > _MOST_SORTED_BY_COUNTING
+        to = kept_start[n_kept]
         for index in range(count):
-            kept.rows[to + index] = rows[first + order[index]]
-            kept.values[to + index] = values[first + order[index]]
-        kept.columns[n_kept] = column_at(place, features.width, n_leading)
+            kept_rows[to + index] = rows[first + order[index]]
+            kept_values[to + index] = values[first + order[index]]
+        columns[n_kept] = column_at(place, features.width, n_leading)
         n_kept += 1
-        kept.start[n_kept] = to + count
-    varying = SortedColumns(kept.columns[:n_kept], kept.start[: n_kept + 1], kept.rows, kept.values)
-    return Table(features, extras, n_leading, n_values, varying, has_missing)
+        kept_start[n_kept] = to + count
+    varying = SortedColumns(columns[:n_kept], kept_start[: n_kept + 1], kept_rows, kept_values)
+    return Table(features, extras, n_leading, n_values, varying, flags[:n_flags], has_missing), unsorted[
+        :n_unsorted
+    ]
 
 
 @inner_step
-def _sort_by_counting(keys: np.ndarray, order: np.ndarray) -> None:
+def _sort_by_counting(keys: np.ndarray, count: int, order: np.ndarray) -> None:
     """Comparing every key with every other needs no branch, and so beats quicksort on a short column."""
-    for rank in range(len(keys)):
+    for rank in range(count):
         order[rank] = -1
-    for index in range(len(keys)):
+    for index in range(count):
         key, rank = keys[index], 0
-        for other in range(len(keys)):
+        for other in range(count):
             rank += keys[other] < key
         while order[np.uint64(rank)] >= 0:
             rank += 1
         order[np.uint64(rank)] = index
 
 
-@step
-def _by_column(features: Rows, extras: np.ndarray, n_leading: int) -> tuple[np.ndarray, ...]:
-    """The non-zero entries as CSC, with the columns in the learner's order."""
+@inner_step
+def _count_by_column(features: Rows, extras: np.ndarray, n_leading: int, start: np.ndarray) -> int:
+    """Note where each column's non-zero entries end, in the learner's order; return their number."""
     width = features.width
-    start = np.zeros(len(extras) + width + 1, np.int64)
+    for place in range(len(start)):
+        start[place] = 0
     for row in range(count_rows(features)):
         for extra in range(len(extras)):
             start[place_of(width + extra, width, n_leading)] += extras[extra, row] != 0
@@ -168,9 +183,20 @@ def _by_column(features: Rows, extras: np.ndarray, n_leading: int) -> tuple[np.n
             start[n_leading + column_of(features, row, entry)] += features.values[entry] != 0
     for place in range(1, len(start)):
         start[place] += start[place - 1]
+    return start[len(start) - 1]
 
-    # Filling each column from its end leaves `start` at the columns' beginnings.
-    rows, values = np.empty(start[-1], np.uint32), np.empty(start[-1], np.float64)
+
+@inner_step
+def _fill_by_column(
+    features: Rows,
+    extras: np.ndarray,
+    n_leading: int,
+    start: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """Filling each column from its end leaves `start` at the columns' beginnings."""
+    width = features.width
     for row in range(count_rows(features) - 1, -1, -1):
         for extra in range(len(extras)):
             if extras[extra, row] != 0:
@@ -182,25 +208,3 @@ def _by_column(features: Rows, extras: np.ndarray, n_leading: int) -> tuple[np.n
                 place = n_leading + column_of(features, row, entry)
                 start[place] -= 1
                 rows[start[place]], values[start[place]] = row, features.values[entry]
-    return start, rows, values
-
-
-@step
-def restrict(source: SortedColumns, weight_of: np.ndarray, least: int) -> SortedColumns:
-    """The entries of the rows that have weight, in the columns where those weigh at least `least`."""
-    size = source.start[-1] + 1
-    columns, start = np.empty(len(source.columns), np.int64), np.empty(len(source.start), np.int64)
-    rows, values = np.empty(size, np.uint32), np.empty(size, np.float64)
-    n_columns = start[0] = 0
-    one = np.uint64(1)
-    for place in range(len(source.columns)):
-        to, mass = np.uint64(start[n_columns]), 0
-        for entry in range(np.uint64(source.start[place]), np.uint64(source.start[place + 1])):
-            # Written always and kept by moving on, as a branch here would be guessed wrong half the time.
-            row = source.rows[entry]
-            rows[to], values[to] = row, source.values[entry]
-            to += min(np.uint64(weight_of[row]), one)
-            mass += weight_of[row]
-        columns[n_columns], start[n_columns + 1] = source.columns[place], to
-        n_columns += mass >= least
-    return SortedColumns(columns[:n_columns], start[: n_columns + 1], rows, values)

@@ -89,6 +89,12 @@ def rows_with_weight(weights: np.ndarray) -> Samples:
     return Samples(start.astype(np.int64), rows.astype(np.uint32), weights[samples, rows].astype(np.float64))
 
 
+def marked_rows(marks: np.ndarray, weights: np.ndarray) -> Samples:
+    """A sample for each line of a matrix of flags, in which the rows keep these weights."""
+    start, rows, _ = rows_with_weight(marks)
+    return Samples(start, rows, weights[rows])
+
+
 def listed_rows(rows: np.ndarray, weights: np.ndarray) -> Samples:
     """A sample for each line of a matrix of row numbers, and of their weights."""
     start = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1]

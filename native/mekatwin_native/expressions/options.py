@@ -12,12 +12,14 @@ _JAVA_NUMBER = re.compile(r"([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+
 class Option(NamedTuple):
     """An option sets `parameter`, to what `read` makes of the next word, or else to `value`.
 
-    One without a parameter changes no score in Java either.
+    One whose word is a class with options of its own sets all that `parameters` makes of it.
+    One with neither changes no score in Java either.
     """
 
     parameter: str | None
     read: Callable[[str], Any] | None = None
     value: Any = True
+    parameters: Callable[[str], Mapping[str, Any]] | None = None
 
 
 def integer(word: str) -> int:
@@ -52,11 +54,15 @@ def take_options(
         if word in seen:
             raise ValueError(f"{owner}'s option {word} is given twice.")
         seen.add(word)
-        parameter, read, value = options[word]
+        parameter, read, value, several = options[word]
         if read:
             value = _value_of(owner, word, next(remaining, "--"), read)
+        if parameter in parameters:
+            raise ValueError(f"{owner}'s option {word} cannot go with another that sets its {parameter}.")
         if parameter:
             parameters[parameter] = value
+        if several:
+            parameters.update(several(value))
     return parameters, tuple(remaining)
 
 

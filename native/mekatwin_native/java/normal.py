@@ -7,6 +7,8 @@ result, and a more accurate integral would give other scores.
 import math
 
 from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling.lanes import Lanes, any_of, spread, where
+from mekatwin_native.java.exp_log import exp
 
 _ROOT_OF_HALF = math.sqrt(0.5)
 _LOG_OF_LARGEST_DOUBLE = 709.782712893384
@@ -62,37 +64,35 @@ _TAIL = (
 
 
 @inner_step
-def normal_integral(z: float) -> float:
+def normal_integral(z: Lanes) -> Lanes:
     """The probability that a standard normal variable lies below `z`."""
     x = z * _ROOT_OF_HALF
-    if abs(x) < _ROOT_OF_HALF:
-        return 0.5 + 0.5 * _erf(x)
-    beyond = 0.5 * _erfc(abs(x))
-    return 1.0 - beyond if x > 0 else beyond
+    size = abs(x)
+    erf = _erf(x) if any_of(size < 1) else x
+    erfc = _erfc(size) if any_of(size >= 1) else x
+    beyond = 0.5 * where(size < 1, 1.0 - abs(erf), erfc)
+    return where(size < _ROOT_OF_HALF, 0.5 + 0.5 * erf, where(x > 0, 1.0 - beyond, beyond))
 
 
 @inner_step
-def _erf(x: float) -> float:
+def _erf(x: Lanes) -> Lanes:
     """For `x` between -1 and 1."""
     return x * _polynomial(_CENTRE[0], x * x) / _polynomial(_CENTRE[1], x * x)
 
 
 @inner_step
-def _erfc(x: float) -> float:
-    """For a positive `x`."""
-    if x < 1:
-        return 1.0 - _erf(x)
-    if x * x > _LOG_OF_LARGEST_DOUBLE:
-        return 0.0
-    bell = math.exp(-x * x)
-    if x < 8:
-        return bell * _polynomial(_SHOULDER[0], x) / _polynomial(_SHOULDER[1], x)
-    return bell * _polynomial(_TAIL[0], x) / _polynomial(_TAIL[1], x)
+def _erfc(x: Lanes) -> Lanes:
+    """For `x` from 1 on."""
+    above, below = _polynomial(_SHOULDER[0], x), _polynomial(_SHOULDER[1], x)
+    if any_of(x >= 8):
+        above = where(x < 8, above, _polynomial(_TAIL[0], x))
+        below = where(x < 8, below, _polynomial(_TAIL[1], x))
+    return where(x * x > _LOG_OF_LARGEST_DOUBLE, 0.0, exp(-x * x) * above / below)
 
 
 @inner_step
-def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    value = coefficients[0]
-    for coefficient in coefficients[1:]:
-        value = value * x + coefficient
+def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
+    value = spread(coefficients[0])
+    for power in range(1, len(coefficients)):
+        value = value * x + coefficients[power]
     return value

@@ -13,8 +13,18 @@ _NO_GAUSSIAN = -1  # The bits of a NaN.
 def generator(seed: int) -> np.ndarray:
     """A stream that goes on from call to call. Its second number holds the Gaussian drawn ahead, if any."""
     state = np.empty(2, np.int64)
-    state[0], state[1] = (seed ^ _MULTIPLIER) & _STATE_MASK, _NO_GAUSSIAN
+    reseed(state, seed)
     return state
+
+
+@inner_step
+def reseed(state: np.ndarray, seed: int) -> None:
+    state[0], state[1] = (seed ^ _MULTIPLIER) & _STATE_MASK, _NO_GAUSSIAN
+
+
+def generators(seeds: np.ndarray) -> np.ndarray:
+    """A line for each int64 seed, which is its stream."""
+    return np.column_stack([(seeds ^ _MULTIPLIER) & _STATE_MASK, np.full(len(seeds), _NO_GAUSSIAN, np.int64)])
 
 
 @inner_step
@@ -70,6 +80,16 @@ def draws(state: np.ndarray, bound: int, count: int) -> np.ndarray:
     for index in range(count):
         drawn[index] = next_below(state, bound)
     return drawn
+
+
+@kernel
+def next_seeds(states: np.ndarray, count: int) -> np.ndarray:
+    """For each stream, a line of the next seeds that an ensemble draws for its members."""
+    seeds = np.empty((len(states), count), np.int64)
+    for stream in range(len(states)):
+        for index in range(count):
+            seeds[stream, index] = next_int(states[stream])
+    return seeds
 
 
 @kernel

@@ -10,10 +10,11 @@ def weka_sort(values: np.ndarray, order: np.ndarray) -> None:
     """Sort the positions in `order`, in place, by their `values`, none of which is NaN."""
     # Taking the shorter side first bounds the waiting ranges by the logarithm of the length.
     waiting = np.empty((40, 2), np.int64)
+    strays = np.empty((2, len(order)), np.uint32)
     n_waiting, first, last = 0, 0, len(order) - 1
     while True:
         if last - first >= 3:
-            pivot = _partition(values, order, first, last)
+            pivot = _partition(values, order, first, last, strays)
             if pivot - first < last - pivot:
                 waiting[n_waiting, 0], waiting[n_waiting, 1] = pivot + 1, last
                 last = pivot - 1
@@ -33,11 +34,24 @@ def weka_sort(values: np.ndarray, order: np.ndarray) -> None:
 
 
 @inner_step
-def _partition(values: np.ndarray, order: np.ndarray, first: int, last: int) -> int:
+def _partition(values: np.ndarray, order: np.ndarray, first: int, last: int, strays: np.ndarray) -> int:
     """Divide around the median of three, exchanging entries equal to it too; return its place."""
     middle = _order_ends_and_middle(values, order, first, last)
     order[middle], order[last - 1] = order[last - 1], order[middle]
     pivot = values[order[last - 1]]
+    if values[order[first]] == values[order[last]]:
+        place = _exchange_while_scanning(values, order, first, last, pivot)
+    else:
+        place = _exchange_from_lists(values, order, first, last, pivot, strays)
+    order[place], order[last - 1] = order[last - 1], order[place]
+    return place
+
+
+@inner_step
+def _exchange_while_scanning(
+    values: np.ndarray, order: np.ndarray, first: int, last: int, pivot: float
+) -> int:
+    """Hoare's scans from both ends. They are quick among equal values, where each comparison is foreseen."""
     up, down = first + 1, last - 2
     while True:
         while values[order[up]] < pivot:
@@ -45,11 +59,27 @@ def _partition(values: np.ndarray, order: np.ndarray, first: int, last: int) -> 
         while values[order[down]] > pivot:
             down -= 1
         if up >= down:
-            break
+            return up
         order[up], order[down] = order[down], order[up]
         up, down = up + 1, down - 1
-    order[up], order[last - 1] = order[last - 1], order[up]
-    return up
+
+
+@inner_step
+def _exchange_from_lists(
+    values: np.ndarray, order: np.ndarray, first: int, last: int, pivot: float, strays: np.ndarray
+) -> int:
+    """The same exchanges, from lists of where each scan would stop. No comparison has to be guessed."""
+    high, low, one = strays[0], strays[1], np.uint64(1)
+    low[0], n_high, n_low = first, np.uint64(0), one
+    for place in range(np.uint64(first + 1), np.uint64(last)):
+        value = values[np.uint64(order[place])]
+        high[n_high] = low[n_low] = place
+        n_high, n_low = n_high + np.uint64(value >= pivot), n_low + np.uint64(value <= pivot)
+    up, down = np.uint64(0), n_low - one - one  # The pivot ends both lists.
+    while high[up] < low[down]:
+        order[high[up]], order[low[down]] = order[low[down]], order[high[up]]
+        up, down = up + one, down - one
+    return min(high[up], low[down + one])
 
 
 @inner_step
@@ -63,5 +93,6 @@ def _order_ends_and_middle(values: np.ndarray, order: np.ndarray, first: int, la
 
 @inner_step
 def _order_pair(values: np.ndarray, order: np.ndarray, first: int, second: int) -> None:
-    if values[order[first]] > values[order[second]]:
-        order[first], order[second] = order[second], order[first]
+    one, other = order[np.uint64(first)], order[np.uint64(second)]
+    exchange = (one ^ other) * (values[np.uint64(one)] > values[np.uint64(other)])
+    order[np.uint64(first)], order[np.uint64(second)] = one ^ exchange, other ^ exchange

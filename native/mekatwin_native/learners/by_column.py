@@ -6,32 +6,68 @@ Such a kernel works on many rows at once, while each row's own sum keeps Java's 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
-from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, column_of, count_rows
+from mekatwin_native.core.store import Query
 
-# A block's running scores stay in the processor's cache, and its copy is small beside the rows.
+# A block's running scores stay in the processor's cache.
 _BLOCK = 2048
+_ROWS_AT_ONCE = 32
 
 
 def by_column(rows: Rows) -> Rows:
     """The transpose, stored as the rows are: its "rows" are the columns, and its width is their length."""
-    n_rows = count_rows(rows)
+    columns = np.empty(len(rows.columns), np.int32)
+    turned = Rows(
+        np.zeros(rows.width + 1, np.int64), columns, np.empty(len(rows.values)), count_rows(rows), rows.dense
+    )
+    _turn(rows, turned)
+    return turned
+
+
+@kernel
+def _turn(rows: Rows, turned: Rows) -> None:
     if rows.dense:
-        start = np.arange(rows.width + 1, dtype=np.int64) * n_rows
-        return Rows(start, rows.columns, rows.values.reshape(n_rows, rows.width).T.flatten(), n_rows, True)
-    turned = sparse.csr_array((rows.values, rows.columns, rows.start), shape=(n_rows, rows.width)).tocsc()
-    return Rows(turned.indptr.astype(np.int64), turned.indices.astype(np.int32), turned.data, n_rows, False)
+        _turn_dense(rows, turned)
+    else:
+        _turn_sparse(rows, turned)
 
 
-def blocks_by_column(rows: Rows) -> Iterator[tuple[slice, Rows]]:
-    """Each block of consecutive rows: which they are, and their transpose."""
+@inner_step
+def _turn_dense(rows: Rows, turned: Rows) -> None:
+    for first in range(0, turned.width, _ROWS_AT_ONCE):
+        for column in range(rows.width):
+            for row in range(first, min(first + _ROWS_AT_ONCE, turned.width)):
+                value = rows.values[np.uint64(row * rows.width + column)]
+                turned.values[np.uint64(column * turned.width + row)] = value
+    for column in range(rows.width + 1):
+        turned.start[column] = column * turned.width
+
+
+@inner_step
+def _turn_sparse(rows: Rows, turned: Rows) -> None:
+    for column in rows.columns:
+        turned.start[column] += 1
+    for column in range(rows.width):
+        turned.start[column + 1] += turned.start[column]
+    for row in range(turned.width - 1, -1, -1):  # Each column is filled from its end.
+        for entry in range(rows.start[row], rows.start[row + 1]):
+            turned.start[rows.columns[entry]] = place = turned.start[rows.columns[entry]] - 1
+            turned.columns[place], turned.values[place] = row, rows.values[entry]
+
+
+def blocks_by_column(query: Query) -> list[tuple[int, Rows]]:
+    """Each block of consecutive test rows: its first row, and its transpose. All models share them."""
+    return query.shared(blocks_by_column, lambda: list(_blocks(query.rows)))
+
+
+def _blocks(rows: Rows) -> Iterator[tuple[int, Rows]]:
     for first in range(0, count_rows(rows), _BLOCK):
         start = rows.start[first : first + _BLOCK + 1]
         entries = slice(start[0], start[-1])
         block = Rows(start - start[0], rows.columns[entries], rows.values[entries], rows.width, rows.dense)
-        yield slice(first, first + _BLOCK), by_column(block)
+        yield first, by_column(block)
 
 
 @inner_step

@@ -15,6 +15,8 @@ from mekatwin_native.learners.by_column import read_column
 ITS_VALUE = -1
 # `RemoveUseless` drops a nominal column in which nearly every row has a value of its own.
 _MOST_DISTINCT_PERCENT = 99.0
+# Below this, sums of whole numbers are not rounded.
+_EXACT_SUMS = 2.0**52
 
 
 class Encoding(NamedTuple):
@@ -28,10 +30,15 @@ class Encoding(NamedTuple):
 
 
 def find_encoding(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> Encoding:
+    """After all three filters."""
+    stand_ins = find_stand_ins(columns, n_values, weights)
+    return as_binary(n_values, stand_ins, _find_useful(columns, n_values, stand_ins))
+
+
+def as_binary(n_values: np.ndarray, stand_ins: np.ndarray, is_kept: np.ndarray | bool = True) -> Encoding:
     """A nominal column of more than two values gives a predictor for each, whether it occurs or not."""
-    stand_ins, is_useful = _survey(columns, n_values, weights)
     is_spread = n_values > 2
-    n_predictors = is_useful * np.where(is_spread, n_values, 1)
+    n_predictors = is_kept * np.where(is_spread, n_values, 1)
     column = np.repeat(np.arange(len(n_values)), n_predictors)
     place = np.arange(len(column)) - (np.cumsum(n_predictors) - n_predictors)[column]
     return Encoding(column, np.where(is_spread[column], place, ITS_VALUE), stand_ins[column])
@@ -55,24 +62,41 @@ def read_predictor(encoding: Encoding, predictor: int, columns: Rows, values: np
 
 
 @kernel
-def _survey(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's stand-in for missing values, and whether the column is kept."""
-    stand_ins, is_useful = np.empty(count_rows(columns)), np.empty(count_rows(columns), np.bool_)
-    values, total_weight = np.empty(columns.width), 0.0
+def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What each column's missing values count as: its mean, or its mode if it is nominal."""
+    stand_ins, values = np.empty(count_rows(columns)), np.empty(columns.width)
+    of_stored, total_weight, is_whole = np.empty(columns.width), 0.0, True
     for weight in weights:
         total_weight += weight
+        is_whole &= weight == np.floor(weight) and total_weight < _EXACT_SUMS
+    for column in range(count_rows(columns)):
+        first, end = columns.start[column], columns.start[column + 1]
+        cells, of_cells = columns.values[first:end], weights
+        if len(cells) < columns.width and n_values[column] and not is_whole:
+            read_column(columns, column, values)  # Even an omitted zero moves the mode's rounding.
+            cells = values
+        elif len(cells) < columns.width:
+            for entry in range(first, end):
+                of_stored[entry - first] = weights[columns.columns[entry]]
+            of_cells = of_stored
+        if n_values[column]:
+            stand_ins[column] = _mode(cells, of_cells, total_weight, np.empty(n_values[column]))
+        else:
+            stand_ins[column] = _mean(cells, of_cells, total_weight)
+    return stand_ins
+
+
+@kernel
+def _find_useful(columns: Rows, n_values: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
+    is_useful, values = np.empty(count_rows(columns), np.bool_), np.empty(columns.width)
     for column in range(count_rows(columns)):
         read_column(columns, column, values)
+        _replace_missing(values, stand_ins[column])
         if n_values[column]:
-            counts = np.empty(n_values[column])
-            stand_ins[column] = _mode(values, weights, total_weight, counts)
-            _replace_missing(values, stand_ins[column])
-            is_useful[column] = _has_useful_codes(values, counts)
+            is_useful[column] = _has_useful_codes(values, np.empty(n_values[column]))
         else:
-            stand_ins[column] = _mean(values, weights, total_weight)
-            _replace_missing(values, stand_ins[column])
             is_useful[column] = _varies(values)
-    return stand_ins, is_useful
+    return is_useful
 
 
 @inner_step

@@ -6,8 +6,11 @@ from typing import Any
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import Classifier, estimator
-from mekatwin_native.core.learner import Learner
+from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.method import BatchMethod, Method
+from mekatwin_native.core.parameters import thread_count
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.threads import fit_in_threads
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
 
 _TREE_DEFAULTS = {option.name: option.default for option in fields(J48Options)}
@@ -23,6 +26,7 @@ with_learner_documented = documented(
 @estimator
 class Transformation(J48Options, Method):
     estimator: Any = field(default=None, kw_only=False)
+    n_jobs: int | None = None
 
     @property
     def tolerance(self) -> float:
@@ -40,10 +44,14 @@ class Transformation(J48Options, Method):
 
         return ForeignLearner(classifier=self.estimator)
 
+    def _fit_tasks(self, store: Store, tasks: Tasks) -> Models:
+        return fit_in_threads(self._learner(), store, tasks, thread_count(self.n_jobs))
+
     def _tree_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _TREE_DEFAULTS}
 
     def _check_parameters(self) -> None:
+        thread_count(self.n_jobs)
         if self.estimator is None:
             return self._check_tree_options()
         for name, value in self._tree_options().items():

@@ -37,7 +37,7 @@ class LabelPrior(Method):
     def _check_parameters(self) -> None:
         number_between("smoothing", self.smoothing, 0)
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         smoothing = float(self.smoothing)
         density = (Y.sum() + 1) / (Y.size + 2)
         self._frequencies = (Y.sum(axis=0) + smoothing * density) / (len(Y) + smoothing)

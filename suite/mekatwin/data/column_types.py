@@ -22,7 +22,9 @@ from mekatwin.data.table import Table, folded, listed, look_up, shown, warn, war
 _MISSING_NUMBER = rf"{MISSING}|^(none|n\.a\.|[-–—.])$"
 _QUANTITY = r"^(\(|[<>~] ?|[A-Z]{3} )\p{Sc}?-?\d[\d.,]*\)?$|^-?\d[\d.,]*( [\pL°/]{1,5}|-)$"
 # These start as quantities do, but may be categories, as 4WD and 720p are. Ordinals and ranges surely are.
-_NUMBER_FIRST = r"^(\PL{1,2}|[A-Z]{3}|(?i:ca|approx)\.? ?)?\d"
+_NUMBER_FIRST = r"^(\PL{1,2}|[A-Z]{3}|(?i:ca|circa|approx|about|around|env)\.? ?)?\d"
+# As in "pH 7.1". A whole number after a word, as in "Zone 3", is more often a category.
+_FRACTION_LAST = r"^\PN{1,12}\d+[.,]\d+\PN{0,6}$"
 _ORDINAL_OR_RANGE = r"(?i)^\d+(st|nd|rd|th)\b|\d ?([-–]|to) ?\p{Sc}?\d"
 _MONTH = r"\pL{3,9}\.?"
 _DAYS = (
@@ -170,7 +172,7 @@ def _unless_numbers(text: _Text, role: str | None) -> _Typed | None:
     rarely_repeats = values >= max(5, 0.9 * filled) or values > max(MANY_CATEGORIES, filled / 2)
     if words >= FREE_TEXT_WORDS or (words >= 3 and (rarely_repeats or values == filled)):
         return _unfit(text, "looks like free text")
-    numeric = numerals.matches(text.distinct, _NUMBER_FIRST)
+    numeric = numerals.matches(text.distinct, f"{_NUMBER_FIRST}|{_FRACTION_LAST}")
     if (numeric & ~numerals.matches(text.distinct, _ORDINAL_OR_RANGE)).sum() >= max(2, values / 2):
         odd = text.distinct.filter(text.present & ~text.is_number)[0].as_py()
         warn(

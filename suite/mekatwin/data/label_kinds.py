@@ -11,7 +11,7 @@ TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false":
 # What programs write for a value that is not there.
 MISSING = r"(?i)^(|\?|na|#?n/a|<na>|nan|null)$"
 # These separate tags wherever they occur. The last is for <a><b>.
-SEPARATORS = ("|", ";", ",", "\n", "\t", "><")
+SEPARATORS = ("|", ";", ",", "｜", "；", "，", "、", "\n", "\t", "><")
 
 # A quoted text, or what NumPy, PyTorch and R write around a list's brackets and items.
 _WRAPPER = re.compile(
@@ -95,7 +95,9 @@ def separator_of(cells: Sequence[str]) -> tuple[str | None, bool]:
             return mark, True
         grown = [(row, part) for row in several for part in (row[1:], row[:-1]) if part in several]
         accumulate = len(several) > 2 and 2 * len({row for pair in grown for row in pair}) > len(several)
-        if mark not in "-_.'" and (len(tags) < len(rows) or accumulate):
+        # Not for a space: "York" beside "New York" is common.
+        recurs = mark != " " and any((tag,) in rows for row in several for tag in row)
+        if mark not in "-_.'" and (len(tags) < len(rows) or accumulate or recurs):
             return mark, False
     return None, True
 

@@ -108,6 +108,7 @@ def load_dataset(
     Examples
     --------
     >>> import pandas as pd
+    >>> from mekatwin import load_dataset
     >>> films = pd.DataFrame({"length": [90, 120], "genres": ["comedy|drama", "drama"]})
     >>> load_dataset(films, labels="genres").label_names
     ['comedy', 'drama']

@@ -23,6 +23,7 @@ class JavaOptions:
     heap: str | None = None
     jars: Sequence[str | Path] = ()
     meka_version: str | None = None
+    strict_math: bool = False
 
     def give_to(self, estimator: Any) -> None:
         """Set them in each of the bridge's estimators, at any depth, that has not been given its own."""
@@ -47,8 +48,8 @@ class JavaOptions:
 class JavaEngine(Engine):
     """Where Java itself is missing, every cell would fail alike, so `JavaUnavailable` is raised."""
 
-    def __init__(self, options: JavaOptions) -> None:
-        self.options = options
+    def __init__(self, options: JavaOptions, *, warm_up: bool = True) -> None:
+        self.options, self._warm_up = options, warm_up
         self._made: dict[
             MethodSpec, tuple[int | None, Any]
         ] = {}  # Never fitted: each describes a Java object.
@@ -76,7 +77,7 @@ class JavaEngine(Engine):
         estimator = self._made[spec][1]
         estimator.nominal = task.nominal
         try:
-            timed = estimator.fit_and_score(task.X, task.Y, task.X_test, task.test_key)
+            timed = estimator.fit_and_score(task.X, task.Y, task.X_test, task.test_key, warm_up=self._warm_up)
         except JavaUnavailable:
             raise
         except JavaTimeout as error:

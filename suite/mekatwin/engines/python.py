@@ -12,7 +12,7 @@ from mekatwin.engines.replies import Answer, Reply, Status
 from mekatwin.errors import InputError
 from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
 from mekatwin.methods import ENGINES, MethodSpec
-from mekatwin.methods.nesting import give_nominal, native_parts
+from mekatwin.methods.nesting import give_nominal, keep_to_one_thread, native_parts
 
 
 class PythonEngine(Engine):
@@ -51,6 +51,7 @@ class NativeEngine(PythonEngine):
         if spec not in self._originals or self._originals[spec][:2] != (task.nominal, task.seed):
             original = spec.make("native", task.seed)
             give_nominal(original, task.nominal)
+            keep_to_one_thread(original)
             self._java.give_to(original)
             self._originals[spec] = task.nominal, task.seed, original
         # All copies share `nominal`, which may have thousands of entries.

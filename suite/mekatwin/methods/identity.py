@@ -58,6 +58,8 @@ def normalised(value: Any, seed: int | None = None) -> Any:
     if cls is None:
         return value
     changed = {key: it for key, it in value["parameters"].items() if not _is_default(cls, key, it)}
+    if path.startswith(_PUBLIC_MODULES["mekatwin_native"]):
+        changed.pop("n_jobs", None)  # It changes no score.
     return {"method": path, "parameters": changed}
 
 

@@ -59,6 +59,13 @@ def give_seed(estimator: Any, seed: int) -> None:
             own["cv"].random_state = seed % 2**32
 
 
+def keep_to_one_thread(estimator: Any) -> None:
+    """In a run each core has a worker, and a native method's threads change none of its scores."""
+    for part in parts(estimator):
+        if engine_of(part) == "native" and hasattr(part, "n_jobs"):
+            part.n_jobs = None
+
+
 def replace_seeds(estimator: Any, seed: int) -> None:
     """Give each part that has a seed a new one, counting up from `seed` so that no two draw alike."""
     for name in "seed", "random_state":

@@ -211,6 +211,7 @@ def parse_method(
     *,
     label: str | None = None,
     seed: int | None = None,
+    bridge_is_special: bool = True,
 ) -> MethodSpec:
     """A name, a MEKA command line, a Mulan constructor, an import path or an estimator, as a spec."""
     parameters = dict(parameters or {})
@@ -227,7 +228,10 @@ def parse_method(
         if not re.search("[.:]", path):
             return NamedSpec(method=find_method(path), parameters=parameters, **common)
         estimator = built(Call(path, parameters))
-    if type(estimator).__module__.startswith(ENGINES["meka"]):
+    # Version 0.1.0 knew the bridge's estimators as objects, but not by their paths.
+    if type(estimator).__module__.startswith(ENGINES["meka"]) and (
+        bridge_is_special or not isinstance(method, str)
+    ):
         return BridgeSpec(**common | {"given": estimator})
     if not (hasattr(estimator, "fit") and any(hasattr(estimator, answer) for answer in _ANSWERS)):
         raise InputError(f"{method!r} is not a method: an estimator needs fit and predict_proba.")

@@ -46,7 +46,7 @@ class Case:
             "labels": self.train.Y.shape[1],
         }
 
-    def keeping(self, part: Part, kept: Sequence[int]) -> "Case":
+    def keeping(self, part: Part, kept: Any) -> "Case":
         match part:
             case "training rows":
                 return replace(self, train=_rows(self.train, kept))
@@ -90,10 +90,13 @@ def places(plan: Plan) -> list[Place]:
 
 def cases(plan: Plan, *, seeded: bool = False) -> Iterator[tuple[Place, Case]]:
     for place in places(plan):
-        problem = plan.problems[place[0]]
-        train, test = problem.splitter.rows(*place[1:])
-        seed = _seed(plan, place) if seeded else None
-        yield place, Case(_rows(problem.data, train), _rows(problem.data, test), seed)
+        yield place, case_at(plan, place, _seed(plan, place) if seeded else None)
+
+
+def case_at(plan: Plan, place: Place, seed: int | None = None) -> Case:
+    problem = plan.problems[place[0]]
+    train, test = problem.splitter.rows(*place[1:])
+    return Case(_rows(problem.data, train), _rows(problem.data, test), seed)
 
 
 def _seed(plan: Plan, place: Place) -> int:
@@ -129,13 +132,20 @@ class Trial:
     java: Judged
     tested: Judged
     tolerance: float | None
+    second_java: Judged | None = None
+    slack: float = 1
 
     @classmethod
     def of(cls, case: Case, java: Reply, tested: Reply, tolerance: float | None) -> "Trial":
         return cls(case, Judged.of(case, java), Judged.of(case, tested), tolerance)
 
     def pair(self) -> Pair:
-        gap, java, tested = np.nan, self.java.scores, self.tested.scores
-        if java is not None and tested is not None and java.shape == tested.shape:
-            gap = largest_difference(java, tested)
-        return Pair(self.java.side, self.tested.side, gap, self.tolerance)
+        second = self.second_java and self._beside_java(self.second_java)
+        return replace(self._beside_java(self.tested), second_java=second, slack=self.slack)
+
+    def _beside_java(self, other: Judged) -> Pair:
+        largest, mean, java, scores = np.nan, np.nan, self.java.scores, other.scores
+        if java is not None and scores is not None and java.shape == scores.shape:
+            largest = largest_difference(java, scores)
+            mean = float(np.nansum(np.abs(java - scores))) / java.size if np.isfinite(largest) else largest
+        return Pair(self.java.side, other.side, largest, self.tolerance, mean)

@@ -18,6 +18,7 @@ from mekatwin.parity.findings import SCRIPT_NAME, Finding, save_case, shape_text
 from mekatwin.parity.pairs import Key
 from mekatwin.parity.ports import Port
 from mekatwin.parity.shrink import Shrinker
+from mekatwin.parity.stability import with_second_java
 from mekatwin.parity.trees import compare_trees
 
 # A smaller case on which Java takes this much longer than on the first has made it hang.
@@ -33,7 +34,7 @@ class Contest:
 
     def trial(self, case: Case) -> Trial:
         java, port = (engine.answer(self.spec, case.task) for engine in (self.java, self.port))
-        return Trial.of(case, java, port, self.tolerance)
+        return with_second_java(Trial.of(case, java, port, self.tolerance), self.spec, self.java.options)
 
     def within(self, seconds: float) -> "Contest":
         options = replace(self.java.options, time_limit=min(seconds, self.java.options.time_limit))

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import inf, isfinite
+from math import inf, isfinite, nan
 from typing import Literal, NamedTuple
 
 from mekatwin.engines import Kind, Status
 from mekatwin.methods.spec import TOLERANCE, MethodSpec
 
-Verdict = Literal["identical", "different", "no-java-answer"]
+Verdict = Literal["identical", "different", "java-unstable", "no-java-answer"]
 Symptom = Literal["no-answer", "scores", "measures"]
+
+WIDE_SLACK = 20
+"""Where rounding is magnified, two distances with the same cause are often ten times apart."""
 
 
 def own_tolerance(spec: MethodSpec) -> float | None:
@@ -45,6 +48,11 @@ class Pair:
     """The largest over test rows and labels; NaN where it is unknown."""
     tolerance: float | None = None
     """If given, the scores alone are judged, and by this."""
+    mean_difference: float = nan
+    second_java: "Pair | None" = None
+    """Java against a JVM with other routines for exp and log, if that was asked."""
+    slack: float = 1
+    """How many times further from Java than the second Java the tested scores may be, on average."""
 
     @property
     def is_compared(self) -> bool:
@@ -64,6 +72,10 @@ class Pair:
         }
 
     @property
+    def largest_measure_difference(self) -> float:
+        return max(map(abs, self.measure_differences.values()), default=0)
+
+    @property
     def symptom(self) -> Symptom | None:
         """How the tested side departs from Java's answer, if Java has one and it does."""
         if not self.is_compared:
@@ -73,19 +85,51 @@ class Pair:
         # Negated, so that an unknown difference is never taken for agreement.
         if not self.score_difference <= (TOLERANCE if self.tolerance is None else self.tolerance):
             return "scores"
-        if self.tolerance is None and max(map(abs, self.measure_differences.values()), default=0) > TOLERANCE:
+        if self.tolerance is None and self.largest_measure_difference > TOLERANCE:
             return "measures"
         return None
+
+    @property
+    def javas_differ(self) -> bool:
+        """Whether the second Java departs from the first at least as plainly as the tested side does."""
+        second = self.second_java and self.second_java.symptom
+        return self.symptom in ("scores", "measures") and second in ("scores", self.symptom)
+
+    @property
+    def is_excused(self) -> bool:
+        """That the Javas differ is not enough: they do so on most cells of a forest, faulty twin or not."""
+        if not (self.second_java and self.javas_differ):
+            return False
+        if self.symptom == "measures":
+            return self.largest_measure_difference <= WIDE_SLACK * self.second_java.largest_measure_difference
+        # With room for rounding, as the tested side may have the second Java's very scores.
+        return self.mean_difference <= 1.001 * self.slack * self.second_java.mean_difference < inf
 
     @property
     def verdict(self) -> Verdict:
         if not self.is_compared:
             return "no-java-answer"
+        if self.is_excused:
+            return "java-unstable"
         return "different" if self.symptom else "identical"
 
     @property
     def cause(self) -> str | None:
         """Why the verdict is not "identical"."""
+        if not (self.second_java and self.second_java.tested.measures):
+            return self._departure
+        if not self.javas_differ:
+            return f"{self._departure}; Java agrees with itself"
+        second, by = self.second_java, "by" if self.is_excused else "by only"
+        if self.symptom == "measures":
+            return f"{self._departure}; Java differs from itself {by} {second.largest_measure_difference:.3g}"
+        return (
+            f"{self._departure} (mean {self.mean_difference:.2g}); Java differs from itself "
+            f"{by} {second.score_difference:.3g} (mean {second.mean_difference:.2g})"
+        )
+
+    @property
+    def _departure(self) -> str | None:
         match self.symptom:
             case "no-answer":
                 return f"no answer where Java has one ({self.tested.status})"

@@ -22,6 +22,7 @@ class Counts:
     compared: int
     identical: int
     different: int
+    java_unstable: int
     no_java_answer: int
     largest_difference: dict[str, float | None]
     """In "scores" and in each measure."""
@@ -33,13 +34,18 @@ class Counts:
     @classmethod
     def of(cls, pairs: list[Pair]) -> "Counts":
         verdicts = Counter(pair.verdict for pair in pairs)
-        answered = [pair for pair in pairs if pair.is_compared and pair.symptom != "no-answer"]
-        gaps = [{"scores": pair.score_difference, **pair.measure_differences} for pair in answered]
+        answered = [
+            pair
+            for pair in pairs
+            if pair.verdict in ("identical", "different") and pair.symptom != "no-answer"
+        ]
+        gaps = [_differences(pair) for pair in answered]
         seconds = sum(pair.tested.seconds or 0 for pair in answered)
         return cls(
             compared=verdicts["identical"] + verdicts["different"],
             identical=verdicts["identical"],
             different=verdicts["different"],
+            java_unstable=verdicts["java-unstable"],
             no_java_answer=verdicts["no-java-answer"],
             largest_difference={
                 name: _largest(gap[name] for gap in gaps if name in gap)
@@ -73,7 +79,7 @@ class Parity:
 
     @property
     def uncompared(self) -> list[str]:
-        """The methods for which Java answered no cell."""
+        """The methods for which Java answered no cell, or differed from itself on all that it did."""
         return [name for name, counts in self.methods.items() if not counts.compared]
 
     @cached_property
@@ -109,11 +115,16 @@ class Parity:
             "cells": [
                 key._asdict()
                 | {"verdict": pair.verdict, "cause": pair.cause}
-                | {"difference": {"scores": pair.score_difference, **pair.measure_differences}}
+                | {"difference": _differences(pair)}
+                | {"second_java": pair.second_java and _differences(pair.second_java)}
                 for key, pair in self.pairs.items()
             ],
         }
         return dict(_strict(document))
+
+
+def _differences(pair: Pair) -> dict[str, float]:
+    return {"scores": pair.score_difference, **pair.measure_differences}
 
 
 def _largest(differences: Iterable[float]) -> float | None:

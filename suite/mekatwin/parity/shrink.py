@@ -57,8 +57,9 @@ class Shrinker:
 
 
 def _signature(trial: Trial) -> Hashable:
-    """What must stay, lest wrong scores be traded for an error that only tiny data cause."""
-    return trial.pair().symptom, re.sub(r"[-+.\d]+", "", str(trial.tested.side.status))
+    """What must stay, lest wrong scores be traded for an error that only tiny data cause, or for rounding."""
+    pair = trial.pair()
+    return pair.verdict, pair.symptom, re.sub(r"[-+.\d]+", "", str(trial.tested.side.status))
 
 
 def _roundings(case: Case) -> list[Case]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from numbers import Real
 from os import PathLike
@@ -29,6 +30,7 @@ from mekatwin.parity.findings import (
 from mekatwin.parity.pairs import Key, own_tolerance
 from mekatwin.parity.ports import Port
 from mekatwin.parity.result import Parity
+from mekatwin.parity.stability import SecondOpinions
 from mekatwin.parity.text import describe
 from mekatwin.runs import Experiment
 from mekatwin.runs.cells import compile_measures
@@ -165,7 +167,7 @@ def replay(
         return 2
     verdict = trial.pair().verdict
     print(f"\nVerdict: {verdict}")
-    return 0 if verdict == "identical" else 1
+    return 0 if verdict in ("identical", "java-unstable") else 1
 
 
 def compare_port(
@@ -212,7 +214,7 @@ def compare(
     if progress:
         announce(plan)
     compile_measures()
-    java = JavaEngine(plan.experiment.java)
+    java, opinions = JavaEngine(plan.experiment.java), SecondOpinions(plan.experiment.java)
     pairs, smallest = {}, dict[str, tuple[Key, Trial]]()
     console = Console(stderr=True)
     silent = not (progress and console.is_terminal)
@@ -229,8 +231,12 @@ def compare(
                 key = Key(dataset, method, *split)
                 tolerance = criterion.tolerance or own_tolerance(spec)
                 trial = Trial.of(case, java.answer(spec, case.task), ask(key, case), tolerance)
-                pairs[key] = trial.pair()
-                fails = pairs[key].symptom == "no-answer" if criterion.margin else pairs[key].symptom
+                if criterion.margin:
+                    pairs[key] = trial.pair()
+                    fails = pairs[key].symptom == "no-answer"
+                else:
+                    pairs[key] = opinions.on(trial.pair(), spec, partial(replace, trial))
+                    fails = pairs[key].verdict == "different"
                 if fails and (method not in smallest or key.size < smallest[method][0].size):
                     smallest[method] = key, trial
         findings = [explain(key, trial) for key, trial in smallest.values()]

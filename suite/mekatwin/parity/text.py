@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mekatwin.measures import MEASURES, TIE_RULES
-from mekatwin.parity.pairs import TOLERANCE
+from mekatwin.parity.pairs import TOLERANCE, Key, Pair
 from mekatwin.parity.result import Counts, Parity
 from mekatwin.parity.wording import counted
 from mekatwin.terminal import table
@@ -23,7 +23,7 @@ def _paragraphs(parity: Parity) -> Iterator[str]:
     n_series = len({(key.fold, key.repeat) for key in parity.pairs})
     yield f"{parity.tested} against Java on {datasets}: {n_series:,} series of sizes {sizes}"
     yield table(
-        ["Cells", "compared", "identical", "different", "no Java answer", "speed ratio"],
+        ["Cells", "compared", "identical", "different", "Java\nunstable", "no Java\nanswer", "speed\nratio"],
         ([name, *_numbers(counts)] for name, counts in rows),
     )
     yield table(
@@ -36,12 +36,18 @@ def _paragraphs(parity: Parity) -> Iterator[str]:
     if unanswered := parity.with_verdict("no-java-answer"):
         causes = Counter(f"{key.method}: {pair.cause}" for key, pair in unanswered.items())
         yield _listed("Java gave no answer:", [f"{n:,} × {cause}" for cause, n in causes.most_common()])
+    if unstable := parity.with_verdict("java-unstable"):
+        yield _listed("Set apart, as Java differs from itself about as much or more:", _causes(unstable))
     if parity.failures:
-        yield _listed("Different:", [f"{key}: {pair.cause}" for key, pair in parity.failures.items()])
+        yield _listed("Different:", _causes(parity.failures))
     for finding in parity.findings:
         yield from finding.paragraphs
     yield from _intervals(parity)
     yield _conclusion(parity)
+
+
+def _causes(pairs: dict[Key, Pair]) -> list[str]:
+    return [f"{key}: {pair.cause}" for key, pair in pairs.items()]
 
 
 def _intervals(parity: Parity) -> Iterator[str]:
@@ -62,7 +68,7 @@ def _intervals(parity: Parity) -> Iterator[str]:
 
 
 def _numbers(counts: Counts) -> list[str]:
-    cells = counts.compared, counts.identical, counts.different, counts.no_java_answer
+    cells = counts.compared, counts.identical, counts.different, counts.java_unstable, counts.no_java_answer
     ratio = counts.speed_ratio
     speed = "-" if ratio is None else f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×"
     return [*(f"{count:,}" for count in cells), speed]
@@ -86,6 +92,8 @@ def _conclusion(parity: Parity) -> str:
     verdicts = Counter(interval.verdict for interval in parity.intervals)
     among = f"of {counted(verdicts.total(), 'interval')}"
     rest = f" Java did not answer {total.no_java_answer:,} more." if total.no_java_answer else ""
+    if total.java_unstable:
+        rest += f" On {total.java_unstable:,} more, Java differs from itself."
     if parity.passed and parity.margin:
         return f"PASSED: equivalent to Java within ±{parity.margin:g} at the 5% level, on {compared}.{rest}"
     if parity.passed:

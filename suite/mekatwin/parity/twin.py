@@ -1,16 +1,20 @@
 """The native twin against Java, from the cells of a run folder."""
 
 from dataclasses import replace
+from functools import partial
 from math import isnan
 from pathlib import Path
 from typing import Any
 
-from mekatwin.engines import Status
+from mekatwin.engines import JavaEngine, NativeEngine, Status
+from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.methods import ENGINES
+from mekatwin.parity.cases import Trial, case_at
 from mekatwin.parity.pairs import Key, Pair, Side, own_tolerance
 from mekatwin.parity.result import Parity
+from mekatwin.parity.stability import SecondOpinions
 from mekatwin.runs import Experiment, Run
 from mekatwin.runs.cells import Cell
 from mekatwin.runs.lineup import line_up
@@ -41,7 +45,25 @@ def compare_twin(plan: Plan, folder: Path, *, recheck: bool = False, **execution
     if recheck and unknown:
         again = [Cell(engine="meka", **key._asdict()) for key in unknown]
         parity = _paired(plan, execute(plan, folder, again=again, **execution))
-    return parity
+    return _with_second_opinions(plan, parity)
+
+
+def _with_second_opinions(plan: Plan, parity: Parity) -> Parity:
+    """A folder keeps no scores, so both engines answer a different cell again."""
+    options = plan.experiment.java
+    engines, opinions = (JavaEngine(options, warm_up=False), NativeEngine(options)), SecondOpinions(options)
+
+    def trial(key: Key) -> Trial:
+        spec, case = plan.methods[key.method], case_at(plan, (key.dataset, key.fold, key.repeat, key.size))
+        java, native = (engine.answer(spec, case.task) for engine in engines)
+        return Trial.of(case, java, native, own_tolerance(spec))
+
+    with needing_java():
+        pairs = {
+            key: opinions.on(pair, plan.methods[key.method], partial(trial, key))
+            for key, pair in parity.pairs.items()
+        }
+    return replace(parity, pairs=pairs)
 
 
 def _paired(plan: Plan, run: Run) -> Parity:

@@ -1,25 +1,27 @@
 """An experiment's methods, each under a name of its own, and the engines on which each runs."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
-from mekatwin.engines import JavaOptions
 from mekatwin.errors import InputError
 from mekatwin.methods import CONTROL, ENGINES, METHODS, MethodSpec, parse_method
+from mekatwin.methods.nesting import engine_of
 from mekatwin.methods.notation import write_call
 from mekatwin.methods.spec import JavaTextSpec, PythonSpec
 from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.settings import MethodEntry, listed
 
-SET_BY_THE_RUN = ("nominal", "threshold", *(option.name for option in fields(JavaOptions)))
+SET_BY_THE_RUN = ("nominal", "threshold", "time_limit", "heap", "jars", "meka_version")
 
 
-def line_up(experiment: Experiment) -> dict[str, MethodSpec]:
+def line_up(experiment: Experiment, run_natively: Collection[str] = ()) -> dict[str, MethodSpec]:
+    """`run_natively` names the bridge's estimators that a folder began as it would any other estimator."""
     specs: dict[str, MethodSpec] = {}
     for entry in [*experiment.methods, *[CONTROL] * experiment.control]:
-        for spec in _expand(entry, experiment.seed):
+        for spec in _expand(entry, experiment.seed, run_natively):
             _refuse_run_settings(spec)
             if spec.name in METHODS and spec.definition != {"method": spec.name, "parameters": {}}:
                 raise InputError(
@@ -53,7 +55,7 @@ def choose_engines(
     return tuple(able), refusals
 
 
-def _expand(entry: Any, seed: int) -> Iterator[MethodSpec]:
+def _expand(entry: Any, seed: int, run_natively: Collection[str]) -> Iterator[MethodSpec]:
     """The method at each point of an entry's grid."""
     table = MethodEntry.read(entry if isinstance(entry, Mapping) else {"method": entry})
     grid = {key: listed(values) for key, values in table.grid.items()}
@@ -62,7 +64,16 @@ def _expand(entry: Any, seed: int) -> Iterator[MethodSpec]:
     for values in product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
         label = table.name and write_call(table.name, point)
-        yield parse_method(table.method, {**table.parameters, **point}, label=label, seed=seed)
+        parse = partial(parse_method, table.method, {**table.parameters, **point}, label=label, seed=seed)
+        is_begun = run_natively and parse(bridge_is_special=False).name in run_natively
+        yield _without_threads(parse(bridge_is_special=not is_begun))
+
+
+def _without_threads(spec: MethodSpec) -> MethodSpec:
+    """`ecc(n_jobs=2)` is `ecc`, in both engines: a native method has one thread in a run."""
+    if isinstance(spec, PythonSpec) and not engine_of(spec.estimator):
+        return spec
+    return replace(spec, parameters={key: it for key, it in spec.parameters.items() if key != "n_jobs"})
 
 
 def _refuse_run_settings(spec: MethodSpec) -> None:

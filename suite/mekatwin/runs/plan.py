@@ -17,7 +17,7 @@ from mekatwin.runs.cells import Cell
 from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.lineup import choose_engines, line_up
 from mekatwin.runs.problems import Problem, load_problems
-from mekatwin.runs.store import begun_in_java
+from mekatwin.runs.store import begun_in_java, bridge_run_natively
 
 PAPER_SIZES = (2, 4, 8, 16, 32, 64)
 PAPER_REPEATS = 20
@@ -120,7 +120,7 @@ def _place_methods(
 ) -> tuple[dict[str, MethodSpec], dict[str, tuple[str, ...]], list[str]]:
     begun = begun_in_java(folder) if folder and experiment.engines is None else ()
     methods, engines, notes, left_out = {}, {}, list[str](), list[str]()
-    for name, spec in line_up(experiment).items():
+    for name, spec in line_up(experiment, bridge_run_natively(folder) if folder else ()).items():
         chosen, refusals = choose_engines(spec, experiment, begun)
         if chosen:
             methods[name], engines[name] = spec, chosen

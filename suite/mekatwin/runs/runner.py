@@ -230,8 +230,13 @@ def _compute_here(
 ) -> Generator[list[Outcome], None, None]:
     path = folder / LOG_NAME
     try:
-        with path.open("ab") as log:
+        with path.open("a+b") as log:
+            start = log.tell()
             yield from compute_locally(job, in_batches(cells), jobs, log)
+            log.seek(start)
+            # Nobody reads the log, and a cache that cannot be written slows every later run.
+            for line in {line.strip() for line in log if b"MEKATWIN_CACHE" in line}:
+                warnings.warn(line.decode(errors="replace"), stacklevel=2)
     except OSError as error:
         raise RunStopped(f"Cannot start the workers: {error}.") from None
     finally:

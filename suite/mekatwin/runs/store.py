@@ -232,6 +232,16 @@ def begun_in_java(folder: Path) -> set[str]:
     return {method for method, engine in engines.items() if engine == "meka"}
 
 
+def bridge_run_natively(folder: Path) -> set[str]:
+    """The methods that are the bridge's estimators, which version 0.1.0 ran natively if named by a path."""
+    if not (folder / STORE_NAME).is_file():
+        return set()
+    with open_store(folder, create=True) as store:
+        methods = (store.manifest() or {}).get("methods", {})
+    paths = ("mekatwin_bridge.", "mekatwin.bridge.")
+    return {name for name, definition in methods.items() if definition["method"].startswith(paths)}
+
+
 @contextmanager
 def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
     """The folder's store. It keeps SQLite's plain journal, which unlike WAL works on network disks."""

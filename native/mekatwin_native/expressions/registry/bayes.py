@@ -7,7 +7,13 @@ CLASSES = (
     JavaClass(
         WEKA + "bayes.NaiveBayes",
         "NaiveBayes",
-        options={"-O": Option(None), **COMMON},  # -O prints the model in an older layout.
-        lacking={"-K": "kernel density estimates", "-D": "supervised discretisation"},
+        options={
+            "-K": Option("kernel_density"),
+            "-O": Option(None),  # Prints the model in an older layout.
+            **COMMON,
+        },
+        lacking={"-D": "supervised discretisation"},
+        setters={"useKernelEstimator": "kernel_density"},
     ),
+    JavaClass(WEKA + "bayes.NaiveBayesMultinomial", "NaiveBayesMultinomial", options=COMMON),
 )

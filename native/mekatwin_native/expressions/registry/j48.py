@@ -15,15 +15,15 @@ CLASSES = (
             "-S": Option("subtree_raising", value=False),
             "-A": Option("laplace"),
             "-J": Option("mdl_correction", value=False),
+            "-B": Option("binary_splits"),
+            "-doNotMakeSplitPointActualValue": Option("midpoints"),
             "-L": Option(None),  # Keeps the training rows in the tree.
             **COMMON,
         },
         lacking={
-            "-B": "binary splits",
             "-R": "reduced-error pruning, which also throws in Weka 3.9.7",
             "-N": "the folds of reduced-error pruning",
             "-Q": "the seed of reduced-error pruning",
-            "-doNotMakeSplitPointActualValue": "thresholds halfway between values",
         },
         setters={
             "confidenceFactor": "confidence",
@@ -32,6 +32,8 @@ CLASSES = (
             "collapseTree": "collapse",
             "subtreeRaising": "subtree_raising",
             "useLaplace": "laplace",
+            "binarySplits": "binary_splits",
+            "doNotMakeSplitPointActualValue": "midpoints",
             "useMDLcorrection": "mdl_correction",
         },
     ),

@@ -4,15 +4,15 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
-from mekatwin_native.learners.j48.forest import Distributions, Forest, trimmed, with_answer
-from mekatwin_native.learners.j48.node import LEAF, UNKNOWN
+from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN
+from mekatwin_native.learners.j48.forest import Forest, new_answers, trimmed, with_answer
 from mekatwin_native.learners.j48.route import Inputs, branch_taken
 
 
 @kernel
 def with_blends(forest: Forest, trees: np.ndarray, inputs: Inputs, which: np.ndarray) -> Answers:
     """Each tree's own answers, and one more for each row that `which` has as unknown."""
-    listed = Distributions(np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0, np.float64))
+    listed = new_answers()
     bounds = np.zeros(len(trees) + 1, np.int64)
     for index in range(len(trees)):
         tree, count = trees[index], bounds[index]

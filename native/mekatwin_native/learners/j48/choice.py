@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.core.table import comes_before, largest_value_up_to
+from mekatwin_native.compiling import inner_step
+from mekatwin_native.core.table import place_of
 from mekatwin_native.java.tolerance import exceeds, is_zero
+from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.gain import Candidate
-from mekatwin_native.learners.j48.node import LEAF, Node, Options, Problem
 
 OFFER = np.dtype([("column", np.int64), *((field, np.float64) for field in Candidate._fields)])
 
 
-@step
-def is_worth_splitting(options: Options, node: Node) -> bool:
-    return not (exceeds(2 * options.min_leaf, node.weight) or is_zero(node.weight - node.majority))
+@inner_step
+def is_worth_splitting(weight: float, majority: float, min_leaf: int) -> bool:
+    return not (exceeds(2.0 * min_leaf, weight) or is_zero(weight - majority))
 
 
 @inner_step
-def many_valued_from(problem: Problem, n_rows: int) -> float:
+def many_valued_from(n_values: np.ndarray, visible: np.ndarray, n_rows: int) -> float:
     """The number of declared values from which a nominal column is left out of the mean gain.
 
     On up to six rows even a binary column has that many. If every column has, none is left out.
     """
-    limit, n_values = 0.3 * n_rows, problem.table.n_values
+    limit = 0.3 * n_rows
     for column in range(len(n_values)):
-        if problem.visible[column] and (n_values[column] == 0 or exceeds(limit, n_values[column])):
+        if visible[column] and (n_values[column] == 0 or exceeds(limit, float(n_values[column]))):
             return limit
     return np.inf
 
@@ -39,27 +39,36 @@ def note(offers: np.ndarray, count: int, column: int, candidate: Candidate) -> i
 
 
 @inner_step
-def choose(problem: Problem, offers: np.ndarray, n_first: int, many_valued: float) -> tuple[int, float]:
+def choose(
+    offers: np.ndarray,
+    n_first: int,
+    n_offers: int,
+    n_values: np.ndarray,
+    many_valued: float,
+    width: int,
+    n_leading: int,
+) -> tuple[int, float]:
     """The first column of highest gain ratio among those whose gain is about the mean or more.
 
     The offers are two runs, each in Weka's order of the columns, of which the first has `n_first`.
-    A threshold is lowered to a value that one of the tree's rows has (`C45Split.setSplitPoint`).
     """
-    table, total, count = problem.table, 0.0, 0
-    for offer in offers:
-        declared = table.n_values[np.uint64(offer.column)]
-        if declared == 0 or exceeds(many_valued, declared):
-            total, count = total + offer.gain, count + 1
+    total, count = 0.0, 0
+    for index in range(n_offers):
+        declared = n_values[np.uint64(offers[index].column)]
+        if declared == 0 or exceeds(many_valued, float(declared)):
+            total += offers[index].gain
+            count += 1
     winner, threshold, ratio = LEAF, 0.0, 0.0
     first, second = 0, n_first
-    for _ in range(len(offers) if count else 0):
-        from_first = second == len(offers) or (
-            first < n_first and comes_before(table, offers[first].column, offers[second].column)
+    for _ in range(n_offers if count else 0):
+        from_first = second == n_offers or (
+            first < n_first
+            and place_of(offers[first].column, width, n_leading)
+            < place_of(offers[second].column, width, n_leading)
         )
         offer = offers[np.uint64(first if from_first else second)]
-        first, second = first + from_first, second + (not from_first)
+        first += from_first
+        second += not from_first
         if exceeds(offer.ratio, ratio) and offer.gain >= total / count - 1e-3:
             winner, threshold, ratio = offer.column, offer.threshold, offer.ratio
-    if winner == LEAF or table.n_values[winner]:
-        return winner, np.nan
-    return winner, largest_value_up_to(table, winner, threshold, problem.drawn)
+    return winner, threshold

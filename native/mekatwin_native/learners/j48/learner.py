@@ -10,15 +10,16 @@ from mekatwin_native.core.columns import take_columns
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.parameters import switch
 from mekatwin_native.core.store import Query, Store
-from mekatwin_native.core.table import sorted_table
 from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.j48.blend import with_blends
-from mekatwin_native.learners.j48.forest import Forest, train_forest
-from mekatwin_native.learners.j48.node import LEAF, Options
+from mekatwin_native.learners.j48.branching import LEAF, Options
+from mekatwin_native.learners.j48.forest import Forest
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
 from mekatwin_native.learners.j48.route import Inputs, route
 from mekatwin_native.learners.j48.text import format_tree
+from mekatwin_native.learners.j48.train import train_forest
 
 
 @documented(tree_options=PARAMETERS_DOC)
@@ -29,6 +30,11 @@ class J48(J48Options, Learner):
     Parameters
     ----------
     {tree_options}
+    binary_splits : bool, default False
+        J48's -B: a nominal column splits into one of its values and the rest, not into a branch a value.
+    midpoints : bool, default False
+        J48's -doNotMakeSplitPointActualValue: a threshold stays halfway between two values, and is not
+        lowered to one that a training row has.
     {nominal}
 
     Examples
@@ -39,8 +45,13 @@ class J48(J48Options, Learner):
     ['low', 'high']
     """
 
+    binary_splits: bool = False
+    midpoints: bool = False
+
     def _check_parameters(self) -> None:
         self._check_tree_options()
+        switch("binary_splits", self.binary_splits)
+        switch("midpoints", self.midpoints)
 
     def _options(self, *, smooth: bool) -> Options:
         # J48 holds the confidence, and takes it from 1, in single precision.
@@ -54,11 +65,13 @@ class J48(J48Options, Learner):
             subtree_raising=bool(self.subtree_raising),
             laplace=bool(self.laplace) and smooth,
             mdl_correction=bool(self.mdl_correction),
+            binary_splits=bool(self.binary_splits),
+            midpoints=bool(self.midpoints),
         )
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         options = self._options(smooth=not tasks.only_classify)  # J48 chooses a class without smoothing.
-        return Trees(train_forest(sorted_table(store, tasks.views.extras), tasks, options), store.rows.width)
+        return Trees(train_forest(store, tasks, options), store.rows.width)
 
     def format_trees(self) -> list[str]:
         """The tree, alone in a list, as Weka prints its branches, with features x0… and classes 0…."""

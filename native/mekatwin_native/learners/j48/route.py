@@ -6,7 +6,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.columns import Columns, column_value, has_nan
-from mekatwin_native.learners.j48.node import LEAF, UNKNOWN, branch_of
+from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, branch_of
 
 # From this many nodes on, one walk a row is cheaper than one pass over a dense column a node.
 _LARGE_TREE = 200
@@ -20,17 +20,36 @@ class Inputs(NamedTuple):
     line: np.ndarray
 
 
-@kernel
 def route(root: np.ndarray, nodes: np.ndarray, trees: np.ndarray, inputs: Inputs, which: np.ndarray) -> bool:
     """Set each row's leaf in each of these trees, or `UNKNOWN`; say whether a missing value came up."""
-    met_missing, dense = False, len(inputs.features.rows) == 0 and len(inputs.features.values) > 0
+    met_missing, has_large = _route_small(root, nodes, trees, inputs, which)
+    return (has_large and _route_large(root, nodes, trees, inputs, which)) or met_missing
+
+
+@kernel
+def _route_small(
+    root: np.ndarray, nodes: np.ndarray, trees: np.ndarray, inputs: Inputs, which: np.ndarray
+) -> tuple[bool, bool]:
+    met_missing = has_large = False
+    dense = len(inputs.features.rows) == 0 and len(inputs.features.values) > 0
     for index in range(len(trees)):
-        tree = trees[index]
-        own = nodes[root[tree] : root[tree + 1]]
+        own = nodes[root[trees[index]] : root[trees[index] + 1]]
         if len(own) >= _LARGE_TREE and dense:
-            met_missing |= _walk_rows(own, inputs, tree, which[index])
+            has_large = True
         elif len(own) > 1:
-            met_missing |= _sweep_columns(own, inputs, tree, which[index])
+            met_missing |= _sweep_columns(own, inputs, trees[index], which[index])
+    return met_missing, has_large
+
+
+@kernel
+def _route_large(
+    root: np.ndarray, nodes: np.ndarray, trees: np.ndarray, inputs: Inputs, which: np.ndarray
+) -> bool:
+    met_missing = False
+    for index in range(len(trees)):
+        own = nodes[root[trees[index]] : root[trees[index] + 1]]
+        if len(own) >= _LARGE_TREE:
+            met_missing |= _walk_rows(own, inputs, trees[index], which[index])
     return met_missing
 
 
@@ -38,8 +57,8 @@ def route(root: np.ndarray, nodes: np.ndarray, trees: np.ndarray, inputs: Inputs
 def branch_taken(node: np.void, inputs: Inputs, tree: int, row: int) -> int:
     extra = node["column"] - len(inputs.features.slot)
     if extra >= 0:
-        return branch_of(inputs.extras[inputs.line[tree, extra], row], node["threshold"])
-    return branch_of(column_value(inputs.features, row, node["column"]), node["threshold"])
+        return branch_of(inputs.extras[inputs.line[tree, extra], row], node["threshold"], node["nominal"])
+    return branch_of(column_value(inputs.features, row, node["column"]), node["threshold"], node["nominal"])
 
 
 @inner_step
@@ -64,7 +83,7 @@ def _sweep_columns(nodes: np.ndarray, inputs: Inputs, tree: int, which: np.ndarr
             has_missing = has_nan(values)
         here, threshold, full = node.zero_leaf, node.threshold, len(values) == columns.n_rows
         met_missing |= has_missing
-        if full and node.n_children == 2 and not has_missing:
+        if full and node.n_children == 2 and not has_missing and not (node.nominal and threshold > 0):
             # The common dense case, in a form that runs on several rows at a time.
             cut = 0.0 if np.isnan(threshold) else threshold
             low, high = nodes[node.first_child].zero_leaf, nodes[node.first_child + 1].zero_leaf
@@ -75,7 +94,7 @@ def _sweep_columns(nodes: np.ndarray, inputs: Inputs, tree: int, which: np.ndarr
         for index in range(len(values)):
             row = index if full else columns.rows[first + index]
             if which[row] == here:
-                branch = branch_of(values[index], threshold)
+                branch = branch_of(values[index], threshold, node.nominal)
                 which[row] = UNKNOWN if branch == UNKNOWN else nodes[node.first_child + branch].zero_leaf
     return met_missing
 

@@ -6,8 +6,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from mekatwin_native.java.tolerance import EPSILON, first_largest
+from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.forest import Forest
-from mekatwin_native.learners.j48.node import LEAF
 
 _ANY_DOUBLE = Context(prec=320, rounding=ROUND_HALF_UP)
 
@@ -41,6 +41,8 @@ def _condition(node: Any, branch: int, n_features: int) -> str:
     name = f"x{column}" if column < n_features else f"y{column - n_features}"
     if math.isnan(node["threshold"]):
         return f"{name} = {branch}"
+    if node["nominal"]:
+        return f"{name} {'!=' if branch else '='} {int(node['threshold'])}"
     threshold = (
         Decimal(node["threshold"]).quantize(Decimal("1e-6"), context=_ANY_DOUBLE).normalize(_ANY_DOUBLE)
     )

@@ -9,7 +9,6 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.learners.logistic.curvature import (
     NEGLIGIBLE,
-    Curvature,
     add_outer_product,
     copy_into,
     identity,
@@ -28,23 +27,24 @@ def minimise(problem: Problem, point: np.ndarray, max_iterations: int) -> None:
     """Move `point` downhill. Without a limit, the search forgets its curvature every 200 steps."""
     n_steps = _STEPS_BEFORE_RESTART if max_iterations == UNTIL_CONVERGED else max_iterations
     while True:
-        has_converged = _descend(problem, point, identity(len(point)), n_steps)
+        has_converged = _descend(problem, point, n_steps)
         if has_converged or max_iterations != UNTIL_CONVERGED:
             return
 
 
 @kernel
-def _descend(problem: Problem, point: np.ndarray, curvature: Curvature, n_steps: int) -> bool:
+def _descend(problem: Problem, point: np.ndarray, n_steps: int) -> bool:
     """Take up to `n_steps`, and say whether the search has converged."""
-    size = len(point)
+    size, curvature = len(point), identity(len(point))
     gradient, direction, origin, old_gradient = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     moved, turned = np.empty(size), np.empty(size)
     loss = loss_at(problem, point)
     take_gradient(problem, point, gradient)
     longest_step = _LONGEST_STEP_FACTOR * max(np.sqrt(dot(gradient, gradient)), float(size))
+    for place in range(size):
+        direction[place] = -gradient[place]
 
     for _ in range(n_steps):
-        take_newton_direction(curvature, gradient, direction)
         longest = _limit(direction, longest_step)
         copy_into(origin, point)
         copy_into(old_gradient, gradient)
@@ -56,8 +56,10 @@ def _descend(problem: Problem, point: np.ndarray, curvature: Curvature, n_steps:
         if _has_converged(line, loss, moved, bend):
             return True
         if bend >= max(NEGLIGIBLE * np.sqrt(dot(moved, moved)) * np.sqrt(dot(turned, turned)), NEGLIGIBLE):
-            add_outer_product(curvature, turned, 1.0 / bend)
-            remove_outer_product(curvature, old_gradient, 1.0 / line.slope)
+            add_outer_product(curvature, turned, 1.0 / bend, old_gradient)
+            remove_outer_product(curvature, old_gradient, 1.0 / line.slope, gradient, direction)
+        else:
+            take_newton_direction(curvature, gradient, direction)
     return False
 
 

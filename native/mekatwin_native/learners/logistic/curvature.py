@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step
-from mekatwin_native.learners.logistic.loss import add_multiple
+from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.compiling.lanes import WIDTH, aligned_lines, load, padded, store
 
 # What the optimiser takes for zero: the root of the machine's precision.
 NEGLIGIBLE = 2.0**-26
@@ -17,40 +17,61 @@ NEGLIGIBLE = 2.0**-26
 
 class Curvature(NamedTuple):
     lower: np.ndarray
-    """What L has below its diagonal of ones, column after column."""
+    """What L has below its diagonal of ones, column after column. Zeros fill up the lanes at both ends."""
+    origin: np.ndarray
+    """Row `r` of column `j` is at `origin[j] + r`."""
     diagonal: np.ndarray
     rest: np.ndarray
     solved: np.ndarray
-    """Room for two vectors."""
+    halfway: np.ndarray
+    """Room for three vectors."""
 
 
+@step
 def identity(size: int) -> Curvature:
-    return Curvature(np.zeros(size * (size - 1) // 2), np.ones(size), np.empty(size), np.empty(size))
+    origin, filled = np.empty(size, np.int64), 0
+    for j in range(size):
+        origin[j] = filled - _first_lanes(j)
+        filled = origin[j] + padded(size)
+    vectors = aligned_lines(3, padded(size))
+    return Curvature(aligned_lines(1, filled)[0], origin, np.ones(size), vectors[0], vectors[1], vectors[2])
 
 
 @inner_step
-def add_outer_product(curvature: Curvature, vector: np.ndarray, scale: float) -> None:
-    """Add `scale` v vᵀ, for a positive scale."""
-    rest, diagonal = curvature.rest, curvature.diagonal
+def take_newton_direction(curvature: Curvature, gradient: np.ndarray, direction: np.ndarray) -> None:
+    """Solve L D Lᵀ direction = -gradient."""
+    _begin_solving(curvature, gradient)
+    curvature.rest[:] = 0.0
+    for j in range(len(direction)):
+        _revise_and_solve(curvature, j, 0.0, 0.0)
+    _substitute_back(curvature, direction)
+
+
+@inner_step
+def add_outer_product(curvature: Curvature, vector: np.ndarray, scale: float, following: np.ndarray) -> None:
+    """Add `scale` v vᵀ, for a positive scale. The same pass solves L p = `following`, for its removal."""
+    rest, solved, diagonal = curvature.rest, curvature.solved, curvature.diagonal
     copy_into(rest, vector)
+    copy_into(solved, following)
     for j in range(len(diagonal)):
         pivot, before = rest[j], diagonal[j]
         diagonal[j] = before + scale * pivot * pivot
-        _revise_column(
-            curvature.lower[_column(curvature, j)], rest[j + 1 :], pivot, pivot * scale / diagonal[j]
-        )
+        _revise_column(curvature, j, pivot, pivot * scale / diagonal[j], solved, 1.0, solved[j])
         scale *= before / diagonal[j]
 
 
 @inner_step
-def remove_outer_product(curvature: Curvature, vector: np.ndarray, scale: float) -> None:
-    """Add `scale` v vᵀ, for a negative scale, in a way that keeps D positive whatever the rounding."""
-    rest, solved, diagonal = curvature.rest, curvature.solved, curvature.diagonal
-    copy_into(rest, vector)
-    copy_into(solved, vector)
-    remaining = 0.0
+def remove_outer_product(
+    curvature: Curvature, vector: np.ndarray, scale: float, gradient: np.ndarray, direction: np.ndarray
+) -> None:
+    """Add `scale` v vᵀ, for a negative scale, in a way that keeps D positive whatever the rounding.
+
+    The vector must have been `add_outer_product`'s following one. The same pass takes the Newton direction.
+    """
+    solved, diagonal, remaining = curvature.solved, curvature.diagonal, 0.0
+    copy_into(curvature.rest, vector)
+    _begin_solving(curvature, gradient)
     for j in range(len(diagonal)):
-        add_multiple(solved[j + 1 :], -solved[j], curvature.lower[_column(curvature, j)])
         remaining += solved[j] * solved[j] / diagonal[j]
 
     sigma = scale / (1.0 + np.sqrt(max(1.0 + scale * remaining, 0.0)))
@@ -63,33 +84,11 @@ def remove_outer_product(curvature: Curvature, vector: np.ndarray, scale: float)
             margin = max(margin, NEGLIGIBLE)
         growth = theta * theta + margin
         diagonal[j] *= growth
-        _revise_column(
-            curvature.lower[_column(curvature, j)], rest[j + 1 :], solved[j], scale * solved[j] / diagonal[j]
-        )
+        _revise_and_solve(curvature, j, solved[j], scale * solved[j] / diagonal[j])
         scale /= growth
         root = np.sqrt(growth)
         sigma *= (1.0 + root) / (root * (theta + root))
-
-
-@inner_step
-def take_newton_direction(curvature: Curvature, gradient: np.ndarray, direction: np.ndarray) -> None:
-    """Solve L D Lᵀ direction = -gradient. Weka rounds the product L D before it substitutes."""
-    for j in range(len(direction)):
-        direction[j] = -gradient[j]
-    for j in range(len(direction)):
-        column, later, entry = (
-            curvature.lower[_column(curvature, j)],
-            direction[j + 1 :],
-            curvature.diagonal[j],
-        )
-        direction[j] = known = direction[j] / entry
-        for place in range(len(column)):
-            later[place] -= column[place] * entry * known
-    for j in range(len(direction) - 1, -1, -1):
-        column, later, value = curvature.lower[_column(curvature, j)], direction[j + 1 :], direction[j]
-        for place in range(len(column)):
-            value -= column[place] * later[place]
-        direction[j] = value
+    _substitute_back(curvature, direction)
 
 
 @inner_step
@@ -99,14 +98,47 @@ def copy_into(copy: np.ndarray, vector: np.ndarray) -> None:
 
 
 @inner_step
-def _column(curvature: Curvature, j: int) -> slice:
-    size = len(curvature.diagonal)
-    first = j * (2 * size - j - 1) // 2
-    return slice(first, first + size - j - 1)
+def _first_lanes(j: int) -> int:
+    """The first row of the lanes in which column `j` begins."""
+    return (j + 1) // WIDTH * WIDTH
 
 
 @inner_step
-def _revise_column(column: np.ndarray, rest: np.ndarray, pivot: float, gain: float) -> None:
-    for place in range(len(column)):
-        rest[place] -= pivot * column[place]
-        column[place] += gain * rest[place]
+def _begin_solving(curvature: Curvature, gradient: np.ndarray) -> None:
+    for j in range(len(gradient)):
+        curvature.halfway[j] = -gradient[j]
+
+
+@inner_step
+def _revise_and_solve(curvature: Curvature, j: int, pivot: float, gain: float) -> None:
+    """A step in solving L D halfway = -gradient. Weka rounds the product L D before it substitutes."""
+    known = curvature.halfway[j] / curvature.diagonal[j]
+    _revise_column(curvature, j, pivot, gain, curvature.halfway, curvature.diagonal[j], known)
+    curvature.halfway[j] = known
+
+
+@inner_step
+def _revise_column(
+    curvature: Curvature, j: int, pivot: float, gain: float, unknown: np.ndarray, factor: float, known: float
+) -> None:
+    """Change a column of L and, while it is at hand, take it out of a system that is being solved."""
+    lower, rest, origin = curvature.lower, curvature.rest, curvature.origin[j]
+    rest[j] = 0.0  # So that the zeros above the diagonal stay.
+    for row in range(_first_lanes(j), len(rest), WIDTH):
+        entries = load(lower, origin + row)
+        left = load(rest, row) - pivot * entries
+        entries += gain * left
+        store(rest, row, left)
+        store(lower, origin + row, entries)
+        store(unknown, row, load(unknown, row) - entries * factor * known)
+
+
+@inner_step
+def _substitute_back(curvature: Curvature, direction: np.ndarray) -> None:
+    """Each sum begins with the result of the one before, so this alone cannot be done in lanes."""
+    for j in range(len(direction) - 1, -1, -1):
+        column, later = curvature.lower[curvature.origin[j] + j + 1 :], direction[j + 1 :]
+        value = curvature.halfway[j]
+        for place in range(len(later)):
+            value -= column[place] * later[place]
+        direction[j] = value

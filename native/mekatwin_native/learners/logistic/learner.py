@@ -6,14 +6,15 @@ from numbers import Real
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.parameters import switch, whole_number
-from mekatwin_native.core.simple import Examples, SimpleLearner
+from mekatwin_native.learners.grouped import Group, GroupLearner
 from mekatwin_native.learners.logistic.bfgs import UNTIL_CONVERGED
-from mekatwin_native.learners.logistic.model import LogisticModel, Options, train
+from mekatwin_native.learners.logistic.model import LogisticModels
+from mekatwin_native.learners.logistic.training import Options, train
 
 
 @documented()
 @estimator
-class Logistic(SimpleLearner):
+class Logistic(GroupLearner):
     """Multinomial logistic regression, the twin of `weka.classifiers.functions.Logistic`.
 
     A missing value counts as its column's mean, or its most frequent value if the column is nominal. Columns
@@ -40,7 +41,7 @@ class Logistic(SimpleLearner):
     There is a coefficient for each varying column and each class but one. Time and memory grow with the
     square of their number, and more than 30,000 are refused.
 
-    Java's exp and log differ from the C library's in an occasional last bit, and the optimiser can magnify
+    Java's exp and log differ from ours in an occasional last bit, and the optimiser can magnify
     that. Scores are nearly always within 1e-6 of Weka's; where they are not, one JVM often differs as much
     from another.
 
@@ -73,5 +74,5 @@ class Logistic(SimpleLearner):
         max_iterations = whole_number("max_iterations", self.max_iterations, least=UNTIL_CONVERGED)
         return Options(float(self.ridge), max_iterations, switch("standardize", self.standardize))
 
-    def fit_one(self, examples: Examples) -> LogisticModel:
-        return train(examples, self._options())
+    def fit_group(self, group: Group) -> LogisticModels:
+        return train(group, self._options())

@@ -4,37 +4,48 @@ The coefficients lie in one vector, class after class, each with its intercept f
 none: its logit is 0. Every sum runs in the order of `weka.classifiers.functions.Logistic`.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.compiling.lanes import WIDTH, Lanes, load, padded, spread, store, where
+from mekatwin_native.java.exp_log import exp, log_up_to_two
+from mekatwin_native.learners.logistic.design import PREDICTORS_AT_ONCE, ROWS_AT_ONCE, Design, read_lanes
 
 
 class Problem(NamedTuple):
-    """The predictors, the first of which is all 1, are held both ways so that each loop reads in a line."""
-
-    by_predictor: np.ndarray
-    by_row: np.ndarray
+    design: Design
+    ridge: float
     target: np.ndarray
     weights: np.ndarray
-    ridge: float
     logits: np.ndarray
     """Of each class but the last, for each row, at the point where the loss was last taken."""
+    spare: np.ndarray
+    """Room for a value for each row, or for each predictor."""
+
+
+def pose(design: Design, ridge: float, target: np.ndarray, n_classes: int, weights: np.ndarray) -> Problem:
+    lines = np.zeros((1 + n_classes, padded(design.n_rows, ROWS_AT_ONCE)))
+    lines[0, : design.n_rows], lines[1, : design.n_rows] = target, weights
+    spare = np.empty(max(lines.shape[1], design.n_predictors + PREDICTORS_AT_ONCE))
+    return Problem(design, ridge, lines[0], lines[1], lines[2:], spare)
 
 
 @step
 def loss_at(problem: Problem, point: np.ndarray) -> float:
-    logits, n_predictors = problem.logits, len(problem.by_predictor)
-    _take_logits(problem, point)
-    loss = 0.0
-    for row in range(len(problem.target)):
-        own = logits[problem.target[row], row] if problem.target[row] < len(logits) else 0.0
-        log_of_total = 0.0
+    logits, n_rows, n_predictors = problem.logits, problem.design.n_rows, problem.design.n_predictors
+    _take_logits(problem.design, point, logits)
+    for row in range(0, n_rows, WIDTH):
+        own = log_of_total = spread(0.0)
         for k in range(len(logits)):
-            log_of_total = _log_of_sum(log_of_total, logits[k, row])
-        loss -= problem.weights[row] * (own - log_of_total)
+            logit = load(logits[k], row)
+            own = where(load(problem.target, row) == k, logit, own)
+            log_of_total = _log_of_sum(log_of_total, logit)
+        store(problem.spare, row, load(problem.weights, row) * (own - log_of_total))
+    loss = 0.0
+    for row in range(n_rows):
+        loss -= problem.spare[row]
     for k in range(len(logits)):
         for coefficient in point[k * n_predictors + 1 : (k + 1) * n_predictors]:
             loss += problem.ridge * coefficient * coefficient
@@ -44,52 +55,84 @@ def loss_at(problem: Problem, point: np.ndarray) -> float:
 @step
 def take_gradient(problem: Problem, point: np.ndarray, gradient: np.ndarray) -> None:
     """The gradient at `point`, which must be where the loss was last taken. Uses up the logits."""
-    shares, n_predictors = problem.logits, len(problem.by_predictor)
-    for row in range(len(problem.target)):
-        _to_probabilities(shares[:, row])
-    gradient[:] = 0.0
-    for k in range(len(shares)):
-        first, end = k * n_predictors, (k + 1) * n_predictors
-        for row in range(len(problem.target)):
-            add_multiple(gradient[first:end], problem.weights[row] * shares[k, row], problem.by_row[row])
-            if problem.target[row] == k:
-                add_multiple(gradient[first:end], -problem.weights[row], problem.by_row[row])
-        add_multiple(gradient[first + 1 : end], 2 * problem.ridge, point[first + 1 : end])
-
-
-@inner_step
-def add_multiple(total: np.ndarray, factor: float, vector: np.ndarray) -> None:
-    for place in range(len(total)):
-        total[place] += factor * vector[place]
-
-
-@inner_step
-def _take_logits(problem: Problem, point: np.ndarray) -> None:
-    n_predictors = len(problem.by_predictor)
+    n_predictors, sums = problem.design.n_predictors, problem.spare
+    _to_weighted_probabilities(problem)
     for k in range(len(problem.logits)):
-        problem.logits[k] = 0.0
+        _add_up_rows(problem, k, sums)
+        own, coefficients = gradient[k * n_predictors :], point[k * n_predictors :]
         for predictor in range(n_predictors):
-            add_multiple(
-                problem.logits[k], point[k * n_predictors + predictor], problem.by_predictor[predictor]
-            )
+            own[predictor] = sums[predictor] + 2 * problem.ridge * coefficients[predictor]
+        own[0] = sums[0]
 
 
 @inner_step
-def _log_of_sum(a: float, b: float) -> float:
+def _take_logits(design: Design, point: np.ndarray, logits: np.ndarray) -> None:
+    panels = design.for_logits
+    for first in range(0, design.n_rows, ROWS_AT_ONCE):
+        for k in range(len(logits)):
+            coefficients, into = point[k * design.n_predictors :], logits[k][first:]
+            a, b, c, d = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
+            for predictor in range(design.n_predictors):
+                place = first * design.n_predictors + predictor * ROWS_AT_ONCE
+                coefficient, one, other = (
+                    coefficients[predictor],
+                    design.one[predictor],
+                    design.other[predictor],
+                )
+                a += coefficient * read_lanes(panels, place, one, other)
+                b += coefficient * read_lanes(panels, place + WIDTH, one, other)
+                c += coefficient * read_lanes(panels, place + 2 * WIDTH, one, other)
+                d += coefficient * read_lanes(panels, place + 3 * WIDTH, one, other)
+            store(into, 0, a)
+            store(into, WIDTH, b)
+            store(into, 2 * WIDTH, c)
+            store(into, 3 * WIDTH, d)
+
+
+@inner_step
+def _add_up_rows(problem: Problem, k: int, sums: np.ndarray) -> None:
+    """A row adds its share of class `k`, and in a second step takes away its weight if it has that class."""
+    design, shares = problem.design, problem.logits[k]
+    for first in range(0, design.n_predictors, PREDICTORS_AT_ONCE):
+        one_x, one_y, one_z = _three_lanes(design.one, first)
+        other_x, other_y, other_z = _three_lanes(design.other, first)
+        a = b = c = spread(0.0)
+        for row in range(design.n_rows):
+            share, place = shares[row], first * design.n_rows + row * PREDICTORS_AT_ONCE
+            own = where(spread(problem.target[row]) == k, problem.weights[row], 0.0)
+            x = read_lanes(design.for_gradient, place, one_x, other_x)
+            y = read_lanes(design.for_gradient, place + WIDTH, one_y, other_y)
+            z = read_lanes(design.for_gradient, place + 2 * WIDTH, one_z, other_z)
+            a, b, c = a + share * x - own * x, b + share * y - own * y, c + share * z - own * z
+        store(sums, first, a)
+        store(sums, first + WIDTH, b)
+        store(sums, first + 2 * WIDTH, c)
+
+
+@inner_step
+def _three_lanes(values: np.ndarray, first: int) -> tuple[Lanes, Lanes, Lanes]:
+    return load(values, first), load(values, first + WIDTH), load(values, first + 2 * WIDTH)
+
+
+@inner_step
+def _log_of_sum(a: Lanes, b: Lanes) -> Lanes:
     """log(exp(a) + exp(b)), without `log1p`: a term below 1e-16 is lost, as it is in Weka."""
-    larger, smaller = (a, b) if a > b else (b, a)
-    return larger + math.log(1 + math.exp(smaller - larger))
+    larger, smaller = where(a > b, a, b), where(a > b, b, a)
+    return larger + log_up_to_two(1 + exp(smaller - larger))
 
 
 @inner_step
-def _to_probabilities(logits: np.ndarray) -> None:
-    """Shifted by the largest of these logits, even where the last class's 0 is larger."""
-    largest = -np.inf
-    for logit in logits:
-        largest = max(largest, logit)
-    total = math.exp(-largest)
-    for k in range(len(logits)):
-        logits[k] = math.exp(logits[k] - largest)
-        total += logits[k]
-    for k in range(len(logits)):
-        logits[k] /= total
+def _to_weighted_probabilities(problem: Problem) -> None:
+    """Shifted by the largest of the logits, even where the last class's 0 is larger."""
+    logits = problem.logits
+    for row in range(0, problem.design.n_rows, WIDTH):
+        largest = load(logits, row)
+        for k in range(1, len(logits)):
+            largest = where(load(logits[k], row) > largest, load(logits[k], row), largest)
+        total = exp(-largest)
+        for k in range(len(logits)):
+            term = exp(load(logits[k], row) - largest) if len(logits) > 1 else spread(1.0)
+            store(logits[k], row, term)
+            total += term
+        for k in range(len(logits)):
+            store(logits[k], row, load(problem.weights, row) * (load(logits[k], row) / total))

@@ -1,36 +1,40 @@
 """Weka's naive Bayes as a learner."""
 
-from copy import copy
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.learner import Models, Tasks
-from mekatwin_native.core.rows import Rows, count_rows
-from mekatwin_native.core.simple import Examples, SimpleLearner
-from mekatwin_native.core.store import Store
-from mekatwin_native.learners.by_column import blocks_by_column
-from mekatwin_native.learners.naive_bayes.estimate import Estimates, estimate
-from mekatwin_native.learners.naive_bayes.grid import GridFinder
-from mekatwin_native.learners.naive_bayes.posterior import posteriors
+from mekatwin_native.core.parameters import switch
+from mekatwin_native.core.store import Query
+from mekatwin_native.learners.by_column import blocks_by_column, by_column
+from mekatwin_native.learners.grouped import Asked, Group, GroupLearner
+from mekatwin_native.learners.naive_bayes.bumps import FINEST_PRECISION, NO_BUMPS, fit_bumps
+from mekatwin_native.learners.naive_bayes.counts import count_codes, find_priors
+from mekatwin_native.learners.naive_bayes.curves import NO_CURVES, fit_curves
+from mekatwin_native.learners.naive_bayes.grid import find_grid
+from mekatwin_native.learners.naive_bayes.points import find_points
+from mekatwin_native.learners.naive_bayes.posterior import Estimates, posteriors
 
 
-class NaiveBayesModel(NamedTuple):
+@dataclass(eq=False)
+class NaiveBayesModels:
     estimates: Estimates
 
-    def distributions(self, rows: Rows) -> np.ndarray:
-        result = np.empty((count_rows(rows), len(self.estimates.prior)))
-        for block, columns in blocks_by_column(rows):
-            posteriors(self.estimates, columns, result[block])
-        return result
+    def distributions(self, query: Query, asked: Asked, into: np.ndarray) -> None:
+        may_keep = len(query.rows.values) + query.rows.width <= asked.room
+        for first_row, columns in blocks_by_column(query):
+            find = partial(find_points, columns, self.estimates.precision)
+            points = query.shared((self, first_row), find) if may_keep else find()
+            posteriors(self.estimates, asked, first_row, columns, points, into)
 
 
 @documented()
 @estimator
-class NaiveBayes(SimpleLearner):
-    """Naive Bayes, the twin of `weka.classifiers.bayes.NaiveBayes` with its default options.
+class NaiveBayes(GroupLearner):
+    """Naive Bayes, the twin of `weka.classifiers.bayes.NaiveBayes`.
 
     Within a class, the columns are taken to be independent. A nominal column's values are counted, starting
     from 1. A numeric column is rounded to the mean gap between its training values, and gets a normal
@@ -38,6 +42,9 @@ class NaiveBayes(SimpleLearner):
 
     Parameters
     ----------
+    kernel_density : bool, default False
+        Whether a numeric column gets a small normal curve on each of its values, in place of one for all
+        (Weka's `-K`). That can follow any shape, but scores more slowly.
     {nominal}
 
     Attributes
@@ -61,12 +68,24 @@ class NaiveBayes(SimpleLearner):
     ['low', 'high']
     """
 
-    def fit_one(self, examples: Examples) -> NaiveBayesModel:
-        finder = getattr(self, "_finder", None) or GridFinder()
-        return NaiveBayesModel(estimate(examples, finder.find(examples)))
+    kernel_density: bool = False
 
-    def fit_many(self, store: Store, tasks: Tasks) -> Models:
-        """The tasks share their sorts, through a copy of the learner that lasts for this batch."""
-        batch = copy(self)
-        batch._finder = GridFinder()
-        return SimpleLearner.fit_many(batch, store, tasks)
+    def _check_parameters(self) -> None:
+        switch("kernel_density", self.kernel_density)
+
+    def fit_group(self, group: Group) -> NaiveBayesModels:
+        columns = by_column(group.rows)
+        grid = find_grid(columns, group.n_values)
+        if self.kernel_density:
+            grid = grid._replace(precision=np.maximum(grid.precision, FINEST_PRECISION))
+        estimates = Estimates(
+            first_class=group.first_class,
+            priors=find_priors(group, grid.order),
+            precision=grid.precision,
+            curves=NO_CURVES if self.kernel_density else fit_curves(group, columns, grid),
+            bumps=fit_bumps(group, columns, grid) if self.kernel_density else NO_BUMPS,
+            counts=count_codes(group, grid.order, columns, group.n_values),
+            extra_counts=count_codes(group, grid.order, group.extras, group.extra_n_values),
+            n_leading=group.n_leading,
+        )
+        return NaiveBayesModels(estimates)

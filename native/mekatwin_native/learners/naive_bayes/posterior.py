@@ -5,120 +5,165 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
-from mekatwin_native.core.rows import Rows, column_of, count_rows
-from mekatwin_native.java.normal import normal_integral
-from mekatwin_native.learners.naive_bayes.estimate import Estimates
+from mekatwin_native.compiling.lanes import WIDTH, aligned_lines, any_of, load, padded, spread, store, where
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.learners.grouped import HIDDEN, Asked
+from mekatwin_native.learners.naive_bayes.bumps import Bumps, bump_heights
+from mekatwin_native.learners.naive_bayes.counts import Counts
+from mekatwin_native.learners.naive_bayes.curves import Curves, curve_heights
+from mekatwin_native.learners.naive_bayes.points import Points
 
 # `weka.classifiers.bayes.NaiveBayes` takes no likelihood below the floor, and lifts products that sink
 # below it. Nothing lowers those that grow: they reach infinity, and the class's probability is then NaN.
 _FLOOR = 1e-75
 _LIFT = 1e75
-_MEMORY_SIZE = 256
+# In place of a likelihood: for a zero that a sparse row omits, and for a missing value.
+_OMITTED, _MISSING = 0.0, -1.0
 
 
-class _Memory(NamedTuple):
-    """The likelihoods of the points that a column has lately had. Rounding leaves few distinct ones."""
+class Estimates(NamedTuple):
+    """The trained models of a group. Either `curves` or `bumps` is empty."""
 
-    points: np.ndarray
+    first_class: np.ndarray
+    priors: np.ndarray
+    precision: np.ndarray
+    curves: Curves
+    bumps: Bumps
+    counts: Counts
+    extra_counts: Counts
+    n_leading: int
+
+
+class _Running(NamedTuple):
+    """One model at work. The matrices have a line for each of its classes, and a value for each row."""
+
+    first_class: int
+    products: np.ndarray
+    factors: np.ndarray
+    of_omitted: np.ndarray
     likelihoods: np.ndarray
+    """Room for those of a column's points."""
 
 
 @kernel
-def posteriors(estimates: Estimates, columns: Rows, result: np.ndarray) -> None:
-    """Write each row's class probabilities into `result`."""
-    n_rows, n_classes = result.shape
-    products, factors = np.empty((n_classes, n_rows)), np.empty((n_classes, n_rows))
-    memory = _Memory(np.empty(_MEMORY_SIZE), np.empty((_MEMORY_SIZE, n_classes)))
-    largest = np.empty(n_rows)
-    for k in range(n_classes):
-        products[k] = estimates.prior[k]
-    for column in range(count_rows(columns)):
-        memory.points[:] = np.nan
-        largest[:] = 0.0
-        if not columns.dense:
-            _assume_zeros(estimates, column, memory, factors)
-        _look_up_values(estimates, columns, column, memory, factors, largest)
-        _multiply(products, factors, largest)
-        _lift_sunken(products, largest)
-    _normalise(products, result)
-
-
-@inner_step
-def _assume_zeros(estimates: Estimates, column: int, memory: _Memory, factors: np.ndarray) -> None:
-    slot = _recall(estimates, column, 0.0, memory)
-    for k in range(len(factors)):
-        factors[k] = memory.likelihoods[slot, k]
-
-
-@inner_step
-def _look_up_values(
-    estimates: Estimates,
-    columns: Rows,
-    column: int,
-    memory: _Memory,
-    factors: np.ndarray,
-    largest: np.ndarray,
+def posteriors(
+    estimates: Estimates, asked: Asked, first_row: int, columns: Rows, points: Points, into: np.ndarray
 ) -> None:
-    """A missing value leaves its row as it is: the factors are 1, and the row is not lifted."""
-    for entry in range(columns.start[column], columns.start[column + 1]):
-        row, value = np.uint64(column_of(columns, column, entry)), columns.values[np.uint64(entry)]
-        if np.isnan(value):
-            factors[:, row] = 1.0
-            largest[row] = np.inf
+    """Write the class probabilities of a block of rows."""
+    size, block, line = padded(columns.width), slice(first_row, first_row + columns.width), 0
+    for number in range(len(asked.tasks)):
+        first, end = (
+            estimates.first_class[asked.tasks[number]],
+            estimates.first_class[asked.tasks[number] + 1],
+        )
+        products, factors = aligned_lines(end - first, size), aligned_lines(end - first, size)
+        model = _Running(first, products, factors, np.ones(end - first), np.empty(size + 2 * WIDTH))
+        for k in range(end - first):
+            products[k] = estimates.priors[first + k]
+        _multiply_all(estimates, model, asked.extras, asked.lines[number], block, columns, points)
+        _normalise(products, into[line:], first_row, columns.width)
+        line += end - first
+
+
+@inner_step
+def _multiply_all(
+    estimates: Estimates,
+    model: _Running,
+    extras: np.ndarray,
+    lines: np.ndarray,
+    block: slice,
+    columns: Rows,
+    points: Points,
+) -> None:
+    """The leading extra columns, the features, and the other extra columns."""
+    width = len(estimates.precision)
+    for turn in range(len(lines) + width):
+        column = turn - estimates.n_leading
+        extra = turn if column < 0 else turn - width
+        if 0 <= column < width:
+            _look_up_column(estimates, model, columns, points, column)
+        elif lines[extra] != HIDDEN:
+            _look_up_extra(estimates.extra_counts, model, extra, extras[lines[extra]][block])
+        else:
             continue
-        slot = _recall(estimates, column, np.rint(value / estimates.precision[column]), memory)
-        for k in range(len(factors)):
-            factors[k, row] = memory.likelihoods[slot, k]
+        _multiply(model)
 
 
 @inner_step
-def _recall(estimates: Estimates, column: int, point: float, memory: _Memory) -> np.uint64:
-    """The slot that holds the likelihoods of a code, or of a number that is `point` steps from 0."""
-    slot = np.uint64(int(point) & (_MEMORY_SIZE - 1) if abs(point) < 2.0**62 else 0)
-    if memory.points[slot] != point:
-        memory.points[slot] = point
-        for k in range(len(estimates.prior)):
-            likelihood = _likelihood(estimates, column, point, k)
-            # Where huge values make it NaN, Weka throws; here it is the floor.
-            memory.likelihoods[slot, k] = likelihood if likelihood > _FLOOR else _FLOOR
-    return slot
+def _look_up_extra(counts: Counts, model: _Running, extra: int, codes: np.ndarray) -> None:
+    for k in range(len(model.factors)):
+        frequency = counts.frequency[model.first_class + k][counts.first_code[extra] :]
+        for row in range(len(codes)):
+            is_missing = np.isnan(codes[row])
+            model.factors[k, row] = _MISSING if is_missing else max(frequency[np.uint32(codes[row])], _FLOOR)
 
 
 @inner_step
-def _likelihood(estimates: Estimates, column: int, point: float, k: int) -> float:
-    """A code's frequency, or the curve's mean height over one step (`NormalEstimator.getProbability`)."""
-    if estimates.first_code[column] < estimates.first_code[column + 1]:
-        return estimates.frequency[estimates.first_code[column] + int(point), k]
-    precision, deviation = estimates.precision[column], estimates.deviation[column, k]
-    offset = point * precision - estimates.mean[column, k]
-    below = normal_integral((offset - precision / 2) / deviation)
-    return (normal_integral((offset + precision / 2) / deviation) - below) / precision
+def _look_up_column(
+    estimates: Estimates, model: _Running, columns: Rows, points: Points, column: int
+) -> None:
+    steps, likelihoods = points.steps[points.start[column] :], model.likelihoods
+    count = points.start[column + 1] - points.start[column]
+    stretch = slice(columns.start[column], columns.start[column + 1])
+    slots, rows = points.slot[stretch], columns.columns[stretch]
+    for k in range(len(model.factors)):
+        _find_likelihoods(estimates, model.first_class + k, column, steps, count, likelihoods)
+        likelihoods[count], factors = _MISSING, model.factors[k]
+        if columns.dense:
+            for row in range(len(slots)):
+                factors[row] = likelihoods[slots[row]]
+        else:
+            model.of_omitted[k] = likelihoods[count - 1]
+            for place in range(len(slots)):
+                factors[np.uint32(rows[place])] = likelihoods[slots[place]]
 
 
 @inner_step
-def _multiply(products: np.ndarray, factors: np.ndarray, largest: np.ndarray) -> None:
-    for k in range(len(products)):
-        for row in range(len(largest)):
-            products[k, row] *= factors[k, row]
-            largest[row] = max(largest[row], products[k, row])
+def _find_likelihoods(
+    estimates: Estimates, k: int, column: int, steps: np.ndarray, count: int, into: np.ndarray
+) -> None:
+    first_code, precision = estimates.counts.first_code[column], estimates.precision[column]
+    if first_code < estimates.counts.first_code[column + 1]:
+        for place in range(count):
+            code = 0 if np.isnan(steps[place]) else int(steps[place])
+            into[place] = estimates.counts.frequency[k, first_code + code]
+    elif len(estimates.curves.mean):
+        curve_heights(estimates.curves, k, column, precision, steps[: padded(count)], into)
+    else:
+        bump_heights(estimates.bumps, k, column, precision, steps[:count], into)
+    # Where huge values make a likelihood NaN, Weka throws; here it is the floor.
+    for place in range(0, count, WIDTH):
+        store(into, place, where(load(into, place) > _FLOOR, load(into, place), _FLOOR))
 
 
 @inner_step
-def _lift_sunken(products: np.ndarray, largest: np.ndarray) -> None:
-    any_sunken = False
-    for row in range(len(largest)):
-        any_sunken |= largest[row] < _FLOOR
-    if any_sunken:
+def _multiply(model: _Running) -> None:
+    """Use the factors up. A missing value leaves its row as it is, and does not lift it."""
+    products, factors, size = model.products, model.factors, model.products.shape[1]
+    for row in range(0, size, WIDTH):
+        largest = where(load(factors, row) == _MISSING, np.inf, 0.0)
         for k in range(len(products)):
-            for row in range(len(largest)):
-                products[k, row] *= _LIFT if largest[row] < _FLOOR else 1.0
+            factor = load(factors, k * size + row)
+            product = load(products, k * size + row) * where(
+                factor == _OMITTED, model.of_omitted[k], abs(factor)
+            )
+            store(products, k * size + row, product)
+            store(factors, k * size + row, spread(_OMITTED))
+            largest = where(product > largest, product, largest)
+        if any_of(largest < _FLOOR):
+            for k in range(len(products)):
+                store(
+                    products,
+                    k * size + row,
+                    load(products, k * size + row) * where(largest < _FLOOR, _LIFT, 1.0),
+                )
 
 
 @inner_step
-def _normalise(products: np.ndarray, result: np.ndarray) -> None:
-    for row in range(len(result)):
+def _normalise(products: np.ndarray, into: np.ndarray, first_row: int, n_rows: int) -> None:
+    for row in range(n_rows):
         total = 0.0
         for k in range(len(products)):
             total += products[k, row]
         for k in range(len(products)):
-            result[row, k] = products[k, row] / total
+            into[k, np.uint64(first_row + row)] = products[k, row] / total

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LAST_COLUMN, LEADING_COLUMN, Models, binary_tasks
-from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.method import Scorers, WeightedMethod
 from mekatwin_native.core.parameters import one_of
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
@@ -21,7 +20,7 @@ _LABEL_PLACES = {"first": LEADING_COLUMN, "last": LAST_COLUMN}
 
 @with_learner_documented
 @estimator
-class BinaryRelevance(BatchTransformation):
+class BinaryRelevance(BatchTransformation, WeightedMethod):
     """A model for each label, whose probability is the score: `meka.classifiers.multilabel.BR`.
 
     Parameters
@@ -31,6 +30,7 @@ class BinaryRelevance(BatchTransformation):
         MEKA puts the label before the features, and Mulan's `BinaryRelevance` after them. Only random trees
         can tell, as they seed themselves from a printed row.
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -45,10 +45,6 @@ class BinaryRelevance(BatchTransformation):
 
     label_place: str = "first"
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
-        """Learn the labels y, also called Y, of the rows of X, each of which may have a weight."""
-        return self._fit(X, y, Y, sample_weight=sample_weight)
-
     def _check_parameters(self) -> None:
         super()._check_parameters()
         one_of("label_place", self.label_place, _LABEL_PLACES)
@@ -60,7 +56,7 @@ class BinaryRelevance(BatchTransformation):
         n_labels = Y.shape[1]
         label = np.arange(views.size * n_labels) % n_labels
         tasks = binary_tasks(views.repeated(n_labels), Y.T, label, _LABEL_PLACES[self.label_place])
-        return Relevances(self._learner().fit_many(store, tasks), views.size, n_labels)
+        return Relevances(self._fit_tasks(store, tasks), views.size, n_labels)
 
 
 @dataclass

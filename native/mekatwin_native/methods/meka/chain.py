@@ -7,7 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LEADING_COLUMN, Models, binary_tasks
-from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.method import Scorers, WeightedMethod
 from mekatwin_native.core.parameters import java_seed, one_of, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
@@ -20,7 +20,7 @@ from mekatwin_native.methods.votes import BINARY_CLASSES, MEKA_DECISION, NOBODY,
 
 @with_learner_documented
 @estimator
-class ClassifierChain(BatchTransformation):
+class ClassifierChain(BatchTransformation, WeightedMethod):
     """A model for each label, which also sees the labels before it: `meka.classifiers.multilabel.CC`.
 
     The scores are its decisions, 0 or 1, in the order of the columns.
@@ -33,6 +33,7 @@ class ClassifierChain(BatchTransformation):
     seed : int, default 0
         Of the shuffle. An ensemble gives each member a seed, of which 0 keeps the order of the columns.
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -67,7 +68,7 @@ class ClassifierChain(BatchTransformation):
         labels = Extras(np.ascontiguousarray(Y.T, np.float64), np.full(n_labels, 2, np.int64), n_labels)
         links = Views(views.samples, views.sample.repeat(n_labels), views.features, labels, earlier(chains))
         tasks = binary_tasks(links, Y.T, chains.reshape(-1), LEADING_COLUMN)
-        return Chains(self._learner().fit_many(store, tasks), chains)
+        return Chains(self._fit_tasks(store, tasks), chains)
 
     def _chains(self, count: int, n_labels: int, seeds: Sequence[int] | None) -> np.ndarray:
         chains = np.empty((count, n_labels), np.int64)

@@ -1,13 +1,13 @@
 """MEKA's ensembles, which differ in the rows that a member gets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.method import Method, Scorers, in_groups
+from mekatwin_native.core.method import Method, Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.parameters import java_seed, one_of, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -16,7 +16,7 @@ from mekatwin_native.java.random import draws, generator, shuffle
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.meka.chain import ClassifierChain
-from mekatwin_native.methods.transformation import BatchTransformation
+from mekatwin_native.methods.transformation import BatchTransformation, Transformation
 
 _MEMBERS = {"cc": ClassifierChain, "br": BinaryRelevance}
 
@@ -46,9 +46,11 @@ class _Ensemble(BatchTransformation):
         return seeds
 
     def _member(self) -> Method:
+        if isinstance(self.estimator, Transformation) and self.n_jobs is not None:
+            return replace(self.estimator, n_jobs=self.n_jobs)
         if isinstance(self.estimator, Method):
             return self.estimator
-        return _MEMBERS[self.member](self.estimator, **self._tree_options())
+        return _MEMBERS[self.member](self.estimator, n_jobs=self.n_jobs, **self._tree_options())
 
     def check(self, n_labels: int | None = None) -> None:
         super().check(n_labels)
@@ -112,6 +114,7 @@ class BaggingML(_Ensemble):
         Whether a member is a classifier chain or binary relevance.
     {members}
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -132,7 +135,7 @@ class BaggingML(_Ensemble):
 
 @_ensemble_documented
 @estimator
-class EnsembleML(_Ensemble):
+class EnsembleML(_Ensemble, WeightedMethod):
     """The mean of members that learn from a part of the rows: `meka.classifiers.multilabel.meta.EnsembleML`.
 
     Each member shuffles the rows on top of the earlier members' shuffles, and takes the first.
@@ -146,6 +149,7 @@ class EnsembleML(_Ensemble):
         MEKA's -P: the share of the rows that a member gets.
     {members}
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 

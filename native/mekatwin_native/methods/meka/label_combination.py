@@ -7,7 +7,7 @@ import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn, Models, Tasks
-from mekatwin_native.core.method import Scorers, in_groups
+from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
@@ -17,7 +17,7 @@ from mekatwin_native.methods.transformation import BatchTransformation, with_lea
 
 @with_learner_documented
 @estimator
-class LabelCombination(BatchTransformation):
+class LabelCombination(BatchTransformation, WeightedMethod):
     """One model, with a class for each set of labels that it has seen: `meka.classifiers.multilabel.LC`.
 
     The scores are 0 or 1. With one label MEKA always answers 1, and so does this.
@@ -26,6 +26,7 @@ class LabelCombination(BatchTransformation):
     ----------
     {estimator}
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -51,7 +52,7 @@ class LabelCombination(BatchTransformation):
         tasks = Tasks(
             views, targets, np.arange(views.size), n_classes, only_classify=True, class_column=named
         )
-        return Combinations(self._learner().fit_many(store, tasks), labelsets)
+        return Combinations(self._fit_tasks(store, tasks), labelsets)
 
     def _score(self, rows: Rows) -> np.ndarray:
         assert isinstance(self._scorers, Combinations)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.method import Method, Scorers, in_groups
+from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
@@ -15,7 +15,7 @@ from mekatwin_native.core.views import Views
 
 @documented()
 @estimator
-class MajorityLabelset(Method):
+class MajorityLabelset(WeightedMethod):
     """The most frequent set of labels, whatever the features: `meka.classifiers.multilabel.MajorityLabelset`.
 
     MEKA never considers a labelset's first occurrence: if none occurs twice, no label is predicted.
@@ -33,8 +33,8 @@ class MajorityLabelset(Method):
     [[0, 1]]
     """
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
-        self._labelset = _leading_labelset(Y, [1.0] * len(Y))
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        self._labelset = _leading_labelset(Y, weights.tolist())
 
     def _score(self, rows: Rows) -> np.ndarray:
         return self._labelset[np.newaxis].repeat(len(rows.start) - 1, axis=0)

@@ -6,10 +6,10 @@ import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Models, binary_tasks
-from mekatwin_native.core.method import by_row
+from mekatwin_native.core.method import WeightedMethod, by_row
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
-from mekatwin_native.core.views import Views, rows_with_weight
+from mekatwin_native.core.views import Views, marked_rows
 from mekatwin_native.methods.transformation import Transformation, with_learner_documented
 from mekatwin_native.methods.votes import (
     BINARY_CLASSES,
@@ -34,7 +34,7 @@ class Contests(NamedTuple):
 
 @with_learner_documented
 @estimator
-class CalibratedLabelRanking(Transformation):
+class CalibratedLabelRanking(Transformation, WeightedMethod):
     """Votes between pairs of labels: `mulan.classifier.transformation.CalibratedLabelRanking`.
 
     A label's own model can give it one vote. A pair's model, trained on the rows that have just one of the
@@ -45,6 +45,7 @@ class CalibratedLabelRanking(Transformation):
     ----------
     {estimator}
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -59,8 +60,8 @@ class CalibratedLabelRanking(Transformation):
     def _count_models(self, n_labels: int) -> int:
         return n_labels * (n_labels + 1) // 2
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
-        learner, by_label, labels = self._learner(), np.ascontiguousarray(Y.T), np.arange(Y.shape[1])
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        by_label, labels = np.ascontiguousarray(Y.T), np.arange(Y.shape[1])
         first, second = np.nonzero(labels[:, np.newaxis] < labels)
         size, self._contests = 1 + _BATCH // len(Y), []
         for start in range(0, max(len(first), 1), size):
@@ -69,14 +70,14 @@ class CalibratedLabelRanking(Transformation):
             pairs = np.flatnonzero(differ.any(axis=1))
             # The first batch also has the labels' own models, which share a sample of every row.
             alone = labels[: 0 if start else None]
-            samples = rows_with_weight(np.vstack([np.ones(len(Y), np.bool_), differ]))
+            samples = marked_rows(np.vstack([np.ones(len(Y), np.bool_), differ]), weights)
             views = Views(samples, np.append(np.zeros_like(alone), 1 + pairs))
             label, rival = (
                 np.append(alone, label[pairs]),
                 np.append(np.full_like(alone, NOBODY), rival[pairs]),
             )
             if len(label):
-                models = learner.fit_many(store, binary_tasks(views, by_label, label))
+                models = self._fit_tasks(store, binary_tasks(views, by_label, label))
                 self._contests.append(Contests(models, label, rival))
 
     def _score(self, rows: Rows) -> np.ndarray:

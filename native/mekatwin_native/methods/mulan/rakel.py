@@ -8,7 +8,7 @@ from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn, Tasks
-from mekatwin_native.core.method import by_row
+from mekatwin_native.core.method import WeightedMethod, by_row
 from mekatwin_native.core.parameters import java_seed, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
@@ -23,7 +23,7 @@ _TIE_SEED = 1
 
 @with_learner_documented
 @estimator
-class RAkEL(Transformation):
+class RAkEL(Transformation, WeightedMethod):
     """Label powersets on random subsets of the labels: `mulan.classifier.meta.RAkEL` over `LabelPowerset`.
 
     A label's score is the share of the models that cover it whose chosen labelset holds it, and 0 if none
@@ -40,6 +40,7 @@ class RAkEL(Transformation):
     seed : int, default 0
         Of the subsets.
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -71,14 +72,14 @@ class RAkEL(Transformation):
         wanted = 2 * n_labels if self.n_models is None else int(self.n_models)
         return min(wanted, comb(n_labels, self._size(n_labels)))
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         n_labels = Y.shape[1]
         subsets = random_subsets(n_labels, self._count_models(n_labels), self._size(n_labels), int(self.seed))
         classes, self._powersets = as_classes(Y, subsets, as_mulan=True)
-        views, bounds = whole_view(np.ones(len(Y))).repeated(len(subsets)), self._powersets.first_class
+        views, bounds = whole_view(weights).repeated(len(subsets)), self._powersets.first_class
         named = ClassColumn(names=self._powersets.bit_strings)
         tasks = Tasks(views, classes, np.arange(len(subsets)), bounds[1:] - bounds[:-1], class_column=named)
-        self._models = self._learner().fit_many(store, tasks)
+        self._models = self._fit_tasks(store, tasks)
 
     def _score(self, rows: Rows) -> np.ndarray:
         query, subsets = Query(rows), self._powersets.labels

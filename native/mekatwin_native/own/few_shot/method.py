@@ -39,7 +39,7 @@ class FewShot(Method):
     [[1, 0], [0, 1]]
     """
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         if len(Y) > MOST_ROWS:
             raise ValueError(
                 f"fewshot takes up to {MOST_ROWS:,} training rows, not {len(Y):,}, as its time grows "

@@ -62,7 +62,7 @@ class PCTForest(Method):
         if self.n_candidates is not None:
             whole_number("n_candidates", self.n_candidates)
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         rows, n_trees = store.rows, int(self.n_trees)
         n_candidates = isqrt(rows.width) if self.n_candidates is None else self.n_candidates
         settings = int(n_candidates), int(self.min_leaf)

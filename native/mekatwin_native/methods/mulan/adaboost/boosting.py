@@ -34,16 +34,19 @@ class Stumps(NamedTuple):
 
 
 @kernel
-def boost(table: Table, Y: np.ndarray, n_rounds: int) -> Stumps:
-    cases, label_column = _expand(table, Y), table.features.width
+def boost(table: Table, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> Stumps:
+    cases, label_column = _expand(table, Y, weights), table.features.width
     orders = start_orders(Y.size, label_column)
     columns, points = np.empty(n_rounds, np.int64), np.empty(n_rounds, np.float64)
     nominal, votes = np.empty(n_rounds, np.bool_), np.zeros(n_rounds, np.float64)
     answers = np.empty((n_rounds, 3, 2), np.float64)
     wrong = np.empty(Y.size, np.bool_)
-    n_kept, only_labels_so_far = 0, True
+    unweighted = True
+    for weight in weights:
+        unweighted &= weight == 1
+    n_kept, only_labels_so_far = 0, unweighted
     while n_kept < n_rounds:
-        stump = _best_stump(cases, orders, n_kept == 0, only_labels_so_far)
+        stump = _best_stump(cases, orders, n_kept == 0 and unweighted, only_labels_so_far)
         columns[n_kept], points[n_kept] = stump.column, stump.point
         nominal[n_kept] = stump.column == label_column or table.n_values[stump.column] > 0
         _normalise(stump.lines, answers[n_kept])
@@ -59,7 +62,7 @@ def boost(table: Table, Y: np.ndarray, n_rounds: int) -> Stumps:
 
 
 @step
-def _expand(table: Table, Y: np.ndarray) -> Cases:
+def _expand(table: Table, Y: np.ndarray, row_weights: np.ndarray) -> Cases:
     n_rows, n_labels = Y.shape
     rows, kinds, weights = (
         np.empty(Y.size, np.uint32),
@@ -69,7 +72,7 @@ def _expand(table: Table, Y: np.ndarray) -> Cases:
     for row in range(n_rows):
         for label in range(n_labels):
             case = row * n_labels + label
-            rows[case], kinds[case], weights[case] = row, Y[row, label], 1.0
+            rows[case], kinds[case], weights[case] = row, Y[row, label], row_weights[row]
     return Cases(table, n_labels, rows, kinds, weights)
 
 

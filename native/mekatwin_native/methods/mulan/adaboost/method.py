@@ -4,7 +4,7 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.method import Method
+from mekatwin_native.core.method import WeightedMethod
 from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -14,7 +14,7 @@ from mekatwin_native.methods.mulan.adaboost.boosting import boost, boosted_score
 
 @documented()
 @estimator
-class AdaBoostMH(Method):
+class AdaBoostMH(WeightedMethod):
     """Boosted stumps: `mulan.classifier.transformation.AdaBoostMH`, not Schapire and Singer's algorithm.
 
     It is one AdaBoost.M1 model of stumps, on a table with a row for each item and label. Only stumps
@@ -43,8 +43,8 @@ class AdaBoostMH(Method):
     def _count_models(self, n_labels: int) -> int:
         return int(self.n_rounds)
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
-        self._stumps = boost(sorted_table(store), Y, int(self.n_rounds))
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        self._stumps = boost(sorted_table(store), Y, weights, int(self.n_rounds))
 
     def _score(self, rows: Rows) -> np.ndarray:
         return boosted_scores(self._stumps, rows, self._n_labels)

@@ -7,12 +7,13 @@ import numpy as np
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import binary_tasks
-from mekatwin_native.core.method import by_row
+from mekatwin_native.core.method import WeightedMethod, by_row
 from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
-from mekatwin_native.core.views import Views, rows_with_weight
+from mekatwin_native.core.views import Views, marked_rows
 from mekatwin_native.java.hashing import FIRST_TABLE_SIZE, extend_hash, hash_order
 from mekatwin_native.methods.mulan.homer.em import em_clusters
 from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
@@ -36,7 +37,7 @@ class _Group(NamedTuple):
 
 @with_learner_documented
 @estimator
-class HOMER(Transformation):
+class HOMER(Transformation, WeightedMethod):
     """Binary relevance down a hierarchy of groups of labels: `mulan.classifier.meta.HOMER`.
 
     A group's model says whether any of its labels is relevant. It learns from the rows where its parent is.
@@ -49,6 +50,7 @@ class HOMER(Transformation):
     clustering : {"em", "balanced"}, default "em"
         How labels are grouped: by Weka's EM, or by Mulan's k-means with clusters of equal size.
     {tree_options}
+    {n_jobs}
     {nominal}
     {threshold}
 
@@ -62,6 +64,7 @@ class HOMER(Transformation):
 
     n_clusters: int = 3
     clustering: str = "em"
+    _learns_from_test_rows = False
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -71,21 +74,41 @@ class HOMER(Transformation):
     def _count_models(self, n_labels: int) -> int:
         return 2 * n_labels - 1
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         groups = _hierarchy(Y, int(self.n_clusters), _CLUSTERINGS[self.clustering])
         self._parent = np.array([group.parent for group in groups], np.int64)
         self._label = np.array([labels[0] if len(labels) == 1 else NOBODY for _, labels in groups], np.int64)
         relevant = np.array([Y[:, group.labels].any(axis=1) for group in groups])
-        views = Views(rows_with_weight(np.vstack([np.ones(len(Y), bool), relevant])), self._parent + 1)
-        self._models = self._learner().fit_many(store, binary_tasks(views, relevant, np.arange(len(groups))))
+        views = Views(marked_rows(np.vstack([np.ones(len(Y), bool), relevant]), weights), self._parent + 1)
+        self._models = self._fit_tasks(store, binary_tasks(views, relevant, np.arange(len(groups))))
+        self._learns_from_test_rows = self._learner()._learns_from_test_rows()
 
     def _score(self, rows: Rows) -> np.ndarray:
         query, groups = Query(rows), np.arange(len(self._parent))
         confidences, decisions = (np.zeros((len(groups), query.n_rows)) for _ in range(2))
-        for turn, answers in in_turns(self._models, query, groups):
-            add_votes(answers, PROBABILITY, turn, groups, confidences)
-            add_votes(answers, MULAN_DECISION, turn, groups, decisions)
+        if self._learns_from_test_rows:
+            self._ask_in_descent(rows, confidences, decisions)
+        else:
+            self._ask(query, groups, confidences, decisions)
         return by_row(_descend(confidences, decisions, self._parent, self._label, self._n_labels))
+
+    def _ask(self, query: Query, groups: np.ndarray, confidences: np.ndarray, decisions: np.ndarray) -> None:
+        """Fill a line of both for each of these groups."""
+        line = np.full(len(self._parent), NOBODY)
+        line[groups] = np.arange(len(groups))
+        for turn, answers in in_turns(self._models, query, groups):
+            add_votes(answers, PROBABILITY, turn, line, confidences)
+            add_votes(answers, MULAN_DECISION, turn, line, decisions)
+
+    def _ask_in_descent(self, rows: Rows, confidences: np.ndarray, decisions: np.ndarray) -> None:
+        """Mulan shows a group's model only the rows that its parent accepts."""
+        for parent in np.unique(self._parent):
+            groups = np.flatnonzero(self._parent == parent)
+            reached = np.arange(decisions.shape[1]) if parent == NOBODY else np.flatnonzero(decisions[parent])
+            if len(reached):
+                own = np.zeros((2, len(groups), len(reached)))
+                self._ask(Query(gathered(rows, reached, None)), groups, *own)
+                confidences[np.ix_(groups, reached)], decisions[np.ix_(groups, reached)] = own
 
     def _format_trees(self) -> list[str]:
         return [self._models.format_tree(group, BINARY_CLASSES) for group in range(len(self._parent))]

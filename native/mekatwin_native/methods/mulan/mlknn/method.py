@@ -43,7 +43,7 @@ class MLkNN(Method):
         whole_number("k", self.k)
         number_between("smoothing", self.smoothing, 0)
 
-    def _learn(self, store: Store, Y: np.ndarray) -> None:
+    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         rows, smoothing = store.rows, float(self.smoothing)
         self._k, self._has_nominal = min(int(self.k), len(Y) - 1), bool(store.n_values.any())
         # The caller may change its arrays later.

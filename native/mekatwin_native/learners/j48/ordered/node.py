@@ -10,40 +10,19 @@ from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.table import Table, cell
 from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import exceeds, first_largest, is_zero
-
-LEAF = -1
-UNKNOWN = -1
-
-
-class Options(NamedTuple):
-    """J48's options. `z` is the normal quantile of the confidence."""
-
-    confidence: float
-    z: float
-    min_leaf: int
-    prune: bool
-    collapse: bool
-    subtree_raising: bool
-    laplace: bool
-    mdl_correction: bool
+from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, Options, branch_of, count_branches
 
 
 class Problem(NamedTuple):
-    """What one tree learns: the class of each row, from the table's visible columns.
-
-    With missing values or fractional weights, sums depend on their order, and follow Weka's.
-    """
+    """What one tree learns: the class of each row, from the table's visible columns."""
 
     table: Table
     target: np.ndarray
     n_classes: int
     visible: np.ndarray
     options: Options
-    in_weka_order: bool
     # Whether each row is in the tree's sample.
     drawn: np.ndarray
-    # Scratch that is left zero.
-    class_weights: np.ndarray
 
 
 class Sample(NamedTuple):
@@ -64,6 +43,7 @@ class Node(structref.StructRefProxy):
     empty: bool
     column: int
     threshold: float
+    nominal: bool
     first_child: int
     n_children: int
     # The errors of the subtree: on the training rows while collapsing, estimated while pruning.
@@ -84,13 +64,13 @@ structref.define_proxy(Node, _NodeType, list(Node.__annotations__))
 def new_leaf(problem: Problem, sample: Sample) -> Node:
     weight = add_up(sample.weights)
     majority = majority_weight(problem, sample)
-    return Node(sample, sample, weight, majority, weight, is_zero(weight), LEAF, 0.0, 0, 0, 0.0, False)
+    return Node(sample, sample, weight, majority, weight, is_zero(weight), LEAF, 0.0, False, 0, 0, 0.0, False)
 
 
 @step
 def set_test(node: Node, column: int, n_values: int, threshold: float, first_child: int) -> None:
-    node.column, node.threshold = column, threshold
-    node.first_child, node.n_children = first_child, n_values if n_values else 2
+    node.column, node.threshold, node.nominal = column, threshold, n_values > 0
+    node.first_child, node.n_children = first_child, count_branches(threshold, n_values)
 
 
 @inner_step
@@ -99,27 +79,11 @@ def add_class_weights(class_weights: np.ndarray, target: np.ndarray, sample: Sam
         class_weights[np.uint32(target[sample.rows[index]])] += sample.weights[index]
 
 
-@inner_step
+@step
 def majority_weight(problem: Problem, sample: Sample) -> float:
-    class_weights, majority = problem.class_weights, 0.0
+    class_weights = np.zeros(problem.n_classes, np.float64)
     add_class_weights(class_weights, problem.target, sample)
-    if problem.in_weka_order or len(class_weights) < len(sample.rows):
-        majority = class_weights[first_largest(class_weights)]
-        for kind in range(len(class_weights)):
-            class_weights[kind] = 0.0
-    else:  # A powerset has far more classes than a small node has rows.
-        for row in sample.rows:
-            own = np.uint32(problem.target[row])
-            majority, class_weights[own] = max(majority, class_weights[own]), 0.0
-    return majority
-
-
-@inner_step
-def branch_of(value: float, threshold: float) -> int:
-    """The branch that a value takes. A nominal test has NaN for its threshold."""
-    if np.isnan(value):
-        return UNKNOWN
-    return int(value) if np.isnan(threshold) else int(value > threshold)
+    return class_weights[first_largest(class_weights)]
 
 
 class Division(NamedTuple):
@@ -139,11 +103,12 @@ def part_of(division: Division, branch: int) -> Sample:
 
 
 @step
-def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_cut: bool) -> Division:
+def divide(table: Table, node: Node, sample: Sample, known_order: Sample, just_found: bool) -> Division:
     """Send a sample down a node's branches; a row without a value takes each, by the branch's share.
 
     Weka weighs the known rows in `known_order` and then the others (`Distribution.addInstWithUnknown`).
-    Straight after finding a cut, it takes the known total from the two sides (`Distribution.addRange`).
+    For a cut that was just found, it takes the known total from the two sides (`Distribution.addRange`);
+    for one code against the rest, the second side from the total.
     """
     size, n_branches = len(sample.rows), node.n_children
     counted = Sample(np.empty(size, np.uint32), np.empty(size, np.float64))
@@ -158,8 +123,10 @@ def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_
             branch_weights[branches[index]] += known_order.weights[index]
             weight += known_order.weights[index]
             start[branches[index]] += 1
-    if after_cut:
+    if just_found and not node.nominal:
         weight = add_up(branch_weights)
+    elif just_found and not np.isnan(node.threshold):
+        branch_weights[1] = weight - branch_weights[0]
 
     if known_order.rows is not sample.rows:
         branches = branches_of(table, node, sample)
@@ -188,10 +155,10 @@ def divide(table: Table, node: Node, sample: Sample, known_order: Sample, after_
 
 @step
 def branches_of(table: Table, node: Node, sample: Sample) -> np.ndarray:
-    column, threshold = node.column, node.threshold
+    column, threshold, nominal = node.column, node.threshold, node.nominal
     branches = np.empty(len(sample.rows), np.int64)
     for index in range(len(sample.rows)):
-        branches[index] = branch_of(cell(table, sample.rows[index], column), threshold)
+        branches[index] = branch_of(cell(table, sample.rows[index], column), threshold, nominal)
     return branches
 
 

@@ -1,0 +1,29 @@
+"""Weka's stratified folds (`Instances.stratify`, `trainCV` and `testCV`)."""
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, step
+
+
+@step
+def stratified(order: np.ndarray, kinds: np.ndarray, n_folds: int) -> np.ndarray:
+    """The positions in `order`, which is used up, so arranged that each fold has its share of each class."""
+    n_grouped = 0
+    while n_grouped < len(order):
+        kind = kinds[order[n_grouped]]
+        for place in range(n_grouped, len(order)):
+            if kinds[order[place]] == kind:
+                order[n_grouped], order[place] = order[place], order[n_grouped]
+                n_grouped += 1
+    dealt, to = np.empty_like(order), 0
+    for fold in range(min(n_folds, len(order))):
+        for place in range(fold, len(order), n_folds):
+            dealt[to] = order[place]
+            to += 1
+    return dealt
+
+
+@inner_step
+def fold_start(n_rows: int, n_folds: int, fold: int) -> int:
+    """Where a fold begins, and the one before it ends. The first folds are one row longer."""
+    return fold * (n_rows // n_folds) + min(fold, n_rows % n_folds)

@@ -1,0 +1,43 @@
+"""Facts about a batch of tasks that trees and ensembles need."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from mekatwin_native.core.learner import Models, Tasks
+from mekatwin_native.core.store import Query
+from mekatwin_native.core.threads import Pieces
+from mekatwin_native.core.views import Views
+
+# Tasks are trained together until their samples have so many rows in all, which bounds the working memory.
+_ROWS_AT_ONCE = 1 << 21
+
+
+def sizes_of(views: Views) -> np.ndarray:
+    """Each view's number of rows."""
+    return views.samples.start[views.sample + 1] - views.samples.start[views.sample]
+
+
+def sees_no_column(views: Views, width: int) -> np.ndarray:
+    """Where that is so, Weka's trees and its boosting fall back on ZeroR."""
+    is_blind = (
+        ~views.features.any(axis=1)[views.sample] if len(views.features) else np.full(views.size, not width)
+    )
+    return is_blind & ~views.shown.any(axis=1) if len(views.shown) else is_blind
+
+
+def fit_in_pieces(fit: Callable[[Tasks], Models], tasks: Tasks, n_copies: int = 1) -> Models:
+    """For a learner that makes so many copies of each task's sample."""
+    piece = np.cumsum(sizes_of(tasks.views) + len(tasks.views.extras.n_values)) * n_copies // _ROWS_AT_ONCE
+    bounds = np.concatenate([[0], np.flatnonzero(np.diff(piece)) + 1, [len(piece)]])
+    if len(bounds) == 2:
+        return fit(tasks)
+    return Pieces([fit(tasks.piece(first, end)) for first, end in pairwise(bounds)], bounds)
+
+
+def for_members(query: Query, owners: np.ndarray) -> Query:
+    """The query for models that each stand in for one of the `owners`."""
+    own = query.for_models(0, 0)
+    own.line = query.line[owners] if len(query.line) else query.line
+    return own

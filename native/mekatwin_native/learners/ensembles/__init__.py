@@ -1,0 +1,1 @@
+"""Weka's ensembles of one target, over any learner."""

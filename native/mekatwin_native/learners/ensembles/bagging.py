@@ -1,0 +1,179 @@
+"""Weka's Bagging, and its RandomForest, which is Bagging over RandomTree."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from mekatwin_native.compiling import kernel
+from mekatwin_native.core.answers import Answers
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.parameters import switch, whole_number
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.java.random import generators, next_seeds
+from mekatwin_native.java.resampling import resampled
+from mekatwin_native.learners.answering import append_answers, room_for_answers, trimmed
+from mekatwin_native.learners.batches import fit_in_pieces, for_members
+from mekatwin_native.learners.ensembles.wrapper import Wrapper
+from mekatwin_native.learners.trees.learner import (
+    RANDOM_TREE_DOC,
+    RandomTree,
+    RandomTreeOptions,
+    REPTree,
+    TreeLearner,
+)
+
+
+@documented()
+@estimator
+class Bagging(Wrapper):
+    """The mean of members that learn from bootstrap samples: `weka.classifiers.meta.Bagging`.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        The learner of each member: a native one, or any classifier of scikit-learn. None is `REPTree()`.
+    n_members : int, default 10
+        Weka's -I.
+    percent : int, default 100
+        Weka's -P: the size of a sample, in relation to all rows. Rows are drawn by their weights.
+    copies_as_weights : bool, default False
+        Weka's -represent-copies-using-weights. Whether a row that is drawn twice comes once, with weight 2.
+    seed : int, default 1
+        Weka's -S. Member i draws its rows with the seed plus i. The seed also gives each member a new one
+        in place of its own `seed` or `random_state`, except where Weka's class takes none, as with SMO.
+    {nominal}
+
+    Examples
+    --------
+    >>> from mekatwin.native import J48, Bagging
+    >>> model = Bagging(J48()).fit([[x] for x in range(20)], ["low"] * 10 + ["high"] * 10)
+    >>> model.predict([[2], [18]]).tolist()
+    ['low', 'high']
+    """
+
+    percent: int = 100
+    copies_as_weights: bool = False
+
+    def _default_learner(self) -> Learner:
+        return REPTree()
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        whole_number("percent", self.percent, most=100)
+        if switch("copies_as_weights", self.copies_as_weights) and not self._learner()._takes_weights():
+            raise ValueError(
+                f"copies_as_weights needs a learner that takes weights, not {type(self.estimator).__name__}."
+            )
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        learner, n_members = self._learner(), int(self.n_members)
+
+        def fit(piece: Tasks) -> Models:
+            if isinstance(learner, TreeLearner):
+                return learner.fit_groups(store, self._members(piece), n_members)
+            return _Means(learner.fit_many(store, self._members(piece)), n_members, piece.n_classes)
+
+        return fit_in_pieces(fit, tasks, n_members)
+
+    def _members(self, tasks: Tasks) -> Tasks:
+        """Each task's members in a row. Tasks with the same sample and seed share their bags."""
+        member, seeds = np.arange(self.n_members), tasks.seeds_or(self.seed)
+        _, first, kind = np.unique(
+            tasks.views.sample << 32 | seeds % 2**32, return_index=True, return_inverse=True
+        )
+        source = tasks.views.sample[first].repeat(len(member))
+        of_bags = (seeds[first, np.newaxis] + member).astype(np.int32).astype(np.int64)  # Wrapping round.
+        bags = resampled(
+            tasks.views.samples,
+            source,
+            generators(of_bags.ravel()),
+            int(self.percent),
+            bool(self.copies_as_weights),
+        )
+        members = tasks.take(np.arange(tasks.views.size).repeat(len(member)))
+        members = members.on(bags, (kind[:, np.newaxis] * len(member) + member).ravel(), source)
+        return members._replace(
+            only_classify=False, seeds=next_seeds(generators(seeds[first]), len(member))[kind].ravel()
+        )
+
+
+@dataclass(eq=False)
+class _Means(Models):
+    members: Models
+    n_members: int
+    n_classes: np.ndarray
+
+    def distributions(self, query: Query, models: np.ndarray) -> Answers:
+        own = for_members(query, np.arange(len(self.n_classes)).repeat(self.n_members))
+        sums = np.zeros((len(models), query.n_rows, self.n_classes[models].max()))
+        for member in range(self.n_members):
+            _add(self.members.distributions(own, models * self.n_members + member), sums)
+        answers = room_for_answers(self.n_classes[models], query.n_rows, query.n_rows)
+        _average(sums, answers)
+        return trimmed(answers)
+
+    def extras_read(self, shown: np.ndarray) -> np.ndarray:
+        read = self.members.extras_read(shown.repeat(self.n_members, axis=0))
+        return read.reshape(len(shown), self.n_members, -1).any(axis=1)
+
+
+@kernel
+def _add(answers: Answers, sums: np.ndarray) -> None:
+    for model in range(len(sums)):
+        first, has_several = answers.first[model], answers.end[model] - answers.first[model] > 1
+        for row in range(sums.shape[1]):
+            answer = first + answers.which[model, row] if has_several else first
+            for entry in range(answers.start[answer], answers.start[answer + 1]):
+                sums[model, row, answers.classes[entry]] += answers.probabilities[entry]
+
+
+@kernel
+def _average(sums: np.ndarray, answers: Answers) -> None:
+    n_rows = sums.shape[1]
+    for model in range(len(sums)):
+        answers.first[model], answers.end[model] = model * n_rows, (model + 1) * n_rows
+        append_answers(sums[model], True, model * n_rows, answers)
+        for row in range(n_rows):
+            answers.which[model, row] = row
+
+
+@documented(tree_options=RANDOM_TREE_DOC)
+@estimator
+class RandomForest(RandomTreeOptions):
+    """The mean of random trees on bootstrap samples: `weka.classifiers.trees.RandomForest`.
+
+    Parameters
+    ----------
+    n_trees : int, default 100
+        Weka's -I.
+    percent : int, default 100
+        Weka's -P: the size of a sample, in relation to all rows. Rows are drawn by their weights.
+    {tree_options}
+    seed : int, default 1
+        Weka's -S. Of the samples, and of the trees' seeds.
+    {nominal}
+
+    Examples
+    --------
+    >>> from mekatwin.native import RandomForest
+    >>> forest = RandomForest().fit([[x] for x in range(20)], ["low"] * 10 + ["high"] * 10)
+    >>> forest.predict([[2], [18]]).tolist()
+    ['low', 'high']
+    """
+
+    n_trees: int = 100
+    percent: int = 100
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        whole_number("n_trees", self.n_trees)
+        whole_number("percent", self.percent, most=100)
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        tree = RandomTree(**{option.name: getattr(self, option.name) for option in fields(RandomTreeOptions)})
+        bagging = Bagging(
+            tree, n_members=self.n_trees, percent=self.percent, copies_as_weights=True, seed=self.seed
+        )
+        return bagging.fit_many(store, tasks)

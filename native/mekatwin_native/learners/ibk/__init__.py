@@ -1,0 +1,1 @@
+"""Weka's nearest neighbours: distances, the choice among them, and the neighbours' vote."""

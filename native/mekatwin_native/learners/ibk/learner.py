@@ -1,0 +1,76 @@
+"""Weka's nearest neighbours as a learner."""
+
+import numpy as np
+
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.gather import gathered
+from mekatwin_native.core.parameters import one_of, whole_number
+from mekatwin_native.learners.by_column import by_column
+from mekatwin_native.learners.grouped import Group, GroupLearner
+from mekatwin_native.learners.ibk.model import WEIGHTINGS, NeighbourModels
+
+
+@documented()
+@estimator
+class IBk(GroupLearner):
+    """A vote of the nearest training rows, the twin of `weka.classifiers.lazy.IBk`.
+
+    Distance is Euclidean, with each numeric column scaled to its range. Two codes of a nominal column are
+    0 or 1 apart, and a missing value is as far from the other as it could be.
+
+    Parameters
+    ----------
+    k : int, default 1
+        The number of neighbours (Weka's `-K`). Rows that tie with the last of them vote too.
+    weighting : {"uniform", "inverse", "similarity"}, default "uniform"
+        Whether a vote counts 1, one over its distance (`-I`), or 1 minus its distance (`-F`).
+    window : int, default 0
+        If not 0, only so many of the last training rows are kept (`-W`).
+    {nominal}
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the columns of `predict_proba`.
+
+    Notes
+    -----
+    As in Weka, each test row widens the ranges for itself and for the rows after it. So a row's scores can
+    depend on those before it in the same call. Every call starts again from the training ranges.
+
+    Examples
+    --------
+    >>> from mekatwin.native import IBk
+    >>> model = IBk(k=3).fit([[1.0], [2.0], [4.0], [6.0]], ["low", "low", "high", "high"])
+    >>> model.predict([[1.5], [5.0]]).tolist()
+    ['low', 'high']
+    """
+
+    k: int = 1
+    weighting: str = "uniform"
+    window: int = 0
+
+    def _check_parameters(self) -> None:
+        whole_number("k", self.k)
+        one_of("weighting", self.weighting, WEIGHTINGS)
+        whole_number("window", self.window, least=0)
+
+    def _learns_from_test_rows(self) -> bool:
+        return True
+
+    def fit_group(self, group: Group) -> NeighbourModels:
+        if 0 < self.window < len(group.weights):
+            group = _last_rows(group, int(self.window))
+        own = group._replace(rows=by_column(group.rows), weights=group.weights.copy())
+        return NeighbourModels(own, int(self.k), WEIGHTINGS.index(self.weighting))
+
+
+def _last_rows(group: Group, count: int) -> Group:
+    last = np.arange(len(group.weights))[-count:]
+    return group._replace(
+        rows=gathered(group.rows, last, None),
+        weights=group.weights[last],
+        targets=group.targets.take(last, axis=1),
+        extras=gathered(group.extras, None, last),
+    )

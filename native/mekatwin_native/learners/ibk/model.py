@@ -1,0 +1,139 @@
+"""Scoring by neighbours. Tasks that see no extra column have the same neighbours, and share one search."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.core.rows import Rows, count_rows
+from mekatwin_native.core.store import Query
+from mekatwin_native.learners.grouped import HIDDEN, Asked, Group
+from mekatwin_native.learners.ibk.distance import Ruler, add_features, add_nominal, make_ruler
+from mekatwin_native.learners.ibk.nearest import list_nearest
+
+WEIGHTINGS = ("uniform", "inverse", "similarity")
+_UNIFORM, _INVERSE, _SIMILARITY = range(3)
+# `weka.classifiers.lazy.IBk` adds it to a distance before it takes the inverse.
+_LEAST_DISTANCE = 0.001
+# Any number of rows can tie, so a search pauses once it has listed so many neighbours.
+_NEIGHBOURS_AT_ONCE = 1 << 16
+
+
+class _Neighbours(NamedTuple):
+    """Test row `first_row + i` has those from `start[i]` to `start[i + 1]`."""
+
+    first_row: int
+    start: np.ndarray
+    rows: np.ndarray
+    squared_distances: np.ndarray
+
+
+@dataclass(eq=False)
+class NeighbourModels:
+    group: Group
+    """With its rows by column."""
+    k: int
+    weighting: int
+
+    def distributions(self, query: Query, asked: Asked, into: np.ndarray) -> None:
+        first_line = np.append(0, np.diff(self.group.first_class)[asked.tasks].cumsum())
+        n_extras = (asked.lines != HIDDEN).sum(axis=1)
+        for numbers in filter(len, [np.flatnonzero(n_extras == 0), *np.flatnonzero(n_extras)[:, np.newaxis]]):
+            search = partial(self._search, query.rows, asked.extras, asked.lines[numbers[0]])
+            may_keep = query.n_rows * self.k <= asked.room and not self.group.shown.any()
+            kept = query.shared(self, partial(_listed, search(), asked.room)) if may_keep else None
+            tasks, n_columns = asked.tasks[numbers], len(self.group.n_values) + int(n_extras[numbers[0]])
+            for neighbours in kept or search():
+                _vote(self.group, neighbours, self.weighting, n_columns, tasks, first_line[numbers], into)
+
+    def _search(self, rows: Rows, extras: np.ndarray, lines: np.ndarray) -> Iterator[_Neighbours]:
+        ruler, first_row = make_ruler(self.group.rows, self.group.n_values), 0
+        while first_row < count_rows(rows):
+            yield (neighbours := _search_on(self.group, ruler, self.k, rows, extras, lines, first_row))
+            first_row += len(neighbours.start) - 1
+
+
+def _listed(found: Iterable[_Neighbours], room: int) -> list[_Neighbours]:
+    """All of them, or none if they do not fit."""
+    kept = []
+    for neighbours in found:
+        kept.append(neighbours)
+        room -= len(neighbours.rows)
+        if room < 0:
+            return []
+    return kept
+
+
+@kernel
+def _search_on(
+    group: Group, ruler: Ruler, k: int, rows: Rows, extras: np.ndarray, lines: np.ndarray, first_row: int
+) -> _Neighbours:
+    """From `first_row` on, with a ruler that has met the rows before it."""
+    n_rows, room = (
+        min(count_rows(rows) - first_row, _NEIGHBOURS_AT_ONCE),
+        _NEIGHBOURS_AT_ONCE + len(group.weights),
+    )
+    start, nearest, distances = np.zeros(n_rows + 1, np.int64), np.empty(room, np.uint32), np.empty(room)
+    sums, done, size = np.empty(len(group.weights)), 0, 0
+    while done < n_rows and size < _NEIGHBOURS_AT_ONCE:
+        sums[:] = 0.0
+        _add_extras(group, extras, lines, 0, group.n_leading, first_row + done, sums)
+        add_features(ruler, rows, first_row + done, sums)
+        _add_extras(group, extras, lines, group.n_leading, len(lines), first_row + done, sums)
+        size += list_nearest(sums, k, nearest[size:])
+        for place in range(start[done], size):
+            distances[place] = sums[nearest[place]]
+        done += 1
+        start[done] = size
+    return _Neighbours(first_row, start[: done + 1].copy(), nearest[:size].copy(), distances[:size].copy())
+
+
+@inner_step
+def _add_extras(
+    group: Group, extras: np.ndarray, lines: np.ndarray, first: int, end: int, row: int, sums: np.ndarray
+) -> None:
+    for extra in range(first, end):
+        if lines[extra] != HIDDEN:
+            add_nominal(group.extras.values[group.extras.start[extra] :], extras[lines[extra], row], sums)
+
+
+@kernel
+def _vote(
+    group: Group,
+    neighbours: _Neighbours,
+    weighting: int,
+    n_columns: int,
+    tasks: np.ndarray,
+    first_line: np.ndarray,
+    into: np.ndarray,
+) -> None:
+    """Each class starts with one over the number of training rows."""
+    weights, n_rows = np.empty(len(neighbours.rows)), max(len(group.weights), 1)
+    for place in range(len(weights)):
+        closeness = _closeness(neighbours.squared_distances[place], n_columns, weighting)
+        weights[place] = closeness * group.weights[neighbours.rows[place]]
+    for number in range(len(tasks)):
+        target = group.targets[tasks[number]]
+        votes = np.empty(group.first_class[tasks[number] + 1] - group.first_class[tasks[number]])
+        for row in range(len(neighbours.start) - 1):
+            votes[:], total = 1.0 / n_rows, len(votes) / n_rows
+            for place in range(neighbours.start[row], neighbours.start[row + 1]):
+                votes[target[neighbours.rows[place]]] += weights[place]
+                total += weights[place]
+            for k in range(len(votes)):
+                into[first_line[number] + k, neighbours.first_row + row] = votes[k] / (
+                    total if total > 0 else 1.0
+                )
+
+
+@inner_step
+def _closeness(squared_distance: float, n_columns: int, weighting: int) -> float:
+    """Of the root mean square difference in a column. Weka takes the root of the sum and squares it again."""
+    root = np.sqrt(squared_distance)
+    distance = np.sqrt(root * root / n_columns)
+    if weighting == _INVERSE:
+        return 1.0 / (distance + _LEAST_DISTANCE)
+    return 1.0 - distance if weighting == _SIMILARITY else 1.0

@@ -1,0 +1,46 @@
+"""The rules by which J48 drops a subtree (`weka.classifiers.trees.j48.C45PruneableClassifierTree`)."""
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, lean_step
+from mekatwin_native.java.tolerance import is_zero, reaches
+from mekatwin_native.learners.j48.branching import Options
+
+KEEP, MAKE_LEAF, RAISE = range(3)
+_PRUNING_BIAS = 0.1
+
+
+@inner_step
+def collapses(as_subtree: float, as_leaf: float) -> bool:
+    """Whether a subtree makes no fewer errors on the training rows than a leaf would."""
+    return as_subtree >= as_leaf - 1e-3
+
+
+@inner_step
+def verdict(as_subtree: float, as_leaf: float, as_raised: float) -> int:
+    """What becomes of a subtree, by its estimated errors as it is, as a leaf, and as its heaviest child."""
+    if reaches(as_subtree + _PRUNING_BIAS, as_leaf) and reaches(as_raised + _PRUNING_BIAS, as_leaf):
+        return MAKE_LEAF
+    return RAISE if reaches(as_subtree + _PRUNING_BIAS, as_raised) else KEEP
+
+
+@lean_step
+def estimated_errors(options: Options, weight: float, errors: float) -> float:
+    """The upper confidence limit on a leaf's errors (`Stats.addErrs`); off for a confidence over ½."""
+    if is_zero(weight):
+        return 0.0
+    if options.confidence > 0.5:
+        return errors
+    if errors >= 1:
+        return errors + _added_errors(options.z, weight, errors)
+    for_none = weight * (1 - options.confidence ** (1 / weight))
+    return errors + for_none + errors * (_added_errors(options.z, weight, 1.0) - for_none)
+
+
+@inner_step
+def _added_errors(z: float, n: float, errors: float) -> float:
+    if errors + 0.5 >= n:
+        return n - errors if n > errors else 0.0
+    rate = (errors + 0.5) / n
+    spread = z * np.sqrt(rate / n - rate * rate / n + z * z / (4 * n * n))
+    return n * (rate + z * z / (2 * n) + spread) / (1 + z * z / n) - errors

@@ -1,0 +1,75 @@
+"""Training all the trees of a batch in one call."""
+
+import numpy as np
+
+from mekatwin_native.compiling import kernel, step
+from mekatwin_native.core.table import Table
+from mekatwin_native.learners.j48.branching import LEAF, Options
+from mekatwin_native.learners.j48.draft import DRAFT, NO_ROW, Cases, store
+from mekatwin_native.learners.j48.forest import (
+    NODE,
+    Forest,
+    Plan,
+    new_answers,
+    show_columns,
+    trimmed,
+    with_room,
+)
+from mekatwin_native.learners.j48.ordered.grow import grow
+from mekatwin_native.learners.j48.ordered.node import Node, Problem, Sample, new_leaf
+from mekatwin_native.learners.j48.ordered.prune import collapse, prune
+
+
+@kernel
+def train_ordered(table: Table, plan: Plan, options: Options) -> Forest:
+    n_trees, visible = len(plan.target), np.ones(len(table.n_values), np.bool_)
+    root, stored, answers = np.zeros(n_trees + 1, np.int64), np.empty(2 * n_trees, NODE), new_answers()
+    for tree in range(n_trees):
+        first, end = plan.start[plan.sample[tree]], plan.start[plan.sample[tree] + 1]
+        sample, drawn = (
+            Sample(plan.rows[first:end], plan.weights[first:end]),
+            np.zeros(plan.targets.shape[1], np.bool_),
+        )
+        for row in sample.rows:
+            drawn[row] = True
+        show_columns(visible, plan.features, plan.shown, plan.sample[tree], tree)
+        problem = Problem(
+            table, plan.targets[plan.target[tree]], plan.n_classes[tree], visible, options, drawn
+        )
+        nodes = [new_leaf(problem, sample)]
+        grow(problem, nodes)
+        if options.collapse:
+            collapse(nodes)
+        if options.prune:
+            prune(problem, nodes)
+        stored, (draft, cases) = with_room(stored, root[tree] + len(nodes)), _as_draft(nodes, problem.target)
+        count, answers = store(
+            draft, len(draft), cases, problem.n_classes, options.laplace, stored, answers, root[tree]
+        )
+        root[tree + 1] = root[tree] + count
+    return Forest(root, plan.n_classes, stored[: root[n_trees]], trimmed(answers, root[n_trees]))
+
+
+@step
+def _as_draft(nodes: list[Node], target: np.ndarray) -> tuple[np.ndarray, Cases]:
+    """Branches share rows, so each node that an answer can come from holds its own, in Weka's order."""
+    answering, size = np.zeros(len(nodes), np.bool_), 0
+    for index, node in enumerate(nodes):
+        answering[index] = node.column == LEAF
+        for child in range(node.first_child, node.first_child + node.n_children):
+            answering[index] |= nodes[child].empty
+        size += len(node.counted.rows) * answering[index]
+    draft, to = np.empty(len(nodes), DRAFT), 0
+    cases = Cases(np.empty(size, np.int32), np.empty(size, np.float64), np.empty(size, np.int64))
+    for index, node in enumerate(nodes):
+        record, (rows, weights) = draft[index], node.counted
+        record.weight, record.majority = node.weight, node.majority
+        record.branch_weight, record.empty = node.branch_weight, node.empty
+        record.column, record.threshold, record.nominal = node.column, node.threshold, node.nominal
+        record.first_child, record.n_children, record.n_holders = node.first_child, node.n_children, 0
+        record.first_row = NO_ROW
+        for place in range(len(rows) - 1 if answering[index] else -1, -1, -1):
+            cases.target[to], cases.weight_of[to] = target[rows[place]], weights[place]
+            cases.after[to], record.first_row = record.first_row, to
+            to += 1
+    return draft, cases

@@ -1,0 +1,56 @@
+"""Choosing how a batch of trees is grown. Each way is compiled only once it is needed."""
+
+import numpy as np
+
+from mekatwin_native.compiling import OFF, ON, kernel
+from mekatwin_native.core.learner import Tasks
+from mekatwin_native.core.store import Store
+from mekatwin_native.core.table import sorted_table
+from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.learners.j48.forest import Forest, Plan
+from mekatwin_native.learners.j48.gain import x_log_x
+from mekatwin_native.learners.j48.ordered.train import train_ordered
+from mekatwin_native.learners.j48.whole.flags import flags_by_row
+from mekatwin_native.learners.j48.whole.train import train_whole
+
+# A node fills tables as long as its weight. Past these, in all or for each value, sorting is cheaper.
+_HEAVIEST_TABULATED = 1 << 24
+_HEAVIEST_PER_VALUE = 64
+
+
+def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
+    views, table = tasks.views, sorted_table(store, tasks.views.extras)
+    plan = Plan(
+        tasks.targets,
+        tasks.target,
+        tasks.n_classes,
+        views.sample,
+        views.features,
+        views.shown,
+        *views.samples,
+    )
+    # A column of two codes splits alike either way.
+    if not table.has_missing and not (options.binary_splits and (table.n_values > 2).any()):
+        limit = min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * store.n_rows * len(table.n_values))
+        if len(phi := _tabulate_phi(plan.start, plan.weights, limit)):
+            flags = store.shared((flags_by_row, id(table)), lambda: flags_by_row(table))
+            # Labelsets may be two in one fit and more in the next, and should not compile both ways.
+            many = tasks.class_column.names is not None or tasks.n_classes.max() > 2
+            return train_whole(table, flags, plan, options, phi, ON if many else OFF)
+    return train_ordered(table, plan, options)
+
+
+@kernel
+def _tabulate_phi(start: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarray:
+    """x·ln x for every sum of weights that can occur; empty unless all are whole, from 1 to `limit`."""
+    heaviest, whole = 0.0, True
+    for sample in range(len(start) - 1):
+        total = 0.0
+        for index in range(start[sample], start[sample + 1]):
+            whole &= (weights[index] >= 1) & (weights[index] == np.floor(weights[index]))
+            total += weights[index]
+        heaviest = total if total > heaviest else heaviest
+    table = np.empty(int(heaviest) + 1 if whole and heaviest <= limit else 0, np.float64)
+    for weight in range(len(table)):
+        table[weight] = x_log_x(float(weight))
+    return table

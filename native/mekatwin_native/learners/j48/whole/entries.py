@@ -1,0 +1,123 @@
+"""A node's part of the sorted columns.
+
+A node's largest child takes over its entries, and drops its siblings' in place. Each other child copies
+its own to the next level, and is done with first. Rows at least halve from level to level, so a few levels
+hold all that is needed at once. Level 0 is the whole table.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, lean_step, step
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.table import Table
+from mekatwin_native.learners.j48.forest import zeros
+
+LINE = np.dtype([("column", np.int64), ("first", np.uint64), ("end", np.uint64)])
+SIZE = np.dtype([("n_lines", np.int64), ("top", np.int64), ("tag", np.int64)])
+NOBODY = 0
+
+
+class Level(NamedTuple):
+    """Line `i` says where the ascending non-zero entries of a column lie in `rows` and `values`."""
+
+    lines: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+
+
+class Levels(NamedTuple):
+    """The levels lie one after another in `rows` and `values`, each up to its `top`."""
+
+    sizes: np.ndarray
+    lines: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+    counts: np.ndarray
+    """Each level's counts of the flags, which have no lines."""
+    owner: np.ndarray
+    """For each row, the tag of the level that it was last given to."""
+    touched: np.ndarray
+
+
+@step
+def new_levels(table: Table, n_flags: int) -> tuple[Level, Levels]:
+    """The table's columns but for the flags, and room for the levels below it."""
+    features, (columns, start, rows, values) = table.features, table.sorted
+    n_rows, n_lines = len(features.start) - 1, len(columns) - n_flags
+    lines, n_entries, n_passed = np.empty(n_lines, LINE), 0, 0
+    for place in range(len(columns)):
+        if n_passed < n_flags and table.flags[n_passed] == place:
+            n_passed += 1
+        else:
+            line = lines[place - n_passed]
+            line.column, line.first, line.end = columns[place], start[place], start[place + 1]
+            n_entries += start[place + 1] - start[place]
+    widest = 0
+    for row in range(n_rows):
+        width = features.start[row + 1] - features.start[row] + len(table.extras)
+        widest = width if width > widest else widest
+    n_levels, room = 1, 1
+    while n_rows >> (n_levels - 1):
+        most = (n_rows >> (n_levels - 1)) * widest
+        room += most if most < n_entries else n_entries
+        n_levels += 1
+    sizes, touched = np.empty(n_levels, SIZE), np.empty(len(table.n_values), np.bool_)
+    for level in range(n_levels):
+        sizes[level].n_lines = sizes[level].top = 0
+    for column in range(len(touched)):
+        touched[column] = features.dense or column >= features.width
+    return Level(lines, rows, values), Levels(
+        sizes,
+        np.empty(n_levels * n_lines, LINE),
+        np.empty(room, np.uint32),
+        np.empty(room, np.float64),
+        np.empty((n_levels, 2, n_flags), np.int32),
+        zeros(n_rows),
+        touched,
+    )
+
+
+@inner_step
+def level_of(levels: Levels, level: int, n_lines: int) -> Level:
+    """Only for steps that count no references, as this one counts none for what it returns."""
+    first = level * (len(levels.lines) // len(levels.sizes))
+    return Level(levels.lines[first : first + n_lines], levels.rows, levels.values)
+
+
+@inner_step
+def touch(touched: np.ndarray, features: Rows, rows: np.ndarray, mark: bool) -> None:
+    """Mark the sparse features that these rows store. Every other column counts as touched for good."""
+    for index in range(0 if features.dense else len(rows)):
+        for entry in range(features.start[rows[index]], features.start[rows[index] + 1]):
+            touched[np.uint32(features.columns[entry])] = mark
+
+
+@lean_step
+def keep_entries(
+    source: Level, into: Level, top: int, touched: np.ndarray, owner: np.ndarray, tag: int, in_place: bool
+) -> tuple[int, int]:
+    """Keep the entries of the rows with this tag: in place, or else from `top` on.
+
+    An untouched column has none of the rows that move. Returns the number of lines, and the new top.
+    """
+    n_lines, free = 0, np.uint64(top)
+    for index in range(len(source.lines)):
+        line = source.lines[index]
+        column, first, end = line.column, line.first, line.end
+        if touched[np.uint64(column)]:
+            start = to = first if in_place else free
+            for entry in range(first, end):
+                # Written always and kept by moving on, as a branch here would often be guessed wrong.
+                row = source.rows[entry]
+                into.rows[to] = row
+                into.values[to] = source.values[entry]
+                to += np.uint64(owner[row] == tag)
+            first, end, free = start, to, free if in_place else to
+        elif not in_place:
+            continue
+        line = into.lines[n_lines]
+        line.column, line.first, line.end = column, first, end
+        n_lines += end > first
+    return n_lines, np.int64(free)

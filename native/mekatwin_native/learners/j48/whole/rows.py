@@ -1,0 +1,103 @@
+"""The rows of one tree. Each occurs once, with the weight of all its copies, and they are moved in place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, lean_step
+from mekatwin_native.core.rows import Rows, value_at
+from mekatwin_native.learners.j48.branching import branch_of
+from mekatwin_native.learners.j48.draft import Cases
+from mekatwin_native.learners.j48.whole.entries import NOBODY
+
+
+class Cells(NamedTuple):
+    """The features, and then the extra columns."""
+
+    features: Rows
+    extras: np.ndarray
+
+
+class Drawn(NamedTuple):
+    """The rows of the tree's sample. For each row of the store: its copies there, if any, and its owner."""
+
+    rows: np.ndarray
+    copies: np.ndarray
+    present: np.ndarray
+    owner: np.ndarray
+
+
+class Sorter(NamedTuple):
+    """Scratch for `arrange`: a group and a spare place for each row, and where each group ends."""
+
+    groups: np.ndarray
+    spare: np.ndarray
+    end: np.ndarray
+
+
+@inner_step
+def enter(
+    drawn: Drawn, weight_of: np.ndarray, rows: np.ndarray, weights: np.ndarray, first: int, end: int
+) -> tuple[int, int]:
+    """Draw a stretch of these rows. Returns the number of different ones, and the weight of the heaviest."""
+    count, heaviest = 0, 1
+    for index in range(first, end):
+        row = rows[index]
+        if not drawn.present[row]:
+            drawn.rows[count] = row
+            drawn.present[row] = True
+            drawn.copies[row] = weight_of[row] = 0
+            count += 1
+        drawn.copies[row] += 1
+        weight_of[row] += int(weights[index])
+        heaviest = weight_of[row] if weight_of[row] > heaviest else heaviest
+    return count, heaviest
+
+
+@inner_step
+def leave(drawn: Drawn, count: int) -> None:
+    for index in range(count):
+        drawn.present[drawn.rows[index]] = False
+        drawn.owner[drawn.rows[index]] = NOBODY
+
+
+@lean_step
+def note_branches(cells: Cells, node: np.void, rows: np.ndarray, branches: np.ndarray) -> None:
+    column, threshold, nominal = node["column"], node["threshold"], node["nominal"]
+    extra = column - cells.features.width
+    for index in range(len(rows)):
+        row = rows[index]
+        value = value_at(cells.features, row, column) if extra < 0 else cells.extras[extra, row]
+        branches[index] = branch_of(value, threshold, nominal)
+
+
+@lean_step
+def arrange(rows: np.ndarray, n_groups: int, sorter: Sorter) -> None:
+    """Put the rows in the order of their groups, each group in its old order."""
+    groups, spare, end = sorter
+    for group in range(n_groups + 1):
+        end[group] = 0
+    for index in range(len(rows)):
+        spare[index] = rows[index]
+        end[groups[index] + np.uint32(1)] += 1
+    for group in range(n_groups):
+        end[group + 1] += end[group]
+    # Filling each group moves its mark from its beginning to its end.
+    for index in range(len(rows)):
+        rows[np.uint64(end[groups[index]])] = spare[index]
+        end[groups[index]] += 1
+
+
+@inner_step
+def weigh(rows: np.ndarray, cases: Cases, class_weights: np.ndarray) -> tuple[float, float, int]:
+    """The rows' weight, and the weight and number of their heaviest class. `class_weights` is left zero."""
+    weight = majority = leader = 0
+    for index in range(len(rows)):
+        kind = np.uint32(cases.target[rows[index]])
+        weight += cases.weight_of[rows[index]]
+        class_weights[kind] += cases.weight_of[rows[index]]
+        if class_weights[kind] > majority:
+            majority, leader = class_weights[kind], kind
+    for index in range(len(rows)):
+        class_weights[np.uint32(cases.target[rows[index]])] = 0
+    return float(weight), float(majority), leader

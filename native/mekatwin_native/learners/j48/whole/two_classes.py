@@ -1,0 +1,174 @@
+"""The best cut of a numeric column for two classes. The rows without an entry hold zero.
+
+A cut is the weights of the two classes on its left, packed in one word. The disorder that it leaves is
+concave in them, so among a block of cuts it is least at a corner of their rectangle. Most blocks can be
+passed over for that.
+"""
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, lean_step
+from mekatwin_native.java.tolerance import EPSILON, reaches
+from mekatwin_native.learners.j48.gain import (
+    LN_2,
+    SMALLEST_GAP,
+    Candidate,
+    Totals,
+    gain_ratio,
+    halfway,
+)
+from mekatwin_native.learners.j48.whole.tally import HALF, LOW_HALF, Sweep, Terms
+
+_BLOCK = 8
+_BEFORE_THE_ZEROS = -1
+
+
+@inner_step
+def cut_two_classes(
+    rows: np.ndarray,
+    values: np.ndarray,
+    has_zeros: bool,
+    sweep: Sweep,
+    terms: Terms,
+    totals: Totals,
+    lightest: int,
+    mdl_correction: bool,
+) -> Candidate:
+    """`lightest` is the least weight on each side of a cut."""
+    cuts, weight, of_first = sweep.sides, int(totals.weight), terms.start[1] - 1
+    whole_node = of_first + ((weight - of_first) << 32)
+    count, n_negative = _list_cuts(rows, values, has_zeros, sweep.packed, whole_node, cuts, sweep.places)
+    # Each cut has more on its left than the last, which bounds how many are too near an end.
+    first, end = lightest if lightest < count else count, count + 1 - lightest if lightest <= count else 0
+    while first > 0 and _left_weight(cuts[np.uint64(first - 1)]) >= lightest:
+        first -= 1
+    while end < count and weight - _left_weight(cuts[np.uint64(end)]) >= lightest:
+        end += 1
+    if end <= first:
+        return Candidate(-1.0, 0.0, 0.0)
+
+    cost = terms.phi[np.uint64(end - first)] / (end - first) if mdl_correction else 0.0
+    one_bit, of_second = totals.weight * LN_2, terms.classes[np.uint64(terms.start[1]) :]
+    best, lowest = _best_cut(
+        cuts[np.uint64(first) : np.uint64(end)], terms.sides, terms.classes, of_second, sweep.disorders,
+        totals.disorder, cost, EPSILON * one_bit,
+    )  # fmt: skip
+    gain = (totals.disorder - lowest - cost) / one_bit
+    if reaches(0.0, gain):
+        return Candidate(-1.0, 0.0, 0.0)
+    place = sweep.places[np.uint64(first + best)]
+    if place == _BEFORE_THE_ZEROS:
+        below, above = values[n_negative - 1], 0.0
+    else:
+        below, above = 0.0 if has_zeros and place == n_negative else values[place - 1], values[place]
+    branch_phi = terms.sides[np.uint64(_left_weight(cuts[np.uint64(first + best)]))]
+    return Candidate(gain, gain_ratio(totals, gain, branch_phi), halfway(below, above))
+
+
+@inner_step
+def _left_weight(cut: int) -> int:
+    return (cut & 0xFFFFFFFF) + (cut >> 32)
+
+
+@lean_step
+def _list_cuts(
+    rows: np.ndarray,
+    values: np.ndarray,
+    has_zeros: bool,
+    packed: np.ndarray,
+    whole_node: int,
+    cuts: np.ndarray,
+    places: np.ndarray,
+) -> tuple[int, int]:
+    """List the cuts between values that are apart, with the entry after each. Also count the negatives."""
+    n_negative = 0 if has_zeros else len(rows)
+    while n_negative < len(rows) and values[np.uint64(n_negative)] < 0:
+        n_negative += 1
+    count, left, reach, after_zeros = np.uint64(0), 0, -np.inf, np.uint64(0)
+    for positive in range(1 + has_zeros):
+        if positive:
+            cuts[count] = left
+            places[count] = _BEFORE_THE_ZEROS
+            count = after_zeros = count + np.uint64(reach < 0)
+            reach = SMALLEST_GAP
+        first, end = (n_negative, len(rows)) if positive else (0, n_negative)
+        for entry in range(np.uint64(first), np.uint64(end)):
+            cuts[count] = left
+            places[count] = entry
+            count += np.uint64(reach < values[entry])
+            reach = values[entry] + SMALLEST_GAP
+            left += packed[rows[entry]]
+    for cut in range(after_zeros, count if has_zeros else after_zeros):
+        cuts[cut] += whole_node - left
+    return np.int64(count), n_negative
+
+
+@inner_step
+def _best_cut(
+    cuts: np.ndarray,
+    sides: np.ndarray,
+    of_first: np.ndarray,
+    of_second: np.ndarray,
+    bounds: np.ndarray,
+    uncut: float,
+    cost: float,
+    margin: float,
+) -> tuple[int, float]:
+    """Weka's cut, and the disorder that it leaves, if any gains more than the cost.
+
+    From the left, a cut must beat the best so far by the margin.
+    """
+    size, to_beat = len(cuts), uncut - cost
+    if size > 2 * _BLOCK:
+        size, to_beat = _BLOCK, _bound_blocks(cuts, sides, of_first, of_second, bounds, to_beat)
+    best, lowest, rival = 0, to_beat + 2 * margin, np.inf
+    for block in range((len(cuts) + _BLOCK - 1) // _BLOCK if size < len(cuts) else 1):
+        if size == len(cuts) or bounds[np.uint64(block)] < lowest:
+            end = (block + 1) * size
+            for index in range(np.uint64(block * size), np.uint64(end if end < len(cuts) else len(cuts))):
+                disorder = _disorder(cuts[index], cuts[index], sides, of_first, of_second)
+                if disorder < lowest:
+                    best, lowest, rival = np.int64(index), disorder, lowest
+    if rival - lowest <= margin and lowest < uncut - cost:
+        best, lowest = 0, uncut
+        for place in range(len(cuts)):
+            disorder = _disorder(cuts[place], cuts[place], sides, of_first, of_second)
+            if lowest - disorder > margin:
+                best, lowest = place, disorder
+    return best, lowest
+
+
+@inner_step
+def _bound_blocks(
+    cuts: np.ndarray,
+    sides: np.ndarray,
+    of_first: np.ndarray,
+    of_second: np.ndarray,
+    bounds: np.ndarray,
+    lowest: float,
+) -> float:
+    """Note the least disorder that each block can leave. Returns the least that a real cut was seen to."""
+    start, last = cuts[0], len(cuts) - 1
+    at_start = _disorder(start, start, sides, of_first, of_second)
+    for block in range((last + _BLOCK) // _BLOCK):
+        end = cuts[np.uint64((block + 1) * _BLOCK if (block + 1) * _BLOCK < last else last)]
+        at_end = _disorder(end, end, sides, of_first, of_second)
+        corner = _less(
+            _disorder(start, end, sides, of_first, of_second),
+            _disorder(end, start, sides, of_first, of_second),
+        )
+        bounds[np.uint64(block)] = _less(corner, _less(at_start, at_end))
+        start, at_start, lowest = end, at_end, _less(at_end, lowest)
+    return lowest
+
+
+@inner_step
+def _disorder(one: int, other: int, sides: np.ndarray, of_first: np.ndarray, of_second: np.ndarray) -> float:
+    """Of a left side that has the first class of one cut and the second class of another."""
+    first, second = np.uint64(one) & LOW_HALF, np.uint64(other) >> HALF
+    return sides[first + second] - of_first[first] - of_second[second]
+
+
+@inner_step
+def _less(a: float, b: float) -> float:
+    return a if a < b else b

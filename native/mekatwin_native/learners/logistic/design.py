@@ -1,0 +1,98 @@
+"""The predictors, laid out for the two loops that read them all at every step of the optimiser.
+
+Those loops wait for memory more than for arithmetic. Where no predictor has more than two values, as with
+words, a value is held in one bit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling.lanes import WIDTH, Lanes, aligned_lines, flags_of, load, padded, where
+
+# So many sums advance together, in registers: enough to hide the time that each addition takes.
+ROWS_AT_ONCE, PREDICTORS_AT_ONCE = 4 * WIDTH, 3 * WIDTH
+
+
+class Panels(NamedTuple):
+    """A matrix cut into strips of a few lanes, one strip after another. One of the two forms is empty."""
+
+    values: np.ndarray
+    bits: np.ndarray
+    """A byte for each eight values, whose bits mark a predictor's other value."""
+
+
+class Design(NamedTuple):
+    """The first predictor is all 1."""
+
+    n_rows: int
+    n_predictors: int
+    for_logits: Panels
+    """For each strip of rows, their values of one predictor after another."""
+    for_gradient: Panels
+    """For each strip of predictors, their values in one row after another."""
+    one: np.ndarray
+    other: np.ndarray
+    """Two values of each predictor; all that it has, if the panels hold bits."""
+
+
+@kernel
+def arrange(predictors: np.ndarray, chosen: np.ndarray) -> Design:
+    """The design of some lines of a matrix of predictors × rows."""
+    n_rows, count = predictors.shape[1], len(chosen)
+    one, other = np.zeros(padded(count, PREDICTORS_AT_ONCE)), np.zeros(padded(count, PREDICTORS_AT_ONCE))
+    in_bits = _find_two_values(predictors, chosen, one, other)
+    for_logits = _room(padded(n_rows, ROWS_AT_ONCE) * count, in_bits)
+    for_gradient = _room(len(one) * n_rows, in_bits)
+    for predictor in range(count):
+        lane = predictor % PREDICTORS_AT_ONCE
+        for row in range(n_rows):
+            value, own_lane = predictors[chosen[predictor], row], row % ROWS_AT_ONCE
+            _put(
+                for_logits,
+                (row - own_lane) * count + predictor * ROWS_AT_ONCE + own_lane,
+                value,
+                one[predictor],
+            )
+            _put(
+                for_gradient,
+                (predictor - lane) * n_rows + row * PREDICTORS_AT_ONCE + lane,
+                value,
+                one[predictor],
+            )
+    return Design(n_rows, count, for_logits, for_gradient, one, other)
+
+
+@inner_step
+def read_lanes(panels: Panels, place: int, one: Lanes, other: Lanes) -> Lanes:
+    if len(panels.bits):
+        return where(flags_of(panels.bits[np.uint64(place) // np.uint64(WIDTH)]), other, one)
+    return load(panels.values, place)
+
+
+@inner_step
+def _find_two_values(predictors: np.ndarray, chosen: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
+    """Say whether those are all."""
+    for predictor in range(len(chosen) if predictors.shape[1] else 0):
+        first = second = predictors[chosen[predictor], 0]
+        for value in predictors[chosen[predictor]]:
+            if second == first:
+                second = value
+            elif value != first and value != second:
+                return False
+        one[predictor], other[predictor] = first, second
+    return True
+
+
+@step
+def _room(size: int, in_bits: bool) -> Panels:
+    return Panels(aligned_lines(1, 0 if in_bits else size)[0], np.zeros(size // WIDTH * in_bits, np.uint8))
+
+
+@inner_step
+def _put(panels: Panels, place: int, value: float, one: float) -> None:
+    if len(panels.bits):
+        panels.bits[place // WIDTH] |= int(value != one) << place % WIDTH
+    else:
+        panels.values[place] = value

@@ -1,0 +1,147 @@
+"""Kernel density estimates: a normal bump on each value of a class (`weka.estimators.KernelEstimator`)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling.lanes import WIDTH, load, spread, store
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.java.sorting import weka_sort
+from mekatwin_native.learners.by_column import read_column
+from mekatwin_native.learners.grouped import Group
+from mekatwin_native.learners.naive_bayes.curves import DEVIATIONS_IN_A_STEP, area_of_step, rounded
+from mekatwin_native.learners.naive_bayes.grid import Grid
+
+FINEST_PRECISION = 1e-6
+# Weka stops adding bumps once those that are left could add less than this share.
+_GOOD_ENOUGH = 0.01
+_UNKNOWN = -1
+
+
+class Bumps(NamedTuple):
+    """`first`, `end`, `mass` and `deviation` have a line for each class, and a value for each column.
+
+    The bumps lie in ascending order from `first` to `end` of `centres` and `weights`.
+    """
+
+    first: np.ndarray
+    end: np.ndarray
+    mass: np.ndarray
+    deviation: np.ndarray
+    centres: np.ndarray
+    weights: np.ndarray
+
+
+def _room_for(shape: tuple[int, int], count: int) -> Bumps:
+    first, end = np.zeros((2, *shape), np.int64)
+    return Bumps(first, end, np.zeros(shape), np.zeros(shape), np.zeros(count), np.zeros(count))
+
+
+NO_BUMPS = _room_for((0, 0), 0)
+
+
+def fit_bumps(group: Group, columns: Rows, grid: Grid) -> Bumps:
+    n_classes, width = int(group.first_class[-1]), group.rows.width
+    most = len(group.targets) * len(columns.values) + n_classes * width
+    bumps = _room_for((n_classes, width), WIDTH + most + WIDTH)  # Lanes reach beyond both ends.
+    size = _place_bumps(bumps, group, columns, grid) + WIDTH
+    return bumps._replace(centres=bumps.centres[:size].copy(), weights=bumps.weights[:size].copy())
+
+
+@kernel
+def _place_bumps(bumps: Bumps, group: Group, columns: Rows, grid: Grid) -> int:
+    values, distinct, rank = (
+        np.empty(columns.width),
+        np.empty(columns.width),
+        np.empty(columns.width, np.int64),
+    )
+    size = WIDTH
+    for column in range(len(grid.precision)):
+        if group.n_values[column]:
+            continue
+        read_column(columns, column, values)
+        n_distinct = _rank(values, grid.precision[column], distinct, rank)
+        for task in range(len(group.targets)):
+            first_class = group.first_class[task]
+            weights = np.zeros((group.first_class[task + 1] - first_class, n_distinct))
+            for row in grid.order:
+                if rank[row] != _UNKNOWN:
+                    weights[group.targets[task, row], rank[row]] += group.weights[row]
+                    bumps.mass[first_class + group.targets[task, row], column] += group.weights[row]
+            for k in range(len(weights)):
+                size = _list_bumps(bumps, first_class + k, column, distinct, weights[k], size)
+                _choose_deviation(bumps, first_class + k, column, grid.precision[column])
+    return size
+
+
+@kernel
+def _rank(values: np.ndarray, precision: float, distinct: np.ndarray, rank: np.ndarray) -> int:
+    """List the distinct rounded values in ascending order, note each row's, and return their number."""
+    known, n_known, n_distinct = np.empty(len(values), np.int64), 0, 0
+    for row in range(len(values)):
+        values[row], rank[row], known[n_known] = rounded(values[row], precision), _UNKNOWN, row
+        n_known += not np.isnan(values[row])
+    weka_sort(values, known[:n_known])
+    for row in known[:n_known]:
+        n_distinct += n_distinct == 0 or values[row] != distinct[n_distinct - 1]
+        distinct[n_distinct - 1], rank[row] = values[row], n_distinct - 1
+    return n_distinct
+
+
+@inner_step
+def _list_bumps(
+    bumps: Bumps, k: int, column: int, centres: np.ndarray, weights: np.ndarray, size: int
+) -> int:
+    bumps.first[k, column] = size
+    for place in range(len(weights)):
+        bumps.centres[size], bumps.weights[size] = centres[place], weights[place]
+        size += weights[place] != 0
+    bumps.end[k, column] = size
+    return size
+
+
+@inner_step
+def _choose_deviation(bumps: Bumps, k: int, column: int, precision: float) -> None:
+    first, end = bumps.first[k, column], bumps.end[k, column]
+    reach = bumps.centres[end - 1] - bumps.centres[first]
+    deviation = reach / np.sqrt(bumps.mass[k, column]) if end > first else 0.0
+    bumps.deviation[k, column] = max(deviation, precision / DEVIATIONS_IN_A_STEP)
+
+
+@inner_step
+def bump_heights(
+    bumps: Bumps, k: int, column: int, precision: float, points: np.ndarray, heights: np.ndarray
+) -> None:
+    """The estimate's mean height over one step around each point: bumps above it first, then those below.
+
+    The last lanes of `heights` are spare.
+    """
+    first, end = bumps.first[k, column], bumps.end[k, column]
+    mass, deviation, areas = bumps.mass[k, column], bumps.deviation[k, column], heights[-WIDTH:]
+    for place in range(len(points)):
+        value = points[place] * precision
+        if first == end:  # A class without a value has a bump on 0, whose area Weka takes for a height.
+            store(areas, 0, area_of_step(spread(value), precision, deviation))
+            heights[place] = areas[0]
+            continue
+        nearest, total, seen = _first_from(bumps.centres, first, end, value), 0.0, 0.0
+        for start, stop, way in (nearest, end, 1), (nearest - 1, first - 1, -1):
+            for count in range((stop - start) * way):
+                bump, lane = start + count * way, count % WIDTH if way > 0 else WIDTH - 1 - count % WIDTH
+                if count % WIDTH == 0:
+                    store(
+                        areas, 0, area_of_step(load(bumps.centres, bump - lane) - value, precision, deviation)
+                    )
+                total, seen = total + areas[lane] * bumps.weights[bump], seen + bumps.weights[bump]
+                if areas[lane] * (mass - seen) < total * _GOOD_ENOUGH:
+                    break
+        heights[place] = total / (mass * precision)
+
+
+@inner_step
+def _first_from(ascending: np.ndarray, first: int, end: int, value: float) -> int:
+    while first < end:
+        middle = (first + end) // 2
+        first, end = (middle + 1, end) if ascending[middle] < value else (first, middle)
+    return first

@@ -1,0 +1,1 @@
+"""Weka's linear classifier by stochastic gradient descent."""

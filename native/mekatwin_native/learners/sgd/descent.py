@@ -1,0 +1,117 @@
+"""The descent itself, for eight models side by side: a lane each, with its own sums in Java's order."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling.lanes import WIDTH, Lanes, load, spread, store, where
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.java.exp_log import exp
+
+
+class Options(NamedTuple):
+    is_hinge: bool
+    learning_rate: float
+    regularization: float
+    n_epochs: int
+
+
+@kernel
+def descend(
+    table: Rows, order: np.ndarray, targets: np.ndarray, visible: np.ndarray, options: Options
+) -> np.ndarray:
+    """For each of at most eight tasks, a column with each predictor's weight and then the bias."""
+    weights, in_view = np.zeros((table.width + 1, WIDTH)), np.zeros((table.width, WIDTH))
+    signs = np.zeros((len(order), WIDTH))  # A lane without a task never moves.
+    for task in range(len(targets)):
+        for predictor in range(table.width):
+            in_view[predictor, task] = visible[task, predictor]
+        for row in range(len(order)):
+            signs[row, task] = 1.0 if targets[task, row] else -1.0
+    _descend(table, order, signs, in_view, options, weights)
+    return weights
+
+
+@inner_step
+def _descend(
+    table: Rows,
+    order: np.ndarray,
+    signs: np.ndarray,
+    in_view: np.ndarray,
+    options: Options,
+    weights: np.ndarray,
+) -> None:
+    decay = spread(1.0 - options.learning_rate * options.regularization / len(order))
+    bias, products = spread(0.0), spread(0.0)
+    for _ in range(options.n_epochs):
+        for place in range(len(order)):
+            row, next_row = order[place], order[place + 1 if place + 1 < len(order) else 0]
+            sign = load(signs, row * WIDTH)
+            by = options.learning_rate * sign * _slope(sign * (products + bias), options.is_hinge)
+            bias += by
+            if table.dense:
+                products = _dense_step(table, row, next_row, weights, in_view, decay, by)
+            else:
+                _shrink(weights, table.width, decay)
+                _sparse_move(table, row, weights, in_view, by)
+                products = _sparse_products(table, next_row, weights)
+    store(weights, table.width * WIDTH, bias)
+
+
+@inner_step
+def _slope(margin: Lanes, is_hinge: bool) -> Lanes:
+    """How fast the loss falls as the margin grows."""
+    if is_hinge:
+        return where(margin < 1.0, spread(1.0), 0.0)
+    odds = exp(-abs(margin))
+    return where(margin < 0.0, 1.0, odds) / (odds + 1.0)
+
+
+@inner_step
+def _dense_step(
+    table: Rows, row: int, next_row: int, weights: np.ndarray, in_view: np.ndarray, decay: Lanes, by: Lanes
+) -> Lanes:
+    """Shrink and move the weights, and in the same pass take their products with the next row."""
+    values, next_values = table.values[table.start[row] :], table.values[table.start[next_row] :]
+    sums = spread(0.0)
+    for predictor in range(table.width):
+        at = predictor * WIDTH
+        moved = load(weights, at) * decay + by * values[predictor] * load(in_view, at)
+        store(weights, at, moved)
+        sums += moved * next_values[predictor]
+    return sums
+
+
+@inner_step
+def _shrink(weights: np.ndarray, width: int, decay: Lanes) -> None:
+    """Weka shrinks every weight at every row. One common factor would be faster, and round otherwise."""
+    for at in range(0, width * WIDTH, WIDTH):
+        store(weights, at, load(weights, at) * decay)
+
+
+@inner_step
+def _sparse_move(table: Rows, row: int, weights: np.ndarray, in_view: np.ndarray, by: Lanes) -> None:
+    for entry in range(table.start[row], table.start[row + 1]):
+        at = table.columns[entry] * WIDTH
+        store(weights, at, load(weights, at) + by * table.values[entry] * load(in_view, at))
+
+
+@inner_step
+def _sparse_products(table: Rows, row: int, weights: np.ndarray) -> Lanes:
+    sums = spread(0.0)
+    for entry in range(table.start[row], table.start[row + 1]):
+        sums += load(weights, table.columns[entry] * WIDTH) * table.values[entry]
+    return sums
+
+
+@kernel
+def probabilities(outputs: np.ndarray) -> np.ndarray:
+    """Under the log loss. The likelier class's is computed, and the other's is what that leaves of 1."""
+    result = np.empty((len(outputs), 2))
+    for row in range(len(outputs)):
+        likelier = 0 if outputs[row] <= 0 else 1
+        result[row, likelier] = 1.0 / (1.0 + math.exp(-abs(outputs[row])))
+        result[row, 1 - likelier] = 1.0 - result[row, likelier]
+    return result

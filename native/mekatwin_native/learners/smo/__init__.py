@@ -1,0 +1,1 @@
+"""Weka's support vector machine."""

@@ -1,0 +1,139 @@
+"""The dot products between training rows, which all machines of a family share.
+
+A task sees only some of the extra columns, and Java adds their terms first, so its sums round in their own
+way. But a column adds 0 to every pair of rows unless both have a value in it. So from one link of a chain to
+the next, only the products among the rows that have the new label are computed again.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.compiling.lanes import WIDTH, load, padded, spread, store
+from mekatwin_native.core.rows import Rows, count_rows
+
+# The matrix of so many rows takes 256 MB. With more, a product is computed when it is needed.
+MOST_ROWS = 5792
+
+
+class Gram(NamedTuple):
+    table: Rows
+    """The family's, with 0 for every predictor that is not in view."""
+    in_view: np.ndarray
+    matrix: np.ndarray
+    """Of rows × rows, or empty."""
+
+
+@step
+def look_at(gram: Gram, values: np.ndarray, visible: np.ndarray, is_new: bool) -> None:
+    """Bring the visible predictors into view, and no others. `values` are those of the family's table."""
+    table, differs = gram.table, is_new
+    for predictor in range(table.width):
+        differs |= gram.in_view[predictor] != visible[predictor]
+        gram.in_view[predictor] = visible[predictor]
+    if not differs:
+        return
+    changed, n_changed = np.empty(count_rows(table), np.int64), 0
+    for row in range(count_rows(table)):
+        changed[n_changed] = row
+        n_changed += _mask_row(table, row, values, visible) | is_new
+    if len(gram.matrix) and table.dense:
+        _dense_products(table, changed[:n_changed], gram.matrix)
+    elif len(gram.matrix):
+        _sparse_products(table, changed[:n_changed], gram.matrix)
+
+
+@inner_step
+def _mask_row(table: Rows, row: int, values: np.ndarray, visible: np.ndarray) -> bool:
+    first, end = table.start[row], table.start[row + 1]
+    whole, masked, columns = values[first:end], table.values[first:end], table.columns[first:end]
+    has_changed = False
+    for index in range(len(whole)):
+        value = whole[index] * visible[index if table.dense else columns[index]]
+        has_changed |= value != masked[index]
+        masked[index] = value
+    return has_changed
+
+
+@inner_step
+def product(gram: Gram, row: int, other: int) -> float:
+    if len(gram.matrix):
+        return gram.matrix[np.uint32(row), np.uint32(other)]
+    table, total = gram.table, 0.0
+    entry, end = table.start[row], table.start[row + 1]
+    theirs, their_end = table.start[other], table.start[other + 1]
+    while entry < end and theirs < their_end:
+        gap = 0 if table.dense else table.columns[entry] - table.columns[theirs]
+        if gap == 0:
+            total += table.values[np.uint64(entry)] * table.values[np.uint64(theirs)]
+        entry, theirs = entry + (gap <= 0), theirs + (gap >= 0)
+    return total
+
+
+@step
+def _dense_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
+    """Tile by tile. A tile is eight rows on their side, so that each has a lane."""
+    tiles, square = np.zeros((padded(len(rows)) // WIDTH, table.width * WIDTH)), np.empty((WIDTH, WIDTH))
+    for index in range(len(rows)):
+        values, lane = table.values[table.start[rows[index]] :], tiles[index // WIDTH][index % WIDTH :]
+        for predictor in range(table.width):
+            lane[predictor * WIDTH] = values[predictor]
+    for one in range(len(tiles)):
+        ours = rows[one * WIDTH : (one + 1) * WIDTH]
+        for other in range(one + 1):
+            for first in range(0, len(ours), 4):
+                _four_by_eight(tiles[one], first, tiles[other], square)
+            _write_both_ways(square, ours, rows[other * WIDTH : (other + 1) * WIDTH], matrix)
+
+
+@inner_step
+def _four_by_eight(tile: np.ndarray, first: int, other: np.ndarray, square: np.ndarray) -> None:
+    """Four sums at a time keep the processor's adders busy."""
+    a, b, c, d = spread(0.0), spread(0.0), spread(0.0), spread(0.0)
+    for at in range(0, len(tile), WIDTH):
+        theirs, own = load(other, at), np.uint64(at + first)
+        a += theirs * tile[own]
+        b += theirs * tile[own + np.uint64(1)]
+        c += theirs * tile[own + np.uint64(2)]
+        d += theirs * tile[own + np.uint64(3)]
+    store(square, first * WIDTH, a)
+    store(square, (first + 1) * WIDTH, b)
+    store(square, (first + 2) * WIDTH, c)
+    store(square, (first + 3) * WIDTH, d)
+
+
+@inner_step
+def _write_both_ways(square: np.ndarray, rows: np.ndarray, others: np.ndarray, matrix: np.ndarray) -> None:
+    for i in range(len(rows)):
+        for j in range(len(others)):
+            matrix[np.uint64(rows[i]), np.uint64(others[j])] = square[i, j]
+    for j in range(len(others)):
+        for i in range(len(rows)):
+            matrix[np.uint64(others[j]), np.uint64(rows[i])] = square[i, j]
+
+
+@step
+def _sparse_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
+    """Each value of a row meets the list of the rows that have its predictor."""
+    start = np.zeros(table.width + 2, np.int64)
+    for row in rows:
+        for entry in range(table.start[row], table.start[row + 1]):
+            start[table.columns[entry] + 2] += table.values[entry] != 0
+    for predictor in range(table.width):
+        start[predictor + 2] += start[predictor + 1]
+    owners, values = np.empty(start[-1], np.uint32), np.empty(start[-1])
+    for row in rows:
+        for entry in range(table.start[row], table.start[row + 1]):
+            if table.values[entry] != 0:
+                place = start[table.columns[entry] + 1]
+                owners[place], values[place] = row, table.values[entry]
+                start[table.columns[entry] + 1] += 1
+    for row in rows:
+        line = matrix[row]
+        for index in range(len(rows)):
+            line[np.uint64(index if len(rows) == len(line) else rows[index])] = 0.0
+        for entry in range(table.start[row], table.start[row + 1]):
+            predictor, value = table.columns[entry], table.values[entry]
+            for place in range(start[predictor], start[predictor + 1]):
+                line[owners[np.uint64(place)]] += value * values[np.uint64(place)]

@@ -1,0 +1,167 @@
+"""Weka's support vector machine as a learner."""
+
+from typing import Any
+
+import numpy as np
+
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
+from mekatwin_native.core.store import Store
+from mekatwin_native.errors import TooLarge
+from mekatwin_native.learners.logistic.learner import Logistic
+from mekatwin_native.learners.smo.calibration import Calibrators, calibrate
+from mekatwin_native.learners.smo.expansions import as_expansions
+from mekatwin_native.learners.smo.models import Pairwise
+from mekatwin_native.learners.smo.pairs import Lists, Pairs, in_folds, no_lists, pair_up
+from mekatwin_native.learners.smo.similarity import KINDS, NO_CACHE, Similarity
+from mekatwin_native.learners.smo.solver import Options
+from mekatwin_native.learners.smo.training import Trainer
+from mekatwin_native.learners.vectors.family import Family, Filters, alike, family_of
+from mekatwin_native.learners.vectors.models import Families, Planes
+from mekatwin_native.learners.vectors.scaling import SCALINGS
+
+# So many classes have a million pairs.
+MOST_CLASSES = 1414
+# A family is cut so that its machines list about so many rows at most (128 MB).
+_MOST_LISTED = 1 << 24
+
+
+@documented()
+@estimator
+class SMO(Learner):
+    """A support vector machine for each pair of classes, the twin of `weka.classifiers.functions.SMO`.
+
+    A class's probability is its share of the machines' votes, so with two classes it is 0 or 1, unless
+    `calibrate` is set. A missing value counts as its column's mean, or its most frequent value if the column
+    is nominal. A nominal column becomes a 0/1 column for each value.
+
+    Parameters
+    ----------
+    C : float, default 1.0
+        The cost of a row on the wrong side of the margin, times the row's weight (Weka's `-C`).
+    kernel : {"polynomial", "normalized_polynomial", "rbf"}, default "polynomial"
+        Weka's `PolyKernel`, `NormalizedPolyKernel` or `RBFKernel` (`-K`). The default machine is linear.
+    exponent : float, default 1.0
+        Of a polynomial kernel (its `-E`).
+    lower_order : bool, default False
+        Whether a polynomial kernel adds 1 to the dot product (its `-L`).
+    gamma : float, default 0.01
+        The RBF kernel is exp(-gamma × squared distance) (its `-G`).
+    cache_size : int, default 250007
+        The kernel's `-C`: 0 caches all values, and -1 none. It changes the last bits of the RBF kernel.
+    scaling : {"normalize", "standardize", "none"}, default "normalize"
+        Each column to lie from 0 to 1 in training, to mean 0 and deviation 1, or as it is (`-N` 0, 1, 2).
+    tol : float, default 0.001
+        How far from the optimum training may stop (`-L`).
+    epsilon : float, default 1e-12
+        The least relative change that counts as a step (`-P`).
+    calibrate : bool, default False
+        Whether a logistic model turns each machine's output into a probability (`-M`).
+    calibrator : Logistic, optional
+        That model (`-calibrator`). None is `Logistic()`.
+    n_folds : int, default -1
+        The calibrator learns from outputs cross-validated in so many folds, or if this is 0 or less, from
+        those for the training rows (`-V`).
+    seed : int, default 1
+        Of the order in which rows are visited, and of the folds (`-W`).
+    {nominal}
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the columns of `predict_proba`.
+
+    Notes
+    -----
+    Up to 5,792 rows, training keeps the dot products of all pairs of rows, in at most 256 MB. With more it
+    computes them as it needs them, which is slower. More than 1,414 classes are refused.
+
+    Examples
+    --------
+    >>> from mekatwin.native import SMO
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["even", "odd", "odd", "even"]
+    >>> SMO(kernel="rbf", gamma=2.0, C=10.0).fit(X, y).predict([[0.1, 0.9], [0.9, 0.9]]).tolist()
+    ['odd', 'even']
+    """
+
+    C: float = 1.0
+    kernel: str = "polynomial"
+    exponent: float = 1.0
+    lower_order: bool = False
+    gamma: float = 0.01
+    cache_size: int = 250007
+    scaling: str = "normalize"
+    tol: float = 1e-3
+    epsilon: float = 1e-12
+    calibrate: bool = False
+    calibrator: Any = None
+    n_folds: int = -1
+    seed: int = 1
+
+    def _check_parameters(self) -> None:
+        self._similarity()
+        self._options()
+        one_of("scaling", self.scaling, SCALINGS)
+        java_seed(self.seed)
+        n_folds = whole_number("n_folds", self.n_folds, least=-(2**31))
+        if switch("calibrate", self.calibrate) and n_folds == 1:
+            raise ValueError("n_folds must be 2 or more, or -1 to calibrate on the training rows.")
+        if not isinstance(self._calibrator(), Logistic):
+            raise ValueError(f"calibrator must be mekatwin's Logistic, or None, not {self.calibrator!r}.")
+        self._calibrator().check()
+
+    def _calibrator(self) -> Learner:
+        return Logistic() if self.calibrator is None else self.calibrator
+
+    def _similarity(self) -> Similarity:
+        return Similarity(
+            KINDS.index(one_of("kernel", self.kernel, KINDS)),
+            number_between("exponent", self.exponent),
+            float(switch("lower_order", self.lower_order)),
+            number_between("gamma", self.gamma),
+            whole_number("cache_size", self.cache_size, least=NO_CACHE),
+        )
+
+    def _options(self) -> Options:
+        C, tol, epsilon = (number_between(it, getattr(self, it), low=0) for it in ("C", "tol", "epsilon"))
+        return Options(C, 2 * tol, epsilon)
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        if (most := int(tasks.n_classes.max(initial=0))) > MOST_CLASSES:
+            raise TooLarge(f"SMO takes at most {MOST_CLASSES:,} classes, a million pairs, and not {most:,}.")
+        models, trainer = Families(tasks.views.size), Trainer(self._similarity(), self._options())
+        filters = Filters(SCALINGS.index(self.scaling), drops_weightless=True)
+        part = (np.cumsum(tasks.n_classes - 1) * store.n_rows) // _MOST_LISTED
+        for members in alike(part, tasks.views.sample):
+            family = family_of(store, tasks, members, filters)
+            models.add(members, self._train(trainer, family, tasks.n_classes[members].astype(np.int64)))
+        return models
+
+    def _train(self, trainer: Trainer, family: Family, n_classes: np.ndarray) -> Pairwise:
+        pairs, lists = pair_up(family.targets, n_classes, int(self.seed))
+        asked = lists if self.calibrate and self.n_folds <= 0 else no_lists(len(pairs.task))
+        terms, bias, outputs = trainer.train(family, pairs, lists, asked)
+        machines = (
+            Planes(family.scaling, terms, bias)
+            if trainer.similarity.is_linear
+            else as_expansions(family, trainer.similarity, terms, bias)
+        )
+        is_calibrated = self.calibrate and len(bias)
+        calibrators = self._calibrators(trainer, family, pairs, lists, outputs) if is_calibrated else None
+        return Pairwise(machines, pairs, n_classes, family.shown, calibrators)
+
+    def _calibrators(
+        self, trainer: Trainer, family: Family, pairs: Pairs, lists: Lists, outputs: np.ndarray
+    ) -> Calibrators:
+        rows = lists.rows
+        if self.n_folds > 0:
+            parent, trained, held_out = in_folds(
+                family.targets, pairs.task, lists, int(self.n_folds), int(self.seed)
+            )
+            rows, outputs = (
+                held_out.rows,
+                trainer.train(family, pairs.take(parent), trained, held_out).outputs,
+            )
+        return calibrate(self._calibrator(), family, pairs, lists, rows, outputs)

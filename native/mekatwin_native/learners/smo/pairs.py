@@ -1,0 +1,109 @@
+"""Which machines SMO trains: one for each pair of classes, and for calibration one for each of its folds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import kernel, step
+from mekatwin_native.java.folds import fold_start, stratified
+from mekatwin_native.java.random import generator, shuffle
+
+
+class Lists(NamedTuple):
+    """For machine `m`, the rows of a family's table from `start[m]` to `start[m + 1]`."""
+
+    start: np.ndarray
+    rows: np.ndarray
+
+
+class Pairs(NamedTuple):
+    """Machine `m` gives a positive output for class `second[m]` of its task, and else means `first[m]`."""
+
+    task: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+
+    def take(self, chosen: slice | np.ndarray) -> "Pairs":
+        return Pairs(*(part[chosen] for part in self))
+
+
+class Folds(NamedTuple):
+    """A machine for each fold: the pair's own machine, its training rows, and the rows held out."""
+
+    parent: np.ndarray
+    trained: Lists
+    held_out: Lists
+
+
+@kernel
+def pair_up(targets: np.ndarray, n_classes: np.ndarray, seed: int) -> tuple[Pairs, Lists]:
+    """A machine for each pair of classes that has a row, task after task.
+
+    Its rows are the first class's and then the second's, shuffled. A task's shuffles come from one stream.
+    """
+    most_pairs, n_rows = 0, targets.shape[1]
+    start = np.zeros(len(targets) + 1, np.int64)
+    for task in range(len(targets)):
+        most_pairs += n_classes[task] * (n_classes[task] - 1) // 2
+        start[task + 1] = start[task] + (n_classes[task] - 1) * n_rows
+    rows, start = np.empty(start[-1], np.int64), np.zeros(most_pairs + 1, np.int64)
+    pairs, count = np.empty((3, most_pairs), np.int64), 0
+    for task in range(len(targets)):
+        state, classes = generator(seed), _by_class(targets[task], n_classes[task])
+        for first in range(n_classes[task]):
+            for second in range(first + 1, n_classes[task]):
+                end = start[count]
+                for kind in (first, second):
+                    for row in classes.rows[classes.start[kind] : classes.start[kind + 1]]:
+                        rows[end], end = row, end + 1
+                if end > start[count]:
+                    shuffle(rows[start[count] : end], state)
+                    pairs[0, count], pairs[1, count], pairs[2, count] = task, first, second
+                    start[count + 1], count = end, count + 1
+    return Pairs(pairs[0][:count], pairs[1][:count], pairs[2][:count]), Lists(start[: count + 1], rows)
+
+
+@step
+def _by_class(target: np.ndarray, n_classes: int) -> Lists:
+    start, rows = np.zeros(n_classes + 2, np.int64), np.empty(len(target), np.int64)
+    for kind in target:
+        start[kind + 2] += 1
+    for kind in range(n_classes):
+        start[kind + 2] += start[kind + 1]
+    for row in range(len(target)):
+        rows[start[target[row] + 1]] = row
+        start[target[row] + 1] += 1
+    return Lists(start, rows)
+
+
+def no_lists(n_machines: int) -> Lists:
+    return Lists(np.zeros(n_machines + 1, np.int64), np.empty(0, np.int64))
+
+
+@kernel
+def in_folds(targets: np.ndarray, task: np.ndarray, lists: Lists, n_folds: int, seed: int) -> Folds:
+    """Each machine's folds, of which there are no more than it has rows."""
+    n_machines = n_listed = 0
+    for machine in range(len(task)):
+        n_rows = lists.start[machine + 1] - lists.start[machine]
+        n_machines, n_listed = n_machines + min(n_folds, n_rows), n_listed + min(n_folds, n_rows) * n_rows
+    trained = Lists(np.zeros(n_machines + 1, np.int64), np.empty(n_listed, np.int64))
+    held_out = Lists(np.zeros(n_machines + 1, np.int64), np.empty_like(lists.rows))
+    parent, number = np.empty(n_machines, np.int64), 0
+    for machine in range(len(task)):
+        rows, state = lists.rows[lists.start[machine] : lists.start[machine + 1]].copy(), generator(seed)
+        count = min(n_folds, len(rows))
+        shuffle(rows, state)
+        rows = stratified(rows, targets[task[machine]], count)
+        for fold in range(count):
+            first, end = fold_start(len(rows), count, fold), fold_start(len(rows), count, fold + 1)
+            to = trained.start[number]
+            for place in range(len(rows)):
+                if first <= place < end:
+                    held_out.rows[lists.start[machine] + place] = rows[place]
+                if not first <= place < end or count == 1:  # Weka throws on a single row.
+                    trained.rows[to], to = rows[place], to + 1
+            shuffle(trained.rows[trained.start[number] : to], state)
+            parent[number], number = machine, number + 1
+            trained.start[number], held_out.start[number] = to, lists.start[machine] + end
+    return Folds(parent, trained, held_out)

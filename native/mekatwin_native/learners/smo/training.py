@@ -1,0 +1,173 @@
+"""Training the machines of one family, in one call of a kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling.lanes import aligned_zeros
+from mekatwin_native.core.rows import Rows, count_rows
+from mekatwin_native.learners.smo.free import Free, most_slots
+from mekatwin_native.learners.smo.gram import MOST_ROWS, Gram, look_at, product
+from mekatwin_native.learners.smo.machine import Machine, Support, weighted_sum
+from mekatwin_native.learners.smo.pairs import Lists, Pairs
+from mekatwin_native.learners.smo.similarity import CACHE_SLOTS, Cache, Similarity, evaluate, is_cached
+from mekatwin_native.learners.smo.solver import Options, solve
+from mekatwin_native.learners.vectors.family import Family
+
+# The free rows' lines of dot products take at most so many numbers (64 MB), or else just two lines.
+_MOST_IN_LINES = 1 << 23
+
+
+class Solutions(NamedTuple):
+    terms: Rows
+    """For each machine: if linear, its weights; else its support rows, newest first, with their factors."""
+    bias: np.ndarray
+    outputs: np.ndarray
+    """For the rows that were asked about."""
+
+
+class Trainer:
+    """It keeps its largest arrays from one family to the next, since fresh memory is slow to touch."""
+
+    def __init__(self, similarity: Similarity, options: Options) -> None:
+        self.similarity, self.options = similarity, options
+        self._room: dict[str, np.ndarray] = {}
+
+    def train(self, family: Family, pairs: Pairs, lists: Lists, asked: Lists) -> Solutions:
+        table, n_rows = family.table, len(family.weights)
+        side = n_rows if n_rows <= MOST_ROWS else 0
+        matrix = self._floats("matrix", side * side).reshape(side, side)
+        masked = table._replace(values=self._floats("values", len(table.values)))
+        gram, n_most = (
+            Gram(masked, np.zeros(table.width, np.bool_), matrix),
+            np.diff(lists.start).max(initial=0),
+        )
+        free, support, weights = (
+            self._free(n_most),
+            self._support(n_most),
+            self._floats("weights", table.width),
+        )
+        solutions = _train(family, pairs, lists, asked, gram, support, free, weights, self.options)
+        if not (np.isfinite(solutions.bias).all() and np.isfinite(solutions.terms.values).all()):
+            raise ValueError("SMO's kernel overflows, or is undefined, on these rows. Scale the columns.")
+        terms = solutions.terms
+        return solutions._replace(
+            terms=terms._replace(columns=terms.columns.copy(), values=terms.values.copy())
+        )
+
+    def _floats(self, name: str, size: int) -> np.ndarray:
+        if name not in self._room or len(self._room[name]) < size:
+            self._room.pop(name, None)
+            self._room[name] = aligned_zeros(min(size + size // 8, max(size, MOST_ROWS**2)))
+        return self._room[name][:size]
+
+    def _free(self, n_rows: int) -> Free:
+        n_slots = most_slots(int(n_rows))
+        wanted = min((2 * n_rows + 1) * n_slots, _MOST_IN_LINES) if self.similarity.is_linear else 0
+        slot, member, table_row, owner, n_known = np.empty((5, 2 * n_slots), np.int32)
+        errors, lines = self._floats("errors", n_slots), self._floats("lines", max(wanted, 2 * n_slots))
+        return Free(np.zeros(4, np.int64), slot, member, table_row, errors, lines, owner, n_known)
+
+    def _support(self, n_rows: int) -> Support | None:
+        if self.similarity.is_linear:
+            return None
+        n_lines = min(self.similarity.cache_size, n_rows**2 + 1) if is_cached(self.similarity) else 1
+        cache = Cache(np.empty((n_lines, CACHE_SLOTS), np.int64), np.empty((n_lines, CACHE_SLOTS)))
+        return Support(
+            self.similarity, cache, np.empty(n_rows), np.empty(n_rows, np.int32), np.zeros(1, np.int64)
+        )
+
+
+@kernel
+def _train(
+    family: Family,
+    pairs: Pairs,
+    lists: Lists,
+    asked: Lists,
+    gram: Gram,
+    support: Support | None,
+    free: Free,
+    weights: np.ndarray,
+    options: Options,
+) -> Solutions:
+    n_machines, room = len(pairs.task), np.empty((4, count_rows(gram.table)))
+    size = _most_weights(gram.table, lists) if support is None else len(lists.rows)
+    start, columns, values = np.zeros(n_machines + 1, np.int64), np.empty(size, np.int32), np.empty(size)
+    bias, outputs, is_new = np.empty(n_machines), np.empty(len(asked.rows)), True
+    for number in range(n_machines):
+        rows, target = (
+            lists.rows[lists.start[number] : lists.start[number + 1]],
+            family.targets[pairs.task[number]],
+        )
+        machine, balance = Machine(rows, room[0], room[1], room[2], room[3], weights), 0.0
+        for place in range(len(rows)):
+            machine.signs[place] = 1.0 if target[rows[place]] == pairs.second[number] else -1.0
+            machine.caps[place] = options.C * family.weights[rows[place]]
+            balance += machine.signs[place]
+        first, count = start[number], 0
+        if abs(balance) == len(rows):
+            bias[number] = machine.signs[0]  # It has one class.
+        else:
+            look_at(gram, family.table.values, family.visible[pairs.task[number]], is_new)
+            _reset(machine, gram, support)
+            bias[number], is_new = solve(machine, gram, support, free, options), False
+            count = _write_terms(machine, support, columns[first:], values[first:])
+        start[number + 1] = first + count
+        for place in range(asked.start[number], asked.start[number + 1]):
+            total = _output_for(machine, gram, support, asked.rows[place]) if count else 0.0
+            outputs[place] = total + bias[number]
+    terms = Rows(start, columns[: start[-1]], values[: start[-1]], gram.table.width, False)
+    return Solutions(terms, bias, outputs)
+
+
+@step
+def _most_weights(table: Rows, lists: Lists) -> int:
+    total = 0
+    for number in range(len(lists.start) - 1):
+        n_values = 0
+        for row in lists.rows[lists.start[number] : lists.start[number + 1]]:
+            n_values += table.start[row + 1] - table.start[row]
+        total += min(n_values, table.width)
+    return total
+
+
+@inner_step
+def _reset(machine: Machine, gram: Gram, support: Support | None) -> None:
+    if support is None:
+        machine.weights[:] = 0.0
+        return
+    support.count[0] = 0
+    support.cache.keys[: len(machine.rows) ** 2] = 0
+    for place in range(len(machine.rows)):
+        support.squares[place] = product(gram, machine.rows[place], machine.rows[place])
+
+
+@inner_step
+def _write_terms(machine: Machine, support: Support | None, columns: np.ndarray, values: np.ndarray) -> int:
+    count = 0
+    if support is None:
+        for predictor in range(len(machine.weights)):
+            if machine.weights[predictor] != 0:
+                columns[count], values[count], count = predictor, machine.weights[predictor], count + 1
+        return count
+    for place in range(support.count[0] - 1, -1, -1):
+        row = support.members[place]
+        columns[count], values[count] = machine.rows[row], machine.signs[row] * machine.multipliers[row]
+        count += 1
+    return count
+
+
+@inner_step
+def _output_for(machine: Machine, gram: Gram, support: Support | None, table_row: int) -> float:
+    """As for a test row: without the cache, and without knowing that it is one of the machine's own."""
+    if support is None:
+        return weighted_sum(gram.table, table_row, machine.weights)
+    total, own = 0.0, product(gram, table_row, table_row)
+    for place in range(support.count[0] - 1, -1, -1):
+        row = support.members[place]
+        value = evaluate(
+            support.similarity, product(gram, table_row, machine.rows[row]), own, support.squares[row]
+        )
+        total += machine.signs[row] * machine.multipliers[row] * value
+    return total

@@ -1,0 +1,67 @@
+"""Sets of test rows as bits, 64 rows to a word.
+
+A value passes a test if it reaches the test's point. The point NaN is the test for a missing value.
+"""
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step
+
+
+@inner_step
+def mark_values(values: np.ndarray, point: float, rows: np.ndarray, bits: np.ndarray) -> None:
+    """Mark the values of a dense column that pass, in those words in which `rows` has a row."""
+    for word in range(len(rows)):
+        own = values[word * 64 : word * 64 + 64]
+        if rows[word] and len(own) == 64 and not np.isnan(point):
+            bits[word] = _bits_of(own, 64, point)  # Of a known length, this is a few vector comparisons.
+        elif rows[word]:
+            bits[word] = _bits_of(own, len(own), point)
+
+
+@inner_step
+def _bits_of(values: np.ndarray, count: int, point: float) -> int:
+    bits = 0
+    for row in range(count):
+        bits |= np.int64(_passes(values[row], point)) << row
+    return bits
+
+
+@inner_step
+def mark_entries(rows: np.ndarray, values: np.ndarray, point: float, bits: np.ndarray) -> None:
+    """The same for a sparse column, in every word."""
+    zero_passes = _passes(0.0, point)
+    bits[:] = -np.int64(zero_passes)
+    for entry in range(len(rows)):
+        bits[np.uint64(rows[entry] >> 6)] ^= np.int64(
+            _passes(values[entry], point) != zero_passes
+        ) << np.int64(rows[entry] & 63)
+
+
+@inner_step
+def _passes(value: float, point: float) -> bool:
+    return np.isnan(value) if np.isnan(point) else value >= point
+
+
+@inner_step
+def move(rows: np.ndarray, passed: np.ndarray, into: np.ndarray) -> bool:
+    """Move the rows that passed, and say whether any did."""
+    moved = 0
+    for word in range(len(rows)):
+        taken = rows[word] & passed[word]
+        rows[word], into[word], moved = rows[word] ^ taken, taken, moved | taken
+    return moved != 0
+
+
+@inner_step
+def has_any(rows: np.ndarray) -> bool:
+    found = 0
+    for word in range(len(rows)):
+        found |= rows[word]
+    return found != 0
+
+
+@inner_step
+def unite(bits: np.ndarray, more: np.ndarray) -> None:
+    for word in range(len(bits)):
+        bits[word] |= more[word]

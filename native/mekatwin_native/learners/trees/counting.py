@@ -1,0 +1,192 @@
+"""The best test of a node whose weights are whole numbers.
+
+Counts add up alike in any order, and x ln x comes from a table. Only the terms of an entropy must keep
+Weka's order, in which a class or a branch without rows adds an exact 0. A shorter sum, in another order,
+finds the few cuts that deserve Weka's.
+"""
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.java.entropy import LN_2, x_log_x
+from mekatwin_native.learners.trees.grown import LEAF, Rules, next_place, wins
+from mekatwin_native.learners.trees.levels import Levels, Seats
+from mekatwin_native.learners.trees.tally import (
+    HALF,
+    HEAVIEST_PAIRED,
+    LOW_HALF,
+    Node,
+    Tally,
+    add_two_classes,
+    link_by_level,
+    list_levels,
+)
+
+# For each unit of weight: far more than the shorter sum can differ from Weka's.
+_MARGIN = 1e-7
+
+
+@kernel
+def x_log_x_table(size: int) -> np.ndarray:
+    table = np.empty(size, np.float64)
+    for count in range(size):
+        table[count] = x_log_x(float(count))
+    return table
+
+
+@inner_step
+def node_of(first: int, end: int, counts: np.ndarray, table: np.ndarray) -> Node:
+    result, total = 0.0, np.uint64(0)
+    for count in counts:
+        result -= table[count]
+        total += count
+    return Node(first, end, counts, total, (result + table[total]) / (total * LN_2))
+
+
+@inner_step
+def best_test(
+    node: Node,
+    n_classes: int,
+    levels: Levels,
+    seats: Seats,
+    tally: Tally,
+    window: np.ndarray,
+    n_fewest: int,
+    state: np.ndarray,
+    rules: Rules,
+) -> tuple[int, int, int]:
+    """The column, and the levels on either side of its cut."""
+    is_paired = n_classes == 2 and node.total <= HEAVIEST_PAIRED * (node.end - node.first)
+    if is_paired:
+        _fill_pairs(node, tally)
+    best_gain, best_place, low, high = 0.0, LEAF, np.uint32(0), np.uint32(0)
+    for n_tried in range(len(window)):
+        if n_tried >= n_fewest and best_place != LEAF:
+            break
+        place = np.int64(next_place(rules, window, n_tried, state))
+        column = levels.columns[place]
+        has_many_branches = column["n_values"] > 2
+        if is_paired and not has_many_branches:
+            count = add_two_classes(node, levels, place, seats, tally)
+        else:
+            count = link_by_level(node, levels, place, seats, tally)
+        if not count:
+            continue
+        listed = tally.levels[: list_levels(count, column, tally)]
+        if has_many_branches:
+            gain, cut = _gain_of_values(node, seats, listed, column["zero"], tally), 0
+        elif is_paired:
+            gain, cut = _cut_two_classes(node, listed, tally, best_gain)
+        else:
+            gain, cut = _cut_any_classes(node, seats, listed, column["zero"], tally, best_gain)
+        if wins(rules, gain, place, best_gain, best_place):
+            best_gain, best_place, low, high = gain, place, tally.levels[cut], tally.levels[cut + 1]
+    return best_place, low, high
+
+
+@inner_step
+def _gain(node: Node, score: float) -> float:
+    return node.entropy - -score / (node.total * LN_2)
+
+
+@inner_step
+def _gain_of_cut(node: Node, left: np.ndarray, table: np.ndarray) -> float:
+    score = 0.0
+    for is_left in (True, False):
+        weight = np.uint64(0)
+        for number in range(len(node.counts)):
+            count = left[number] if is_left else node.counts[number] - left[number]
+            score, weight = score + table[count], weight + count
+        score -= table[weight]
+    return _gain(node, score)
+
+
+@inner_step
+def _fill_pairs(node: Node, tally: Tally) -> None:
+    for line in range(3):
+        pairs, table, count = tally.pairs[line], tally.x_log_x, node.counts[line] if line < 2 else node.total
+        for left in range(count + np.uint64(1)):
+            pairs[left] = table[left] + table[count - left]
+
+
+@inner_step
+def _cut_two_classes(node: Node, listed: np.ndarray, tally: Tally, to_beat: float) -> tuple[float, int]:
+    """The best gain, if it reaches `to_beat`; and the index of the level after which it first cuts."""
+    mass, left, best = tally.mass, np.uint64(0), -np.inf
+    of_no, of_yes, of_all = tally.pairs[0], tally.pairs[1], tally.pairs[2]
+    for cut in range(len(listed) - 1):
+        level = listed[cut]
+        left += mass[level]
+        no, yes = left & LOW_HALF, left >> HALF
+        estimate = of_no[no] + of_yes[yes] - of_all[no + yes]
+        mass[level], tally.left[cut], tally.estimates[cut] = 0, left, estimate
+        best = estimate if estimate > best else best
+    mass[listed[-1]] = 0
+
+    near, best_gain, best_cut = best - _MARGIN * node.total, -np.inf, 0
+    if _gain(node, best) + _MARGIN < to_beat:
+        return best_gain, best_cut
+    for cut in range(len(listed) - 1):
+        if tally.estimates[cut] >= near:
+            tally.line[0], tally.line[1] = tally.left[cut] & LOW_HALF, tally.left[cut] >> HALF
+            gain = _gain_of_cut(node, tally.line, tally.x_log_x)
+            if gain > best_gain:
+                best_gain, best_cut = gain, cut
+    return best_gain, best_cut
+
+
+@inner_step
+def _cut_any_classes(
+    node: Node, seats: Seats, listed: np.ndarray, zero: int, tally: Tally, to_beat: float
+) -> tuple[float, int]:
+    """The shorter sum is a running one, of which a row changes just its own class's terms."""
+    table, left = tally.x_log_x, tally.line
+    bar, best_gain, best_cut = (to_beat - node.entropy) * node.total * LN_2, -np.inf, 0
+    for is_last_pass in (False, True):
+        cells, n_left, came_near = 0.0, np.uint64(0), False
+        for number in range(len(node.counts)):
+            left[number] = 0
+            cells += table[node.counts[number]]
+        for cut in range(len(listed) - 1):
+            link, n_zeros = tally.mass[listed[cut]], 0
+            if listed[cut] == zero:
+                link, n_zeros = np.uint64(0), len(node.counts)
+            while n_zeros or link:
+                if n_zeros:
+                    n_zeros -= 1
+                    number, weight = np.uint32(n_zeros), tally.zeros[n_zeros]
+                else:
+                    row, link = tally.found.rows[link - np.uint64(1)], tally.following[link]
+                    number, weight = tally.number[seats.kind[row]], seats.weight[row]
+                was, other = left[number], node.counts[number] - left[number]
+                cells += table[was + weight] - table[was] + table[other - weight] - table[other]
+                left[number], n_left = was + weight, n_left + weight
+            estimate = cells - table[n_left] - table[node.total - n_left]
+            if estimate >= bar - _MARGIN * node.total:
+                bar, came_near = max(bar, estimate), True
+                gain = _gain_of_cut(node, left, table) if is_last_pass else -np.inf
+                if gain > best_gain:
+                    best_gain, best_cut = gain, cut
+        if not came_near:
+            break
+    for level in listed:
+        tally.mass[level] = 0
+    return best_gain, best_cut
+
+
+@inner_step
+def _gain_of_values(node: Node, seats: Seats, listed: np.ndarray, zero: int, tally: Tally) -> float:
+    """Of a branch for each value of a nominal column."""
+    line, score = tally.line, 0.0
+    for level in listed:
+        for number in range(len(node.counts)):
+            line[number] = tally.zeros[number] if level == zero else np.uint64(0)
+        link, weight = np.uint64(0) if level == zero else tally.mass[level], np.uint64(0)
+        tally.mass[level] = 0
+        while link:
+            row, link = tally.found.rows[link - np.uint64(1)], tally.following[link]
+            line[tally.number[seats.kind[row]]] += seats.weight[row]
+        for number in range(len(node.counts)):
+            score, weight = score + tally.x_log_x[line[number]], weight + line[number]
+        score -= tally.x_log_x[weight]
+    return _gain(node, score)

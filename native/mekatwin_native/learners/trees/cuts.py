@@ -1,0 +1,78 @@
+"""The best cut of a sorted numeric column, with any weights, summed in Weka's order."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.core.table import MISSING_SORTS_AS
+from mekatwin_native.java.entropy import entropy_given_line
+from mekatwin_native.java.sorting import weka_sort
+from mekatwin_native.java.tolerance import EPSILON
+
+LEFT, RIGHT = 0, 1
+NO_CUT = 0
+# In bits: far more than rounding can move an entropy.
+_MARGIN = 1e-8
+
+
+class Cases(NamedTuple):
+    """Rows of the store, of which some may occur twice, each with a class and a weight."""
+
+    rows: np.ndarray
+    kinds: np.ndarray
+    weights: np.ndarray
+
+
+@step
+def sort_by_value(values: np.ndarray, order: np.ndarray) -> None:
+    """Sort positions as `Instances.sort` does, with missing values last."""
+    keys = np.empty(len(values), np.float64)
+    for case in order:
+        keys[case] = MISSING_SORTS_AS if np.isnan(values[case]) else values[case]
+    weka_sort(keys, order)
+
+
+@step
+def best_cut(
+    values: np.ndarray, cases: Cases, order: np.ndarray, lines: np.ndarray, prior: float, to_beat: float
+) -> tuple[float, int]:
+    """The first cut at which the entropy less `prior` is lowest: that figure, and the rows left of it.
+
+    `order` lists the known values. `lines` comes with all of them on the right, and leaves with the cut's.
+    If the figure is clearly above `to_beat`, it may be that of another cut, or none.
+
+    More rows never make a side purer. So within a stretch of rows, no cut does better than leaving that
+    stretch out, and this spares most cuts their logarithms.
+    """
+    running, lowest, best = lines.copy(), np.inf, NO_CUT
+    bound, total = np.empty_like(lines), lines.sum()
+    size = 3 + int(math.sqrt(len(order)) / 2)
+    for first in range(0, len(order), size):
+        _copy(running, bound)
+        kept = total
+        for case in order[first : first + size]:
+            bound[RIGHT, cases.kinds[case]] -= cases.weights[case]
+            kept -= cases.weights[case]
+        is_hopeless = (
+            kept > 2 * EPSILON
+            and entropy_given_line(bound) * kept / total - prior > min(lowest, to_beat) + _MARGIN
+        )
+        for cut in range(first, min(first + size, len(order))):
+            case = order[cut]
+            if not is_hopeless and cut and values[case] > values[order[cut - 1]]:
+                figure = entropy_given_line(running) - prior
+                if figure < lowest:
+                    lowest, best = figure, cut
+                    _copy(running, lines)
+            running[LEFT, cases.kinds[case]] += cases.weights[case]
+            running[RIGHT, cases.kinds[case]] -= cases.weights[case]
+    return lowest, best
+
+
+@inner_step
+def _copy(lines: np.ndarray, into: np.ndarray) -> None:
+    for line in range(lines.shape[0]):
+        for kind in range(lines.shape[1]):
+            into[line, kind] = lines[line, kind]

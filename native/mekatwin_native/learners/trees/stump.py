@@ -1,0 +1,246 @@
+"""Weka's DecisionStump: one test, with a third branch for a missing value.
+
+Each numeric column sorts the rows from the order that the last one left. That order depends on neither the
+classes nor the weights, so tasks on the same rows, such as the labels in a round of boosting, share it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.utils import Tags
+
+from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.core.answers import Answers
+from mekatwin_native.core.documenting import documented
+from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.rows import Rows, count_rows, value_at
+from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.table import column_at
+from mekatwin_native.core.views import Views
+from mekatwin_native.java.entropy import entropy_given_line
+from mekatwin_native.java.summing import add_up
+from mekatwin_native.java.tolerance import is_zero
+from mekatwin_native.learners.answering import append_answers, room_for_answers, trimmed
+from mekatwin_native.learners.trees.columns import Source, cases_of, positions, read_values, source_of
+from mekatwin_native.learners.trees.cuts import LEFT, NO_CUT, RIGHT, Cases, best_cut, sort_by_value
+from mekatwin_native.learners.trees.grown import LEAF
+from mekatwin_native.learners.zero_r import fill_shares
+
+MISSING = 2
+
+
+class Stumps(NamedTuple):
+    """`lines[s]` has stump `s`'s answers within its test, outside it, and for a missing value."""
+
+    column: np.ndarray
+    point: np.ndarray
+    is_nominal: np.ndarray
+    lines: np.ndarray
+    last_point: np.ndarray
+    """Weka's stump keeps the point of the last column that had one, and a column without a cut takes it over.
+    That shows where boosting trains a faultless stump again on new rows, so only those have it right."""
+
+
+@documented()
+@estimator
+class DecisionStump(Learner):
+    """The one test that leaves the least entropy: `weka.classifiers.trees.DecisionStump`.
+
+    It asks whether a number is at most some point, or whether a category is a certain one.
+
+    Parameters
+    ----------
+    {nominal}
+
+    Examples
+    --------
+    >>> from mekatwin.native import DecisionStump
+    >>> stump = DecisionStump().fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+    >>> stump.predict([[0], [7]]).tolist()
+    ['low', 'high']
+    """
+
+    def fit_many(self, store: Store, tasks: Tasks) -> Models:
+        return self._fit(store, tasks, np.zeros(tasks.views.size))
+
+    def _fit_again(self, store: Store, tasks: Tasks, earlier: Models, numbers: np.ndarray) -> Models:
+        assert isinstance(earlier, _StumpModels)
+        return self._fit(store, tasks, earlier.stumps.last_point[numbers])
+
+    def _fit(self, store: Store, tasks: Tasks, last_point: np.ndarray) -> Models:
+        count = tasks.views.size
+        lines = np.zeros((count, 3, tasks.n_classes.max()))
+        stumps = Stumps(
+            np.full(count, LEAF, np.int64), np.zeros(count), np.zeros(count, np.bool_), lines, last_point
+        )
+        source = source_of(store, tasks.views.extras)
+        _find_stumps(source, tasks.views, tasks.targets, tasks.target, tasks.n_classes, stumps)
+        return _StumpModels(stumps, tasks.n_classes, store.rows.width)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # One test cannot tell three classes apart.
+        return tags
+
+
+@dataclass(eq=False)
+class _StumpModels(Models):
+    stumps: Stumps
+    n_classes: np.ndarray
+    n_features: int
+
+    def distributions(self, query: Query, models: np.ndarray) -> Answers:
+        answers = room_for_answers(self.n_classes[models], query.n_rows, 3)
+        _answer(self.stumps, models, query.rows, query.extras, query.line, answers)
+        return trimmed(answers)
+
+    def extras_read(self, shown: np.ndarray) -> np.ndarray:
+        return self.stumps.column[:, np.newaxis] == self.n_features + np.arange(shown.shape[1])
+
+
+@kernel
+def _find_stumps(
+    source: Source,
+    views: Views,
+    targets: np.ndarray,
+    target: np.ndarray,
+    n_classes: np.ndarray,
+    stumps: Stumps,
+) -> None:
+    first, lowest = 0, np.empty(len(target), np.float64)
+    lowest[:] = np.inf
+    while first < len(target):
+        group = [cases_of(views.samples, views.sample[first], targets[target[first]])]
+        for task in range(first + 1, len(target)):
+            if not _sort_alike(views, first, task):
+                break
+            group.append(cases_of(views.samples, views.sample[task], targets[target[task]]))
+        order = positions(len(group[0].rows))
+        for place in range(len(source.n_values)):
+            column, n_values = (
+                column_at(place, source.features.width, views.extras.n_leading),
+                source.n_values[place],
+            )
+            if not (n_values or _is_shown(views, first, column, source.features.width)):
+                continue
+            values, found = read_values(source, place, group[0].rows), order.copy()
+            if not n_values:
+                sort_by_value(values, order)
+            for task in range(first, first + len(group)):
+                if _is_shown(views, task, column, source.features.width):
+                    cases, lines = group[task - first], np.zeros((3, n_classes[task]), np.float64)
+                    to_beat = np.inf if is_zero(lowest[task]) else lowest[task]
+                    entropy, point = _best_test(values, n_values, cases, found, order, lines, to_beat)
+                    point = stumps.last_point[task] = point if entropy < np.inf else stumps.last_point[task]
+                    if entropy < lowest[task] or stumps.column[task] == LEAF:
+                        lowest[task], stumps.column[task], stumps.point[task] = entropy, column, point
+                        stumps.is_nominal[task] = n_values > 0
+                        _normalise(lines, stumps.lines[task])
+        first += len(group)
+    for task in range(len(target)):
+        for line in range(3 if stumps.column[task] == LEAF else 0):
+            fill_shares(
+                views.samples,
+                views.sample[task],
+                targets[target[task]],
+                stumps.lines[task, line, : n_classes[task]],
+            )
+
+
+@inner_step
+def _is_shown(views: Views, task: int, column: int, width: int) -> bool:
+    if column >= width:
+        return views.shown[task, column - width]
+    return not len(views.features) or views.features[views.sample[task], column]
+
+
+@inner_step
+def _sort_alike(views: Views, one: int, other: int) -> bool:
+    """Whether two tasks have the same rows and the same numeric columns."""
+    start, rows, mine, yours = views.samples.start, views.samples.rows, views.sample[one], views.sample[other]
+    alike = start[mine + 1] - start[mine] == start[yours + 1] - start[yours]
+    for case in range(start[mine + 1] - start[mine] if alike else 0):
+        alike &= rows[start[mine] + case] == rows[start[yours] + case]
+    for column in range(views.features.shape[1]):
+        alike &= views.features[mine, column] == views.features[yours, column]
+    for extra in range(len(views.extras.n_values)):
+        alike &= views.extras.n_values[extra] > 0 or views.shown[one, extra] == views.shown[other, extra]
+    return alike
+
+
+@step
+def _best_test(
+    values: np.ndarray,
+    n_values: int,
+    cases: Cases,
+    found: np.ndarray,
+    order: np.ndarray,
+    lines: np.ndarray,
+    to_beat: float,
+) -> tuple[float, float]:
+    """A column's lowest entropy and its point; `lines` gets its class weights.
+
+    The totals are added up in the order in which the column `found` the rows, before it sorted them.
+    """
+    counts, n_known = np.zeros((max(n_values, 1), lines.shape[1]), np.float64), 0
+    for case in found:
+        if np.isnan(values[case]):
+            lines[MISSING, cases.kinds[case]] += cases.weights[case]
+        else:
+            counts[int(values[case]) if n_values else 0, cases.kinds[case]] += cases.weights[case]
+            n_known += 1
+    known = np.empty(lines.shape[1], np.float64)
+    for kind in range(len(known)):
+        lines[RIGHT, kind] = known[kind] = add_up(counts[:, kind])
+
+    lowest, point = np.inf, 0.0
+    if n_values:
+        for value in range(n_values):
+            _set_apart(counts[value], known, lines)
+            entropy = entropy_given_line(lines)
+            if entropy < lowest:
+                lowest, point = entropy, float(value)
+        _set_apart(counts[int(point)], known, lines)
+    else:
+        lowest, cut = best_cut(values, cases, order[:n_known], lines, 0.0, to_beat)
+        if cut != NO_CUT:
+            point = (values[order[cut - 1]] + values[order[cut]]) / 2
+    for kind in range(len(known) if n_known == len(found) else 0):
+        lines[MISSING, kind] = known[kind]
+    return lowest, point
+
+
+@inner_step
+def _set_apart(inside: np.ndarray, known: np.ndarray, lines: np.ndarray) -> None:
+    for kind in range(len(known)):
+        lines[LEFT, kind], lines[RIGHT, kind] = inside[kind], known[kind] - inside[kind]
+
+
+@inner_step
+def _normalise(lines: np.ndarray, answers: np.ndarray) -> None:
+    """A line without weight answers as the missing line does. If that has none, Java throws."""
+    for line in range(3):
+        source = lines[line] if add_up(lines[line]) != 0 else lines[MISSING]
+        total = add_up(source)
+        for kind in range(len(source)):
+            answers[line, kind] = source[kind] / total if total != 0 else 1 / len(source)
+
+
+@kernel
+def _answer(
+    stumps: Stumps, models: np.ndarray, rows: Rows, extras: np.ndarray, line: np.ndarray, answers: Answers
+) -> None:
+    for index in range(len(models)):
+        model = models[index]
+        column, point = stumps.column[model], stumps.point[model]
+        answers.first[index], answers.end[index] = 3 * index, 3 * index + 3
+        append_answers(stumps.lines[model], False, 3 * index, answers)
+        for row in range(count_rows(rows)):
+            if column >= rows.width:
+                value = extras[line[model, column - rows.width], row]
+            else:
+                value = np.nan if column == LEAF else value_at(rows, row, column)
+            is_inside = value == point if stumps.is_nominal[model] else value <= point
+            answers.which[index, row] = MISSING if np.isnan(value) else LEFT if is_inside else RIGHT

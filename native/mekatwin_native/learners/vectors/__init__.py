@@ -1,0 +1,1 @@
+"""What SMO and SGD share: rows as vectors of scaled numbers, and their dot products."""

@@ -1,0 +1,105 @@
+"""The tasks of one sample, and their one table of scaled rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import kernel
+from mekatwin_native.compiling.lanes import WIDTH
+from mekatwin_native.core.gather import gathered
+from mekatwin_native.core.learner import Tasks
+from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.store import Store
+from mekatwin_native.learners.by_column import by_column
+from mekatwin_native.learners.vectors.scaling import Scaling, find_scaling, row_of, scale_column
+
+# A table is stored dense if more than one in so many of its values is not 0.
+_DENSE_FROM = 8
+
+
+class Filters(NamedTuple):
+    kind: int
+    """Of the scaling."""
+    replaces_missing: bool = True
+    drops_weightless: bool = False
+
+
+class Family(NamedTuple):
+    """Tasks with the same rows. The filters treat each column by itself, so they run once for all of them."""
+
+    scaling: Scaling
+    """Its `column` is the number of a feature, or for extra column `e` the negative number `~e`."""
+    table: Rows
+    """The scaled rows. Dense ones are padded with zeros to whole lanes."""
+    weights: np.ndarray
+    visible: np.ndarray
+    """For each task, a line that marks the predictors in its view."""
+    shown: np.ndarray
+    """And one that marks its extra columns."""
+    targets: np.ndarray
+    """For each task, a line with the class of each row."""
+
+
+def alike(*keys: np.ndarray) -> Iterator[np.ndarray]:
+    """The numbers of the tasks that agree in all these, group by group."""
+    order = np.lexsort(keys)
+    if len(order):
+        yield from np.split(order, 1 + np.flatnonzero(np.diff(np.array(keys)[:, order]).any(axis=0)))
+
+
+def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters) -> Family:
+    views = tasks.views
+    rows, weights, features, _ = views.one(members[0])
+    if filters.drops_weightless and not weights.all():
+        rows, weights = rows[weights > 0], weights[weights > 0]
+    shown = views.shown[members] if len(views.shown) else np.empty((len(members), 0), np.bool_)
+    extras = np.flatnonzero(shown.any(axis=0))
+    n_leading = int(extras.searchsorted(views.extras.n_leading))
+    columns = by_column(gathered(store.rows, rows, features, views.extras.values, extras, n_leading))
+
+    features = np.arange(store.rows.width) if features is None else features
+    origin = np.concatenate([~extras[:n_leading], features, ~extras[n_leading:]])
+    n_values = np.concatenate([store.n_values, views.extras.n_values[::-1]])[origin]
+    scaling = find_scaling(columns, n_values, weights, filters.kind, filters.replaces_missing)
+    table = _scaled_rows(scaling, columns)
+    if not np.isfinite(table.values).all():
+        raise ValueError("X has values too large to scale: the range of a column overflows.")
+
+    scaling = scaling._replace(column=origin[scaling.column])
+    visible, of_extras = np.ones((len(members), table.width), np.bool_), np.flatnonzero(scaling.column < 0)
+    visible[:, of_extras] = shown[:, ~scaling.column[of_extras]]
+    targets = np.ascontiguousarray(tasks.targets[tasks.target[members, np.newaxis], rows])
+    return Family(scaling, table, np.ascontiguousarray(weights), visible, shown, targets)
+
+
+@kernel
+def _scaled_rows(scaling: Scaling, columns: Rows) -> Rows:
+    n_rows, width = columns.width, len(scaling.column)
+    start, values = np.zeros(n_rows + 1, np.int64), np.empty(n_rows)
+    for predictor in range(width):
+        column, count = scaling.column[predictor], scale_column(scaling, predictor, columns, values)
+        for index in range(count):
+            start[1 + row_of(columns, column, index, count)] += values[index] != 0
+    for row in range(n_rows):
+        start[row + 1] += start[row]
+    is_dense = start[n_rows] * _DENSE_FROM > n_rows * width
+    if is_dense:
+        width += -width % WIDTH
+        for row in range(n_rows + 1):
+            start[row] = row * width
+
+    table = Rows(
+        start, np.empty(0 if is_dense else start[-1], np.int32), np.zeros(start[-1]), width, is_dense
+    )
+    n_filled = np.zeros(n_rows, np.int64)
+    for predictor in range(len(scaling.column)):
+        column, count = scaling.column[predictor], scale_column(scaling, predictor, columns, values)
+        for index in range(count):
+            row = row_of(columns, column, index, count)
+            if is_dense:
+                table.values[start[row] + predictor] = values[index]
+            elif values[index] != 0:
+                entry, n_filled[row] = start[row] + n_filled[row], n_filled[row] + 1
+                table.columns[entry], table.values[entry] = predictor, values[index]
+    return table

@@ -1,0 +1,52 @@
+"""scikit-learn's own checks over every native estimator, with each exception and its reason."""
+
+import pytest
+
+import mekatwin_native as native
+from mekatwin_native.core.estimator import Classifier
+from support.sklearn_checks import assert_passes_checks
+
+EXPORTED = [getattr(native, name) for name in native.__all__]
+CLASSES = [item for item in EXPORTED if isinstance(item, type) and issubclass(item, Classifier)]
+
+WEIGHTS_AS_COPIES = " ".join(
+    f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")
+)
+# The checks, why they must fail, and the classes on which they do.
+EXCEPTIONS = [
+    (
+        "check_classifiers_multilabel_output_format_predict_proba",
+        "It allows no score of exactly 0 or 1, which a pure leaf or a unanimous vote gives.",
+        "BaggingML BinaryRelevance CalibratedLabelRanking ClassifierChain HOMER LabelCombination "
+        "MajorityLabelset PCTForest RAkEL",
+    ),
+    (
+        "check_classifier_multioutput",
+        "It rounds a score of 0.5, an even vote, down. The threshold of 0.5 counts it as relevant.",
+        "BaggingML",
+    ),
+    (
+        "check_dont_overwrite_parameters check_fit2d_1feature check_fit2d_1sample check_fit2d_predict1d "
+        "check_methods_subset_invariance",
+        "It sets n_clusters to 1, and HOMER needs 2 to make a hierarchy.",
+        "HOMER",
+    ),
+    (
+        WEIGHTS_AS_COPIES,
+        "In Weka a row of weight 0 still takes part, so a weight is not a number of copies.",
+        "AdaBoostMH IBk Logistic NaiveBayes",
+    ),
+    (WEIGHTS_AS_COPIES, "A row of weight 0 still offers a place to cut.", "AdaBoostM1 DecisionStump"),
+    (
+        WEIGHTS_AS_COPIES,
+        "Random draws count the rows, whatever they weigh.",
+        "Bagging RandomForest RandomTree REPTree",
+    ),
+    (WEIGHTS_AS_COPIES, "A member takes a share of the rows, whatever they weigh.", "EnsembleML"),
+]
+
+
+@pytest.mark.parametrize("cls", CLASSES, ids=lambda cls: cls.__name__)
+def test_scikit_learns_checks(cls):
+    listed = [(checks, reason) for checks, reason, names in EXCEPTIONS if cls.__name__ in names.split()]
+    assert_passes_checks(cls(), {check: reason for checks, reason in listed for check in checks.split()})

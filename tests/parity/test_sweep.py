@@ -1,0 +1,46 @@
+"""A seeded sample of scripts/sweep_learners.py."""
+
+from collections import Counter
+from itertools import cycle
+
+import pytest
+
+import mekatwin
+from support import sweep
+
+SAMPLES = [sweep.generated_case(seed, size) for seed, size in ((0, 32), (1, 16), (2, 4))]
+
+
+@pytest.mark.parametrize("learner", sweep.twinned_learners())
+def test_a_learner_equals_wekas_under_each_method(learner):
+    twinned = [
+        it for it in sweep.LEARNERS[learner] if not sweep.method_spec("BR", learner, it).refusal("native")
+    ]
+    outcomes, options = Counter(), cycle(twinned)
+    for case in SAMPLES:
+        for method in sweep.METHODS:
+            spec = sweep.method_spec(method, learner, next(options))
+            swept = sweep.sweep_cell(spec, case)
+            assert swept.outcome != "different", f"{spec.text}: {swept.cause}"
+            outcomes[swept.outcome] += 1
+    # NaiveBayesMultinomial takes only the counts, and no chain.
+    assert outcomes["identical"] >= 4, outcomes
+
+
+@pytest.mark.parametrize(
+    ("learner", "error", "outcome"),
+    [
+        ("bayes.NaiveBayesMultinomial", None, "different"),
+        ("bayes.NaiveBayesMultinomial", ValueError, "both refuse"),
+        ("bayes.NaiveBayesMultinomial", IndexError, "different"),
+        ("trees.J48", ValueError, "different"),
+    ],
+)
+def test_a_twin_must_refuse_what_weka_refuses_and_nothing_else(learner, error, outcome, monkeypatch):
+    def make(*_):
+        if error:
+            raise error("No.")
+        return mekatwin.native.LabelPrior()
+
+    monkeypatch.setattr(sweep.NativeEngine, "make", make)
+    assert sweep.sweep_cell(sweep.method_spec("BR", learner, ""), SAMPLES[0]).outcome == outcome

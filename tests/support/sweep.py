@@ -1,0 +1,134 @@
+"""Every learner under six methods, in both engines. scripts/sweep_learners.py runs all of it."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+import mekatwin
+from mekatwin.engines import Answer, JavaEngine, JavaOptions, Kind, NativeEngine
+from mekatwin.methods.spec import parse_method
+from mekatwin.parity.cases import Case, Trial
+from mekatwin.parity.pairs import own_tolerance
+from mekatwin.parity.stability import with_second_java
+from support.problems import COLUMN_KINDS, Problem
+
+WEKA = "weka.classifiers."
+_KERNEL = f'-K "{WEKA}functions.supportVector.{{}}"'.format
+# Each learner's main options. The first are used most.
+LEARNERS = {
+    "trees.J48": ("", "-B", "-doNotMakeSplitPointActualValue", "-B -U -M 1 -A"),
+    "functions.SMO": (
+        *("", "-C 10 -N 1", "-N 2 -L 0.01 -P 1e-10", "-M", "-M -V 3 -W 5"),
+        *map(_KERNEL, ("PolyKernel -E 2 -L", "NormalizedPolyKernel -E 2", "RBFKernel -G 0.1")),
+    ),
+    "functions.SGD": ("", "-F 1 -E 50", "-N -E 50 -L 0.05 -R 0.01 -S 3"),
+    "functions.Logistic": ("", "-R 0.1", "-M 5"),
+    "bayes.NaiveBayes": ("", "-K"),
+    "bayes.NaiveBayesMultinomial": ("",),
+    "lazy.IBk": ("", "-K 3", "-K 5 -I", "-K 4 -F"),
+    "trees.RandomTree": ("", "-K 3 -M 2 -S 7", "-depth 3"),
+    "trees.RandomForest": ("-I 10", "", "-I 5 -K 2 -depth 4 -S 3", "-I 5 -P 60"),
+    "trees.REPTree": ("", "-P -M 1", "-N 4 -L 3 -S 5"),
+    "trees.DecisionStump": ("",),
+    "rules.ZeroR": ("",),
+    "meta.AdaBoostM1": ("", "-Q -I 5 -S 2", f"-I 3 -P 90 -W {WEKA}trees.J48"),
+    "meta.Bagging": ("", "-I 4 -P 70 -S 3", f"-I 3 -W {WEKA}trees.J48", f"-I 3 -W {WEKA}bayes.NaiveBayes"),
+}
+METHODS = {
+    "BR": "meka.BR -W {command}",
+    "CC": "meka.CC -S 3 -W {command}",
+    "LC": "meka.LC -W {command}",
+    "ECC": "meka.BaggingML -I 3 -W meka.CC -- -W {command}",
+    "RAkEL": "mulan.RAkEL(LabelPowerset({constructor}), 4, 3)",
+    "CLR": "mulan.CalibratedLabelRanking({constructor})",
+}
+SIZES = (2, 4, 8, 16, 32, 64)
+OUTCOMES = (
+    "identical",
+    "Java unstable",
+    "different",
+    "both refuse",
+    "only Java fails",
+    "left out",
+    "no twin",
+)
+JAVA = JavaOptions(time_limit=120)
+
+# With one class the native engine gives the natural answer, as its manual says.
+_REFUSES_THE_DATA = re.compile(r"Cannot handle (?!unary class)|cannot be negative|must all be greater")
+_ENGINES = JavaEngine(JAVA, warm_up=False), NativeEngine(JAVA)
+_parsed = cache(parse_method)
+
+
+def twinned_learners():
+    classes = [twin.java for twin in mekatwin.native.list_twins()]
+    return [name.removeprefix(WEKA) for name in classes if name.startswith(WEKA) and "Kernel" not in name]
+
+
+def method_spec(method, learner, options):
+    command = f"{WEKA}{learner} -- {options}" if options else WEKA + learner
+    constructor = f"{WEKA}{learner}({f'options={options!r}' if options else ''})"
+    return _parsed(METHODS[method].format(command=command, constructor=constructor))
+
+
+def as_case(X, Y, X_test, Y_test, nominal):
+    about = {
+        "name": "sample",
+        "feature_names": [f"x{column}" for column in range(X.shape[1])],
+        "label_names": [f"y{label}" for label in range(Y.shape[1])],
+        "categories": {column: tuple(map(str, range(count))) for column, count in nominal.items()},
+    }
+    return Case(mekatwin.Dataset(X=X, Y=Y, **about), mekatwin.Dataset(X=X_test, Y=Y_test, **about))
+
+
+def generated_case(seed, size):
+    """Of each four seeds, one has every kind of column and missing values, and one only counts."""
+    random = np.random.RandomState([seed, size])
+    kinds = tuple(random.choice(COLUMN_KINDS, random.randint(1, 9)).tolist())
+    kinds, missing = [
+        (COLUMN_KINDS, 0.1),
+        (("binary", "discrete", "constant", "word", "discrete"), 0.0),
+        (kinds, 0.0),
+        (kinds, 0.3),
+    ][seed % 4]
+    repeated_rows, is_sparse = (random.random_sample(2) < 0.3).tolist()
+    problem = Problem(random.randint(2**31), size, 5, kinds, missing, repeated_rows, is_sparse)
+    X, Y, X_test, nominal = problem.build()
+    columns = [*range(len(kinds)), random.randint(len(kinds))]  # The last is a duplicate.
+    nominal = {new: nominal[old] for new, old in enumerate(columns) if old in nominal}
+    Y_test = random.randint(2, size=(X_test.shape[0], Y.shape[1]))
+    return as_case(X[:, columns], Y, X_test[:, columns], Y_test, nominal)
+
+
+class Swept(NamedTuple):
+    outcome: str
+    cause: str | None
+    trial: Trial
+    java_seconds: tuple[float, float]
+    """Of training and of scoring."""
+
+
+def sweep_cell(spec, case):
+    java, twin = (engine.answer(spec, case.task) for engine in _ENGINES)
+    trial = with_second_java(Trial.of(case, java, twin, own_tolerance(spec)), spec, JAVA)
+    outcome, cause = _outcome(trial.pair(), twin)
+    if isinstance(java, Answer):
+        return Swept(outcome, cause, trial, (java.fit_seconds, java.predict_seconds))
+    return Swept(outcome, cause, trial, (np.inf, np.inf) if outcome == "left out" else (0, 0))
+
+
+def _outcome(pair, twin):
+    """The verdict of `mekatwin parity`, which here goes on to the cells that Java does not answer."""
+    if pair.is_compared:
+        return pair.verdict.replace("java-", "Java "), pair.cause
+    if pair.java.status.kind is Kind.TIMEOUT or "OutOfMemory" in pair.cause:
+        return "left out", pair.cause
+    if not isinstance(twin, Answer):
+        if twin.cause.startswith("ValueError"):
+            return "both refuse", pair.cause
+        return "different", f"Java fails ({pair.cause}), and the twin crashes ({twin})"
+    if _REFUSES_THE_DATA.search(pair.cause):
+        return "different", f"the twin answers where Weka refuses ({pair.cause})"
+    return "only Java fails", pair.cause
