@@ -19,6 +19,9 @@ nav:
       - report.md
       - choosing.md
       - testing-a-port.md
+  - Learners:
+      - learners/probabilistic.md
+      - learners/neighbours.md
   - Results:
       - reproduction.md
       - parity.md
