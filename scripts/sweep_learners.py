@@ -6,16 +6,19 @@ Needs the `test` extra and the five corpora. Cells are judged as by `mekatwin pa
 if any is different or has no twin.
 
 A corpus gives cells of 2 to 64 rows, with its 6 most frequent labels and 30 test rows. A full set is two
-thirds of it, with 4 labels and 100 test rows, once on 30 of its columns and once on all. Each method has a
-learner's first options there, and one more set of them in turn. Generated data get every set of options.
-A cell is left out if the one before it suggests that Java would need more than --seconds.
+thirds of it, with 4 labels and 100 test rows, once on 20 of its columns and once on all. A learner's first
+set of options runs everywhere. Each other set runs under one method on each corpus, and under every method
+on a quarter of the generated data.
+A cell is left out if the one before it suggests that Java would need more than --seconds, or if Java
+has not answered after ten times as long on the clock.
 """
 
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +41,8 @@ from support import sweep
 LEARNERS = {name.partition(".")[2]: name for name in sweep.LEARNERS}
 DATA = (*CORPORA, "generated")
 SIZES = (*map(str, sweep.SIZES), "full")
-FEW_COLUMNS = 30
+FEW_COLUMNS = 20
+PATIENCE = 10
 GENERATED_SERIES = 4
 
 load_dataset = cache(mekatwin.load_dataset)
@@ -76,24 +80,25 @@ def corpus_series(name: str, sizes: tuple[str, ...], seed: int) -> list[Sample]:
     return series
 
 
+def generated_series(seeds: Iterable[int], sizes: list[str]) -> list[Sample]:
+    return [
+        Sample(f"seed {seed}, {size} rows", sweep.generated_case(seed, int(size)))
+        for seed in seeds
+        for size in sizes
+        if size != "full"
+    ]
+
+
 def all_series(learner: str, options: argparse.Namespace) -> Iterator[tuple[MethodSpec, str, list[Sample]]]:
-    usual, *others = sweep.LEARNERS[learner]
-    for method in options.methods:
-        for name in options.data:
-            if name != "generated":
-                turn = list(sweep.METHODS).index(method) + DATA.index(name) + options.seed
-                series = corpus_series(name, tuple(options.sizes), options.seed)
-                for chosen in [usual, others[turn % len(others)]] if others else [usual]:
-                    yield sweep.method_spec(method, learner, chosen), name, series
-                continue
-            series = [
-                Sample(f"seed {seed}, {size} rows", sweep.generated_case(seed, int(size)))
-                for seed in range(options.seed * GENERATED_SERIES, (options.seed + 1) * GENERATED_SERIES)
-                for size in options.sizes
-                if size != "full"
-            ]
-            for chosen in (usual, *others):
-                yield sweep.method_spec(method, learner, chosen), name, series
+    seeds = range(options.seed * GENERATED_SERIES, (options.seed + 1) * GENERATED_SERIES)
+    for (number, chosen), method, name in product(
+        enumerate(sweep.LEARNERS[learner]), options.methods, options.data
+    ):
+        spec, turn = sweep.method_spec(method, learner, chosen), number + list(sweep.METHODS).index(method)
+        if name == "generated":
+            yield spec, name, generated_series([seeds[turn % len(seeds)]] if number else seeds, options.sizes)
+        elif not number or (turn + options.seed) % len(sweep.METHODS) == DATA.index(name):
+            yield spec, name, corpus_series(name, tuple(options.sizes), options.seed)
 
 
 class Tally:
@@ -125,12 +130,12 @@ def sweep_learner(learner: str, options: argparse.Namespace) -> Tally:
             if not sample.is_always_run and pace @ sample.work > options.seconds:
                 tally.pass_over("left out", f"{name}, {sample.title}")
                 continue
-            swept = sweep.sweep_cell(spec, sample.case)
+            swept = sweep.sweep_cell(spec, sample.case, PATIENCE * options.seconds)
             tally.add(swept, sample)
             pace = swept.java_seconds / sample.work
             if swept.outcome in ("different", "Java unstable"):
                 print(f"  {swept.outcome}: {spec.text} on {name}, {sample.title}: {swept.cause}", flush=True)
-            if may_shrink and swept.trial.pair().verdict == "different":
+            if may_shrink and swept.trial and swept.trial.pair().verdict == "different":
                 may_shrink = False
                 shrink(spec, name, swept.trial, options.shrink)
     return tally

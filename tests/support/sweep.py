@@ -57,8 +57,8 @@ OUTCOMES = (
 JAVA = JavaOptions(time_limit=120)
 
 # With one class the native engine gives the natural answer, as its manual says.
-_REFUSES_THE_DATA = re.compile(r"Cannot handle (?!unary class)|cannot be negative|must all be greater")
-_ENGINES = JavaEngine(JAVA, warm_up=False), NativeEngine(JAVA)
+_REFUSES_THE_DATA = re.compile(r"Cannot handle (?!unary class)|cannot be negative|weights are not equal to 1")
+_NATIVE = NativeEngine(JAVA)
 _parsed = cache(parse_method)
 
 
@@ -105,26 +105,26 @@ def generated_case(seed, size):
 class Swept(NamedTuple):
     outcome: str
     cause: str | None
-    trial: Trial
+    trial: Trial | None
     java_seconds: tuple[float, float]
     """Of training and of scoring."""
 
 
-def sweep_cell(spec, case):
-    java, twin = (engine.answer(spec, case.task) for engine in _ENGINES)
+def sweep_cell(spec, case, time_limit=JAVA.time_limit):
+    java = JavaEngine(JavaOptions(time_limit), warm_up=False).answer(spec, case.task)
+    is_too_dear = not isinstance(java, Answer) and (java.kind is Kind.TIMEOUT or "OutOfMemory" in java.cause)
+    if is_too_dear:
+        return Swept("left out", str(java), None, (np.inf, np.inf))
+    twin = _NATIVE.answer(spec, case.task)
     trial = with_second_java(Trial.of(case, java, twin, own_tolerance(spec)), spec, JAVA)
-    outcome, cause = _outcome(trial.pair(), twin)
-    if isinstance(java, Answer):
-        return Swept(outcome, cause, trial, (java.fit_seconds, java.predict_seconds))
-    return Swept(outcome, cause, trial, (np.inf, np.inf) if outcome == "left out" else (0, 0))
+    seconds = (java.fit_seconds, java.predict_seconds) if isinstance(java, Answer) else (0, 0)
+    return Swept(*_outcome(trial.pair(), twin), trial, seconds)
 
 
 def _outcome(pair, twin):
     """The verdict of `mekatwin parity`, which here goes on to the cells that Java does not answer."""
     if pair.is_compared:
         return pair.verdict.replace("java-", "Java "), pair.cause
-    if pair.java.status.kind is Kind.TIMEOUT or "OutOfMemory" in pair.cause:
-        return "left out", pair.cause
     if not isinstance(twin, Answer):
         if twin.cause.startswith("ValueError"):
             return "both refuse", pair.cause
