@@ -101,6 +101,12 @@ def test_agrees_with_weka_on_separable_rows_of_yeast(n_rows):
     assert_allclose(scores, java, rtol=0, atol=1e-6)
 
 
+@pytest.mark.parametrize("last", ["nominal", "discrete"], ids=["held in bits", "one column of four values"])
+def test_agrees_with_weka_on_words_that_fill_several_strips(last):
+    case = single_label(Problem(2, 70, 2, ("binary",) * 27 + (last,)), (1, 2, 5))
+    assert_allclose(twin(case, ridge=2.5), weka_distributions(f"{LOGISTIC} -R 2.5", case), rtol=0, atol=1e-6)
+
+
 @pytest.mark.parametrize("name", [name for name in EDGE_CASES if name not in ("no rows", "no weight")])
 def test_agrees_with_weka_at_the_edges(name):
     case = EDGE_CASES[name]

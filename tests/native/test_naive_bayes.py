@@ -42,10 +42,10 @@ EDGES = EDGE_CASES | {
     "far test values": SMALL._replace(X_test=SMALL.X_test * [[1, 1, -1e9], [1, 1, 1], [40, 1, 1e300]]),
     # The last deviation of class 0 cancels to 0, and an earlier one is rounding error, but not small.
     "cancelling squares": Case(
-        1e9 + np.array([[0.1], [0.1], [0.1], [0.1], [0.1], [0.1], [0.1], [0.1], [0.4]]),
-        np.array([0] * 8 + [1]),
+        1e9 + np.array([[0.1]] * 5 + [[0.4]]),
+        np.array([0] * 5 + [1]),
         2,
-        np.ones(9),
+        np.ones(6),
         1e9 + np.array([[0.1], [0.4], [3.0]]),
         {},
     ),

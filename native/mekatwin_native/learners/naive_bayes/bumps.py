@@ -33,18 +33,11 @@ class Bumps(NamedTuple):
     weights: np.ndarray
 
 
-def _room_for(shape: tuple[int, int], count: int) -> Bumps:
-    first, end = np.zeros((2, *shape), np.int64)
-    return Bumps(first, end, np.zeros(shape), np.zeros(shape), np.zeros(count), np.zeros(count))
-
-
-NO_BUMPS = _room_for((0, 0), 0)
-
-
 def fit_bumps(group: Group, columns: Rows, grid: Grid) -> Bumps:
-    n_classes, width = int(group.first_class[-1]), group.rows.width
-    most = len(group.targets) * len(columns.values) + n_classes * width
-    bumps = _room_for((n_classes, width), WIDTH + most + WIDTH)  # Lanes reach beyond both ends.
+    shape = (group.first_class[-1], group.rows.width)
+    # Lanes reach beyond both ends of the bumps.
+    room = WIDTH + len(group.targets) * len(columns.values) + shape[0] * shape[1] + WIDTH
+    bumps = Bumps(*np.zeros((2, *shape), np.int64), *np.zeros((2, *shape)), *np.zeros((2, room)))
     size = _place_bumps(bumps, group, columns, grid) + WIDTH
     return bumps._replace(centres=bumps.centres[:size].copy(), weights=bumps.weights[:size].copy())
 

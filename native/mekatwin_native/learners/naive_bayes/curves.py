@@ -24,9 +24,6 @@ class Curves(NamedTuple):
     deviation: np.ndarray
 
 
-NO_CURVES = Curves(np.empty((0, 0)), np.empty((0, 0)))
-
-
 @kernel
 def fit_curves(group: Group, columns: Rows, grid: Grid) -> Curves:
     """Weka refits a curve after every row, but the last fit nearly always replaces all the others."""

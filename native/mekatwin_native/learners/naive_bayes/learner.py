@@ -11,9 +11,9 @@ from mekatwin_native.core.parameters import switch
 from mekatwin_native.core.store import Query
 from mekatwin_native.learners.by_column import blocks_by_column, by_column
 from mekatwin_native.learners.grouped import Asked, Group, GroupLearner
-from mekatwin_native.learners.naive_bayes.bumps import FINEST_PRECISION, NO_BUMPS, fit_bumps
+from mekatwin_native.learners.naive_bayes.bumps import FINEST_PRECISION, fit_bumps
 from mekatwin_native.learners.naive_bayes.counts import count_codes, find_priors
-from mekatwin_native.learners.naive_bayes.curves import NO_CURVES, fit_curves
+from mekatwin_native.learners.naive_bayes.curves import fit_curves
 from mekatwin_native.learners.naive_bayes.grid import find_grid
 from mekatwin_native.learners.naive_bayes.points import find_points
 from mekatwin_native.learners.naive_bayes.posterior import Estimates, posteriors
@@ -82,8 +82,8 @@ class NaiveBayes(GroupLearner):
             first_class=group.first_class,
             priors=find_priors(group, grid.order),
             precision=grid.precision,
-            curves=NO_CURVES if self.kernel_density else fit_curves(group, columns, grid),
-            bumps=fit_bumps(group, columns, grid) if self.kernel_density else NO_BUMPS,
+            curves=None if self.kernel_density else fit_curves(group, columns, grid),
+            bumps=fit_bumps(group, columns, grid) if self.kernel_density else None,
             counts=count_codes(group, grid.order, columns, group.n_values),
             extra_counts=count_codes(group, grid.order, group.extras, group.extra_n_values),
             n_leading=group.n_leading,

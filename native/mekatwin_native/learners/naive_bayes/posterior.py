@@ -22,13 +22,13 @@ _OMITTED, _MISSING = 0.0, -1.0
 
 
 class Estimates(NamedTuple):
-    """The trained models of a group. Either `curves` or `bumps` is empty."""
+    """The trained models of a group. It has either `curves` or `bumps`."""
 
     first_class: np.ndarray
     priors: np.ndarray
     precision: np.ndarray
-    curves: Curves
-    bumps: Bumps
+    curves: Curves | None
+    bumps: Bumps | None
     counts: Counts
     extra_counts: Counts
     n_leading: int
@@ -127,13 +127,29 @@ def _find_likelihoods(
         for place in range(count):
             code = 0 if np.isnan(steps[place]) else int(steps[place])
             into[place] = estimates.counts.frequency[k, first_code + code]
-    elif len(estimates.curves.mean):
-        curve_heights(estimates.curves, k, column, precision, steps[: padded(count)], into)
     else:
-        bump_heights(estimates.bumps, k, column, precision, steps[:count], into)
+        _find_heights(estimates.curves, estimates.bumps, k, column, precision, steps, count, into)
     # Where huge values make a likelihood NaN, Weka throws; here it is the floor.
     for place in range(0, count, WIDTH):
         store(into, place, where(load(into, place) > _FLOOR, load(into, place), _FLOOR))
+
+
+@inner_step
+def _find_heights(
+    curves: Curves | None,
+    bumps: Bumps | None,
+    k: int,
+    column: int,
+    precision: float,
+    steps: np.ndarray,
+    count: int,
+    into: np.ndarray,
+) -> None:
+    """Numba compiles nothing for an argument that is None."""
+    if curves is not None:
+        curve_heights(curves, k, column, precision, steps[: padded(count)], into)
+    if bumps is not None:
+        bump_heights(bumps, k, column, precision, steps[:count], into)
 
 
 @inner_step
