@@ -30,6 +30,8 @@ GETTERS = {
         "subtree_raising": "getSubtreeRaising",
         "laplace": "getUseLaplace",
         "mdl_correction": "getUseMDLcorrection",
+        "binary_splits": "getBinarySplits",
+        "midpoints": "getDoNotMakeSplitPointActualValue",
     },
     "IBk": {"k": "getKNN", "window": "getWindowSize"},
     "NaiveBayes": {"kernel_density": "getUseKernelEstimator"},
@@ -220,14 +222,14 @@ def test_a_text_scores_as_in_java(text):
         ("meka.classifiers.multitarget.CC", "multitarget.CC has no"),
         ("meka.BR -W weka.classifiers.functions.SimpleLogistic", "SimpleLogistic has no"),
         (f"meka.BaggingML -W {MEKA}CC -- -W weka.classifiers.functions.SMOreg -- -C 2", "SMOreg has no"),
-        ("meka.BR -- -B", r"J48's option -B \(binary splits\)"),
+        ("meka.BR -- -R", r"J48's option -R \(reduced-error pruning"),
         (f"meka.CC -W {BAYES} -- -D", "NaiveBayes's option -D"),
         ("mulan.BRkNN(3)", "BRkNN has no"),
         ("mulan.RAkEL", "RAkEL over BinaryRelevance has no"),
         ("mulan.RAkEL(LabelPowerset(J48(), seed=2), 4, 3)", "LabelPowerset's seed"),
         ("mulan.RAkEL(LabelPowerset(J48()), 4, 3, 0.4)", "RAkEL with 4 arguments"),
         ("mulan.HOMER(BinaryRelevance(J48()), 3, Method.Random)", "method Random"),
-        ("mulan.CalibratedLabelRanking(J48(binarySplits=true))", "binarySplits"),
+        ("mulan.CalibratedLabelRanking(J48(reducedErrorPruning=true))", "reducedErrorPruning"),
         ("mulan.CalibratedLabelRanking(standardVoting=false)", "standardVoting"),
     ],
 )
@@ -267,4 +269,4 @@ def test_the_list_of_twins_names_real_classes():
     assert set(listed) - {java.name for java in LEARNERS} <= set(bridge.list_classifiers())
     assert all(hasattr(native, twin.native) for twin in listed.values())
     assert "-M" in listed[J48].options
-    assert "-B" in listed[J48].lacking
+    assert "-R" in listed[J48].lacking

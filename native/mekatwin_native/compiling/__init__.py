@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from numba.extending import register_jitable
 
 from mekatwin_native.compiling.cache import CachedKernel
-from mekatwin_native.compiling.shortcuts import STEP_NAMES
+from mekatwin_native.compiling.shortcuts import BULKY_KERNEL_NAMES, LEAN_STEP_NAMES, STEP_NAMES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,6 +27,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, CachedKernel(function, targetoptions={"nopython": True, "nogil": True, **_OPTIONS}))
 
 
+def bulky_kernel(function: Function) -> Function:
+    """A kernel of much code, whose hot loops all lie in lean steps. The rest is compiled quickly."""
+    BULKY_KERNEL_NAMES.add(function.__qualname__)
+    return kernel(function)
+
+
 def step(function: Function) -> Function:
     """Mark a function that kernels call. It is compiled into them; called from Python, it stays Python."""
     STEP_NAMES.add(function.__qualname__)
@@ -41,5 +47,6 @@ def inner_step(function: Function) -> Function:
 
 def lean_step(function: Function) -> Function:
     """An inner step that stays a function of its own: one that is long, or called from several places."""
+    LEAN_STEP_NAMES.add(function.__qualname__)
     STEP_NAMES.add(function.__qualname__)
     return register_jitable(_nrt=False, **_OPTIONS)(function)

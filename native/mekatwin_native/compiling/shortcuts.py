@@ -18,6 +18,8 @@ from numba.core.codegen import JITCodeLibrary
 _NEWEST_NUMBA_TRIED = (0, 68)
 
 STEP_NAMES: set[str] = set()
+LEAN_STEP_NAMES: set[str] = set()
+BULKY_KERNEL_NAMES: set[str] = set()
 
 
 class _Kernel(JITCodeLibrary):
@@ -26,6 +28,17 @@ class _Kernel(JITCodeLibrary):
         module = llvm.parse_assembly(normalize_ir_text(str(ir_module)))
         module.data_layout = self._codegen._data_layout
         self._final_module.link_in(module)
+
+
+class _BulkyKernel(_Kernel):
+    def _optimize_final_module(self) -> None:
+        """In one round, and with no loop unrolled but in the lean steps: that halves LLVM's time."""
+        for function in self._final_module.functions:
+            is_lean = any(f"{len(name)}{name}B" in function.name for name in LEAN_STEP_NAMES)
+            if not (function.is_declaration or is_lean):
+                function.add_function_attribute("optsize")
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
 class _Step(_Kernel):
@@ -64,7 +77,7 @@ def shortcuts(codegen: Any, kernel: str) -> Iterator[None]:
 
     def create_library(name: str, **options: Any) -> Any:
         if name == kernel:
-            return _Kernel(codegen, name)
+            return (_BulkyKernel if name in BULKY_KERNEL_NAMES else _Kernel)(codegen, name)
         # Numba writes NumPy's functions as local ones, which like steps are only ever linked in.
         return _Step(codegen, name) if name in STEP_NAMES or "<locals>" in name else usual(name, **options)
 

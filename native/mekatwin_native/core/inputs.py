@@ -59,7 +59,9 @@ class Schema:
             row, column = first_bad_code(rows, self.n_values)
             if row >= 0:
                 last = self.n_values[column] - 1
-                raise ValueError(f"Nominal column {column} holds, in row {row}, not a code from 0 to {last}.")
+                raise ValueError(
+                    f"In nominal column {column}, the value of row {row} is not a code from 0 to {last}."
+                )
         return rows
 
 
@@ -103,7 +105,9 @@ def check_row_count(n_labelled: int, n_rows: int) -> None:
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    weights = np.ones(n_rows) if sample_weight is None else np.array(sample_weight, np.float64)
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = np.array(sample_weight, np.float64)
     if weights.shape != (n_rows,) or not (weights.min() >= 0 and weights.max() < np.inf):
         raise ValueError(f"sample_weight must be {n_rows} finite numbers, none of them negative.")
     if not weights.any():

@@ -12,7 +12,7 @@ _LARGEST_JAVA_INT = 2**31 - 1
 
 
 def whole_number(name: str, value: Any, least: int = 1, most: int = _LARGEST_JAVA_INT) -> int:
-    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+    if isinstance(value, (int, Integral)) and not isinstance(value, bool) and least <= int(value) <= most:
         return int(value)
     raise ValueError(f"{name} must be an integer from {least} to {most}, not {value!r}.")
 
@@ -31,13 +31,13 @@ def thread_count(n_jobs: Any) -> int:
 
 
 def number_between(name: str, value: Any, low: float = -inf, high: float = inf) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool) and low < float(value) < high:
+    if isinstance(value, (float, Real)) and not isinstance(value, bool) and low < float(value) < high:
         return float(value)
     raise ValueError(f"{name} must be a number above {low:g} and below {high:g}, not {value!r}.")
 
 
 def switch(name: str, value: Any) -> bool:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, (bool, np.bool_)):
         return bool(value)
     raise ValueError(f"{name} must be True or False, not {value!r}.")
 

@@ -22,7 +22,7 @@ def fit_in_threads(learner: Learner, store: Store, tasks: Tasks, n_threads: int)
     if n_threads == 1 or n_pieces == 1:
         return learner.fit_many(store, tasks)
     bounds = np.arange(n_pieces + 1) * tasks.views.size // n_pieces
-    pieces = [tasks.piece(first, end) for first, end in pairwise(bounds)]
+    pieces = [tasks.piece(first, end) for first, end in pairwise(bounds.tolist())]
     with store.locked(), ThreadPoolExecutor(n_threads) as threads:
         return Pieces(list(threads.map(partial(learner.fit_many, store), pieces)), bounds)
 

@@ -1,6 +1,7 @@
 """J48 as a learner: all the trees of a batch are grown in one call, on columns that are sorted once."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -14,7 +15,7 @@ from mekatwin_native.core.parameters import switch
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.j48.blend import with_blends
-from mekatwin_native.learners.j48.branching import LEAF, Options
+from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.forest import Forest
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
 from mekatwin_native.learners.j48.route import Inputs, route
@@ -54,11 +55,8 @@ class J48(J48Options, Learner):
         switch("midpoints", self.midpoints)
 
     def _options(self, *, smooth: bool) -> Options:
-        # J48 holds the confidence, and takes it from 1, in single precision.
-        confidence = np.float32(self.confidence)
         return Options(
-            confidence=float(confidence),
-            z=NormalDist().inv_cdf(float(np.float32(1) - confidence)),
+            *_with_quantile(self.confidence),
             min_leaf=int(self.min_leaf),
             prune=not self.unpruned,
             collapse=bool(self.collapse),
@@ -79,11 +77,19 @@ class J48(J48Options, Learner):
         return [self._models.format_tree(0, [str(kind) for kind in range(len(self.classes_))])]
 
 
+@lru_cache
+def _with_quantile(confidence: float) -> tuple[float, float]:
+    """J48 holds the confidence, and takes it from 1, in single precision."""
+    single = np.float32(confidence)
+    return float(single), NormalDist().inv_cdf(float(np.float32(1) - single))
+
+
 class Trees(Models):
     def __init__(self, forest: Forest, n_features: int) -> None:
         self.forest, self.n_features = forest, n_features
-        columns = forest.nodes["column"]
-        self.tested = np.flatnonzero(np.bincount(columns[columns != LEAF])[:n_features]).astype(np.int64)
+        is_tested = np.zeros(n_features + 1, np.bool_)  # The last stands for leaves and extra columns.
+        is_tested[np.minimum(forest.nodes["column"], n_features)] = True
+        (self.tested,) = is_tested[:-1].nonzero()
 
     def distributions(self, query: Query, models: np.ndarray) -> Answers:
         forest = self.forest

@@ -35,7 +35,7 @@ def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
         if len(phi := _tabulate_phi(plan.start, plan.weights, limit)):
             flags = store.shared((flags_by_row, id(table)), lambda: flags_by_row(table))
             # Labelsets may be two in one fit and more in the next, and should not compile both ways.
-            many = tasks.class_column.names is not None or tasks.n_classes.max() > 2
+            many = tasks.class_column.names is not None or max(tasks.n_classes.tolist()) > 2
             return train_whole(table, flags, plan, options, phi, ON if many else OFF)
     return train_ordered(table, plan, options)
 

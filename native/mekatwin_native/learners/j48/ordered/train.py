@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mekatwin_native.compiling import kernel, step
+from mekatwin_native.compiling import bulky_kernel, step
 from mekatwin_native.core.table import Table
 from mekatwin_native.learners.j48.branching import LEAF, Options
 from mekatwin_native.learners.j48.draft import DRAFT, NO_ROW, Cases, store
@@ -20,7 +20,7 @@ from mekatwin_native.learners.j48.ordered.node import Node, Problem, Sample, new
 from mekatwin_native.learners.j48.ordered.prune import collapse, prune
 
 
-@kernel
+@bulky_kernel
 def train_ordered(table: Table, plan: Plan, options: Options) -> Forest:
     n_trees, visible = len(plan.target), np.ones(len(table.n_values), np.bool_)
     root, stored, answers = np.zeros(n_trees + 1, np.int64), np.empty(2 * n_trees, NODE), new_answers()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling import inner_step, lean_step
 from mekatwin_native.learners.j48.draft import Cases
 from mekatwin_native.learners.j48.gain import Totals
 
@@ -38,7 +38,7 @@ def pack(weight: int, kind: int, two_classes: bool) -> int:
     return weight << (32 * kind) if two_classes else weight + (kind << 32)
 
 
-@inner_step
+@lean_step
 def tabulate_classes(
     rows: np.ndarray, cases: Cases, copies: np.ndarray, weight: int, class_weights: np.ndarray, terms: Terms
 ) -> tuple[Totals, int]:
@@ -59,7 +59,7 @@ def tabulate_classes(
     return Totals(float(weight), phi[weight], phi[weight] - class_phi, float(weight), phi[weight]), n_copies
 
 
-@inner_step
+@lean_step
 def tabulate_sides(weight: int, lightest: int, terms: Terms) -> None:
     for side in range(weight + 1):
         both = terms.phi[side] + terms.phi[np.uint64(weight - side)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mekatwin_native.compiling import Switch, kernel
+from mekatwin_native.compiling import Switch, bulky_kernel
 from mekatwin_native.core.table import Table, largest_value_up_to
 from mekatwin_native.learners.j48.branching import LEAF, Options, count_branches
 from mekatwin_native.learners.j48.choice import choose, is_worth_splitting, many_valued_from
@@ -25,7 +25,7 @@ from mekatwin_native.learners.j48.whole.rows import Cells, Drawn, Sorter, enter,
 from mekatwin_native.learners.j48.whole.split import new_search, offer_columns
 
 
-@kernel
+@bulky_kernel
 def train_whole(
     table: Table, flags: Flags, plan: Plan, options: Options, phi: np.ndarray, many: Switch
 ) -> Forest:
