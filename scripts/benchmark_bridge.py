@@ -1,6 +1,6 @@
 """What the bridge and the runner add to Java's time: the same cells through them and in a plain Java loop.
 
-Both sides start and warm up on a corpus's first rows, untimed, and then do the same chains of the whole
+Both sides start and warm up on a corpus's first rows, untimed, and then do the same series of the whole
 corpus. For wall time they take turns; the runner's includes its measures, its store and its export, and the
 plain loop's includes none. For the CPU times that they report, they do each cell at once on the same core,
 so that they meet the same changes in a shared host's speed; that needs Linux. It exits with 1 on a miss.

@@ -161,7 +161,7 @@ def _wall_seconds(repeats: int, function: Any, *arguments: Any) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--folds", type=int, default=1, choices=range(1, 6), help="one chain of each is timed"
+        "--folds", type=int, default=1, choices=range(1, 6), help="one series of each is timed"
     )
     parser.add_argument("--only", default="engines,peers,latency", type=lambda text: text.split(","))
     options = parser.parse_args()
