@@ -55,7 +55,7 @@ def words() -> bool:
     passed = True
     for method, name in product(METHODS, WORDS):
         data, model = mekatwin.load_dataset(name), mekatwin.make_classifier(method)
-        counts = data.X.copy()
+        counts: Any = data.X.copy()
         counts.data = np.random.RandomState(0).geometric(0.6, counts.nnz).astype(np.float64)
         cells = [two_thirds(X, data.Y) for X in (data.X, counts, TfidfTransformer().fit_transform(counts))]
         model.compile_for(data.X)

@@ -49,7 +49,7 @@ def _try_out(estimator: Classifier, *, is_sparse: bool, has_nominal: bool, has_m
 
 
 def compile_kernels(*, missing_values: bool = False) -> None:
-    """Compile every kernel, or load it from the cache, so that later calls and other processes need not.
+    """Compile the kernels of every estimator, or load them, so that later calls and other processes need not.
 
     Without this, each kernel compiles when it is first used. From an empty cache it uses two cores.
 
@@ -58,13 +58,12 @@ def compile_kernels(*, missing_values: bool = False) -> None:
     missing_values : bool, default False
         Whether to add the kernels for missing values and fractional weights.
     """
-    with ExitStack() as helpers, event.install_listener("numba:compile", _ColdCache(helpers)):
-        _try_all([native.J48()], missing_values)
+    with ExitStack() as helpers, event.install_listener("numba:compile", _ColdCache(helpers, missing_values)):
         _try_all(_every_estimator(), missing_values)
 
 
-def compile_all_but_trees() -> None:
-    _try_all([it for it in _every_estimator() if not hasattr(it, "format_trees")], missing_values=True)
+def compile_backwards(missing_values: bool) -> None:
+    _try_all(_every_estimator()[::-1], missing_values)
 
 
 def _every_estimator() -> list[Classifier]:
@@ -85,14 +84,14 @@ def _try_all(estimators: list[Classifier], missing_values: bool) -> None:
 
 
 class _ColdCache(event.Listener):
-    """Once the cache proves cold, another process compiles all but the trees, as Numba uses one core."""
+    """Once the cache proves cold, another process starts from the other end, as Numba uses one core."""
 
-    def __init__(self, helpers: ExitStack) -> None:
-        self._helpers, self._found = helpers, False
+    def __init__(self, helpers: ExitStack, missing_values: bool) -> None:
+        self._helpers, self._missing_values, self._found = helpers, bool(missing_values), False
 
     def on_start(self, compilation: Any) -> None:
         if not self._found and (os.cpu_count() or 1) > 1:
-            program = f"import {__name__} as m; m.compile_all_but_trees()"
+            program = f"import {__name__} as m; m.compile_backwards({self._missing_values})"
             # Whatever it fails to compile, this process compiles next, with any error in view.
             helper = subprocess.Popen([sys.executable, "-P", "-c", program], stderr=subprocess.DEVNULL)
             self._helpers.enter_context(helper)

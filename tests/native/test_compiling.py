@@ -76,6 +76,17 @@ print(json.dumps([for_br, late]))
 def test_a_method_asks_for_its_own_kernels_alone_and_compile_for_asks_for_them_all():
     for_br, late = json.loads(subprocess.check_output([sys.executable, "-c", WATCH]))
     assert "mekatwin_native.learners.j48.whole.train" in for_br
-    needless = ("blend", "ordered", "mulan", "chain", "labelsets", "own", "naive_bayes", "logistic", "gather", "losses")
+    needless = (
+        "blend",
+        "ordered",
+        "mulan",
+        "chain",
+        "labelsets",
+        "own",
+        "naive_bayes",
+        "logistic",
+        "gather",
+        "losses",
+    )
     assert not [module for module in for_br if set(module.split(".")) & set(needless)]
     assert late == []

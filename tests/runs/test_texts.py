@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import fields, replace
 
+import numba
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 
 import mekatwin
 from mekatwin import Experiment, InputError, make_classifier, native, open_run, run_experiment
-from mekatwin.engines import JavaOptions
+from mekatwin.engines import JavaOptions, Task
+from mekatwin.engines.python import NativeEngine
 from mekatwin.methods import parse_method
 from mekatwin.runs.cells import Bench, Measuring
 from mekatwin.runs.plan import make_plan
@@ -136,6 +138,17 @@ def test_only_what_a_cell_needs_is_compiled_for_it(method, engine, compiled, mon
     problem = make_plan(replace(SMALL, methods=["br"])).problems["toy"]
     Bench(problem, Measuring((), 0.5), JavaOptions()).compile(parse_method(method), engine)
     assert asked == compiled
+
+
+def test_a_cell_that_waited_for_a_kernel_is_timed_again(monkeypatch):
+    late, learn, fits = numba.njit(lambda: 1), native.LabelPrior._learn, []
+    engine, spec = NativeEngine(JavaOptions()), parse_method("prior")
+    task = Task(TOY.X, TOY.Y, TOY.X, {})
+    engine.compile(spec, task)
+    monkeypatch.setattr(native.LabelPrior, "_learn", lambda *given: (fits.append(late()), learn(*given)))
+    for n_fits in 2, 3:
+        assert engine.answer(spec, task).scores.shape == TOY.Y.shape
+        assert len(fits) == n_fits
 
 
 def test_javas_options_have_the_bridges_defaults():

@@ -6,6 +6,7 @@ There is no `fastmath` here: a reordered sum changes a last bit, and a last bit 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba.extending import register_jitable
 
 from mekatwin_native.compiling.cache import CachedKernel
@@ -17,6 +18,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Switch = tuple[int, ...]
 OFF: Switch = ()
 ON: Switch = (1,)
+
+# A cast that a type checker takes for an int. It also keeps Numba from compiling a step again for a literal.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 # Division by zero gives inf or NaN, as in Java.
 _OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}

@@ -17,7 +17,7 @@ import numba
 from filelock import FileLock
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
+from numba.core.registry import CPUDispatcher, cpu_target
 from platformdirs import user_cache_dir
 
 from mekatwin_native.compiling.shortcuts import shortcuts
@@ -33,7 +33,7 @@ class CachedKernel(CPUDispatcher):
             self._cache = _Cache(self.py_func)
             with suppress(OSError):  # A folder that cannot be written can still be read.
                 held.enter_context(FileLock(Path(self._cache.cache_path, f"{self.py_func.__name__}.lock")))
-            held.enter_context(shortcuts(self.targetctx.codegen(), self.py_func.__qualname__))
+            held.enter_context(shortcuts(cpu_target.target_context.codegen(), self.py_func.__qualname__))
             return super().compile(signature)
 
 

@@ -60,6 +60,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def compile_for(self, X: Any, nominal: Mapping[int, int] | None = None) -> None:
         """Compile, or load from the cache, just the kernels that this estimator needs for rows like X.
 
+        A few that only large or unusual data need are still compiled when they are first called.
+
         Parameters
         ----------
         X : array or sparse matrix of shape (rows, features)

@@ -47,6 +47,14 @@ class NativeEngine(PythonEngine):
         self._java = java  # A wrapper may hold one of the bridge's estimators.
         self._originals: dict[MethodSpec, tuple[Mapping[int, int], int | None, Any]] = {}
 
+    def answer(self, spec: MethodSpec, task: Task) -> Reply:
+        """Some kernels are needed only for certain rows. A cell that had to wait for one is timed again."""
+        from numba.core.event import install_recorder
+
+        with install_recorder("numba:compiler_lock") as compiling:
+            reply = super().answer(spec, task)
+        return super().answer(spec, task) if compiling.buffer and isinstance(reply, Answer) else reply
+
     def make(self, spec: MethodSpec, task: Task) -> Any:
         if spec not in self._originals or self._originals[spec][:2] != (task.nominal, task.seed):
             original = spec.make("native", task.seed)

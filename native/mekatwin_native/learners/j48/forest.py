@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.compiling import inner_step, signed, step
 
 NODE = np.dtype(
     [
@@ -74,7 +74,7 @@ def zeros(size: int) -> np.ndarray:
 
 @step
 def new_answers() -> Distributions:
-    room = np.int64(64)
+    room = signed(64)
     return Distributions(zeros(room), zeros(room), np.empty(room, np.float64))
 
 

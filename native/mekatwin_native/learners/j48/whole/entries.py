@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, lean_step, step
+from mekatwin_native.compiling import inner_step, lean_step, signed, step
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.table import Table
 from mekatwin_native.learners.j48.forest import zeros
@@ -120,4 +120,4 @@ def keep_entries(
         line = into.lines[n_lines]
         line.column, line.first, line.end = column, first, end
         n_lines += end > first
-    return n_lines, np.int64(free)
+    return n_lines, signed(free)

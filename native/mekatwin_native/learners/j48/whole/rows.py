@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, lean_step
+from mekatwin_native.compiling import inner_step, lean_step, signed
 from mekatwin_native.core.rows import Rows, value_at
 from mekatwin_native.learners.j48.branching import branch_of
 from mekatwin_native.learners.j48.draft import Cases
@@ -97,7 +97,7 @@ def weigh(rows: np.ndarray, cases: Cases, class_weights: np.ndarray) -> tuple[fl
         weight += cases.weight_of[rows[index]]
         class_weights[kind] += cases.weight_of[rows[index]]
         if class_weights[kind] > majority:
-            majority, leader = class_weights[kind], kind
+            majority, leader = class_weights[kind], signed(kind)
     for index in range(len(rows)):
         class_weights[np.uint32(cases.target[rows[index]])] = 0
     return float(weight), float(majority), leader

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mekatwin_native.compiling import Switch, bulky_kernel
+from mekatwin_native.compiling import Switch, bulky_kernel, signed
 from mekatwin_native.core.table import Table, largest_value_up_to
 from mekatwin_native.learners.j48.branching import LEAF, Options, count_branches
 from mekatwin_native.learners.j48.choice import choose, is_worth_splitting, many_valued_from
@@ -55,7 +55,7 @@ def train_whole(
         sample, n_classes = sample_of[tree], classes_of[tree]
         cases = Cases(targets[target_of[tree]], weight_of, after)
         n_drawn, heaviest = enter(drawn, weight_of, listed, weights, start[sample], start[sample + 1])
-        make_leaf(nodes[0], rows, np.int64(0), n_drawn, cases, class_weights)
+        make_leaf(nodes[0], rows, signed(0), n_drawn, cases, class_weights)
         n_nodes, depth = 1, int(is_worth_splitting(nodes[0].weight, nodes[0].majority, options.min_leaf))
         waiting[0], nodes[0].level, many_valued = 0, 1, 0.0
         if depth:

@@ -7,7 +7,7 @@ passed over for that.
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, lean_step
+from mekatwin_native.compiling import inner_step, lean_step, signed
 from mekatwin_native.java.tolerance import EPSILON, reaches
 from mekatwin_native.learners.j48.gain import (
     LN_2,
@@ -100,7 +100,7 @@ def _list_cuts(
             left += packed[rows[entry]]
     for cut in range(after_zeros, count if has_zeros else after_zeros):
         cuts[cut] += whole_node - left
-    return np.int64(count), n_negative
+    return signed(count), n_negative
 
 
 @inner_step
@@ -128,7 +128,7 @@ def _best_cut(
             for index in range(np.uint64(block * size), np.uint64(end if end < len(cuts) else len(cuts))):
                 disorder = _disorder(cuts[index], cuts[index], sides, of_first, of_second)
                 if disorder < lowest:
-                    best, lowest, rival = np.int64(index), disorder, lowest
+                    best, lowest, rival = signed(index), disorder, lowest
     if rival - lowest <= margin and lowest < uncut - cost:
         best, lowest = 0, uncut
         for place in range(len(cuts)):
