@@ -40,9 +40,6 @@ from mekatwin_native.learners.trees.grown import (
     wins,
 )
 
-# REPTree keeps the root's order of as many columns as fit in 128 MB, and sorts the others again.
-_MOST_RANKS = 1 << 25
-
 
 class _Test(NamedTuple):
     gain: float
@@ -59,12 +56,12 @@ class _Root(NamedTuple):
 
 
 @kernel
-def grow_in_order(source: Source, batch: Batch, rules: Rules, grown: Grown) -> Grown:
+def grow_in_order(source: Source, batch: Batch, rules: Rules, most_ranks: int, grown: Grown) -> Grown:
     places = np.empty(len(source.n_values) + 1, np.uint32)
     for task in range(len(batch.target)):
         window = places[: list_places(batch.views, task, source.features.width, places)]
         cases = cases_of(batch.views.samples, batch.views.sample[task], batch.targets[batch.target[task]])
-        n_ranked = 0 if rules.draws_columns else min(len(window), _MOST_RANKS // (len(cases.rows) + 1))
+        n_ranked = 0 if rules.draws_columns else min(len(window), most_ranks // (len(cases.rows) + 1))
         root = _Root(cases, np.empty((n_ranked, len(cases.rows)), np.uint32))
         for index in range(n_ranked):
             if not source.n_values[window[index]]:

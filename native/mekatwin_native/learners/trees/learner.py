@@ -27,6 +27,8 @@ from mekatwin_native.learners.trees.models import Trees
 _ANY_DEPTH = 2**31
 # A table of x ln x for a tree that weighs more would take over 128 MB.
 _HEAVIEST_COUNTED = 1 << 24
+# REPTree keeps the root's order of as many columns as fit in 128 MB, and sorts the others again.
+_MOST_RANKS = 1 << 25
 
 RANDOM_TREE_DOC = """n_features : int, optional
         Weka's -K: how many columns a node tries. It tries more until one has a gain. None is the binary
@@ -82,9 +84,9 @@ def _grow(store: Store, source: Source, batch: Batch, rules: Rules) -> Grown:
     """Both ways give the same trees, where both apply."""
     views = batch.views
     grown = empty_trees(views.size, 4 * views.size + int(sizes_of(views).sum()) // 2)
-    table, heaviest = sorted_table(store, views.extras), _heaviest_if_whole(views.samples)
-    if table.has_missing or heaviest >= _HEAVIEST_COUNTED:
-        return grow_in_order(source, batch, rules, grown)
+    heaviest = _heaviest_if_whole(views.samples)
+    if heaviest >= _HEAVIEST_COUNTED or (table := sorted_table(store, views.extras)).has_missing:
+        return grow_in_order(source, batch, rules, _MOST_RANKS, grown)
     levels = store.shared((levels_of, id(table)), lambda: levels_of(table))
     size = 1 << int(heaviest).bit_length()
     return grow_whole(
