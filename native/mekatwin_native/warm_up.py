@@ -74,6 +74,7 @@ def _every_estimator() -> list[Classifier]:
         *defaults,
         native.HOMER(clustering="balanced"),
         native.BaggingML(native.MLkNN()),
+        native.BinaryRelevance(native.Bagging(native.AdaBoostM1(weight_percent=90))),
         native.SMO(kernel="rbf", calibrate=True, n_folds=2),
     ]
 

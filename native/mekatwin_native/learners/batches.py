@@ -22,7 +22,9 @@ def sizes_of(views: Views) -> np.ndarray:
 def sees_no_column(views: Views, width: int) -> np.ndarray:
     """Where that is so, Weka's trees and its boosting fall back on ZeroR."""
     is_blind = (
-        ~views.features.any(axis=1)[views.sample] if len(views.features) else np.full(views.size, not width)
+        views.features.sum(axis=1)[views.sample] == 0
+        if len(views.features)
+        else np.full(views.size, not width)
     )
     return is_blind & ~views.shown.any(axis=1) if len(views.shown) else is_blind
 

@@ -116,7 +116,7 @@ class _Means(Models):
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         read = self.members.extras_read(shown.repeat(self.n_members, axis=0))
-        return read.reshape(len(shown), self.n_members, -1).any(axis=1)
+        return np.logical_or.reduce(read.reshape(len(shown), self.n_members, -1), axis=1)
 
 
 @kernel

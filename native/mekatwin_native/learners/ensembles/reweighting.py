@@ -59,7 +59,7 @@ def evaluated_classes(answers: Answers) -> np.ndarray:
     classes = np.empty(answers.which.shape, np.int32)
     for model in range(len(classes)):
         first, has_several = answers.first[model], answers.end[model] - answers.first[model] > 1
-        for row in range(classes.shape[1]):
+        for row in range(len(classes[model])):
             answer, highest = first + answers.which[model, row] if has_several else first, 0.0
             classes[model, row] = UNCLASSIFIED
             for entry in range(answers.start[answer], answers.start[answer + 1]):

@@ -6,6 +6,7 @@ A value passes a test if it reaches the test's point. The point NaN is the test 
 import numpy as np
 
 from mekatwin_native.compiling import inner_step
+from mekatwin_native.learners.trees.integers import signed, unsigned
 
 
 @inner_step
@@ -23,7 +24,7 @@ def mark_values(values: np.ndarray, point: float, rows: np.ndarray, bits: np.nda
 def _bits_of(values: np.ndarray, count: int, point: float) -> int:
     bits = 0
     for row in range(count):
-        bits |= np.int64(_passes(values[row], point)) << row
+        bits |= signed(_passes(values[row], point)) << row
     return bits
 
 
@@ -31,11 +32,11 @@ def _bits_of(values: np.ndarray, count: int, point: float) -> int:
 def mark_entries(rows: np.ndarray, values: np.ndarray, point: float, bits: np.ndarray) -> None:
     """The same for a sparse column, in every word."""
     zero_passes = _passes(0.0, point)
-    bits[:] = -np.int64(zero_passes)
+    bits[:] = -signed(zero_passes)
     for entry in range(len(rows)):
-        bits[np.uint64(rows[entry] >> 6)] ^= np.int64(
-            _passes(values[entry], point) != zero_passes
-        ) << np.int64(rows[entry] & 63)
+        bits[unsigned(rows[entry] >> 6)] ^= signed(_passes(values[entry], point) != zero_passes) << signed(
+            rows[entry] & 63
+        )
 
 
 @inner_step

@@ -8,6 +8,7 @@ from mekatwin_native.compiling import inner_step
 from mekatwin_native.core.columns import Columns, column_value
 from mekatwin_native.learners.trees.forest import Forest
 from mekatwin_native.learners.trees.grown import LEAF
+from mekatwin_native.learners.trees.integers import signed
 
 
 class Inputs(NamedTuple):
@@ -36,7 +37,7 @@ def add_blend(
     node, n_forks, n_classes = forest.root[tree], 0, len(sums)
     while True:
         node = _descend(forest, node, model, inputs, row)
-        column, child = forest.nodes[node]["column"], np.int64(forest.nodes[node]["child"])
+        column, child = forest.nodes[node]["column"], signed(forest.nodes[node]["child"])
         mixes[n_forks, :n_classes] = 0.0
         if column != LEAF:
             forks[n_forks, 0], forks[n_forks, 1] = child, child + forest.n_branches[column]

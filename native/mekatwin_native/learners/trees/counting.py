@@ -10,6 +10,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.java.entropy import LN_2, x_log_x
 from mekatwin_native.learners.trees.grown import LEAF, Rules, next_place, wins
+from mekatwin_native.learners.trees.integers import signed, unsigned
 from mekatwin_native.learners.trees.levels import Levels, Seats
 from mekatwin_native.learners.trees.tally import (
     HALF,
@@ -36,7 +37,7 @@ def x_log_x_table(size: int) -> np.ndarray:
 
 @inner_step
 def node_of(first: int, end: int, counts: np.ndarray, table: np.ndarray) -> Node:
-    result, total = 0.0, np.uint64(0)
+    result, total = 0.0, unsigned(0)
     for count in counts:
         result -= table[count]
         total += count
@@ -59,11 +60,11 @@ def best_test(
     is_paired = n_classes == 2 and node.total <= HEAVIEST_PAIRED * (node.end - node.first)
     if is_paired:
         _fill_pairs(node, tally)
-    best_gain, best_place, low, high = 0.0, LEAF, np.uint32(0), np.uint32(0)
+    best_gain, best_place, low, high = 0.0, LEAF, 0, 0
     for n_tried in range(len(window)):
         if n_tried >= n_fewest and best_place != LEAF:
             break
-        place = np.int64(next_place(rules, window, n_tried, state))
+        place = signed(next_place(rules, window, n_tried, state))
         column = levels.columns[place]
         has_many_branches = column["n_values"] > 2
         if is_paired and not has_many_branches:
@@ -93,7 +94,7 @@ def _gain(node: Node, score: float) -> float:
 def _gain_of_cut(node: Node, left: np.ndarray, table: np.ndarray) -> float:
     score = 0.0
     for is_left in (True, False):
-        weight = np.uint64(0)
+        weight = unsigned(0)
         for number in range(len(node.counts)):
             count = left[number] if is_left else node.counts[number] - left[number]
             score, weight = score + table[count], weight + count
@@ -105,14 +106,14 @@ def _gain_of_cut(node: Node, left: np.ndarray, table: np.ndarray) -> float:
 def _fill_pairs(node: Node, tally: Tally) -> None:
     for line in range(3):
         pairs, table, count = tally.pairs[line], tally.x_log_x, node.counts[line] if line < 2 else node.total
-        for left in range(count + np.uint64(1)):
+        for left in range(count + unsigned(1)):
             pairs[left] = table[left] + table[count - left]
 
 
 @inner_step
 def _cut_two_classes(node: Node, listed: np.ndarray, tally: Tally, to_beat: float) -> tuple[float, int]:
     """The best gain, if it reaches `to_beat`; and the index of the level after which it first cuts."""
-    mass, left, best = tally.mass, np.uint64(0), -np.inf
+    mass, left, best = tally.mass, unsigned(0), -np.inf
     of_no, of_yes, of_all = tally.pairs[0], tally.pairs[1], tally.pairs[2]
     for cut in range(len(listed) - 1):
         level = listed[cut]
@@ -143,20 +144,20 @@ def _cut_any_classes(
     table, left = tally.x_log_x, tally.line
     bar, best_gain, best_cut = (to_beat - node.entropy) * node.total * LN_2, -np.inf, 0
     for is_last_pass in (False, True):
-        cells, n_left, came_near = 0.0, np.uint64(0), False
+        cells, n_left, came_near = 0.0, unsigned(0), False
         for number in range(len(node.counts)):
             left[number] = 0
             cells += table[node.counts[number]]
         for cut in range(len(listed) - 1):
             link, n_zeros = tally.mass[listed[cut]], 0
             if listed[cut] == zero:
-                link, n_zeros = np.uint64(0), len(node.counts)
+                link, n_zeros = unsigned(0), len(node.counts)
             while n_zeros or link:
                 if n_zeros:
                     n_zeros -= 1
-                    number, weight = np.uint32(n_zeros), tally.zeros[n_zeros]
+                    number, weight = n_zeros, tally.zeros[n_zeros]
                 else:
-                    row, link = tally.found.rows[link - np.uint64(1)], tally.following[link]
+                    row, link = tally.found.rows[link - unsigned(1)], tally.following[link]
                     number, weight = tally.number[seats.kind[row]], seats.weight[row]
                 was, other = left[number], node.counts[number] - left[number]
                 cells += table[was + weight] - table[was] + table[other - weight] - table[other]
@@ -180,11 +181,11 @@ def _gain_of_values(node: Node, seats: Seats, listed: np.ndarray, zero: int, tal
     line, score = tally.line, 0.0
     for level in listed:
         for number in range(len(node.counts)):
-            line[number] = tally.zeros[number] if level == zero else np.uint64(0)
-        link, weight = np.uint64(0) if level == zero else tally.mass[level], np.uint64(0)
+            line[number] = tally.zeros[number] if level == zero else unsigned(0)
+        link, weight = unsigned(0) if level == zero else tally.mass[level], unsigned(0)
         tally.mass[level] = 0
         while link:
-            row, link = tally.found.rows[link - np.uint64(1)], tally.following[link]
+            row, link = tally.found.rows[link - unsigned(1)], tally.following[link]
             line[tally.number[seats.kind[row]]] += seats.weight[row]
         for number in range(len(node.counts)):
             score, weight = score + tally.x_log_x[line[number]], weight + line[number]

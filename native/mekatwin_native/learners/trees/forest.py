@@ -8,6 +8,7 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.table import column_at
 from mekatwin_native.learners.trees.columns import Source
 from mekatwin_native.learners.trees.grown import LEAF, Grown, has_answer
+from mekatwin_native.learners.trees.integers import signed
 
 # Column `width + e` is extra column `e`. A leaf has the number of its answer as `child`. Values below `point`
 # take the first branch; where there are more branches, each further one reaches 1 higher.
@@ -96,7 +97,7 @@ def _finish(
             speaker[index] = index if has_rows else speaker[index]
             if node["place"] != LEAF:
                 new["column"] = column_at(
-                    np.int64(node["place"]), source.features.width, source.extras.n_leading
+                    signed(node["place"]), source.features.width, source.extras.n_leading
                 )
                 new["child"], new["point"] = (
                     root + count,

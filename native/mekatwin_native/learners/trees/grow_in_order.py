@@ -39,6 +39,7 @@ from mekatwin_native.learners.trees.grown import (
     set_classes,
     wins,
 )
+from mekatwin_native.learners.trees.integers import signed
 
 
 class _Test(NamedTuple):
@@ -152,7 +153,7 @@ def _best_test(
     for n_tried in range(len(window)):
         if n_tried >= n_fewest and best_place != LEAF:
             break
-        place = np.int64(next_place(rules, window, n_tried, state))
+        place = signed(next_place(rules, window, n_tried, state))
         values, n_values, own = read_values(source, place, cases.rows), source.n_values[place], order
         if not n_values and rules.draws_columns:
             sort_by_value(values, order)
@@ -167,7 +168,7 @@ def _best_test(
 @step
 def _fill_ranks(source: Source, place: int, cases: Cases, ranks: np.ndarray) -> None:
     order = positions(len(ranks))
-    sort_by_value(read_values(source, np.int64(place), cases.rows), order)
+    sort_by_value(read_values(source, signed(place), cases.rows), order)
     for rank in range(len(order)):
         ranks[order[rank]] = rank
 

@@ -19,6 +19,7 @@ from mekatwin_native.learners.trees.grown import (
     point_between,
     set_classes,
 )
+from mekatwin_native.learners.trees.integers import unsigned
 from mekatwin_native.learners.trees.levels import Levels, Seats, find_rows, seat_at
 from mekatwin_native.learners.trees.tally import HALF, Node, Tally, new_tally
 
@@ -87,8 +88,8 @@ def _seat_rows(batch: Batch, task: int, room: _Room) -> int:
     samples, sample, seats, count = batch.views.samples, batch.views.sample[task], room.seats, 0
     target = batch.targets[batch.target[task]]
     room.counts[: batch.n_classes[task]] = 0
-    for index in range(np.uint64(samples.start[sample]), np.uint64(samples.start[sample + 1])):
-        row, weight = samples.rows[index], np.uint64(samples.weights[index])
+    for index in range(unsigned(samples.start[sample]), unsigned(samples.start[sample + 1])):
+        row, weight = samples.rows[index], unsigned(samples.weights[index])
         if seats.seat[row] == _UNSEATED:
             seats.rows[count], seats.seat[row], seats.kind[row], seats.weight[row] = (
                 row,
@@ -192,16 +193,16 @@ def _divide(
         0,
     )
     for turn in range(1, n_branches + 1):
-        branch, n_moved = (of_zero + turn) % n_branches, np.uint64(0)
+        branch, n_moved = (of_zero + turn) % n_branches, unsigned(0)
         for index in range(count if branch != of_zero else 0):
             level, moved[n_moved] = found.levels[index], found.rows[index]
-            n_moved += np.uint64(values[level] == branch if has_many else (level >= high) == branch)
+            n_moved += unsigned(values[level] == branch if has_many else (level >= high) == branch)
         for number in range(len(node.counts)):
-            line[number] = node.counts[number] if branch == of_zero else np.uint64(0)
+            line[number] = node.counts[number] if branch == of_zero else unsigned(0)
         room.stretch[branch, 1] = end
         for row in moved[:n_moved]:
             end -= 1
-            seat_at(seats, row, np.uint64(end))
+            seat_at(seats, row, unsigned(end))
             line[room.tally.number[seats.kind[row]]] += seats.weight[row]
         room.stretch[branch, 0] = first if branch == of_zero else end
         n_large += _take_classes(node, parent, line, child + branch, grown) >= rules.min_leaf

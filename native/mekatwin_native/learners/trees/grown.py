@@ -13,6 +13,7 @@ from mekatwin_native.core.views import Views
 from mekatwin_native.java.entropy import LN_2
 from mekatwin_native.java.random import next_below
 from mekatwin_native.java.tolerance import exceeds
+from mekatwin_native.learners.trees.integers import unsigned
 
 LEAF = -1
 # A node's children lie side by side after it. Its classes with their weights lie from `first` to `end`.
@@ -153,7 +154,7 @@ def next_place(rules: Rules, window: np.ndarray, n_tried: int, state: np.ndarray
     if not rules.draws_columns:
         return window[n_tried]
     last = len(window) - 1 - n_tried
-    drawn, last = np.uint64(next_below(state, last + 1)), np.uint64(last)
+    drawn, last = unsigned(next_below(state, last + 1)), unsigned(last)
     window[drawn], window[last] = window[last], window[drawn]
     return window[last]
 

@@ -27,6 +27,7 @@ from mekatwin_native.learners.trees.grown import (
     read_classes,
     set_classes,
 )
+from mekatwin_native.learners.trees.integers import signed
 
 NO_FOLD = -1
 
@@ -129,7 +130,7 @@ def _pour(
         )
         if place == LEAF:
             continue
-        values, n_values = read_values(source, np.int64(place), cases.rows), source.n_values[place]
+        values, n_values = read_values(source, signed(place), cases.rows), source.n_values[place]
         children = grown.nodes[child : child + max(n_values, 2)]
         if not (prunes or _share_anew(cases, values, point, n_values, children)):
             grown.nodes[node]["place"] = LEAF

@@ -11,6 +11,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import count_rows
 from mekatwin_native.core.table import Table, place_of
+from mekatwin_native.learners.trees.integers import signed, unsigned
 
 NO_LINE = -1
 # A column with at least one non-zero value in so many rows also has every row's level on a line.
@@ -112,12 +113,12 @@ def reads_line(column: np.void, n_rows: int) -> bool:
 
 @inner_step
 def find_entries(levels: Levels, place: int, seats: Seats, first: int, end: int, found: Found) -> int:
-    column, count = levels.columns[place], np.uint64(0)
-    for entry in range(np.uint64(column["first"]), np.uint64(column["end"])):
+    column, count = levels.columns[place], unsigned(0)
+    for entry in range(unsigned(column["first"]), unsigned(column["end"])):
         # Written always and kept by moving on, as a branch here would often be guessed wrong.
         found.rows[count], found.levels[count] = levels.rows[entry], levels.levels[entry]
-        count += np.uint64(np.uint64(seats.seat[levels.rows[entry]] - first) < np.uint64(end - first))
-    return np.int64(count)
+        count += unsigned(unsigned(seats.seat[levels.rows[entry]] - first) < unsigned(end - first))
+    return signed(count)
 
 
 @inner_step

@@ -6,7 +6,6 @@ A test on a sparse column is worked out once for all the trees that make it.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
@@ -16,6 +15,7 @@ from mekatwin_native.learners.trees.bits import has_any, mark_entries, mark_valu
 from mekatwin_native.learners.trees.blend import Inputs, add_blend
 from mekatwin_native.learners.trees.forest import Forest
 from mekatwin_native.learners.trees.grown import LEAF
+from mekatwin_native.learners.trees.integers import lowest_bit, unsigned
 
 # The bits of tests on sparse columns are kept in at most 32 MB.
 _MOST_KEPT_WORDS = 1 << 22
@@ -66,7 +66,7 @@ def sieve(
             for word in range(0 if counts_votes else len(room.everyone)):
                 bits = room.votes[_UNKNOWN, word]
                 while bits:
-                    row, bits = word * 64 + trailing_zeros(bits), bits & (bits - 1)
+                    row, bits = word * 64 + lowest_bit(bits), bits & (bits - 1)
                     add_blend(forest, tree, model, inputs, row, room.forks, mixes, sums[row])
         if counts_votes:
             sums = _sums_by_count(room.votes, group, answers.which[index])
@@ -175,11 +175,11 @@ def _test(inputs: Inputs, model: int, column: int, point: float, rows: np.ndarra
 @inner_step
 def _add_answer(forest: Forest, answer: int, rows: np.ndarray, sums: np.ndarray) -> None:
     for entry in range(forest.start[answer], forest.start[answer + 1]):
-        kind, probability = np.uint64(forest.classes[entry]), forest.probabilities[entry]
+        kind, probability = unsigned(forest.classes[entry]), forest.probabilities[entry]
         for word in range(len(rows)):
             bits = rows[word]
             while bits:
-                sums[np.uint64(word * 64 + trailing_zeros(bits)), kind] += probability
+                sums[unsigned(word * 64 + lowest_bit(bits)), kind] += probability
                 bits &= bits - 1
 
 

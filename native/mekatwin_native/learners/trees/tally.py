@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.learners.trees.integers import lowest_bit, signed, unsigned
 from mekatwin_native.learners.trees.levels import Found, Levels, Seats, find_entries, find_rows, reads_line
 
 # Two classes have a search of their own while a node's rows weigh no more than this on average.
 HEAVIEST_PAIRED = 8
 # Their weights then share a number, a half each.
-HALF, LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
+HALF, LOW_HALF = unsigned(32), unsigned(2**32 - 1)
 # Where rows fill at least one level in so many, it is quicker to look at every level than to mark them.
 _LEVELS_TO_A_ROW = 6
 
@@ -85,7 +85,7 @@ def add_two_classes(node: Node, levels: Levels, place: int, seats: Seats, tally:
         packed = seats.packed[found.rows[index]]
         mass[found.levels[index]] += packed
         rest -= packed
-    mass[np.uint32(column["zero"])] = rest if count else np.uint64(0)
+    mass[np.uint32(column["zero"])] = rest if count else unsigned(0)
     return count
 
 
@@ -111,31 +111,31 @@ def link_by_level(node: Node, levels: Levels, place: int, seats: Seats, tally: T
 @inner_step
 def list_levels(count: int, column: np.void, tally: Tally) -> int:
     """List and count the levels that have mass."""
-    n_listed, n_words, one = np.uint64(0), column["n_levels"] // 64 + 1, np.uint64(1)
+    n_listed, n_words, one = unsigned(0), column["n_levels"] // 64 + 1, unsigned(1)
     if column["n_levels"] <= _LEVELS_TO_A_ROW * count + 2:
-        for level in range(np.uint64(column["n_levels"])):
+        for level in range(unsigned(column["n_levels"])):
             tally.levels[n_listed] = level
-            n_listed += np.uint64(tally.mass[level] != 0)
-        return np.int64(n_listed)
+            n_listed += unsigned(tally.mass[level] != 0)
+        return signed(n_listed)
     if tally.mass[column["zero"]]:
-        _mark(tally.marks, np.uint64(column["zero"]))
+        _mark(tally.marks, unsigned(column["zero"]))
     for index in range(count):
-        _mark(tally.marks, np.uint64(tally.found.levels[index]))
+        _mark(tally.marks, unsigned(tally.found.levels[index]))
     for first in range(0, n_words, 64):
-        marks, words = tally.marks[first : min(first + 64, n_words)], np.uint64(0)
-        for word in range(np.uint64(len(marks))):
-            words |= np.uint64(marks[word] != 0) << word
+        marks, words = tally.marks[first : min(first + 64, n_words)], unsigned(0)
+        for word in range(unsigned(len(marks))):
+            words |= unsigned(marks[word] != 0) << word
         while words:
-            word, words = trailing_zeros(words), words & (words - one)
-            bits, marks[word], lowest = marks[word], 0, (np.uint64(first) + word) * np.uint64(64)
+            word, words = lowest_bit(words), words & (words - one)
+            bits, marks[word], lowest = marks[word], 0, (unsigned(first) + word) * unsigned(64)
             while bits:
                 # Several at a time, whether or not they are there, so that the loop's end is easy to guess.
                 for _ in range(4):
-                    tally.levels[n_listed] = lowest + trailing_zeros(bits)
-                    n_listed, bits = n_listed + np.uint64(bits != 0), bits & (bits - one)
-    return np.int64(n_listed)
+                    tally.levels[n_listed] = lowest + lowest_bit(bits)
+                    n_listed, bits = n_listed + unsigned(bits != 0), bits & (bits - one)
+    return signed(n_listed)
 
 
 @inner_step
 def _mark(marks: np.ndarray, level: int) -> None:
-    marks[level >> np.uint64(6)] |= np.uint64(1) << (level & np.uint64(63))
+    marks[level >> unsigned(6)] |= unsigned(1) << (level & unsigned(63))

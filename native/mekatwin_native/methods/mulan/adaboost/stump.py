@@ -10,10 +10,10 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.table import MISSING_SORTS_AS, Table, cell
+from mekatwin_native.java.entropy import entropy_given_line
 from mekatwin_native.java.sorting import weka_sort
 
 INSIDE, OUTSIDE, MISSING = range(3)
-LN_2 = float(np.log(2.0))
 # Entropies this close, or class weights this close in relation, may swap places with the order of a sum.
 NEAR_TIE = 1e-9
 _MOST_STORED_PLACES = 1 << 22
@@ -127,7 +127,7 @@ def best_test(cases: Cases, column: int, order: np.ndarray) -> Stump:
             if values[case] == values[following]:
                 continue
             at = (values[case] + values[following]) / 2
-        found = entropy(lines)
+        found = entropy_given_line(lines)
         runner_up = min(runner_up, max(found, best))
         if found < best:
             best, point = found, at
@@ -139,26 +139,10 @@ def best_test(cases: Cases, column: int, order: np.ndarray) -> Stump:
 
 
 @inner_step
-def entropy(lines: np.ndarray) -> float:
-    """The class entropy given the line, summed as `ContingencyTables.entropyConditionedOnRows` sums it."""
-    result = total = 0.0
-    for line in range(3):
-        weight = lines[line, 0] + lines[line, 1]
-        result = result + _x_log_x(lines[line, 0]) + _x_log_x(lines[line, 1]) - _x_log_x(weight)
-        total += weight
-    return -result / (total * LN_2)
-
-
-@inner_step
 def line_of(value: float, point: float, nominal: bool) -> int:
     if np.isnan(value):
         return MISSING
     return INSIDE if (value == point if nominal else value <= point) else OUTSIDE
-
-
-@inner_step
-def _x_log_x(x: float) -> float:
-    return x * np.log(x) if x > 0 else 0.0
 
 
 @inner_step

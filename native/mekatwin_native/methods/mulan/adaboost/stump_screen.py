@@ -3,15 +3,8 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.methods.mulan.adaboost.stump import (
-    INSIDE,
-    LN_2,
-    MISSING,
-    NEAR_TIE,
-    OUTSIDE,
-    Cases,
-    entropy,
-)
+from mekatwin_native.java.entropy import LN_2, entropy_given_line
+from mekatwin_native.methods.mulan.adaboost.stump import INSIDE, MISSING, NEAR_TIE, OUTSIDE, Cases
 
 # Far more than the rounding error of the bound on a test's gain.
 _SLACK = 1e-6
@@ -104,4 +97,4 @@ def _entropy_with_inside(
         return np.inf
     lines[INSIDE, 0], lines[OUTSIDE, 0] = no, totals[0] - lines[MISSING, 0] - no
     lines[INSIDE, 1], lines[OUTSIDE, 1] = yes, totals[1] - lines[MISSING, 1] - yes
-    return entropy(lines)
+    return entropy_given_line(lines)
