@@ -22,6 +22,7 @@ nav:
   - Learners:
       - learners/probabilistic.md
       - learners/neighbours.md
+      - learners/trees.md
   - Results:
       - reproduction.md
       - parity.md
