@@ -20,14 +20,13 @@ from mekatwin_native.compiling.lanes import (
     store,
     where,
 )
-from mekatwin_native.learners.smo.gram import Gram, product
 
 NONE = -1
 LARGEST = np.finfo(np.float64).max
 # The numbers in `Free.counts`: of the slots used, holes included; of the free rows; of slots in a line;
 # and one less than the number of lines, which is a power of two.
 USED, MEMBERS, CAPACITY, LINE_MASK = range(4)
-_SPARE_SLOTS = 32
+_SPARE_SLOTS, _SPARE_LINES = 32, 2
 
 
 class Free(NamedTuple):
@@ -39,9 +38,11 @@ class Free(NamedTuple):
     table_row: np.ndarray
     errors: np.ndarray
     lines: np.ndarray
-    """A cache. A line has one row's dot products with the slots' rows, for the first `n_known` slots."""
+    """A cache. A line has one row's similarities to the slots' rows, for the first `n_known` slots."""
     owner: np.ndarray
     n_known: np.ndarray
+    copy: np.ndarray
+    """Room for a line of the matrix of all dot products."""
 
 
 @inner_step
@@ -71,7 +72,7 @@ def needs_packing(free: Free) -> bool:
 
 
 @inner_step
-def pack(free: Free, n_rows: int) -> None:
+def pack(free: Free) -> None:
     """Close the holes, which makes all lines void."""
     used = 0
     for slot in range(free.counts[USED]):
@@ -80,25 +81,26 @@ def pack(free: Free, n_rows: int) -> None:
             free.slot[row], free.member[used], free.table_row[used] = used, row, free.table_row[slot]
             free.errors[used], used = free.errors[slot], used + 1
     capacity, n_lines = most_slots(used), 1
-    while n_lines < n_rows and (2 * n_lines + 1) * capacity <= len(free.lines):
+    while n_lines < capacity and (2 * n_lines + _SPARE_LINES) * capacity <= len(free.lines):
         n_lines *= 2
     free.counts[USED], free.counts[CAPACITY], free.counts[LINE_MASK] = used, capacity, n_lines - 1
     free.errors[used:capacity] = np.nan
-    free.owner[: n_lines + 1] = NONE
+    free.owner[: n_lines + _SPARE_LINES] = NONE
 
 
 @inner_step
-def line_of(free: Free, gram: Gram, row: int, table_row: int, taken: int) -> int:
-    """Where in `lines` a row's products with all slots begin. The line at `taken` is left alone."""
-    number, capacity = row & free.counts[LINE_MASK], free.counts[CAPACITY]
-    if number * capacity == taken:
-        number = free.counts[LINE_MASK] + 1
-    first, used = free.n_known[number] if free.owner[number] == row else 0, free.counts[USED]
-    line, others = free.lines[number * capacity + first :], free.table_row[first:used]
-    for index in range(len(others)):
-        line[index] = product(gram, table_row, others[index])
-    free.owner[number], free.n_known[number] = row, used
-    return number * capacity
+def claim_line(free: Free, slot: int, taken: int) -> tuple[int, int]:
+    """Where in `lines` a row's line begins, and from which slot on the caller must fill it.
+
+    `slot` is the one that the row has or has just left. A row without one gets a spare line, and so does
+    a row whose own begins at `taken`.
+    """
+    number, capacity = _SPARE_LINES + (slot & free.counts[LINE_MASK]), free.counts[CAPACITY]
+    if slot == NONE or number * capacity == taken:
+        number = 1 if taken == 0 else 0
+    n_known = free.n_known[number] if number >= _SPARE_LINES and free.owner[number] == slot else 0
+    free.owner[number], free.n_known[number] = slot, free.counts[USED]
+    return number * capacity, n_known
 
 
 @inner_step

@@ -15,6 +15,10 @@ from mekatwin_native.core.rows import Rows, count_rows
 
 # The matrix of so many rows takes 256 MB. With more, a product is computed when it is needed.
 MOST_ROWS = 5792
+# Memory streams so much faster than it is picked from, that a line is copied for one in so many values.
+_WORTH_COPYING = 32
+# The matrix of so many rows stays in the processor's cache.
+_STAYS_CACHED = 512
 
 
 class Gram(NamedTuple):
@@ -31,9 +35,10 @@ def look_at(gram: Gram, values: np.ndarray, visible: np.ndarray, is_new: bool) -
     table, differs = gram.table, is_new
     for predictor in range(table.width):
         differs |= gram.in_view[predictor] != visible[predictor]
-        gram.in_view[predictor] = visible[predictor]
     if not differs:
         return
+    for predictor in range(table.width):
+        gram.in_view[predictor] = visible[predictor]
     changed, n_changed = np.empty(count_rows(table), np.int64), 0
     for row in range(count_rows(table)):
         changed[n_changed] = row
@@ -69,6 +74,24 @@ def product(gram: Gram, row: int, other: int) -> float:
             total += table.values[np.uint64(entry)] * table.values[np.uint64(theirs)]
         entry, theirs = entry + (gap <= 0), theirs + (gap >= 0)
     return total
+
+
+@inner_step
+def products(gram: Gram, row: int, others: np.ndarray, into: np.ndarray, copy: np.ndarray) -> None:
+    """How a large matrix is read decides the speed of training. `copy` has room for one of its lines."""
+    if len(gram.matrix) <= _STAYS_CACHED:
+        for index in range(len(others)):
+            into[index] = product(gram, row, others[index])
+    elif len(others) * _WORTH_COPYING < len(gram.matrix):
+        # These few have just been in a step, so their own lines are still at hand.
+        for index in range(len(others)):
+            into[index] = gram.matrix[np.uint32(others[index]), np.uint32(row)]
+    else:
+        line = gram.matrix[row]
+        for index in range(len(line)):
+            copy[index] = line[index]
+        for index in range(len(others)):
+            into[index] = copy[np.uint32(others[index])]
 
 
 @step

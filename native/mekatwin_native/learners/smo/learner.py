@@ -131,7 +131,7 @@ class SMO(Learner):
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         if (most := int(tasks.n_classes.max(initial=0))) > MOST_CLASSES:
             raise TooLarge(f"SMO takes at most {MOST_CLASSES:,} classes, a million pairs, and not {most:,}.")
-        models, trainer = Families(tasks.views.size), Trainer(self._similarity(), self._options())
+        models, trainer = Families(tasks.views.size), Trainer(store, self._similarity(), self._options())
         filters = Filters(SCALINGS.index(self.scaling), drops_weightless=True)
         part = (np.cumsum(tasks.n_classes - 1) * store.n_rows) // _MOST_LISTED
         for members in alike(part, tasks.views.sample):

@@ -85,6 +85,13 @@ def is_cached(similarity: Similarity) -> bool:
 
 
 @inner_step
+def may_waver(similarity: Similarity, n_rows: int) -> bool:
+    """Whether a pair of a machine's rows can get one value now, and another later."""
+    keeps_all = similarity.cache_size == FULL_CACHE or n_rows * n_rows <= CACHE_SLOTS * similarity.cache_size
+    return similarity.kind == RBF and not keeps_all
+
+
+@inner_step
 def bring_to_front(cache: Cache, line: int, key: int) -> bool:
     """Give the key the line's first slot, and say whether that holds its value.
 

@@ -11,29 +11,25 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step
+from mekatwin_native.learners.smo.bookkeeping import assign, lines_of
 from mekatwin_native.learners.smo.free import (
     CAPACITY,
     MEMBERS,
     NONE,
     USED,
     Free,
-    insert,
-    line_of,
     move_errors,
     needs_packing,
     newest_with,
     pack,
-    remove,
 )
 from mekatwin_native.learners.smo.gram import Gram
 from mekatwin_native.learners.smo.machine import (
     Machine,
     Support,
-    add_row,
     output,
     rough_weighted_sum,
     similarity_of,
-    update_support,
 )
 
 # `SMO.m_Del`: a multiplier that is at most this share of its cap counts as 0.
@@ -182,14 +178,15 @@ def _step(
 
     by1, by2 = sign1 * (new1 - old1), sign2 * (new2 - old2)
     if needs_packing(free):
-        pack(free, len(machine.rows))
-    _assign(machine, gram, support, free, one, new1, by1, error1)
-    _assign(machine, gram, support, free, two, new2, by2, error2)
+        pack(free)
+    slots = free.slot[one], free.slot[two]
+    assign(machine, gram, support, free, one, new1, by1, error1)
+    assign(machine, gram, support, free, two, new2, by2, error2)
     machine.errors[one], machine.errors[two] = (
         error1 + (by1 * k11 + by2 * k12),
         error2 + (by1 * k12 + by2 * k22),
     )
-    line1, line2 = _lines(machine, gram, support, free, one, two, (k11, k12, k22))
+    line1, line2 = lines_of(machine, gram, support, free, (one, two), slots, (k11, k12, k22))
     low, high = move_errors(free, by1, line1, by2, line2)
 
     extremes = Extremes(low, newest_with(free, low), high, newest_with(free, high))
@@ -212,54 +209,3 @@ def _within(multiplier: float, cap: float) -> float:
     if multiplier <= 0 or (multiplier * 1e200 <= cap and multiplier <= _NEGLIGIBLE * cap):
         return 0.0
     return min(multiplier, cap)
-
-
-@inner_step
-def _assign(
-    machine: Machine,
-    gram: Gram,
-    support: Support | None,
-    free: Free,
-    row: int,
-    multiplier: float,
-    by: float,
-    error: float,
-) -> None:
-    if support is None:
-        add_row(gram.table, machine.rows[row], by, machine.weights)
-    else:
-        update_support(support, row, machine.multipliers[row] > 0, multiplier > 0)
-    machine.multipliers[row] = multiplier
-    is_free = 0 < multiplier < machine.caps[row]
-    if is_free and free.slot[row] == NONE:
-        insert(free, row, machine.rows[row])
-        free.errors[free.slot[row]] = error
-    elif not is_free and free.slot[row] != NONE:
-        remove(free, row)
-
-
-@inner_step
-def _lines(
-    machine: Machine,
-    gram: Gram,
-    support: Support | None,
-    free: Free,
-    one: int,
-    two: int,
-    between: tuple[float, float, float],
-) -> tuple[int, int]:
-    """Where in `free.lines` the two rows' similarities to the free rows begin."""
-    if support is None:
-        line1 = line_of(free, gram, one, machine.rows[one], NONE)
-        return line1, line_of(free, gram, two, machine.rows[two], line1)
-    # Weka's cache is asked the same questions, in the same order.
-    k11, k12, k22 = between
-    line2 = free.counts[CAPACITY]
-    for slot in range(free.counts[USED] - 1, -1, -1):
-        other = np.int64(free.member[slot])
-        if other in (one, two):
-            free.lines[slot], free.lines[line2 + slot] = (k11, k12) if other == one else (k12, k22)
-        elif other != NONE:
-            free.lines[slot] = similarity_of(machine, gram, support, one, other)
-            free.lines[line2 + slot] = similarity_of(machine, gram, support, two, other)
-    return 0, line2

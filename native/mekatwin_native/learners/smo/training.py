@@ -1,5 +1,6 @@
 """Training the machines of one family, in one call of a kernel."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,15 +8,16 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.compiling.lanes import aligned_zeros
 from mekatwin_native.core.rows import Rows, count_rows
+from mekatwin_native.core.store import Store
 from mekatwin_native.learners.smo.free import Free, most_slots
 from mekatwin_native.learners.smo.gram import MOST_ROWS, Gram, look_at, product
 from mekatwin_native.learners.smo.machine import Machine, Support, weighted_sum
-from mekatwin_native.learners.smo.pairs import Lists, Pairs
+from mekatwin_native.learners.smo.pairs import Lists, Pairs, no_lists
 from mekatwin_native.learners.smo.similarity import CACHE_SLOTS, Cache, Similarity, evaluate, is_cached
 from mekatwin_native.learners.smo.solver import Options, solve
 from mekatwin_native.learners.vectors.family import Family
 
-# The free rows' lines of dot products take at most so many numbers (64 MB), or else just two lines.
+# The free rows' lines of dot products take at most so many numbers (64 MB), or else just three lines.
 _MOST_IN_LINES = 1 << 23
 
 
@@ -30,30 +32,49 @@ class Solutions(NamedTuple):
 class Trainer:
     """It keeps its largest arrays from one family to the next, since fresh memory is slow to touch."""
 
-    def __init__(self, similarity: Similarity, options: Options) -> None:
-        self.similarity, self.options = similarity, options
+    def __init__(self, store: Store, similarity: Similarity, options: Options) -> None:
+        self.store, self.similarity, self.options = store, similarity, options
         self._room: dict[str, np.ndarray] = {}
 
     def train(self, family: Family, pairs: Pairs, lists: Lists, asked: Lists) -> Solutions:
-        table, n_rows = family.table, len(family.weights)
-        side = n_rows if n_rows <= MOST_ROWS else 0
-        matrix = self._floats("matrix", side * side).reshape(side, side)
-        masked = table._replace(values=self._floats("values", len(table.values)))
-        gram, n_most = (
-            Gram(masked, np.zeros(table.width, np.bool_), matrix),
-            np.diff(lists.start).max(initial=0),
-        )
-        free, support, weights = (
-            self._free(n_most),
-            self._support(n_most),
-            self._floats("weights", table.width),
-        )
-        solutions = _train(family, pairs, lists, asked, gram, support, free, weights, self.options)
-        if not (np.isfinite(solutions.bias).all() and np.isfinite(solutions.terms.values).all()):
-            raise ValueError("SMO's kernel overflows, or is undefined, on these rows. Scale the columns.")
+        if family.whole is None:
+            gram = _empty_gram(family.table, self._floats)
+        else:  # The threads of binary relevance all come here.
+            gram = self.store.shared((Gram, family.whole), lambda: self._lasting_gram(family))
+        solutions = self._run(family, pairs, lists, asked, gram, is_new=family.whole is None)
         terms = solutions.terms
+        if not (np.isfinite(solutions.bias).all() and np.isfinite(terms.values).all()):
+            raise ValueError("SMO's sums overflow on these rows. Scale the columns, or lower C.")
         return solutions._replace(
             terms=terms._replace(columns=terms.columns.copy(), values=terms.values.copy())
+        )
+
+    def _lasting_gram(self, family: Family) -> Gram:
+        gram, nothing = _empty_gram(family.table, lambda _, size: aligned_zeros(size)), no_lists(0)
+        self._run(
+            family, Pairs(nothing.rows, nothing.rows, nothing.rows), nothing, nothing, gram, is_new=True
+        )
+        return gram
+
+    def _run(
+        self, family: Family, pairs: Pairs, lists: Lists, asked: Lists, gram: Gram, is_new: bool
+    ) -> Solutions:
+        n_rows, weights = (
+            int(np.diff(lists.start).max(initial=0)),
+            self._floats("weights", family.table.width),
+        )
+        free, support = self._free(n_rows, len(gram.matrix)), self._support(n_rows)
+        return _train(
+            family._replace(whole=None),
+            pairs,
+            lists,
+            asked,
+            gram,
+            is_new,
+            support,
+            free,
+            weights,
+            self.options,
         )
 
     def _floats(self, name: str, size: int) -> np.ndarray:
@@ -62,12 +83,14 @@ class Trainer:
             self._room[name] = aligned_zeros(min(size + size // 8, max(size, MOST_ROWS**2)))
         return self._room[name][:size]
 
-    def _free(self, n_rows: int) -> Free:
-        n_slots = most_slots(int(n_rows))
-        wanted = min((2 * n_rows + 1) * n_slots, _MOST_IN_LINES) if self.similarity.is_linear else 0
-        slot, member, table_row, owner, n_known = np.empty((5, 2 * n_slots), np.int32)
-        errors, lines = self._floats("errors", n_slots), self._floats("lines", max(wanted, 2 * n_slots))
-        return Free(np.zeros(4, np.int64), slot, member, table_row, errors, lines, owner, n_known)
+    def _free(self, n_rows: int, side: int) -> Free:
+        n_slots = most_slots(n_rows)
+        wanted = min(2 * n_slots**2, _MOST_IN_LINES)
+        slot, member, table_row, owner, n_known = np.empty((5, 2 * n_slots + 2), np.int32)
+        errors, lines = self._floats("errors", n_slots), self._floats("lines", max(wanted, 3 * n_slots))
+        return Free(
+            np.zeros(4, np.int64), slot, member, table_row, errors, lines, owner, n_known, np.empty(side)
+        )
 
     def _support(self, n_rows: int) -> Support | None:
         if self.similarity.is_linear:
@@ -79,6 +102,12 @@ class Trainer:
         )
 
 
+def _empty_gram(table: Rows, floats: Callable[[str, int], np.ndarray]) -> Gram:
+    side = count_rows(table) if count_rows(table) <= MOST_ROWS else 0
+    masked = table._replace(values=floats("values", len(table.values)))
+    return Gram(masked, np.zeros(table.width, np.bool_), floats("matrix", side * side).reshape(side, side))
+
+
 @kernel
 def _train(
     family: Family,
@@ -86,6 +115,7 @@ def _train(
     lists: Lists,
     asked: Lists,
     gram: Gram,
+    is_new: bool,
     support: Support | None,
     free: Free,
     weights: np.ndarray,
@@ -94,7 +124,8 @@ def _train(
     n_machines, room = len(pairs.task), np.empty((4, count_rows(gram.table)))
     size = _most_weights(gram.table, lists) if support is None else len(lists.rows)
     start, columns, values = np.zeros(n_machines + 1, np.int64), np.empty(size, np.int32), np.empty(size)
-    bias, outputs, is_new = np.empty(n_machines), np.empty(len(asked.rows)), True
+    bias, outputs = np.empty(n_machines), np.empty(len(asked.rows))
+    look_at(gram, family.table.values, family.visible[0], is_new)
     for number in range(n_machines):
         rows, target = (
             lists.rows[lists.start[number] : lists.start[number + 1]],
@@ -109,9 +140,9 @@ def _train(
         if abs(balance) == len(rows):
             bias[number] = machine.signs[0]  # It has one class.
         else:
-            look_at(gram, family.table.values, family.visible[pairs.task[number]], is_new)
+            look_at(gram, family.table.values, family.visible[pairs.task[number]], np.bool_(False))
             _reset(machine, gram, support)
-            bias[number], is_new = solve(machine, gram, support, free, options), False
+            bias[number] = solve(machine, gram, support, free, options)
             count = _write_terms(machine, support, columns[first:], values[first:])
         start[number + 1] = first + count
         for place in range(asked.start[number], asked.start[number + 1]):

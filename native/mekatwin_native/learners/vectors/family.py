@@ -39,6 +39,8 @@ class Family(NamedTuple):
     """And one that marks its extra columns."""
     targets: np.ndarray
     """For each task, a line with the class of each row."""
+    whole: Filters | None
+    """The filters, if the table is all of the store as it is, and so the same for all who ask."""
 
 
 def alike(*keys: np.ndarray) -> Iterator[np.ndarray]:
@@ -58,6 +60,8 @@ def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters)
     n_leading = int(extras.searchsorted(views.extras.n_leading))
     columns = by_column(gathered(store.rows, rows, features, views.extras.values, extras, n_leading))
 
+    is_whole = features is None and not len(extras) and np.array_equal(rows, np.arange(store.n_rows))
+    is_whole = is_whole and bool((weights == 1).all())
     features = np.arange(store.rows.width) if features is None else features
     origin = np.concatenate([~extras[:n_leading], features, ~extras[n_leading:]])
     n_values = np.concatenate([store.n_values, views.extras.n_values[::-1]])[origin]
@@ -70,7 +74,9 @@ def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters)
     visible, of_extras = np.ones((len(members), table.width), np.bool_), np.flatnonzero(scaling.column < 0)
     visible[:, of_extras] = shown[:, ~scaling.column[of_extras]]
     targets = np.ascontiguousarray(tasks.targets[tasks.target[members, np.newaxis], rows])
-    return Family(scaling, table, np.ascontiguousarray(weights), visible, shown, targets)
+    return Family(
+        scaling, table, np.ascontiguousarray(weights), visible, shown, targets, filters if is_whole else None
+    )
 
 
 @kernel
