@@ -168,6 +168,10 @@ def test_the_caps_on_memory_change_no_bit(problem, options, module, cap, value, 
     assert_array_equal([scores_of(method, problem) for method in methods], usual)
 
 
+def test_a_matrix_too_large_for_the_processors_cache_is_read_in_other_ways():
+    assert_equals_weka("-M", single_label(Problem(4, 600, 1, ("continuous",) * 12)))
+
+
 @pytest.mark.parametrize("problem", [DENSE, WORDS], ids=["dense", "words"])
 def test_a_link_that_shares_its_dot_products_equals_one_trained_alone(problem):
     X, Y, X_test, nominal = problem.build()
@@ -241,5 +245,7 @@ def test_a_bad_option_is_refused_by_name(options, error, message):
 def test_what_it_cannot_hold_is_refused():
     with pytest.raises(ValueError, match="too large to scale"):
         native.SMO().fit([[-1e308], [1e308]], [0, 1])
+    with pytest.raises(ValueError, match="sums overflow"):
+        native.SMO(C=1e308, scaling="none").fit([[0], [1e-160]], [0, 1], sample_weight=[10, 10])
     with pytest.raises(native.TooLarge, match="at most 1,414 classes"):
         twin_distributions(native.SMO(), SMALL._replace(n_classes=1415))

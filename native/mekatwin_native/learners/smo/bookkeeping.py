@@ -58,7 +58,7 @@ def lines_of(
             )
         else:
             for slot in range(first, used):
-                other = np.int64(free.member[slot])
+                other = free.member[slot]
                 if other != NONE:
                     free.lines[line + slot] = similarity_of(machine, gram, support, row, other)
     return earlier, line
@@ -76,7 +76,7 @@ def _ask_as_weka(
     """Keep nothing, and put the same questions to Weka's cache in the same order."""
     (k11, k12, k22), second = between, free.counts[CAPACITY]
     for slot in range(free.counts[USED] - 1, -1, -1):
-        other = np.int64(free.member[slot])
+        other = free.member[slot]
         if other in rows:
             free.lines[slot], free.lines[second + slot] = (k11, k12) if other == rows[0] else (k12, k22)
         elif other != NONE:

@@ -79,9 +79,11 @@ def product(gram: Gram, row: int, other: int) -> float:
 @inner_step
 def products(gram: Gram, row: int, others: np.ndarray, into: np.ndarray, copy: np.ndarray) -> None:
     """How a large matrix is read decides the speed of training. `copy` has room for one of its lines."""
-    if len(gram.matrix) <= _STAYS_CACHED:
+    if not len(gram.matrix):
         for index in range(len(others)):
             into[index] = product(gram, row, others[index])
+    elif len(gram.matrix) <= _STAYS_CACHED:
+        _pick(gram.matrix[row], others, into)
     elif len(others) * _WORTH_COPYING < len(gram.matrix):
         # These few have just been in a step, so their own lines are still at hand.
         for index in range(len(others)):
@@ -90,8 +92,13 @@ def products(gram: Gram, row: int, others: np.ndarray, into: np.ndarray, copy: n
         line = gram.matrix[row]
         for index in range(len(line)):
             copy[index] = line[index]
-        for index in range(len(others)):
-            into[index] = copy[np.uint32(others[index])]
+        _pick(copy, others, into)
+
+
+@inner_step
+def _pick(line: np.ndarray, others: np.ndarray, into: np.ndarray) -> None:
+    for index in range(len(others)):
+        into[index] = line[np.uint32(others[index])]
 
 
 @step

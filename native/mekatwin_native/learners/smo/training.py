@@ -19,6 +19,7 @@ from mekatwin_native.learners.vectors.family import Family
 
 # The free rows' lines of dot products take at most so many numbers (64 MB), or else just three lines.
 _MOST_IN_LINES = 1 << 23
+_OVERFLOW = "SMO's sums overflow on these rows. Scale the columns, or lower C."
 
 
 class Solutions(NamedTuple):
@@ -37,6 +38,8 @@ class Trainer:
         self._room: dict[str, np.ndarray] = {}
 
     def train(self, family: Family, pairs: Pairs, lists: Lists, asked: Lists) -> Solutions:
+        if self.options.C * float(family.weights.max(initial=0)) == np.inf:
+            raise ValueError(_OVERFLOW)
         if family.whole is None:
             gram = _empty_gram(family.table, self._floats)
         else:  # The threads of binary relevance all come here.
@@ -44,7 +47,7 @@ class Trainer:
         solutions = self._run(family, pairs, lists, asked, gram, is_new=family.whole is None)
         terms = solutions.terms
         if not (np.isfinite(solutions.bias).all() and np.isfinite(terms.values).all()):
-            raise ValueError("SMO's sums overflow on these rows. Scale the columns, or lower C.")
+            raise ValueError(_OVERFLOW)
         return solutions._replace(
             terms=terms._replace(columns=terms.columns.copy(), values=terms.values.copy())
         )
@@ -86,7 +89,7 @@ class Trainer:
     def _free(self, n_rows: int, side: int) -> Free:
         n_slots = most_slots(n_rows)
         wanted = min(2 * n_slots**2, _MOST_IN_LINES)
-        slot, member, table_row, owner, n_known = np.empty((5, 2 * n_slots + 2), np.int32)
+        slot, member, table_row, owner, n_known = np.empty((5, 2 * n_slots + 2), np.int64)
         errors, lines = self._floats("errors", n_slots), self._floats("lines", max(wanted, 3 * n_slots))
         return Free(
             np.zeros(4, np.int64), slot, member, table_row, errors, lines, owner, n_known, np.empty(side)
@@ -98,7 +101,7 @@ class Trainer:
         n_lines = min(self.similarity.cache_size, n_rows**2 + 1) if is_cached(self.similarity) else 1
         cache = Cache(np.empty((n_lines, CACHE_SLOTS), np.int64), np.empty((n_lines, CACHE_SLOTS)))
         return Support(
-            self.similarity, cache, np.empty(n_rows), np.empty(n_rows, np.int32), np.zeros(1, np.int64)
+            self.similarity, cache, np.empty(n_rows), np.empty(n_rows, np.int64), np.zeros(1, np.int64)
         )
 
 
@@ -126,6 +129,7 @@ def _train(
     start, columns, values = np.zeros(n_machines + 1, np.int64), np.empty(size, np.int32), np.empty(size)
     bias, outputs = np.empty(n_machines), np.empty(len(asked.rows))
     look_at(gram, family.table.values, family.visible[0], is_new)
+    is_new = False
     for number in range(n_machines):
         rows, target = (
             lists.rows[lists.start[number] : lists.start[number + 1]],
@@ -140,7 +144,7 @@ def _train(
         if abs(balance) == len(rows):
             bias[number] = machine.signs[0]  # It has one class.
         else:
-            look_at(gram, family.table.values, family.visible[pairs.task[number]], np.bool_(False))
+            look_at(gram, family.table.values, family.visible[pairs.task[number]], is_new)
             _reset(machine, gram, support)
             bias[number] = solve(machine, gram, support, free, options)
             count = _write_terms(machine, support, columns[first:], values[first:])
