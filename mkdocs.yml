@@ -20,6 +20,7 @@ nav:
       - choosing.md
       - testing-a-port.md
   - Learners:
+      - learners/svm.md
       - learners/probabilistic.md
       - learners/neighbours.md
       - learners/trees.md

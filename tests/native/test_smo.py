@@ -17,6 +17,7 @@ from mekatwin_native.learners.smo import learner, training
 from mekatwin_native.learners.vectors import products
 from support.learners import (
     EDGE_CASES,
+    LOGISTIC,
     SMALL,
     cases,
     on_javas_exp_and_log,
@@ -33,7 +34,8 @@ WORDS = Problem(6, 90, 5, ("word",) * 60 + ("signed", "nominal"), missing=0.003,
 
 
 def kernel(text):
-    return f'-K "weka.classifiers.functions.supportVector.{text}"'
+    """With a small cache: Weka takes longer to allocate its usual one than to train these machines."""
+    return f'-K "weka.classifiers.functions.supportVector.{text}{"" if "-C" in text else " -C 1009"}"'
 
 
 # Votes hide all but the sign of an output. Calibrated scores show where the optimiser stopped.
@@ -73,6 +75,7 @@ def twin_of(options):
 
 
 def assert_equals_weka(options, case):
+    options += "" if "-K" in options else f" {kernel('PolyKernel')}"
     scores = twin_distributions(twin_of(options), case)
     assert_allclose(
         scores, weka_distributions(f"{SMO} {options}", case), rtol=0, atol=1e-9 * ("-M" in options)
@@ -121,7 +124,7 @@ def test_where_weka_throws_it_answers():
 def test_the_rbf_kernel_has_wekas_last_bits_whatever_the_cache_keeps():
     case, answers = single_label(Problem(2, 16, 1, ("continuous",) * 3, n_test=4)), set()
     for size in (250007, 5, 0, -1):
-        options = f"-M -C 10 {kernel(f'RBFKernel -G 2 -C {size}')}"
+        options = f'-M -C 10 -calibrator "{LOGISTIC} -M 1" ' + kernel(f"RBFKernel -G 2 -C {size}")
         scores = on_javas_exp_and_log(twin_distributions, twin_of(options), case)
         assert_array_equal(scores, weka_distributions(f"{SMO} {options}", case))
         answers.add(scores.tobytes())
@@ -136,8 +139,8 @@ def test_the_rbf_kernel_has_wekas_last_bits_whatever_the_cache_keeps():
         f"{CHAINS} -- -C 20",
         f"{CHAINS} -- -N 1 {kernel('NormalizedPolyKernel -E 2')}",
         f"meka.CC -S 2 -W {SMO} -- -M {kernel('PolyKernel -E 2')}",
-        f"meka.LC -W {SMO}",
-        "mulan.RAkEL(LabelPowerset(SMO()), 4, 3)",
+        f"meka.LC -W {SMO} -- {kernel('PolyKernel')}",
+        f"mulan.RAkEL(LabelPowerset(SMO(options={kernel('PolyKernel')!r})), 4, 3)",
         "mulan.CalibratedLabelRanking(SMO(c=2.0, randomSeed=3))",
         'mulan.HOMER(BinaryRelevance(SMO(options="-M")), 2, HierarchyBuilder.Method.BalancedClustering)',
     ],

@@ -1,8 +1,6 @@
 """What a step of the solver changes besides two multipliers, and the similarities that it needs for that."""
 
-import numpy as np
-
-from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling import inner_step, signed
 from mekatwin_native.learners.smo.free import CAPACITY, NONE, USED, Free, claim_line, insert, remove
 from mekatwin_native.learners.smo.gram import Gram, products
 from mekatwin_native.learners.smo.machine import Machine, Support, add_row, similarity_of, update_support
@@ -48,7 +46,7 @@ def lines_of(
     if support is not None:  # noqa: SIM102 - Numba drops a branch only for a test of None by itself.
         if may_waver(support.similarity, len(machine.rows)):
             return _ask_as_weka(machine, gram, support, free, rows, between)
-    earlier = line = NONE
+    earlier = line = signed(NONE)
     for which in range(2):
         row, earlier, used = rows[which], line, free.counts[USED]
         line, first = claim_line(free, max(free.slot[row], old_slots[which]), earlier)

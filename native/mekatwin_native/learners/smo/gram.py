@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.compiling import inner_step, lean_step, step
 from mekatwin_native.compiling.lanes import WIDTH, load, padded, spread, store
 from mekatwin_native.core.rows import Rows, count_rows
 
@@ -49,7 +49,7 @@ def look_at(gram: Gram, values: np.ndarray, visible: np.ndarray, is_new: bool) -
         _sparse_products(table, changed[:n_changed], gram.matrix)
 
 
-@inner_step
+@lean_step
 def _mask_row(table: Rows, row: int, values: np.ndarray, visible: np.ndarray) -> bool:
     first, end = table.start[row], table.start[row + 1]
     whole, masked, columns = values[first:end], table.values[first:end], table.columns[first:end]
@@ -109,6 +109,11 @@ def _dense_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
         values, lane = table.values[table.start[rows[index]] :], tiles[index // WIDTH][index % WIDTH :]
         for predictor in range(table.width):
             lane[predictor * WIDTH] = values[predictor]
+    _tile_products(tiles, rows, square, matrix)
+
+
+@lean_step
+def _tile_products(tiles: np.ndarray, rows: np.ndarray, square: np.ndarray, matrix: np.ndarray) -> None:
     for one in range(len(tiles)):
         ours = rows[one * WIDTH : (one + 1) * WIDTH]
         for other in range(one + 1):
@@ -159,6 +164,18 @@ def _sparse_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
                 place = start[table.columns[entry] + 1]
                 owners[place], values[place] = row, table.values[entry]
                 start[table.columns[entry] + 1] += 1
+    _listed_products(table, rows, start, owners, values, matrix)
+
+
+@lean_step
+def _listed_products(
+    table: Rows,
+    rows: np.ndarray,
+    start: np.ndarray,
+    owners: np.ndarray,
+    values: np.ndarray,
+    matrix: np.ndarray,
+) -> None:
     for row in rows:
         line = matrix[row]
         for index in range(len(rows)):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import kernel, step
+from mekatwin_native.compiling import bulky_kernel, step
 from mekatwin_native.java.folds import fold_start, stratified
 from mekatwin_native.java.random import generator, shuffle
 
@@ -35,7 +35,7 @@ class Folds(NamedTuple):
     held_out: Lists
 
 
-@kernel
+@bulky_kernel
 def pair_up(targets: np.ndarray, n_classes: np.ndarray, seed: int) -> tuple[Pairs, Lists]:
     """A machine for each pair of classes that has a row, task after task.
 
@@ -80,7 +80,7 @@ def no_lists(n_machines: int) -> Lists:
     return Lists(np.zeros(n_machines + 1, np.int64), np.empty(0, np.int64))
 
 
-@kernel
+@bulky_kernel
 def in_folds(targets: np.ndarray, task: np.ndarray, lists: Lists, n_folds: int, seed: int) -> Folds:
     """Each machine's folds, of which there are no more than it has rows."""
     n_machines = n_listed = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import inner_step, kernel, lean_step
 from mekatwin_native.compiling.lanes import WIDTH, Lanes, greatest, load, spread, store
 from mekatwin_native.java.exp_log import exp
 
@@ -39,7 +39,7 @@ class Cache(NamedTuple):
     values: np.ndarray
 
 
-@inner_step
+@lean_step
 def evaluate(similarity: Similarity, product: float, own: float, other: float) -> float:
     """From two rows' dot product, and each one's with itself."""
     if similarity.kind == RBF:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling import inner_step, lean_step
 from mekatwin_native.learners.smo.bookkeeping import assign, lines_of
 from mekatwin_native.learners.smo.free import (
     CAPACITY,
@@ -52,7 +52,7 @@ class Extremes(NamedTuple):
     down_row: int
 
 
-@inner_step
+@lean_step
 def solve(machine: Machine, gram: Gram, support: Support | None, free: Free, options: Options) -> float:
     """Train a machine that has rows of both classes, and return its bias: NaN if a number overflowed."""
     extremes, n_rows = _start(machine, free), len(machine.rows)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling import bulky_kernel, inner_step, lean_step, step
 from mekatwin_native.compiling.lanes import aligned_zeros
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
@@ -111,7 +111,7 @@ def _empty_gram(table: Rows, floats: Callable[[str, int], np.ndarray]) -> Gram:
     return Gram(masked, np.zeros(table.width, np.bool_), floats("matrix", side * side).reshape(side, side))
 
 
-@kernel
+@bulky_kernel
 def _train(
     family: Family,
     pairs: Pairs,
@@ -167,7 +167,7 @@ def _most_weights(table: Rows, lists: Lists) -> int:
     return total
 
 
-@inner_step
+@lean_step
 def _reset(machine: Machine, gram: Gram, support: Support | None) -> None:
     if support is None:
         machine.weights[:] = 0.0
@@ -193,7 +193,7 @@ def _write_terms(machine: Machine, support: Support | None, columns: np.ndarray,
     return count
 
 
-@inner_step
+@lean_step
 def _output_for(machine: Machine, gram: Gram, support: Support | None, table_row: int) -> float:
     """As for a test row: without the cache, and without knowing that it is one of the machine's own."""
     if support is None:
