@@ -10,7 +10,8 @@ thirds of it, with 4 labels and 100 test rows, once on 20 of its columns and onc
 set of options runs everywhere. Each other set runs under one method on each corpus, and under every method
 on a quarter of the generated data.
 A cell is left out if the one before it suggests that Java would need more than --seconds, or if Java
-has not answered after ten times as long on the clock.
+has not answered after ten times as long on the clock. Emotions' full set runs under every method, and each
+other full set under one, unless --seconds is inf; the rest are counted as left out too.
 """
 
 import argparse
@@ -54,6 +55,10 @@ class Sample(NamedTuple):
     is_always_run: bool = True
 
     @property
+    def is_full(self) -> bool:
+        return self.title.startswith("full")
+
+    @property
     def work(self) -> np.ndarray:
         """The numbers of values to train on and to score."""
         shape = self.case.shape
@@ -71,7 +76,9 @@ def corpus_series(name: str, sizes: tuple[str, ...], seed: int) -> list[Sample]:
         train, test = rows[:n_rows], rows[-n_test:]
         return sweep.as_case(data.X[train], Y[train], data.X[test], Y[test], data.nominal)
 
-    series = [Sample(f"{size} rows", case(int(size), 6, 30), False) for size in sizes if size != "full"]
+    series = [
+        Sample(f"{size} rows", case(int(size), 6, 30), int(size) <= 4) for size in sizes if size != "full"
+    ]
     if "full" in sizes:
         full = case(len(rows) * 2 // 3, 4, 100)
         fullest = np.argsort(-np.ravel((data.X != 0).sum(axis=0)), kind="stable")[:FEW_COLUMNS]
@@ -89,16 +96,30 @@ def generated_series(seeds: Iterable[int], sizes: list[str]) -> list[Sample]:
     ]
 
 
-def all_series(learner: str, options: argparse.Namespace) -> Iterator[tuple[MethodSpec, str, list[Sample]]]:
+class Series(NamedTuple):
+    spec: MethodSpec
+    data: str
+    samples: list[Sample]
+    has_its_turn: bool = True
+    """For a full set, which on the larger corpora takes most of Java's time."""
+
+
+def all_series(learner: str, options: argparse.Namespace) -> Iterator[Series]:
     seeds = range(options.seed * GENERATED_SERIES, (options.seed + 1) * GENERATED_SERIES)
-    for (number, chosen), method, name in product(
-        enumerate(sweep.LEARNERS[learner]), options.methods, options.data
-    ):
-        spec, turn = sweep.method_spec(method, learner, chosen), number + list(sweep.METHODS).index(method)
+    variants, first_turn = (
+        enumerate(sweep.LEARNERS[learner]),
+        list(sweep.LEARNERS).index(learner) + options.seed,
+    )
+    for (number, chosen), method, name in product(variants, options.methods, options.data):
+        spec = sweep.method_spec(method, learner, chosen)
+        turn = first_turn + number + list(sweep.METHODS).index(method)
+        has_its_turn = turn % len(sweep.METHODS) == DATA.index(name)
         if name == "generated":
-            yield spec, name, generated_series([seeds[turn % len(seeds)]] if number else seeds, options.sizes)
-        elif not number or (turn + options.seed) % len(sweep.METHODS) == DATA.index(name):
-            yield spec, name, corpus_series(name, tuple(options.sizes), options.seed)
+            its_seeds = [seeds[turn % len(seeds)]] if number else seeds
+            yield Series(spec, name, generated_series(its_seeds, options.sizes))
+        elif has_its_turn or not number:
+            samples = corpus_series(name, tuple(options.sizes), options.seed)
+            yield Series(spec, name, samples, name == "emotions" or (has_its_turn and not number))
 
 
 class Tally:
@@ -110,7 +131,7 @@ class Tally:
         self.outcomes[swept.outcome] += 1
         if swept.outcome == "identical":
             self.largest = max(self.largest, swept.trial.pair().score_difference)
-            self.n_full += sample.title.startswith("full")
+            self.n_full += sample.is_full
         elif swept.outcome in ("both refuse", "only Java fails", "left out"):
             self.remarks[f"{swept.outcome}: {swept.cause[:160]}"] += 1
 
@@ -121,13 +142,14 @@ class Tally:
 
 def sweep_learner(learner: str, options: argparse.Namespace) -> Tally:
     tally, may_shrink = Tally(), options.shrink is not None
-    for spec, name, series in all_series(learner, options):
+    for spec, name, series, has_its_turn in all_series(learner, options):
         if reason := spec.refusal("native"):
             tally.pass_over("no twin", reason, len(series))
             continue
         pace = np.zeros(2)
         for sample in series:
-            if not sample.is_always_run and pace @ sample.work > options.seconds:
+            is_dear = not sample.is_always_run and pace @ sample.work > options.seconds
+            if is_dear or (sample.is_full and not has_its_turn and options.seconds < np.inf):
                 tally.pass_over("left out", f"{name}, {sample.title}")
                 continue
             swept = sweep.sweep_cell(spec, sample.case, PATIENCE * options.seconds)

@@ -13,10 +13,7 @@ SAMPLES = [sweep.generated_case(seed, size) for seed, size in ((0, 32), (1, 16),
 
 @pytest.mark.parametrize("learner", sweep.twinned_learners())
 def test_a_learner_equals_wekas_under_each_method(learner):
-    twinned = [
-        it for it in sweep.LEARNERS[learner] if not sweep.method_spec("BR", learner, it).refusal("native")
-    ]
-    outcomes, options = Counter(), cycle(twinned)
+    outcomes, options = Counter(), cycle(sweep.LEARNERS[learner])
     for case in SAMPLES:
         for method in sweep.METHODS:
             spec = sweep.method_spec(method, learner, next(options))
