@@ -21,6 +21,7 @@ nav:
       - testing-a-port.md
   - Learners:
       - learners/svm.md
+      - learners/j48.md
       - learners/probabilistic.md
       - learners/neighbours.md
       - learners/trees.md

@@ -36,8 +36,8 @@ class Table(NamedTuple):
     n_leading: int
     n_values: np.ndarray
     sorted: SortedColumns
-    flags: np.ndarray
-    """The places in `sorted` of the columns that hold only 0 and 1."""
+    has_binary: bool
+    """Whether some column holds only 0 and one other value."""
     has_missing: bool
 
 
@@ -123,10 +123,10 @@ def _sort_short_columns(
     _fill_by_column(features, extras, n_leading, start, rows, values)
     kept_rows, kept_values = np.empty(size, np.uint32), np.empty(size, np.float64)
     columns, kept_start = np.empty(n_columns, np.int64), np.empty(n_columns + 1, np.int64)
-    flags, unsorted = np.empty(n_columns, np.int64), np.empty(n_columns, np.int64)
+    unsorted = np.empty(n_columns, np.int64)
     keys, order = np.empty(n_rows, np.float64), np.empty(n_rows, np.int64)
-    n_kept = n_flags = n_unsorted = kept_start[0] = 0
-    has_missing = False
+    n_kept = n_unsorted = kept_start[0] = 0
+    has_binary = has_missing = False
     for place in range(n_columns):
         first, count = start[place], start[place + 1] - start[place]
         all_equal = True
@@ -140,8 +140,8 @@ def _sort_short_columns(
             continue
         if not all_equal and count <= _MOST_SORTED_BY_COUNTING:
             _sort_by_counting(keys, count, order)
-        flags[n_flags] = unsorted[n_unsorted] = n_kept
-        n_flags += all_equal and values[first] == 1
+        unsorted[n_unsorted] = n_kept
+        has_binary |= all_equal
         n_unsorted += not all_equal and count > _MOST_SORTED_BY_COUNTING
         to = kept_start[n_kept]
         for index in range(count):
@@ -151,7 +151,7 @@ def _sort_short_columns(
         n_kept += 1
         kept_start[n_kept] = to + count
     varying = SortedColumns(columns[:n_kept], kept_start[: n_kept + 1], kept_rows, kept_values)
-    return Table(features, extras, n_leading, n_values, varying, flags[:n_flags], has_missing), unsorted[
+    return Table(features, extras, n_leading, n_values, varying, has_binary, has_missing), unsorted[
         :n_unsorted
     ]
 

@@ -42,18 +42,20 @@ class Levels(NamedTuple):
 
 
 @step
-def new_levels(table: Table, n_flags: int) -> tuple[Level, Levels]:
-    """The table's columns but for the flags, and room for the levels below it."""
+def new_levels(table: Table, flags: np.ndarray) -> tuple[Level, Levels]:
+    """The table's columns but for those of these flags, and room for the levels below it."""
     features, (columns, start, rows, values) = table.features, table.sorted
-    n_rows, n_lines = len(features.start) - 1, len(columns) - n_flags
-    lines, n_entries, n_passed = np.empty(n_lines, LINE), 0, 0
+    n_rows, lines = len(features.start) - 1, np.empty(len(columns), LINE)
+    n_lines = n_entries = n_passed = 0
     for place in range(len(columns)):
-        if n_passed < n_flags and table.flags[n_passed] == place:
+        before = n_passed
+        while n_passed < len(flags) and flags[n_passed] == columns[place]:
             n_passed += 1
-        else:
-            line = lines[place - n_passed]
+        if n_passed == before:
+            line = lines[n_lines]
             line.column, line.first, line.end = columns[place], start[place], start[place + 1]
             n_entries += start[place + 1] - start[place]
+            n_lines += 1
     widest = 0
     for row in range(n_rows):
         width = features.start[row + 1] - features.start[row] + len(table.extras)
@@ -68,12 +70,12 @@ def new_levels(table: Table, n_flags: int) -> tuple[Level, Levels]:
         sizes[level].n_lines = sizes[level].top = 0
     for column in range(len(touched)):
         touched[column] = features.dense or column >= features.width
-    return Level(lines, rows, values), Levels(
+    return Level(lines[:n_lines], rows, values), Levels(
         sizes,
         np.empty(n_levels * n_lines, LINE),
         np.empty(room, np.uint32),
         np.empty(room, np.float64),
-        np.empty((n_levels, 2, n_flags), np.int32),
+        np.empty((n_levels, 2, len(flags)), np.int32),
         zeros(n_rows),
         touched,
     )

@@ -1,62 +1,92 @@
-"""J48's candidates among the flags: the columns that hold only 0 and 1, such as words and labels.
+"""Flags, by which columns of few values are counted, and not read at every node.
 
-A flag has one cut, so counts can stand in for its entries. Trees on words are long chains that shed
-a few rows at each node, and a child's counts are then its parent's less those few rows.
+A flag says that a column reaches one of its values. A column of 0 and 1, such as a word or a label, is one
+flag; one of word counts is a few. Trees on words are long chains that shed a few rows at each node, and
+a child's counts are then its parent's less those few rows.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel, lean_step
-from mekatwin_native.core.table import Table
-from mekatwin_native.java.tolerance import EPSILON
-from mekatwin_native.learners.j48.branching import Options
-from mekatwin_native.learners.j48.choice import note
+from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.core.table import SortedColumns, Table
 from mekatwin_native.learners.j48.draft import Cases
-from mekatwin_native.learners.j48.gain import Candidate, Totals, gain_ratio, plain_gain
-from mekatwin_native.learners.j48.whole.tally import Terms
+from mekatwin_native.learners.j48.gain import SMALLEST_GAP
+
+# A sparse column is made of flags if its entries raise at most so many on average.
+_MOST_RAISED = 4
 
 
 class Flags(NamedTuple):
-    """Flag `f` is column `columns[f]`. Row `r` has those from `start[r]` to `start[r + 1]` of `raised`."""
+    """Flag `f` says that column `columns[f]` is at least `values[f]`. A column's flags ascend.
+
+    Row `r` has those from `start[r]` to `start[r + 1]` of `raised`.
+    """
 
     columns: np.ndarray
+    values: np.ndarray
     start: np.ndarray
     raised: np.ndarray
 
 
-class FlagScratch(NamedTuple):
-    """An item for each flag. `held` is left zero."""
-
-    heavy_enough: np.ndarray
-    held: np.ndarray
-    class_phi_change: np.ndarray
+_NO_FLAGS = Flags(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.uint32))
 
 
 def flags_by_row(table: Table) -> Flags:
-    places, (columns, column_start, rows, _) = table.flags, table.sorted
-    if not len(places):
-        return Flags(places, column_start, rows)
-    start, raised = np.zeros(len(table.features.start), np.int64), np.empty(len(rows), np.uint32)
-    _list_by_row(places, column_start, rows, start, raised)
-    return Flags(columns[places], start, raised)
+    dense = table.features.dense
+    if dense and not table.has_binary:
+        return _NO_FLAGS
+    return _list_flags(
+        table.sorted, table.n_values, len(table.features.start) - 1, 1 if dense else _MOST_RAISED
+    )
 
 
 @kernel
-def _list_by_row(
-    places: np.ndarray, column_start: np.ndarray, rows: np.ndarray, start: np.ndarray, raised: np.ndarray
-) -> None:
-    for place in places:
-        for entry in range(column_start[place], column_start[place + 1]):
-            start[rows[entry]] += 1
-    for row in range(1, len(start)):
-        start[row] += start[row - 1]
+def _list_flags(table: SortedColumns, n_values: np.ndarray, n_rows: int, most_raised: int) -> Flags:
+    columns, column_start, rows, values = table
+    start, made = np.zeros(n_rows + 1, np.int64), np.empty(len(rows), np.int64)
+    n_flags = 0  # `made` has each flag's first entry, and `of_place` its column's place.
+    of_place = np.empty(len(rows), np.int64)
+    for place in range(len(columns)):
+        first, end = column_start[place], column_start[place + 1]
+        allowed = end - first if n_values[columns[place]] else most_raised * (end - first)
+        if (n_values[columns[place]] and values[end - 1] != 1) or not _fits(values[first:end], allowed):
+            continue
+        before = n_flags
+        for entry in range(first, end):
+            if entry == first or values[entry] != values[entry - 1]:
+                made[n_flags], of_place[n_flags] = entry, place
+                n_flags += 1
+            start[rows[entry]] += n_flags - before
+    for row in range(n_rows):
+        start[row + 1] += start[row]
+
+    flags = Flags(
+        np.empty(n_flags, np.int64), np.empty(n_flags, np.float64), start, np.empty(start[n_rows], np.uint32)
+    )
     # Filling each row from its end leaves `start` at the rows' beginnings.
-    for flag in range(len(places) - 1, -1, -1):
-        for entry in range(column_start[places[flag]], column_start[places[flag] + 1]):
+    for flag in range(n_flags - 1, -1, -1):
+        flags.columns[flag], flags.values[flag] = columns[of_place[flag]], values[made[flag]]
+        for entry in range(made[flag], column_start[of_place[flag] + 1]):
             start[rows[entry]] -= 1
-            raised[start[rows[entry]]] = flag
+            flags.raised[start[rows[entry]]] = flag
+    return flags
+
+
+@inner_step
+def _fits(values: np.ndarray, allowed: int) -> bool:
+    """Whether ascending values are positive, far enough apart for a cut, and raise at most so many flags."""
+    below, rank = 0.0, 0
+    for index in range(len(values)):
+        if index == 0 or values[index] != below:
+            if not below + SMALLEST_GAP < values[index]:
+                return False
+            below, rank = values[index], rank + 1
+        allowed -= rank
+        if allowed < 0:
+            return False
+    return True
 
 
 @inner_step
@@ -69,77 +99,3 @@ def count_flags(
         line, weight = np.uint64(cases.target[row] != commonest), sign * cases.weight_of[row]
         for entry in range(np.uint64(flags.start[row]), np.uint64(flags.start[row + 1])):
             counts[line, flags.raised[entry]] += weight
-
-
-@lean_step
-def offer_flags(
-    offers: np.ndarray,
-    columns: np.ndarray,
-    counts: np.ndarray,
-    scratch: FlagScratch,
-    terms: Terms,
-    totals: Totals,
-    n_values: np.ndarray,
-    visible: np.ndarray,
-    commonest: int,
-    two_classes: bool,
-    lightest_cut: int,
-    options: Options,
-) -> int:
-    """Note the flags' candidates, and return their number."""
-    n_heavy_enough, weight, min_leaf = 0, int(totals.weight), options.min_leaf
-    lightest_of_all = lightest_cut if lightest_cut < min_leaf else min_leaf
-    for flag in range(len(columns)):
-        scratch.heavy_enough[np.uint64(n_heavy_enough)] = flag
-        n_heavy_enough += counts[0, flag] + counts[1, flag] >= lightest_of_all
-
-    of_commonest, n_offers = terms.classes[terms.start[commonest] :], 0
-    for index in range(n_heavy_enough):
-        flag = scratch.heavy_enough[index]
-        column, side = np.uint64(columns[flag]), counts[0, flag] + counts[1, flag]
-        nominal = n_values[column] > 0
-        lightest = min_leaf if nominal else lightest_cut
-        if not visible[column] or side < lightest or weight - side < lightest:
-            continue
-        class_phi = of_commonest[np.uint64(counts[0, flag])]
-        if two_classes:
-            class_phi += terms.classes[np.uint64(terms.start[1 - commonest] + counts[1, flag])]
-        else:
-            class_phi += totals.phi - totals.disorder - of_commonest[0] + scratch.class_phi_change[flag]
-        branch_phi = terms.phi[np.uint64(side)] + terms.phi[np.uint64(weight - side)]
-        gain = plain_gain(totals, branch_phi - class_phi)
-        if nominal or gain > EPSILON:  # Only a nominal column offers a split that gains nothing.
-            threshold = (0.0 if options.binary_splits else np.nan) if nominal else 0.5
-            candidate = Candidate(gain, gain_ratio(totals, gain, branch_phi), threshold)
-            n_offers = note(offers, n_offers, columns[flag], candidate)
-    return n_offers
-
-
-@lean_step
-def weigh_rarer_classes(
-    rows: np.ndarray, cases: Cases, flags: Flags, scratch: FlagScratch, terms: Terms, commonest: int
-) -> None:
-    """How each flag's cut changes Σ φ(class weight) over the classes that the counts lump together.
-
-    The rows are in order of class.
-    """
-    held, change = scratch.held, scratch.class_phi_change
-    for flag in range(len(change)):
-        change[flag] = 0.0
-    end = 0
-    while end < len(rows):
-        first, kind = end, cases.target[rows[end]]
-        while end < len(rows) and cases.target[rows[end]] == kind:
-            end += 1
-        if kind == commonest or end - first == 1:  # No cut divides a lone row.
-            continue
-        for index in range(first, end):
-            row = rows[index]
-            for entry in range(np.uint64(flags.start[row]), np.uint64(flags.start[row + 1])):
-                flag = flags.raised[entry]
-                place = np.uint64(terms.start[kind] + held[flag])
-                held[flag] += cases.weight_of[row]
-                change[flag] += terms.classes[place + np.uint64(cases.weight_of[row])] - terms.classes[place]
-        for index in range(first, end):
-            for entry in range(np.uint64(flags.start[rows[index]]), np.uint64(flags.start[rows[index] + 1])):
-                held[flags.raised[entry]] = 0

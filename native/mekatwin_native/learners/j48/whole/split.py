@@ -12,7 +12,8 @@ from mekatwin_native.learners.j48.draft import Cases
 from mekatwin_native.learners.j48.forest import zeros
 from mekatwin_native.learners.j48.gain import Totals, minimum_side, nominal_candidate
 from mekatwin_native.learners.j48.whole.entries import Level, Levels, level_of
-from mekatwin_native.learners.j48.whole.flags import Flags, FlagScratch, offer_flags, weigh_rarer_classes
+from mekatwin_native.learners.j48.whole.flag_offers import FlagScratch, offer_flags, weigh_rarer_classes
+from mekatwin_native.learners.j48.whole.flags import Flags
 from mekatwin_native.learners.j48.whole.many_classes import cut_many_classes
 from mekatwin_native.learners.j48.whole.rows import Drawn
 from mekatwin_native.learners.j48.whole.tally import Sweep, Terms, tabulate_classes, tabulate_sides
@@ -80,8 +81,8 @@ def offer_columns(
             rows[: len(rows) if len(flags.columns) else 0], cases, flags, of_flags, terms, commonest
         )
     count = n_of_flags = offer_flags(
-        offers, flags.columns, levels.counts[level], of_flags, terms, totals, n_values, visible, commonest,
-        len(many) == 0, lightest, options,
+        offers, flags.columns, flags.values, levels.counts[level], of_flags, terms, totals, n_values, visible,
+        commonest, len(many) == 0, lightest, options,
     )  # fmt: skip
     entries = level_of(levels, level, levels.sizes[level].n_lines)
     if len(entries.lines):

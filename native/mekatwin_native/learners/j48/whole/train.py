@@ -40,7 +40,7 @@ def train_whole(
         visible[column] = True
         most_branches = n_values[column] if n_values[column] > most_branches else most_branches
 
-    cells, (whole_table, levels) = Cells(features, table.extras), new_levels(table, len(flags.columns))
+    cells, (whole_table, levels) = Cells(features, table.extras), new_levels(table, flags.columns)
     search = new_search(phi, n_rows, n_values, visible, len(flags.columns), most_classes)
     rows, present = np.empty(n_rows, np.uint32), np.zeros(n_rows, np.bool_)
     drawn, weight_of, after = Drawn(rows, zeros(n_rows), present, levels.owner), zeros(n_rows), zeros(n_rows)
