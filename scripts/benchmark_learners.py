@@ -6,12 +6,12 @@ Times are CPU seconds of training plus scoring, after a warm-up. The exit code i
 target is missed. A target is for one method and learner, summed over the corpora that were run.
 
 All the work would take Java days, so where a cell needs more than --seconds, Java does a part, which each
-line names: fewer test rows, then fewer members, then fewer labels. scikit-learn does the same part.
-The twin does it too, which gives "same part", a ratio of two measured times, and the check of the scores.
-The other figures are for the whole cell. In them a part's time is scaled up by the numbers of models and
-test rows, and marked ~. The twin is not scaled where it has time to run all members and test rows itself.
-It never has more labels than Java, since labels differ in cost; with fewer it has less to share.
-With `--seconds inf` nothing is cut or scaled.
+line names: fewer test rows, then fewer members, then fewer labels. scikit-learn does the same part. The
+twin does it too, which gives "same part", a ratio of two measured times, and the check of the scores. The
+other figures are for the whole cell. In them a part's time is scaled up by the numbers of models and test
+rows, and marked ~. The twin runs all members and test rows itself: on the paper's cells always, and on a
+full set if it has the time. It never has more labels than Java, since labels differ in cost; with fewer it
+has less to share. With `--seconds inf` nothing is cut or scaled.
 """
 
 import argparse
@@ -170,7 +170,7 @@ def measure(cell: Cell, allowance: float) -> Timed:
     scores, native = run_python(cell.estimator("native", part), *cell.arrays(part))
     pair, same_part = judged(cell, part, java_scores, scores), sum(java) / sum(native)
     twins_part = whole._replace(labels=part.labels)
-    if twins_part != part and twins_part.scaled(native, part).fit <= allowance:
+    if twins_part != part and (cell.size or twins_part.scaled(native, part).fit <= allowance):
         _, native = run_python(cell.estimator("native", twins_part), *cell.arrays(twins_part))
     else:
         twins_part = part
