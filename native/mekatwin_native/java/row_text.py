@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import bulky_kernel, inner_step, kernel
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.rows import Rows, column_of, count_rows
@@ -85,7 +85,7 @@ def _picked_rows(views: Views, seeds: np.ndarray) -> np.ndarray:
     return rows
 
 
-@kernel
+@bulky_kernel
 def _row_hashes(
     features: Rows,
     views: Views,

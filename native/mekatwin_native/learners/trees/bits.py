@@ -5,8 +5,8 @@ A value passes a test if it reaches the test's point. The point NaN is the test 
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step
-from mekatwin_native.learners.trees.integers import signed, unsigned
+from mekatwin_native.compiling import inner_step, signed
+from mekatwin_native.learners.trees.integers import unsigned
 
 
 @inner_step

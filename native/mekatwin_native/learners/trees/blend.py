@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step
+from mekatwin_native.compiling import inner_step, signed
 from mekatwin_native.core.columns import Columns, column_value
 from mekatwin_native.learners.trees.forest import Forest
 from mekatwin_native.learners.trees.grown import LEAF
-from mekatwin_native.learners.trees.integers import signed
 
 
 class Inputs(NamedTuple):

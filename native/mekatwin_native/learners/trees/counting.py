@@ -7,10 +7,10 @@ finds the few cuts that deserve Weka's.
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import inner_step, kernel, lean_step, signed
 from mekatwin_native.java.entropy import LN_2, x_log_x
 from mekatwin_native.learners.trees.grown import LEAF, Rules, next_place, wins
-from mekatwin_native.learners.trees.integers import signed, unsigned
+from mekatwin_native.learners.trees.integers import unsigned
 from mekatwin_native.learners.trees.levels import Levels, Seats
 from mekatwin_native.learners.trees.tally import (
     HALF,
@@ -44,7 +44,7 @@ def node_of(first: int, end: int, counts: np.ndarray, table: np.ndarray) -> Node
     return Node(first, end, counts, total, (result + table[total]) / (total * LN_2))
 
 
-@inner_step
+@lean_step
 def best_test(
     node: Node,
     n_classes: int,

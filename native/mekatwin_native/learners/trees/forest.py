@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import bulky_kernel, inner_step, signed
 from mekatwin_native.core.table import column_at
 from mekatwin_native.learners.trees.columns import Source
 from mekatwin_native.learners.trees.grown import LEAF, Grown, has_answer
-from mekatwin_native.learners.trees.integers import signed
 
 # Column `width + e` is extra column `e`. A leaf has the number of its answer as `child`. Values below `point`
 # take the first branch; where there are more branches, each further one reaches 1 higher.
@@ -70,7 +69,7 @@ def finished(
     )
 
 
-@kernel
+@bulky_kernel
 def _finish(
     source: Source,
     grown: Grown,

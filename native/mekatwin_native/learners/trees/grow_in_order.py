@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling import inner_step, kernel, signed, step
 from mekatwin_native.java.entropy import entropy_given_line, entropy_of_classes
 from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.java.summing import add_up
@@ -39,7 +39,6 @@ from mekatwin_native.learners.trees.grown import (
     set_classes,
     wins,
 )
-from mekatwin_native.learners.trees.integers import signed
 
 
 class _Test(NamedTuple):

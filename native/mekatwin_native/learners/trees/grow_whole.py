@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import bulky_kernel, inner_step
 from mekatwin_native.learners.trees.counting import best_test, node_of
 from mekatwin_native.learners.trees.grown import (
     LEAF,
@@ -39,7 +39,7 @@ class _Room(NamedTuple):
     """Each node that has yet to grow, with its first seat, the end of its seats, and its depth."""
 
 
-@kernel
+@bulky_kernel
 def grow_whole(levels: Levels, x_log_x: np.ndarray, batch: Batch, rules: Rules, grown: Grown) -> Grown:
     n_rows, n_classes, n_branches = batch.targets.shape[1], 2, 2
     for count in batch.n_classes:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling import bulky_kernel, inner_step, signed, step
 from mekatwin_native.core.views import Samples, Views
 from mekatwin_native.java.folds import fold_start, stratified
 from mekatwin_native.java.random import shuffle
@@ -27,7 +27,6 @@ from mekatwin_native.learners.trees.grown import (
     read_classes,
     set_classes,
 )
-from mekatwin_native.learners.trees.integers import signed
 
 NO_FOLD = -1
 
@@ -50,7 +49,7 @@ def with_fold_held_out(batch: Batch, n_folds: int, fold: np.ndarray) -> tuple[Ba
     ), held
 
 
-@kernel
+@bulky_kernel
 def _deal(batch: Batch, n_folds: int, folds: np.ndarray, growing: Samples, held: Samples) -> None:
     for task in range(len(batch.target)):
         cases = cases_of(batch.views.samples, batch.views.sample[task], batch.targets[batch.target[task]])
@@ -77,7 +76,7 @@ def _append(samples: Samples, sample: int, cases: Cases, order: np.ndarray) -> N
     samples.start[sample + 1] = to
 
 
-@kernel
+@bulky_kernel
 def use_held_out(
     source: Source, batch: Batch, held: Samples, prunes: bool, initial: np.ndarray, grown: Grown
 ) -> Grown:

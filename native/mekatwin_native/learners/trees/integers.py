@@ -7,5 +7,4 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 # An unsigned index spares Numba's check for a negative one. Mixed with a signed one, it may become a float.
 unsigned: Any = np.uint64
-signed: Any = np.int64
 lowest_bit: Any = trailing_zeros

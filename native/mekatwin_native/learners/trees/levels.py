@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import inner_step, kernel, signed
 from mekatwin_native.core.rows import count_rows
 from mekatwin_native.core.table import Table, place_of
-from mekatwin_native.learners.trees.integers import signed, unsigned
+from mekatwin_native.learners.trees.integers import unsigned
 
 NO_LINE = -1
 # A column with at least one non-zero value in so many rows also has every row's level on a line.

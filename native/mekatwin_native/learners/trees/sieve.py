@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling import bulky_kernel, inner_step, lean_step, step
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.columns import UNUSED, has_nan
 from mekatwin_native.learners.answering import append_answers
@@ -38,7 +38,7 @@ class _Room(NamedTuple):
 _SAID_YES, _UNKNOWN, _COUNTS = range(3)
 
 
-@kernel
+@bulky_kernel
 def sieve(
     forest: Forest,
     group: int,
@@ -121,7 +121,7 @@ def _note_missing(inputs: Inputs, model: int, room: _Room) -> bool:
     return not found
 
 
-@inner_step
+@lean_step
 def _sift(forest: Forest, tree: int, model: int, inputs: Inputs, room: _Room, sums: np.ndarray) -> None:
     """Add each leaf's answer to the sums of its rows, or without sums, mark the rows that get 1."""
     for word in range(len(room.everyone)):
@@ -183,7 +183,7 @@ def _add_answer(forest: Forest, answer: int, rows: np.ndarray, sums: np.ndarray)
                 bits &= bits - 1
 
 
-@inner_step
+@lean_step
 def _count_votes(votes: np.ndarray) -> None:
     """Add a bit to each row's count, as a ripple-carry adder does."""
     carry = votes[_SAID_YES]

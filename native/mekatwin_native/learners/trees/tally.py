@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.learners.trees.integers import lowest_bit, signed, unsigned
+from mekatwin_native.compiling import inner_step, signed, step
+from mekatwin_native.learners.trees.integers import lowest_bit, unsigned
 from mekatwin_native.learners.trees.levels import Found, Levels, Seats, find_entries, find_rows, reads_line
 
 # Two classes have a search of their own while a node's rows weigh no more than this on average.
