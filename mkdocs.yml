@@ -20,11 +20,11 @@ nav:
       - choosing.md
       - testing-a-port.md
   - Learners:
-      - learners/svm.md
       - learners/j48.md
+      - learners/trees.md
+      - learners/svm.md
       - learners/probabilistic.md
       - learners/neighbours.md
-      - learners/trees.md
   - Results:
       - reproduction.md
       - parity.md

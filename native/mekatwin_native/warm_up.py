@@ -22,6 +22,7 @@ _N_ROWS = 16
 # Label 0 follows the first column, and the others each other, so that trees grow and chains read links.
 _X = np.column_stack([np.arange(_N_ROWS) / _N_ROWS, np.arange(_N_ROWS) % 2])
 _Y = (np.arange(_N_ROWS)[:, np.newaxis] >= [8, 8, 4, 12, 6, 10]).astype(np.int8)
+_Y[1] ^= 1  # Boosting would stop after one faultless stump.
 # Parameters that may not suit these rows, or would only take longer on them.
 _SMALL = {"order": "shuffled", "n_clusters": 2, "n_members": 2, "n_models": 2, "n_trees": 2, "nominal": None}
 
