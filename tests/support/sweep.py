@@ -57,7 +57,9 @@ OUTCOMES = (
 JAVA = JavaOptions(time_limit=120)
 
 # With one class the native engine gives the natural answer, as its manual says.
-_REFUSES_THE_DATA = re.compile(r"Cannot handle (?!unary class)|must all be greater|weights are not equal to 1")
+_REFUSES_THE_DATA = re.compile(
+    r"Cannot handle (?!unary class)|must all be greater|weights are not equal to 1"
+)
 _NATIVE = NativeEngine(JAVA)
 _parsed = cache(parse_method)
 
