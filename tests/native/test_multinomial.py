@@ -56,6 +56,10 @@ def test_agrees_with_weka_at_the_edges(name):
     assert_allclose(twin(case), weka_distributions(MULTINOMIAL, case), rtol=1e-12)
 
 
+def test_a_single_class_is_certain():
+    assert_array_equal(twin(as_counts(SMALL)._replace(y=SMALL.y * 0, n_classes=1)), 1)
+
+
 def test_without_rows_all_classes_are_alike():
     assert_allclose(twin(as_counts(EDGE_CASES["no rows"])), 1 / 3)
 
@@ -70,6 +74,7 @@ def test_methods_agree_over_it(text):
     ("change", "message"),
     [
         ({"nominal": {1: 3}}, "no nominal column"),
+        ({"nominal": {1: 3}, "y": SMALL.y * 0, "n_classes": 1}, "no nominal column"),
         ({"X": abs(SMALL.X)}, "no missing value"),
         ({"X_test": SMALL.X_test}, "no missing value"),
         ({"X": -np.nan_to_num(SMALL.X)}, "Negative values"),

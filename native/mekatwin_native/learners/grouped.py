@@ -60,7 +60,10 @@ class GroupModel(Protocol):
 
 @estimator
 class GroupLearner(Learner):
-    """A subclass writes `fit_group`. It is never given a task that declares a single class."""
+    """A subclass writes `fit_group`."""
+
+    # A task that declares fewer is not trained, and is certain of its one class.
+    _fewest_classes = 2
 
     def fit_group(self, group: Group) -> GroupModel:
         """The rows may be the caller's own, so a model copies what it keeps of them."""
@@ -72,7 +75,7 @@ class GroupLearner(Learner):
         is_alone = (shown & (views.extras.n_values == 0)).any(axis=1) if shown.size else False
         members: dict[int, list[int]] = {}
         for task, key in enumerate(np.where(is_alone, -1 - np.arange(views.size), views.sample).tolist()):
-            if tasks.n_classes[task] > 1:
+            if tasks.n_classes[task] >= self._fewest_classes:
                 members.setdefault(key, []).append(task)
         group_of, place = np.full(views.size, HIDDEN), np.zeros(views.size, np.int64)
         for number, own in enumerate(members.values()):

@@ -59,6 +59,8 @@ class NaiveBayesMultinomial(GroupLearner):
     ['cat', 'dog']
     """
 
+    _fewest_classes = 1  # So that it refuses bad data even then.
+
     def fit_group(self, group: Group) -> WordModels:
         if len(group.extra_n_values):
             raise ValueError(
