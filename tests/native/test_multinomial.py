@@ -56,8 +56,13 @@ def test_agrees_with_weka_at_the_edges(name):
     assert_allclose(twin(case), weka_distributions(MULTINOMIAL, case), rtol=1e-12)
 
 
-def test_a_single_class_is_certain():
-    assert_array_equal(twin(as_counts(SMALL)._replace(y=SMALL.y * 0, n_classes=1)), 1)
+def test_with_a_single_labelset_only_meka_looks_at_the_data():
+    X, Y, learner = np.array([[0.0], [1.0]]), np.array([[1, 0, 1]] * 2), native.NaiveBayesMultinomial()
+    assert_array_equal(native.LabelCombination(learner).fit(X, Y).predict_proba(X), Y)
+    with pytest.raises(ValueError, match="no nominal column"):
+        native.LabelCombination(learner, nominal={0: 2}).fit(X, Y)
+    text = f"mulan.RAkEL(LabelPowerset({MULTINOMIAL}()), 3, 2)"
+    assert_array_equal(*in_both_engines(text, X, Y, X, {0: 2}))
 
 
 def test_without_rows_all_classes_are_alike():
@@ -74,7 +79,6 @@ def test_methods_agree_over_it(text):
     ("change", "message"),
     [
         ({"nominal": {1: 3}}, "no nominal column"),
-        ({"nominal": {1: 3}, "y": SMALL.y * 0, "n_classes": 1}, "no nominal column"),
         ({"X": abs(SMALL.X)}, "no missing value"),
         ({"X_test": SMALL.X_test}, "no missing value"),
         ({"X": -np.nan_to_num(SMALL.X)}, "Negative values"),

@@ -62,8 +62,9 @@ class GroupModel(Protocol):
 class GroupLearner(Learner):
     """A subclass writes `fit_group`."""
 
-    # A task that declares fewer is not trained, and is certain of its one class.
-    _fewest_classes = 2
+    def _fewest_classes(self, tasks: Tasks) -> int:
+        """A task that declares fewer is not trained, and is certain of its one class."""
+        return 2
 
     def fit_group(self, group: Group) -> GroupModel:
         """The rows may be the caller's own, so a model copies what it keeps of them."""
@@ -73,9 +74,10 @@ class GroupLearner(Learner):
         views = tasks.views
         shown = views.shown if len(views.shown) else np.zeros((views.size, 0), np.bool_)
         is_alone = (shown & (views.extras.n_values == 0)).any(axis=1) if shown.size else False
+        fewest = self._fewest_classes(tasks)
         members: dict[int, list[int]] = {}
         for task, key in enumerate(np.where(is_alone, -1 - np.arange(views.size), views.sample).tolist()):
-            if tasks.n_classes[task] >= self._fewest_classes:
+            if tasks.n_classes[task] >= fewest:
                 members.setdefault(key, []).append(task)
         group_of, place = np.full(views.size, HIDDEN), np.zeros(views.size, np.int64)
         for number, own in enumerate(members.values()):

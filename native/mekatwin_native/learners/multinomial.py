@@ -9,6 +9,7 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH, aligned_lines, load, padded, spread, store, where
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.rows import Rows, column_of
 from mekatwin_native.core.store import Query
 from mekatwin_native.java.exp_log import exp, log
@@ -59,7 +60,9 @@ class NaiveBayesMultinomial(GroupLearner):
     ['cat', 'dog']
     """
 
-    _fewest_classes = 1  # So that it refuses bad data even then.
+    def _fewest_classes(self, tasks: Tasks) -> int:
+        """With one labelset MEKA still shows Weka the data, which it may refuse. Mulan trains nothing."""
+        return 1 if tasks.class_column.leads else 2
 
     def fit_group(self, group: Group) -> WordModels:
         if len(group.extra_n_values):
