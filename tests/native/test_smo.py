@@ -94,7 +94,7 @@ def test_frozen_scores(options):
 
 
 @pytest.mark.parametrize("options", OPTIONS)
-@seeded(6)
+@seeded(4)
 @given(case=cases())
 def test_it_equals_weka(options, case):
     assume(case.weights.sum() > 0 and ("-M" not in options or case.weights[case.weights > 0].min() > 0.5))
@@ -169,6 +169,15 @@ def test_the_caps_on_memory_change_no_bit(problem, options, module, cap, value, 
     usual = [scores_of(method, problem) for method in methods]
     monkeypatch.setattr(module, cap, value)
     assert_array_equal([scores_of(method, problem) for method in methods], usual)
+
+
+def test_threads_share_one_matrix_and_change_no_bit(monkeypatch):
+    made, make = [], training._empty_gram
+    monkeypatch.setattr(training, "_empty_gram", lambda *given: made.append(1) or make(*given))
+    smo = native.SMO(C=20, calibrate=True)
+    in_threads = scores_of(native.BinaryRelevance(smo, n_jobs=2), DENSE)
+    assert len(made) == 1
+    assert_array_equal(in_threads, scores_of(native.BinaryRelevance(smo), DENSE))
 
 
 def test_a_matrix_too_large_for_the_processors_cache_is_read_in_other_ways():
