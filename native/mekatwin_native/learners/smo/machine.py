@@ -47,7 +47,8 @@ class Support(NamedTuple):
     """Each of the machine's rows' dot product with itself."""
     members: np.ndarray
     """The rows whose multiplier is above 0, oldest first."""
-    count: np.ndarray
+    size: np.ndarray
+    """Their number, in an array so that it can change."""
 
 
 @inner_step
@@ -83,7 +84,7 @@ def output(machine: Machine, gram: Gram, support: Support | None, row: int) -> f
     if support is None:
         return weighted_sum(gram.table, machine.rows[row], machine.weights)
     total = 0.0
-    for place in range(support.count[0] - 1, -1, -1):
+    for place in range(support.size[0] - 1, -1, -1):
         other = support.members[place]
         factor = machine.signs[other] * machine.multipliers[other]
         total += factor * similarity_of(machine, gram, support, row, other)
@@ -127,13 +128,13 @@ def add_row(table: Rows, row: int, factor: float, weights: np.ndarray) -> None:
 
 @inner_step
 def update_support(support: Support, row: int, was_member: bool, is_member: bool) -> None:
-    count = support.count[0]
+    count = support.size[0]
     if is_member and not was_member:
-        support.members[count], support.count[0] = row, count + 1
+        support.members[count], support.size[0] = row, count + 1
     elif was_member and not is_member:
         place = count - 1
         while support.members[place] != row:
             place -= 1
         for later in range(place + 1, count):
             support.members[later - 1] = support.members[later]
-        support.count[0] = count - 1
+        support.size[0] = count - 1

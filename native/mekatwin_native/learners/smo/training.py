@@ -172,7 +172,7 @@ def _reset(machine: Machine, gram: Gram, support: Support | None) -> None:
     if support is None:
         machine.weights[:] = 0.0
         return
-    support.count[0] = 0
+    support.size[0] = 0
     support.cache.keys[: len(machine.rows) ** 2] = 0
     for place in range(len(machine.rows)):
         support.squares[place] = product(gram, machine.rows[place], machine.rows[place])
@@ -186,7 +186,7 @@ def _write_terms(machine: Machine, support: Support | None, columns: np.ndarray,
             if machine.weights[predictor] != 0:
                 columns[count], values[count], count = predictor, machine.weights[predictor], count + 1
         return count
-    for place in range(support.count[0] - 1, -1, -1):
+    for place in range(support.size[0] - 1, -1, -1):
         row = support.members[place]
         columns[count], values[count] = machine.rows[row], machine.signs[row] * machine.multipliers[row]
         count += 1
@@ -199,7 +199,7 @@ def _output_for(machine: Machine, gram: Gram, support: Support | None, table_row
     if support is None:
         return weighted_sum(gram.table, table_row, machine.weights)
     total, own = 0.0, product(gram, table_row, table_row)
-    for place in range(support.count[0] - 1, -1, -1):
+    for place in range(support.size[0] - 1, -1, -1):
         row = support.members[place]
         value = evaluate(
             support.similarity, product(gram, table_row, machine.rows[row]), own, support.squares[row]
