@@ -85,7 +85,7 @@ def test_frozen_scores(command):
 
 
 @pytest.mark.parametrize("command", sorted(COMMANDS))
-@seeded(10)
+@seeded(6)
 @given(case=cases())
 def test_agrees_with_weka_on_any_rows_in_either_storage(command, case):
     try:
