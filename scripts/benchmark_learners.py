@@ -55,7 +55,8 @@ SIZES = (2, 4, 8, 16, 32, 64)
 PARTS = {"paper": tuple(CORPORA), "full": ("emotions", "yeast", "scene", "slashdot")}
 TARGETS, LOGISTIC_TARGETS = {"paper": 50, "full": 10}, {"paper": 15, "full": 5}
 FULL_SET_ALLOWANCES = 8
-WARM_UP_SECONDS = 2.0
+WARM_UP_SECONDS = 0.7
+STAND_IN_ROWS = 256
 COLUMNS = (
     *("learner", "method", "data", "rows", "Java ran", "same part", "Java, s", "native, s"),
     *("times Java", "times scikit-learn", "scores differ by"),
@@ -124,7 +125,8 @@ def run_python(estimator: Any, X: Any, Y: np.ndarray, X_test: Any) -> tuple[np.n
 
 def warm_up(cell: Cell, sparse_rows: bool) -> tuple[np.ndarray, float]:
     """Run Java on a small part until its code is compiled. The scores, and the best time."""
-    work, times = Work(2, 1, 200), list[float]()
+    # The paper's cells are mostly scoring, and full sets mostly training.
+    work, times = Work(2, 1, 400 if cell.size in SIZES else STAND_IN_ROWS // 2), list[float]()
     while len(times) < 2 or sum(times) < WARM_UP_SECONDS:
         scores, seconds = run_java(cell, work, sparse_rows)
         times.append(sum(seconds))
@@ -132,11 +134,10 @@ def warm_up(cell: Cell, sparse_rows: bool) -> tuple[np.ndarray, float]:
 
 
 @cache
-def prefers_sparse_rows(learner: str, corpus: str) -> bool:
-    """Warm Java up. It gets sparse rows if they score as dense ones do, and are faster."""
-    cell = Cell(learner, "ECC", corpus, max(SIZES))
+def prefers_sparse_rows(cell: Cell) -> bool:
+    """Warm Java up. It gets sparse rows if they score as dense ones do, and are faster on this cell."""
     dense_scores, dense_seconds = warm_up(cell, False)
-    if not issparse(load_dataset(corpus).X):
+    if not issparse(load_dataset(cell.corpus).X):
         return False
     scores, seconds = warm_up(cell, True)
     return seconds < dense_seconds and np.array_equal(scores, dense_scores, equal_nan=True)
@@ -160,7 +161,8 @@ class Timed(NamedTuple):
 
 def measure(cell: Cell, allowance: float) -> Timed:
     """Time a cell, and print its line."""
-    whole, sparse_rows = cell.whole(), prefers_sparse_rows(cell.learner, cell.corpus)
+    stand_in = cell._replace(size=max(SIZES) if cell.size else STAND_IN_ROWS)
+    whole, sparse_rows = cell.whole(), prefers_sparse_rows(stand_in)
     probe = whole.smallest_part()
     java_scores, java = run_java(cell, probe, sparse_rows)
     part = whole.largest_part_within(allowance, java, probe)
