@@ -1,10 +1,15 @@
 """Kernels compile when they are needed, once, and whether or not there is a folder to keep them in."""
 
+import ast
 import json
 import subprocess
 import sys
+from collections import Counter
+from pathlib import Path
 
 import pytest
+
+import mekatwin_native
 
 HEADER = "from mekatwin_native.compiling import kernel, step\n"
 CALL = "from mekatwin_trial.caller import two; print(two())"
@@ -90,3 +95,15 @@ def test_a_method_asks_for_its_own_kernels_alone_and_compile_for_asks_for_them_a
     )
     assert not [module for module in for_br if set(module.split(".")) & set(needless)]
     assert late == []
+
+
+def test_no_two_tuples_look_alike_to_numba():
+    """It tells them apart by name and fields alone, and would look for a kernel anew at every call."""
+    looks = Counter(
+        (node.name, *(line.target.id for line in node.body if isinstance(line, ast.AnnAssign)))
+        for file in Path(mekatwin_native.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.ClassDef) and "NamedTuple" in map(ast.unparse, node.bases)
+    )
+    assert len(looks) > 50
+    assert [look for look, count in looks.items() if count > 1] == []

@@ -23,6 +23,14 @@ class Columns(NamedTuple):
     has_missing: np.ndarray
 
 
+class Inputs(NamedTuple):
+    """The test rows' features, and their extra columns as a `Query` has them."""
+
+    features: Columns
+    extras: np.ndarray
+    line: np.ndarray
+
+
 @kernel
 def take_columns(source: Rows, wanted: np.ndarray) -> Columns:
     n_rows = count_rows(source)

@@ -4,9 +4,10 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
+from mekatwin_native.core.columns import Inputs
 from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN
 from mekatwin_native.learners.j48.forest import Forest, new_answers, trimmed, with_answer
-from mekatwin_native.learners.j48.route import Inputs, branch_taken
+from mekatwin_native.learners.j48.route import branch_taken
 
 
 @kernel

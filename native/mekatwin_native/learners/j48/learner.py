@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from mekatwin_native.core.answers import Answers, likeliest_classes
-from mekatwin_native.core.columns import take_columns
+from mekatwin_native.core.columns import Inputs, take_columns
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
@@ -18,7 +18,7 @@ from mekatwin_native.learners.j48.blend import with_blends
 from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.forest import Forest
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
-from mekatwin_native.learners.j48.route import Inputs, route
+from mekatwin_native.learners.j48.route import route
 from mekatwin_native.learners.j48.text import format_tree
 from mekatwin_native.learners.j48.train import train_forest
 

@@ -1,23 +1,13 @@
 """Sending all test rows down trees at once, a column at a time."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
-from mekatwin_native.core.columns import Columns, column_value, has_nan
+from mekatwin_native.core.columns import Inputs, column_value, has_nan
 from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, branch_of
 
 # From this many nodes on, one walk a row is cheaper than one pass over a dense column a node.
 _LARGE_TREE = 200
-
-
-class Inputs(NamedTuple):
-    """The test rows' features, and their extra columns as a `Query` has them."""
-
-    features: Columns
-    extras: np.ndarray
-    line: np.ndarray
 
 
 def route(root: np.ndarray, nodes: np.ndarray, trees: np.ndarray, inputs: Inputs, which: np.ndarray) -> bool:

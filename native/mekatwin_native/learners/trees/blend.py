@@ -1,21 +1,11 @@
 """A tree's answer for a row that lacks a tested value: the branches' answers, mixed by their shares."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, signed
-from mekatwin_native.core.columns import Columns, column_value
+from mekatwin_native.core.columns import Inputs, column_value
 from mekatwin_native.learners.trees.forest import Forest
 from mekatwin_native.learners.trees.grown import LEAF
-
-
-class Inputs(NamedTuple):
-    """The test rows: every feature by column, and a query's extra columns."""
-
-    features: Columns
-    extras: np.ndarray
-    line: np.ndarray
 
 
 @inner_step

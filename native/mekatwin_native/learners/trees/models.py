@@ -3,11 +3,10 @@
 import numpy as np
 
 from mekatwin_native.core.answers import Answers
-from mekatwin_native.core.columns import take_columns
+from mekatwin_native.core.columns import Inputs, take_columns
 from mekatwin_native.core.learner import Models
 from mekatwin_native.core.store import Query
 from mekatwin_native.learners.answering import room_for_answers, trimmed
-from mekatwin_native.learners.trees.blend import Inputs
 from mekatwin_native.learners.trees.forest import Forest
 from mekatwin_native.learners.trees.sieve import sieve
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from mekatwin_native.compiling import bulky_kernel, inner_step, lean_step, step
 from mekatwin_native.core.answers import Answers
-from mekatwin_native.core.columns import UNUSED, has_nan
+from mekatwin_native.core.columns import UNUSED, Inputs, has_nan
 from mekatwin_native.learners.answering import append_answers
 from mekatwin_native.learners.trees.bits import has_any, mark_entries, mark_values, move, unite
-from mekatwin_native.learners.trees.blend import Inputs, add_blend
+from mekatwin_native.learners.trees.blend import add_blend
 from mekatwin_native.learners.trees.forest import Forest
 from mekatwin_native.learners.trees.grown import LEAF
 from mekatwin_native.learners.trees.integers import lowest_bit, unsigned

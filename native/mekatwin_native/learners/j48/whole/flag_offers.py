@@ -86,7 +86,7 @@ def offer_flags(
 @inner_step
 def _repeats_next(columns: np.ndarray, counts: np.ndarray, flag: int) -> bool:
     """Whether no row of the node has just this flag's value, so that its cut is the next one's."""
-    after = flag + np.uint32(1)
+    after = flag + 1
     return (
         after < len(columns)
         and columns[after] == columns[flag]
