@@ -137,7 +137,8 @@ def warm_up(cell: Cell, sparse_rows: bool) -> tuple[np.ndarray, float]:
 def prefers_sparse_rows(cell: Cell) -> bool:
     """Warm Java up. It gets sparse rows if they score as dense ones do, and are faster on this cell."""
     dense_scores, dense_seconds = warm_up(cell, False)
-    if not issparse(load_dataset(cell.corpus).X):
+    # A random tree is seeded by a row's printed text, though a small trial need not show it.
+    if not issparse(load_dataset(cell.corpus).X) or cell.learner == "RandomForest":
         return False
     scores, seconds = warm_up(cell, True)
     return seconds < dense_seconds and np.array_equal(scores, dense_scores, equal_nan=True)
