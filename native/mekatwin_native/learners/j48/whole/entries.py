@@ -98,7 +98,14 @@ def touch(touched: np.ndarray, features: Rows, rows: np.ndarray, mark: bool) -> 
 
 @lean_step
 def keep_entries(
-    source: Level, into: Level, top: int, touched: np.ndarray, owner: np.ndarray, tag: int, in_place: bool
+    source: Level,
+    into: Level,
+    top: int,
+    touched: np.ndarray,
+    owner: np.ndarray,
+    tag: int,
+    in_place: bool,
+    few: bool,
 ) -> tuple[int, int]:
     """Keep the entries of the rows with this tag: in place, or else from `top` on.
 
@@ -110,8 +117,13 @@ def keep_entries(
         column, first, end = line.column, line.first, line.end
         if touched[np.uint64(column)]:
             start = to = first if in_place else free
-            for entry in range(first, end):
-                # Written always and kept by moving on, as a branch here would often be guessed wrong.
+            for entry in range(first, end if few else first):
+                if owner[source.rows[entry]] == tag:
+                    into.rows[to] = source.rows[entry]
+                    into.values[to] = source.values[entry]
+                    to += np.uint64(1)
+            # Unless few are kept, that branch would often be guessed wrong: write all, and keep by moving on.
+            for entry in range(first, first if few else end):
                 row = source.rows[entry]
                 into.rows[to] = row
                 into.values[to] = source.values[entry]

@@ -82,8 +82,8 @@ def inherit(
     above = parent.level if index else 0
     source = level_of(levels, above, levels.sizes[above].n_lines) if index else table
     into, wanted = level_of(levels, node.level, len(source.lines)), levels.touched if index else visible
-    top = levels.sizes[above].top
-    own.n_lines, own.top = keep_entries(source, into, top, wanted, levels.owner, own.tag, in_place)
+    top, few = levels.sizes[above].top, 12 * (node.end - node.first) < parent.end - parent.first
+    own.n_lines, own.top = keep_entries(source, into, top, wanted, levels.owner, own.tag, in_place, few)
     for side in range(2):
         touch(levels.touched, features, after if side else before, False)
 
