@@ -16,6 +16,8 @@ from numba.core.codegen import JITCodeLibrary
 
 # This reaches into Numba, so a release that it was not tried with compiles in the usual way.
 _NEWEST_NUMBA_TRIED = (0, 68)
+# The llvmlite of Numba 0.62 puts a function's attribute on its result, and LLVM aborts.
+_CAN_OPTIMISE_FOR_SIZE = numba.version_info.short >= (0, 68)
 
 STEP_NAMES: set[str] = set()
 LEAN_STEP_NAMES: set[str] = set()
@@ -77,7 +79,8 @@ def shortcuts(codegen: Any, kernel: str) -> Iterator[None]:
 
     def create_library(name: str, **options: Any) -> Any:
         if name == kernel:
-            return (_BulkyKernel if name in BULKY_KERNEL_NAMES else _Kernel)(codegen, name)
+            is_bulky = name in BULKY_KERNEL_NAMES and _CAN_OPTIMISE_FOR_SIZE
+            return (_BulkyKernel if is_bulky else _Kernel)(codegen, name)
         # Numba writes NumPy's functions as local ones, which like steps are only ever linked in.
         return _Step(codegen, name) if name in STEP_NAMES or "<locals>" in name else usual(name, **options)
 
