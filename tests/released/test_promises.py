@@ -74,7 +74,7 @@ def folder(tmp_path):
 
 def test_the_run_folder_opens_whole(folder):
     run = mekatwin.open_run(folder)
-    stored = pd.read_csv(HERE / "run" / "results.csv")
+    stored = pd.read_csv(HERE / "run" / "results.csv", float_precision="round_trip")
     pd.testing.assert_frame_equal(run.results[stored.columns], stored, rtol=1e-14, atol=0)
     assert run.manifest.items() >= json.loads((HERE / "run" / "manifest.json").read_text()).items()
     assert run.scores("toy", "br", "native", 0, 0, 16).shape == (24, 5)
