@@ -5,6 +5,7 @@ Requests and answers are pickles on the standard streams; `jvm.py` is the other 
 """
 
 import gc
+import json
 import logging
 import os
 import pickle
@@ -13,7 +14,7 @@ import shutil
 import sys
 import threading
 import uuid
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, BinaryIO
 
 import jpype
@@ -24,12 +25,12 @@ Recipe = dict[str, Any]
 Rows = dict[str, Any]
 
 TABLE_ARRAYS = {
-    "declared": "i4",
     "values": "f8",
     "columns": "i4",
     "starts": "i4",
     "targets": "i4",
     "weights": "f8",
+    "in_braces": "i1",
 }
 
 live_models: dict[str, Any] = {}  # Those that Java cannot serialise, by name.
@@ -77,7 +78,18 @@ def new_table(rows: Rows) -> Any:
         None if rows.get(name) is None else jpype.JArray.of(np.frombuffer(rows[name], dtype))
         for name, dtype in TABLE_ARRAYS.items()
     )
-    return java_class("mekatwin.Table")(rows["rows"], rows["labels"], rows["classes"], *arrays)
+    header = new_header(rows["header"], rows["declared"], rows["labels"], rows["classes"])
+    return java_class("mekatwin.Table")(rows["rows"], header, *arrays)
+
+
+@lru_cache(maxsize=8)
+def new_header(described: str | None, declared: bytes, labels: int, classes: int) -> Any:
+    """From the text that `header.py` writes. A run sends the same with each of thousands of fits."""
+    header, column = java_class("mekatwin.Header"), java_class("mekatwin.Header$Column")
+    if described is None:
+        return header.numbered(jpype.JArray.of(np.frombuffer(declared, "i4")), labels, classes)
+    *columns, positions, hierarchy = json.loads(described)
+    return header(*([column(*it) for it in own] for own in columns), positions, hierarchy, True)
 
 
 def restore(saved: bytes | str) -> Any:

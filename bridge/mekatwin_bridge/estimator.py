@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mekatwin_bridge.bases import BaseEstimator, ClassifierMixin, MultiOutputMixin
 from mekatwin_bridge.errors import JavaError
+from mekatwin_bridge.header import check_rows
 from mekatwin_bridge.inputs import (
     Features,
     Rows,
@@ -89,7 +90,7 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _storage(self) -> str:
-        """How Java stores sparse rows, so that they score as dense ones do: a Storage of `Table.java`."""
+        """How Java stores a sparse matrix, so that it scores as a dense one: a Storage of `Table.java`."""
         return "SPARSE"
 
     def _n_base_models(self, n_labels: int) -> int:
@@ -126,8 +127,11 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
     def _ask(self, jvm: Jvm, operation: str, *arguments: Any) -> Any:
         return jvm.request(operation, *arguments, time_limit=self.time_limit)
 
+    def _features_of(self, X: Any) -> Features:
+        return Features.of(X, self.nominal, type(self).__name__)
+
     def _fit(self, X: Any, targets: np.ndarray, n_classes: int, sample_weight: Any) -> None:
-        features = Features.of(X, self.nominal, type(self).__name__)
+        features = self._features_of(X)
         shape = {"labels": targets.shape[1], "classes": n_classes}
         training = _training_rows(features.rows(X) | shape, targets, sample_weight)
         recipe, setup = self._model_recipe(targets.shape[1]), self._setup()
@@ -163,6 +167,17 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
 @dataclass(kw_only=True, eq=False, repr=False)
 class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
     threshold: float | Literal["own"] = 0.5
+    header: Any = None
+
+    def _features_of(self, X: Any) -> Features:
+        return Features.of(X, self.nominal, type(self).__name__, self.header)
+
+    def _labels_of(self, Y: Any, sample_weight: Any, sparse_rows: Any = None) -> np.ndarray:
+        labels = label_matrix(Y, may_be_missing=self.header is not None)
+        if self.header is not None:
+            lacks_weights = sample_weight is None and isinstance(self, TakesWeights)
+            check_rows(self.header, labels.shape[1], lacks_weights, sparse_rows is None)
+        return labels
 
     def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> Self:
         """Train in Java, and keep the model.
@@ -189,7 +204,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
     def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         if self.threshold != "own":
             number("threshold", self.threshold)
-        labels = label_matrix(Y)
+        labels = self._labels_of(Y, sample_weight)
         self._fit(X, labels, 2, sample_weight)
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
         return self
@@ -228,15 +243,24 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         return self.fit_and_decide(X, Y, X_test, test_key, warm_up=warm_up)[0]
 
     def fit_and_decide(
-        self, X: Any, Y: Any, X_test: Any, test_key: Hashable = None, *, warm_up: bool = True
+        self,
+        X: Any,
+        Y: Any,
+        X_test: Any,
+        test_key: Hashable = None,
+        *,
+        warm_up: bool = True,
+        weights: tuple[Any, Any] = (None, None),
+        sparse_rows: tuple[Any, Any] = (None, None),
     ) -> tuple[TimedScores, np.ndarray | None]:
         """`fit_and_score`, and the labels that the learner itself predicts, unless it only ranks them.
 
-        MEKA's classifiers predict none, and get those whose scores reach 0.5.
+        MEKA's classifiers predict none, and get those whose scores reach 0.5. `weights` and `sparse_rows` are
+        those of the training rows and of the test rows, as a `Dataset` has them.
         """
-        labels, features = label_matrix(Y), Features.of(X, self.nominal, type(self).__name__)
+        labels, features = self._labels_of(Y, weights[0], sparse_rows[0]), self._features_of(X)
         shape = {"labels": labels.shape[1], "classes": 2}
-        training = _training_rows(features.rows(X) | shape, labels, None)
+        training = _training_rows(features.rows(X, sparse_rows[0]) | shape, labels, weights[0])
         recipe = self._model_recipe(labels.shape[1])
         # The same rows reach Java in another form when the training rows have other columns or storage.
         test = (
@@ -244,6 +268,8 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             labels.shape[1],
             "columns" in training,
             features.declared.tobytes(),
+            features.header,
+            features.in_braces,
             tuple(features.headings or ()),
             *map(tuple, features.categories.values()),
         )
@@ -252,7 +278,9 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         with running_jvm(self._setup()) as jvm:
             if test_key is None or jvm.test_key != test:
                 jvm.test_key = None
-                self._ask(jvm, "keep_test_rows", features.rows(X_test) | shape)
+                rows = features.rows(X_test, sparse_rows[1]) | shape
+                rows["weights"] = None if weights[1] is None else np.asarray(weights[1], np.float64).tobytes()
+                self._ask(jvm, "keep_test_rows", rows)
                 jvm.test_key = test
             if warm_up and code_path not in jvm.warmed_up:
                 self._ask(jvm, "warm_up", recipe, training)

@@ -1,7 +1,7 @@
 """Checking parameters and data, and laying rows out as `java/Table.java` takes them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from mekatwin_bridge.frames import check_codes_are_unmistakable, check_order, coded, headings_of
+from mekatwin_bridge.header import check_categories, described, nominal_in
 
 JAVA_INT = 2**31 - 1
 MOST_NOMINAL_VALUES = 1_000_000
@@ -51,19 +52,21 @@ def targets_given(y: Any, Y: Any) -> Any:
     return Y if y is None else y
 
 
-def label_matrix(Y: Any) -> np.ndarray:
+def label_matrix(Y: Any, *, may_be_missing: bool = False) -> np.ndarray:
+    """A missing label, which is NaN, becomes -1."""
     labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+    is_missing = np.isnan(labels) if may_be_missing and labels.dtype.kind == "f" else False
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
     has_na = labels.dtype == object and pd.isna(labels).any()  # pandas' NA cannot be compared.
-    if has_na or not ((labels == 0) | (labels == 1)).all():
+    if has_na or not ((labels == 0) | (labels == 1) | is_missing).all():
         raise ValueError(
             "Y must hold only 0 and 1, not classes or continuous values. "
             "Only binary classification is supported. Give each label a column of its own."
         )
     if labels.ndim != 2 or labels.shape[1] == 0:
         raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
-    return np.ascontiguousarray(labels, dtype=np.int32)
+    return np.ascontiguousarray(np.where(is_missing, -1, labels), dtype=np.int32)
 
 
 def row_weights(sample_weight: Any, n_rows: int) -> bytes | None:
@@ -88,12 +91,18 @@ class Features:
     categories: dict[int, pd.Index]
     headings: list[Any] | None = None
     owner: str = "the model"
+    header: str | None = None
+    """As `described` gives it."""
+    in_braces: bool = False
+    """Whether its file writes sparse rows."""
 
     @classmethod
-    def of(cls, X: Any, nominal: Mapping[Any, int] | None, owner: str) -> "Features":
+    def of(cls, X: Any, nominal: Mapping[Any, int] | None, owner: str, header: Any = None) -> "Features":
         shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
         _check_shape(shape)
         declared = np.zeros(shape[1], dtype=np.int32)
+        if header is not None:
+            nominal = nominal_in(header, nominal, shape[1])
         if nominal is not None and not isinstance(nominal, Mapping):
             raise ValueError("nominal must map each nominal column's index to its number of values.")
         if nominal:
@@ -111,10 +120,14 @@ class Features:
                     declared[column] = max(declared[column], len(dtype.categories))
         headings = headings_of(X)
         all_text = headings is not None and all(isinstance(heading, str) for heading in headings)
-        return cls(declared, headings if all_text else None, categories, headings, owner)
+        features = cls(declared, headings if all_text else None, categories, headings, owner)
+        if header is None:
+            return features
+        check_categories(header, categories)
+        return replace(features, header=described(header), in_braces=header.storage != "dense")
 
-    def rows(self, X: Any) -> Rows:
-        """The values of X, dense or CSR as they came."""
+    def rows(self, X: Any, in_braces: Any = None) -> Rows:
+        """The values of X, dense or CSR as they came. `in_braces` says which rows a file wrote as sparse."""
         if (given := headings_of(X)) is not None:
             self._check_width(len(given))
             if fitted := self.headings or self.names:
@@ -125,7 +138,10 @@ class Features:
             check_codes_are_unmistakable(self.categories)
         matrix = _matrix(X)
         self._check_width(matrix.shape[1])
-        rows = {"rows": matrix.shape[0], "declared": self.declared.tobytes()}
+        rows = {"rows": matrix.shape[0], "declared": self.declared.tobytes(), "header": self.header}
+        if self.in_braces:
+            flags = np.broadcast_to(True if in_braces is None else in_braces, matrix.shape[0])
+            rows["in_braces"] = flags.astype(np.int8).tobytes()
         if isinstance(matrix, np.ndarray):
             if len(nominal := self.declared.nonzero()[0]):
                 self._check_codes(matrix[:, nominal], nominal)

@@ -17,7 +17,7 @@ from mekatwin_jars.stacks import TODAY
 
 # Learners that fail with their defaults in plain Java too. They are not listed, but can be named.
 BROKEN = {
-    *(MEKA + name for name in ("Maniac", "MLCBMaD", "meta.CM", "meta.EM", "neurofuzzy.WARAM")),
+    *(MEKA + name for name in ("Maniac", "MLCBMaD", "neurofuzzy.WARAM")),
     *(MULAN + name for name in ("meta.ClusteringBased", "meta.HMCNode", "meta.SubsetLearner")),
     MULAN + "meta.thresholding.ThresholdPrediction",
 }
@@ -54,7 +54,7 @@ class Meka(_NamedLearner):
         in "meka.BaggingML -W meka.CC".
     sparse_rows : bool, default False
         Keep sparse input sparse in Java. That is faster, but some learners then score differently.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -90,7 +90,7 @@ class Mulan(_NamedLearner):
         `options` is a Weka object's command line. A class may start with "mulan.", or with its package.
     sparse_rows : bool, default False
         Keep sparse input sparse in Java. That is faster, but some learners then score differently.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples

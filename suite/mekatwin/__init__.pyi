@@ -1,6 +1,7 @@
 from . import bridge as bridge
 from . import native as native
 from .data import Dataset as Dataset
+from .data import Header as Header
 from .data import load_dataset as load_dataset
 from .data import load_pair as load_pair
 from .data import write_arff as write_arff

@@ -15,10 +15,10 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import mekatwin
 from mekatwin import Experiment, bridge, native, open_run, run_experiment
-from mekatwin.engines import JavaOptions, NativeEngine
+from mekatwin.engines import JavaOptions, NativeEngine, Task
 from mekatwin.methods import parse_method
-from mekatwin.methods.nesting import give_nominal, parts, reach
-from mekatwin.runs.plan import make_plan, whole_task
+from mekatwin.methods.nesting import give_columns, parts, reach
+from mekatwin.runs.plan import make_plan
 from mekatwin.runs.runner import waiting_cells
 from runs.specimens import edited_manifest, toy_dataset
 
@@ -104,7 +104,7 @@ class Reversing:
 )
 def test_nominal_stops_where_the_columns_may_change(wrap, between):
     inner = native.J48()
-    assert give_nominal(wrap(inner), {1: 8}).cut_off == {"J48": between}
+    assert give_columns(wrap(inner), {1: 8}).cut_off == {"J48": between}
     assert inner.nominal is None
 
 
@@ -119,7 +119,7 @@ def test_nominal_stops_where_the_columns_may_change(wrap, between):
 )
 def test_nominal_passes_wrappers_that_keep_the_columns(wrap):
     inner = native.J48()
-    assert not give_nominal(wrap(inner), {1: 8}).cut_off
+    assert not give_columns(wrap(inner), {1: 8}).cut_off
     assert inner.nominal == {1: 8}
 
 
@@ -136,7 +136,9 @@ def test_a_run_says_where_nominal_stops_unless_the_user_has_set_it_or_there_is_n
 def test_the_seed_and_javas_options_reach_every_depth():
     grid = {"it": [RandomForestClassifier(), RandomForestClassifier(random_state=3), bridge.MLkNN()]}
     outer = GridSearchCV(Pipeline([("it", native.MLkNN())]), grid, cv=KFold(2, shuffle=True))
-    made = NativeEngine(JavaOptions(heap="99m")).make(parse_method(outer, seed=7), whole_task(colours()))
+    made = NativeEngine(JavaOptions(heap="99m")).make(
+        parse_method(outer, seed=7), Task.of(colours(), colours())
+    )
     assert [part.random_state for part in parts(made) if hasattr(part, "random_state")] == [7, 3]
     assert (made.cv.random_state, made.param_grid["it"][2].heap) == (7, "99m")
     assert outer.cv.random_state is None
@@ -146,7 +148,7 @@ def test_cells_that_an_earlier_version_computed_without_nominal_are_kept_apart(t
     methods = ["br", make_pipeline(native.BinaryRelevance())]
     experiment = replace(CV, data=[colours(), toy_dataset()], methods=methods)
     with monkeypatch.context() as patch:
-        patch.setattr("mekatwin.engines.python.give_nominal", lambda *_: None)
+        patch.setattr("mekatwin.engines.python.give_columns", lambda *_: None)
         old = run_experiment(experiment, tmp_path).set_index(["dataset", "method"]).sort_index()
     with edited_manifest(tmp_path) as manifest:
         del manifest["history"][0]["revision"]

@@ -2,20 +2,11 @@ package mekatwin;
 
 import java.util.HashSet;
 import java.util.Set;
-import mulan.data.LabelNodeImpl;
 import mulan.data.LabelsMetaDataImpl;
 
-/** Mulan's description of the labels y0, y1, …, which lists them in the same order on every Java. */
+/** Mulan's description of the labels, which lists them in the same order on every Java. */
 public final class LabelNames extends LabelsMetaDataImpl {
     private static final long serialVersionUID = 1;
-
-    public static LabelNames of(int labels) {
-        LabelNames names = new LabelNames();
-        for (int label = 0; label < labels; label++) {
-            names.addRootNode(new LabelNodeImpl("y" + label));
-        }
-        return names;
-    }
 
     /**
      * HOMER starts from the hash order of this set, which depends on the size of its table. Later Javas

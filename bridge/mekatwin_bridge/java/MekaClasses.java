@@ -4,6 +4,8 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import weka.classifiers.SingleClassifierEnhancer;
 import weka.classifiers.trees.J48;
+import weka.core.Instance;
+import weka.core.Instances;
 
 /** What the bridge needs of MEKA. It is found by name, because the names differ between releases. */
 public final class MekaClasses {
@@ -11,6 +13,7 @@ public final class MekaClasses {
     /** An interface from 1.9.0 on, and an abstract class before. */
     private static final Class<?> CLASSIFIER = firstOf("MultiLabelClassifier", "MultilabelClassifier");
     private static final Class<?> MULAN_WRAPPER = firstOf("MULAN");
+    private static final Class<?> SEMISUPERVISED = firstOf("SemisupervisedClassifier");
 
     private static Class<?> firstOf(String... names) {
         for (String name : names) {
@@ -25,6 +28,19 @@ public final class MekaClasses {
 
     static boolean isClassifier(Class<?> type) {
         return CLASSIFIER != null && CLASSIFIER.isAssignableFrom(type);
+    }
+
+    static boolean isSemisupervised(Object learner) {
+        return SEMISUPERVISED != null && SEMISUPERVISED.isInstance(learner);
+    }
+
+    /** Gives it these rows without their labels, as MEKA's Evaluation does with the test rows. */
+    static void giveUnlabelled(Object learner, Instances rows) throws ReflectiveOperationException {
+        for (Instance row : rows) {
+            IntStream.range(0, rows.classIndex()).forEach(row::setMissing);
+        }
+        // The interface has one method of its own, whose name has changed.
+        SEMISUPERVISED.getDeclaredMethods()[0].invoke(learner, rows);
     }
 
     /** The -S of MEKA's wrapper around Mulan, or null for any other object. */
@@ -55,7 +71,8 @@ public final class MekaClasses {
     public static void tryOut() throws Exception {
         var relevance = (SingleClassifierEnhancer) Class.forName(PACKAGE + "BR").getConstructor().newInstance();
         relevance.setClassifier(new J48());
-        Table rows = new Table(2, 2, 2, new int[1], new double[] {0, 1}, null, null, new int[] {0, 1, 1, 0}, null);
+        Header header = Header.numbered(new int[1], 2, 2);
+        Table rows = new Table(2, header, new double[] {0, 1}, null, null, new int[] {0, 1, 1, 0}, null, null);
         new Model(relevance, "DENSE").fitAndScore(rows, rows);
     }
 }

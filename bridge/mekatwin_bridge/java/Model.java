@@ -10,6 +10,10 @@ import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.concurrent.Callable;
 import mekatwin.Table.Form;
 import mekatwin.Table.Layout;
@@ -33,6 +37,8 @@ public final class Model implements Serializable {
 
     private final Object learner;
     private final Form form;
+    /** The training rows of a semi-supervised learner, which is trained once the rows to score are known. */
+    private Instances waiting;
     /** The time of this thread in the learner's own code, without building the instances. */
     public double fitSeconds, scoreSeconds;
     /** What the last scores were: confidences, ranks or decisions. */
@@ -58,15 +64,21 @@ public final class Model implements Serializable {
     public void fit(Table table) throws Exception {
         Instances data = table.instances(form);
         if (learner instanceof MultiLabelLearner mulan) {
-            MultiLabelInstances labelled = new MultiLabelInstances(data, LabelNames.of(table.labels));
+            MultiLabelInstances labelled = new MultiLabelInstances(data, table.header.labelNames());
             double start = seconds();
             mulan.build(labelled);
             fitSeconds = seconds() - start;
+        } else if (MekaClasses.isSemisupervised(learner)) {
+            waiting = data;
         } else {
-            double start = seconds();
-            ((Classifier) learner).buildClassifier(data);
-            fitSeconds = seconds() - start;
+            train(data);
         }
+    }
+
+    private void train(Instances data) throws Exception {
+        double start = seconds();
+        ((Classifier) learner).buildClassifier(data);
+        fitSeconds = seconds() - start;
     }
 
     public double[] fitAndScore(Table training, Table test) throws Exception {
@@ -81,7 +93,11 @@ public final class Model implements Serializable {
     /** The scores of the table's first rows, row after row. */
     private double[] score(Table table, int rows) throws Exception {
         Instances data = table.sharedInstances(form);
-        int width = form.layout() == Layout.WEKA ? table.classes : table.labels;
+        if (waiting != null) {
+            MekaClasses.giveUnlabelled(learner, new Instances(data, 0, rows));
+            train(new Instances(waiting));
+        }
+        int width = form.layout() == Layout.WEKA ? data.numClasses() : table.header.labels.length;
         double[] scores = new double[Math.multiplyExact(rows, width)];
         Instance[] copies = new Instance[rows]; // Some learners write into their row.
         Arrays.setAll(copies, row -> (Instance) data.instance(row).copy());
@@ -143,12 +159,28 @@ public final class Model implements Serializable {
     /** The serialised model, or null if it holds something that cannot be serialised. */
     public byte[] save() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream stream = new ObjectOutputStream(bytes)) {
+        try (ObjectOutputStream stream = new OrderKeepingStream(bytes)) {
             stream.writeObject(this);
         } catch (NotSerializableException error) {
             return null;
         }
         return bytes.toByteArray();
+    }
+
+    /** A hash table may be read back with another size, and so in another order, which decides ties. */
+    private static final class OrderKeepingStream extends ObjectOutputStream {
+        OrderKeepingStream(ByteArrayOutputStream bytes) throws IOException {
+            super(bytes);
+            enableReplaceObject(true);
+        }
+
+        @Override
+        protected Object replaceObject(Object object) {
+            if (object.getClass() == HashMap.class) {
+                return new LinkedHashMap<>((HashMap<?, ?>) object);
+            }
+            return object.getClass() == HashSet.class ? new LinkedHashSet<>((HashSet<?>) object) : object;
+        }
     }
 
     public static Model load(byte[] saved) throws IOException, ClassNotFoundException {

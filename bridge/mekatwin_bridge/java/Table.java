@@ -1,12 +1,9 @@
 package mekatwin;
 
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -14,12 +11,12 @@ import weka.core.SparseInstance;
 
 /** Rows as they come from Python, in flat arrays, and the same rows as Weka's instances. */
 public final class Table {
-    /** Where the labels are: first for MEKA, last for Mulan, and one class column last for Weka. */
+    /** Whose conventions the columns follow. Weka has one class column, which is the last. */
     enum Layout { MEKA, MULAN, WEKA }
 
     /**
-     * How sparse rows are stored. Weka's NormalizableDistance overlooks the zeros after a sparse row's last
-     * stored value when it takes the ranges of the columns, and dense rows are the reference.
+     * How the rows of a sparse matrix are stored, where no file wrote them in braces and they must score as dense
+     * ones. Weka's NormalizableDistance overlooks the zeros after a sparse row's last stored value.
      */
     enum Storage {
         SPARSE,
@@ -43,35 +40,34 @@ public final class Table {
         }
     }
 
+    private static final int MISSING_LABEL = -1;
+
     final int rows;
-    final int labels;
-    final int classes;
-    private final int[] declared;
+    final Header header;
     private final double[] values;
     private final int[] columns;
     private final int[] starts;
     private final int[] targets;
     private final double[] weights;
+    private final byte[] inBraces;
     private final Map<Form, Instances> shared = new HashMap<>();
 
     /**
-     * @param classes the number of values of each label
-     * @param declared each feature's number of nominal values, or 0 if it is numeric
      * @param columns with starts, the CSR index of the values; null for dense rows
-     * @param targets the labels, row after row; null for test rows, whose labels are all 0
+     * @param targets the labels, row after row; null for test rows
      * @param weights null if all are 1
+     * @param inBraces 1 for each row that its file writes as a sparse one; null if none is
      */
-    public Table(int rows, int labels, int classes, int[] declared, double[] values, int[] columns,
-            int[] starts, int[] targets, double[] weights) {
+    public Table(int rows, Header header, double[] values, int[] columns, int[] starts, int[] targets,
+            double[] weights, byte[] inBraces) {
         this.rows = rows;
-        this.labels = labels;
-        this.classes = classes;
-        this.declared = declared;
+        this.header = header;
         this.values = values;
         this.columns = columns;
         this.starts = starts;
         this.targets = targets;
         this.weights = weights;
+        this.inBraces = inBraces;
     }
 
     /** Instances that are built once, and that the caller must not change. */
@@ -81,57 +77,69 @@ public final class Table {
 
     Instances instances(Form form) {
         Layout layout = form.layout();
-        int firstLabel = layout == Layout.MEKA ? 0 : declared.length;
-        int firstFeature = layout == Layout.MEKA ? labels : 0;
-        ArrayList<Attribute> attributes = new ArrayList<>();
-        for (int column = 0; column < declared.length; column++) {
-            attributes.add(attribute("x", column, declared[column]));
-        }
-        for (int label = 0; label < labels; label++) {
-            attributes.add(firstLabel + label, attribute("y", label, classes));
-        }
-        Instances data = new Instances("mekatwin: -C " + labels, attributes, rows);
+        int[] labelPlaces = header.labelPlaces(layout);
+        int[] featurePlaces = header.featurePlaces(layout);
+        Instances data = new Instances("mekatwin: -C " + labelPlaces.length, header.attributes(layout), rows);
         if (layout != Layout.MULAN) {
-            data.setClassIndex(layout == Layout.MEKA ? labels : firstLabel);
+            data.setClassIndex(layout == Layout.MEKA ? labelPlaces.length : labelPlaces[0]);
         }
         for (int row = 0; row < rows; row++) {
+            double[] labels = labels(row, layout);
             Instance instance = columns == null
-                    ? denseRow(row, firstLabel, firstFeature)
-                    : stored(sparseRow(row, firstLabel, firstFeature), row, form.storage());
+                    ? denseRow(row, featurePlaces, labels, labelPlaces)
+                    : sparseRow(row, featurePlaces, labels, labelPlaces);
+            if (inBraces != null) {
+                instance = inBraces[row] == 0 ? dense(instance) : columns == null ? new SparseInstance(instance) : instance;
+            } else if (columns != null) {
+                instance = stored(instance, row, form.storage());
+            }
             instance.setWeight(weights == null ? 1 : weights[row]);
             data.add(instance);
         }
         return data;
     }
 
-    private Instance denseRow(int row, int firstLabel, int firstFeature) {
-        double[] cells = new double[declared.length + labels];
-        System.arraycopy(values, row * declared.length, cells, firstFeature, declared.length);
-        for (int label = 0; targets != null && label < labels; label++) {
-            cells[firstLabel + label] = targets[row * labels + label];
+    /** In a test row, MEKA's Evaluation sets each label to 0, and Mulan's Evaluator to missing. */
+    private double[] labels(int row, Layout layout) {
+        double[] labels = new double[header.labels.length];
+        int hidden = layout == Layout.MULAN && header.isOfAFile ? MISSING_LABEL : 0;
+        for (int label = 0; label < labels.length; label++) {
+            int code = targets == null ? hidden : targets[row * labels.length + label];
+            labels[label] = code == MISSING_LABEL ? Double.NaN : header.isTurned(label, layout) ? 1 - code : code;
+        }
+        return labels;
+    }
+
+    private Instance denseRow(int row, int[] featurePlaces, double[] labels, int[] labelPlaces) {
+        double[] cells = new double[header.width()];
+        for (int column = 0; column < featurePlaces.length; column++) {
+            cells[featurePlaces[column]] = values[row * featurePlaces.length + column];
+        }
+        for (int label = 0; label < labels.length; label++) {
+            cells[labelPlaces[label]] = labels[label];
         }
         return new DenseInstance(1, cells);
     }
 
-    private Instance sparseRow(int row, int firstLabel, int firstFeature) {
-        int features = starts[row + 1] - starts[row];
-        double[] cells = new double[features + labels];
-        int[] indices = new int[features + labels];
-        for (int i = 0; i < features; i++) {
-            cells[firstFeature + i] = values[starts[row] + i];
-            indices[firstFeature + i] = firstFeature + columns[starts[row] + i];
+    private Instance sparseRow(int row, int[] featurePlaces, double[] labels, int[] labelPlaces) {
+        double[] cells = new double[starts[row + 1] - starts[row] + labels.length];
+        int[] indices = new int[cells.length];
+        for (int i = 0, entry = starts[row], label = 0; i < cells.length; i++) {
+            boolean isLabel = entry == starts[row + 1]
+                    || label < labels.length && labelPlaces[label] < featurePlaces[columns[entry]];
+            indices[i] = isLabel ? labelPlaces[label] : featurePlaces[columns[entry]];
+            cells[i] = isLabel ? labels[label++] : values[entry++];
         }
-        int labelsAt = firstLabel == 0 ? 0 : features;
-        for (int label = 0; label < labels; label++) {
-            cells[labelsAt + label] = targets == null ? 0 : targets[row * labels + label];
-            indices[labelsAt + label] = firstLabel + label;
-        }
-        return new SparseInstance(1, cells, indices, declared.length + labels); // Drops the zeros.
+        return new SparseInstance(1, cells, indices, header.width()); // Drops the zeros.
+    }
+
+    private static Instance dense(Instance row) {
+        return new DenseInstance(1, row.toDoubleArray());
     }
 
     private static Instance stored(Instance sparse, int row, Storage storage) {
         if (storage == Storage.DENSE || storage == Storage.FIRST_ROW_DENSE && row == 0) {
-            return new DenseInstance(1, sparse.toDoubleArray());
+            return dense(sparse);
         }
         int last = sparse.numAttributes() - 1;
         if (storage != Storage.LAST_COLUMN_STORED || sparse.value(last) != 0) {
@@ -142,16 +150,5 @@ public final class Table {
         Arrays.setAll(cells, i -> i < sparse.numValues() ? sparse.valueSparse(i) : 0);
         Arrays.setAll(indices, i -> i < sparse.numValues() ? sparse.index(i) : last);
         return new StoredRow(cells, indices, last + 1);
-    }
-
-    private static Attribute attribute(String prefix, int number, int nominalValues) {
-        // Mulan reads every name for each label of each test row, and new strings would slow that down.
-        String name = (prefix + number).intern();
-        if (nominalValues == 0) {
-            return new Attribute(name);
-        }
-        String[] codes = new String[nominalValues];
-        Arrays.setAll(codes, Integer::toString);
-        return new Attribute(name, List.of(codes));
     }
 }

@@ -17,7 +17,7 @@ class MajorityLabelset(TakesWeights):
 
     Parameters
     ----------
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -47,6 +47,9 @@ class BinaryRelevance(TreeBased, TakesWeights):
     threshold : float or "own", default 0.5
         The least score at which `predict` calls a label relevant. "own" asks for the labels that a learner
         of Mulan itself predicts.
+    header : mekatwin.Header, optional
+        All that the data's file declares, which Java then sees. It replaces `nominal`. Without it, the
+        columns are called x0, x1, … and y0, y1, …, and their values by their codes.
     time_limit : float or None, default 600.0
         Seconds for each fit or prediction, after which `JavaTimeout` is raised.
     heap : str, optional
@@ -98,7 +101,7 @@ class ClassifierChain(TreeBased, TakesWeights):
         For the shuffled order.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -140,7 +143,7 @@ class LabelCombination(TreeBased, TakesWeights):
     ----------
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples

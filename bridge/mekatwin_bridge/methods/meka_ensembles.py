@@ -42,7 +42,7 @@ class BaggingML(_Ensemble):
         For drawing the members' rows.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -74,7 +74,7 @@ class EnsembleML(_Ensemble, TakesWeights):
         The share of the rows that a member gets.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples

@@ -25,7 +25,7 @@ class CalibratedLabelRanking(TreeBased, TakesWeights):
     ----------
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -53,7 +53,7 @@ class AdaBoostMH(TakesWeights):
     ----------
     n_rounds : int, default 10
         The most rounds of boosting.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -83,7 +83,7 @@ class MLkNN(MultiLabelClassifier):
         The number of neighbours.
     smoothing : float, default 1.0
         What is added to each count.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -120,7 +120,7 @@ class IBLR(MultiLabelClassifier):
         The number of neighbours.
     with_features : bool, default False
         Whether the regressions also see the features (IBLR-ML+).
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -155,7 +155,7 @@ class LabelPowerset(TreeBased, TakesWeights):
         For choosing among equally likely sets.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples

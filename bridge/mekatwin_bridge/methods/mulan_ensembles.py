@@ -27,7 +27,7 @@ class RAkEL(TreeBased, TakesWeights):
         For drawing the subsets.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -77,7 +77,7 @@ class HOMER(TreeBased, TakesWeights):
         Without effect, and there only because the twin has it: Mulan's random groups cannot be seeded.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -132,7 +132,7 @@ class EnsembleOfClassifierChains(TreeBased, TakesWeights):
         For the shuffles of rows and labels. Mulan itself offers no other than 1.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
         The trees' options, as for `J48`.
-    nominal, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples

@@ -72,6 +72,11 @@ class Method(MultiOutputMixin, Classifier):
     """A subclass learns from the whole store in `_learn`, and scores in `_score`."""
 
     threshold: float | Literal["own"] = 0.5
+    header: Any = None
+
+    def inexact_on(self, header: Any) -> str | None:
+        """Why its scores on a file with this header would not be Java's, or None if they would."""
+        return None
 
     @property
     def gives_ranks(self) -> bool:

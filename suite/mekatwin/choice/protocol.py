@@ -51,7 +51,7 @@ def fit_protocol(data: Dataset, methods: Sequence[Any], engine: str = "native") 
             "Name fewer with --labels, or use `mekatwin run`."
         )
     n_used = min(n_rows, _MOST_ROWS, max(_PAPER_ROWS, _MOST_SCORES // n_labels))
-    sample = _with_rows(data, np.sort(_random_order(n_rows)[:n_used]))
+    sample = data.take(np.sort(_random_order(n_rows)[:n_used]))
     experiment = Experiment(data=[sample], methods=methods, engines=[engine])
     if n_used >= _PAPER_ROWS:
         # The spread between folds is the uncertainty, and ten tell it much better than five.
@@ -71,18 +71,16 @@ def timing_problem(sample: Dataset, n_rows: int) -> Problem:
     stored = sample.X.size  # Of a sparse matrix, this counts the stored values.
     affordable = max(_PAPER_ROWS, _MOST_TIMED_VALUES // (n_labels + stored // n_train))
     scored = np.resize(_random_order(n_train), min(n_rows, _MOST_TIMED_ROWS, affordable))
-    data = _with_rows(sample, np.concatenate([np.arange(n_train), scored]))
+    data = sample.take(np.concatenate([np.arange(n_train), scored]))
     return Problem(data, None, Splitter("holdout", 0, 1, sample.fingerprint, len(data.Y), n_train))
 
 
 def shuffled_problem(problem: Problem) -> Problem:
     """The same splits and labels, with each row's features taken from another row."""
     data = problem.data
-    return replace(problem, data=replace(data, X=data.X[_random_order(len(data.Y))]))
-
-
-def _with_rows(data: Dataset, rows: Rows) -> Dataset:
-    return replace(data, X=data.X[rows], Y=data.Y[rows])
+    return replace(
+        problem, data=replace(data.take(_random_order(len(data.Y))), Y=data.Y, weights=data.weights)
+    )
 
 
 def _random_order(count: int) -> Rows:

@@ -12,7 +12,7 @@ import pandas as pd
 from mekatwin.choice.protocol import fit_protocol
 from mekatwin.choice.trials import Trials
 from mekatwin.data import Dataset
-from mekatwin.engines import JavaEngine, JavaOptions, NativeEngine
+from mekatwin.engines import JavaEngine, JavaOptions, NativeEngine, Task
 from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.intervals import Design
@@ -22,7 +22,7 @@ from mekatwin.report.cells import SPLIT, Cells, at_sizes
 from mekatwin.report.statistics import mean, paired_differences
 from mekatwin.runs import Run, open_run
 from mekatwin.runs.cells import Outcome
-from mekatwin.runs.plan import Plan, whole_task
+from mekatwin.runs.plan import Plan
 from mekatwin.runs.runner import enter_plan
 from mekatwin.runs.store import open_store
 
@@ -136,7 +136,7 @@ def _possible(data: Dataset, methods: Sequence[Any] | None, engine: str) -> tupl
     with needing_java() if engine == "meka" else nullcontext():
         for spec in map(parse_method, CANDIDATES):
             try:
-                checker.check(spec, whole_task(data))
+                checker.check(spec, Task.of(data, data))
             except InputError as error:
                 reasons[spec.name] = str(error).rstrip(".")
     return [*(name for name in CANDIDATES if name not in reasons), CONTROL], reasons

@@ -14,6 +14,7 @@ from mekatwin.data import Dataset
 from mekatwin.data.corpora import is_corpus
 from mekatwin.intervals import interval
 from mekatwin.methods import CONTROL
+from mekatwin.methods.fitting import weight_arguments
 from mekatwin.report import wording
 from mekatwin.report.cells import OWN_MARK, quantity_title
 from mekatwin.report.wording import counted, duration, listed
@@ -55,11 +56,15 @@ def python_lines(choice: Choice, source: str, reading: Mapping[str, Any]) -> str
     plan, size = choice.trials.plan, choice.trials.sizes[-1]
     (engine,) = plan.engines[choice.recommended]
     method = repr(plan.methods[choice.recommended].text) + ("" if engine == "native" else f", {engine!r}")
+    takes_weights = weight_arguments(
+        plan.methods[choice.recommended].make(engine), choice.trials.problem.data.weights
+    )
+    weights = f", sample_weight=data.weights[:{size}]" if takes_weights else ""
     return (
         "import mekatwin\n"
         f"data = mekatwin.load_dataset({', '.join(arguments)})\n"
-        f"model = mekatwin.make_classifier({method}, nominal=data.nominal)\n"
-        f"model.fit(data.X[:{size}], data.Y[:{size}])  # the rows labelled so far\n"
+        f"model = mekatwin.make_classifier({method}, data=data)\n"
+        f"model.fit(data.X[:{size}], data.Y[:{size}]{weights})  # the rows labelled so far\n"
         "scores = model.predict_proba(data.X)  # a column for each of data.label_names"
     )
 

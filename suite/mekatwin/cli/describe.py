@@ -34,12 +34,16 @@ def describe(
 
     X, nominal = dataset.X, [dataset.feature_names[column] for column in dataset.categories]
     missing = int(np.isnan(X.data if sparse.issparse(X) else X).sum())
-    unused = [dataset.label_names[label] for label in np.flatnonzero(dataset.Y.sum(axis=0) == 0)]
+    unused = [dataset.label_names[label] for label in np.flatnonzero(~(dataset.Y == 1).any(axis=0))]
+    children, weights = [*filter(None, dataset.header.hierarchy.values())], dataset.weights
     facts = {
         "Labels": listed(dataset.label_names, 30),
         "Labels from": dataset.label_source,
         **dict(line.split(": ", 1) for line in dataset.label_reading.splitlines()),
         "Never true": listed(unused),
+        "Missing": f"{np.isnan(dataset.Y).sum():,} of the rows' labels" if dataset.has_missing_labels else "",
+        "Hierarchy": f"{len(children):,} labels have a parent" if children else "",
+        "Weights": "" if weights is None else f"from {weights.min():g} to {weights.max():g}",
         "Features": f"{X.shape[1] - len(nominal)} numeric, {len(nominal)} nominal; "
         f"{'sparse' if sparse.issparse(X) else 'dense'}; missing values: {missing}",
         "Nominal": listed(nominal),

@@ -5,7 +5,8 @@ Each format's reader gives a `Table` of typed columns; `assembly` turns tables i
 
 from mekatwin.data.arff_writer import write_arff
 from mekatwin.data.dataset import Dataset
+from mekatwin.data.header import Header
 from mekatwin.data.loading import load_dataset, load_pair
 from mekatwin.data.summary import Summary, describe
 
-__all__ = ["Dataset", "Summary", "describe", "load_dataset", "load_pair", "write_arff"]
+__all__ = ["Dataset", "Header", "Summary", "describe", "load_dataset", "load_pair", "write_arff"]

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Container, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,12 +11,22 @@ from scipy import sparse
 from mekatwin.data import arff_syntax
 from mekatwin.data.arff_syntax import Attribute
 from mekatwin.data.dataset import Matrix
+from mekatwin.data.declarations import Declarations
 from mekatwin.data.files import open_text
 from mekatwin.data.label_sources import from_relation
-from mekatwin.data.table import Table, cell_error, listed, shown, warn
+from mekatwin.data.table import Table, cell_error, shown
 from mekatwin.errors import InputError
 
 Lines = Iterator[tuple[int, str]]
+
+
+class _Rows(NamedTuple):
+    values: Matrix
+    """Sparse if any row is."""
+    places: array
+    """Each row's line."""
+    weights: array
+    is_sparse: array
 
 
 def read_arff(path: Path, rows: Container[int] | None = None, encoding: str | None = None) -> Table:
@@ -24,19 +35,25 @@ def read_arff(path: Path, rows: Container[int] | None = None, encoding: str | No
     relation, attributes = read_header(path, lines)
     if rows is not None:
         lines = (line for position, line in enumerate(lines) if position in rows)
-    values, places = read_rows(path, lines, attributes)
+    read = read_rows(path, lines, attributes)
     names = [attribute.name for attribute in attributes]
-    if weighted := [attribute.name for attribute in attributes if attribute.weight != 1]:
-        warn(str(path), f"attribute weights are not used, and {listed(weighted)} has one.")
     return Table(
         origin=str(path),
         names=names,
-        values=values,
+        values=read.values,
         categories={column: tuple(each.codes) for column, each in enumerate(attributes) if each.codes},
-        places=places,
+        places=read.places,
         unfit={each.name: "is free text" for each in attributes if each.kind == "string"},
+        undeclared={each.name for each in attributes if each.kind == "string"},
         declared_labels=from_relation(relation, names),
-        is_arff=True,
+        relation=relation,
+        declared=Declarations(
+            columns=tuple(names),
+            dates={each.name: each.date_format for each in attributes if each.kind == "date"},
+            attribute_weights={each.name: each.weight for each in attributes if each.weight != 1},
+        ),
+        weights=np.array(read.weights),
+        sparse_rows=np.array(read.is_sparse, bool),
     )
 
 
@@ -71,14 +88,13 @@ def read_header(path: Path, lines: Lines) -> tuple[str, list[Attribute]]:
     raise InputError(f"{path}: it has no @data line. Is the file empty, or cut short?")
 
 
-def read_rows(path: Path, lines: Lines, attributes: list[Attribute]) -> tuple[Matrix, array]:
-    """The values, sparse if any row is, and each row's line."""
+def read_rows(path: Path, lines: Lines, attributes: list[Attribute]) -> _Rows:
     width = len(attributes)
     places, ends, columns, values = array("q"), array("q", [0]), array("i"), array("d")
-    is_sparse = False
+    weights, is_sparse = array("d"), array("b")
     for number, line in lines:
         try:
-            own_columns, tokens = arff_syntax.split_row(line, width)
+            own_columns, tokens, weight = arff_syntax.split_row(line, width)
         except ValueError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
         try:
@@ -86,10 +102,11 @@ def read_rows(path: Path, lines: Lines, attributes: list[Attribute]) -> tuple[Ma
                 values.append(attributes[column].value(token))
         except ValueError as error:
             raise cell_error(str(path), f"line {number}", attributes[column].name, str(error)) from None
-        is_sparse |= line[0] == "{"
+        is_sparse.append(line[0] == "{")
+        weights.append(weight)
         columns.fromlist(own_columns)
         ends.append(len(values))
         places.append(number)
-    if is_sparse:
-        return sparse.csr_array((values, columns, ends), shape=(len(places), width)), places
-    return np.array(values).reshape(-1, width), places
+    shape = len(places), width
+    matrix = sparse.csr_array((values, columns, ends), shape) if any(is_sparse) else np.reshape(values, shape)
+    return _Rows(matrix, places, weights, is_sparse)

@@ -148,22 +148,19 @@ def _split_weight(words: list[str]) -> tuple[list[str], float]:
     return words, 1.0
 
 
-def split_row(line: str, width: int) -> tuple[list[int], list[str]]:
-    """The columns and tokens of a dense or sparse row."""
+def split_row(line: str, width: int) -> tuple[list[int], list[str], float]:
+    """The columns and tokens of a dense or sparse row, and its weight."""
     # Most rows have nothing but commas between their values, and are cut much faster so.
     if _PLAIN_ROW.fullmatch(line) and len(words := line.split(",")) == width:
-        return list(range(width)), words
+        return list(range(width)), words, 1.0
     words = tokens(line)
     if (",", ",") in pairwise([",", *words]):
         raise ValueError(
             "a value is empty, so Weka would shift the next ones left. Write ? for a missing value."
         )
     words, weight = _split_weight([word for word in words if word != ","]) if words[1:] else (words, 1.0)
-    if weight != 1:
-        raise ValueError(
-            f"the row has the weight {weight:g}, and row weights are not supported. Remove the weights, "
-            "or repeat the rows."
-        )
+    if not 0 <= weight < math.inf:
+        raise ValueError(f"the row has the weight {weight:g}. A weight is a finite number, from 0 up.")
     is_sparse = words[:1] == ["{"]
     if is_sparse and words[-1] != "}":
         raise ValueError("the sparse row does not end with a closing brace. Is the file cut short?")
@@ -171,13 +168,13 @@ def split_row(line: str, width: int) -> tuple[list[int], list[str]]:
     if "{" in words or "}" in words:
         raise ValueError("a brace is out of place. Put a value that contains one in quotes.")
     if is_sparse:
-        return _sparse_cells(words, width)
+        return *_sparse_cells(words, width), weight
     if len(words) != width:
         remedy = (
             "Is the file cut short?" if len(words) < width else "A value with spaces or commas needs quotes."
         )
         raise ValueError(f"the row has {len(words)} values, but {width} attributes are declared. {remedy}")
-    return list(range(width)), words
+    return list(range(width)), words, weight
 
 
 def _sparse_cells(words: list[str], width: int) -> tuple[list[int], list[str]]:

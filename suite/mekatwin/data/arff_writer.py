@@ -1,14 +1,13 @@
-"""Writing ARFF that MEKA and Mulan both load, through liac-arff."""
+"""Writing ARFF that MEKA and Mulan both load."""
 
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
-import arff
 import numpy as np
 
 from mekatwin.data.dataset import Dataset
@@ -16,9 +15,6 @@ from mekatwin.data.files import COMPRESSIONS, uncompressed
 from mekatwin.data.table import shown, side_by_side, warn
 from mekatwin.errors import InputError
 
-# liac-arff quotes a text only if it has a space or the like, and so leaves ?, {a} and it's bare. This
-# prefix makes it quote them, and is taken out of its lines again.
-_FORCE_QUOTES = "\x1f "
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 _BARE = re.compile(r"[-+.0-9A-Za-z_]+")
 # XML 1.0 has no way to write these.
@@ -29,7 +25,8 @@ _MULAN_NAMESPACE = "http://mulan.sourceforge.net/labels"
 def write_arff(dataset: Dataset, path: str | os.PathLike[str]) -> None:
     """Write the dataset with its labels first and MEKA's `-C`, and Mulan's XML file beside it.
 
-    Sparse data gives sparse rows. MEKA loads any number of labels, but Mulan needs two or more.
+    Weights, missing labels and the hierarchy are kept, and sparse data gives sparse rows.
+    MEKA loads any number of labels, but Mulan needs two or more.
 
     Parameters
     ----------
@@ -51,7 +48,7 @@ def write_arff(dataset: Dataset, path: str | os.PathLike[str]) -> None:
             opener = COMPRESSIONS.get(path.suffix.lower(), open)
             with opener(draft, "wt", encoding="utf-8", newline="\n") as stream:
                 stream.writelines(f"{line}\n" for line in _lines(dataset, str(path)))
-            _label_xml(dataset.label_names).write(xml_path(draft), encoding="utf-8", xml_declaration=True)
+            _label_xml(dataset).write(xml_path(draft), encoding="utf-8", xml_declaration=True)
             draft.replace(path)
             xml_path(draft).replace(xml_path(path))
     except OSError as error:
@@ -62,9 +59,11 @@ def xml_path(path: Path) -> Path:
     return uncompressed(path).with_suffix(".xml")
 
 
-def _label_xml(names: Sequence[str]) -> ElementTree.ElementTree:
+def _label_xml(dataset: Dataset) -> ElementTree.ElementTree:
     root = ElementTree.Element("labels", xmlns=_MULAN_NAMESPACE)
-    root.extend([ElementTree.Element("label", name=name) for name in names])
+    elements: dict[str | None, ElementTree.Element] = {None: root}
+    for name, parent in (dataset.header.hierarchy or dict.fromkeys(dataset.label_names)).items():
+        elements[name] = ElementTree.SubElement(elements[parent], "label", name=name)
     ElementTree.indent(root)
     return ElementTree.ElementTree(root)
 
@@ -73,22 +72,50 @@ def _lines(dataset: Dataset, origin: str) -> Iterator[str]:
     def quoted(text: str) -> str:
         if _UNWRITABLE.search(text):
             raise InputError(f"{origin}: {shown(text)} holds a control character. Remove it from the data.")
-        return text if _BARE.fullmatch(text) else _FORCE_QUOTES + text
+        return text if _BARE.fullmatch(text) else f'"{text.translate(_ESCAPES)}"'
 
-    labels = len(dataset.label_names)
-    declared = {column: ["0", "1"] for column in range(labels)}
-    declared |= {labels + column: list(map(quoted, values)) for column, values in dataset.categories.items()}
-    names = _distinct([*dataset.label_names, *dataset.feature_names], origin)
+    names, weights = [*dataset.label_names, *dataset.feature_names], dataset.header.attribute_weights
+    features = (dataset.categories.get(column, ()) for column in range(len(dataset.feature_names)))
+    values = [["0", "1"]] * len(dataset.label_names) + [list(map(quoted, own)) for own in features]
     # MEKA takes all after the first colon for options.
     relation = re.sub(r"[^\w-]+", "_", dataset.name) or "data"
-    document = {
-        "relation": f"{relation}: -C {labels}",
-        "attributes": [
-            (quoted(name).translate(_ESCAPES), declared.get(c, "NUMERIC")) for c, name in enumerate(names)
-        ],
-        "data": _Rows(dataset, declared),
-    }
-    return (line.replace(_FORCE_QUOTES, "") for line in arff.ArffEncoder().iter_encode(document))
+    yield from (f'@RELATION "{relation}: -C {len(dataset.label_names)}"', "")
+    for name, distinct, own in zip(names, _distinct(names.copy(), origin), values, strict=True):
+        kind = f"{{{', '.join(own)}}}" if own else "NUMERIC"
+        yield f"@ATTRIBUTE {quoted(distinct)} {kind}" + (f" {{{weights[name]}}}" if name in weights else "")
+    yield from ("", "@DATA")
+    is_sparse = dataset.sparse_rows if dataset.storage != "dense" else not isinstance(dataset.X, np.ndarray)
+    yield from row_lines(dataset, values, is_sparse, _exactly)
+
+
+def row_lines(
+    dataset: Dataset,
+    values: Sequence[Sequence[str]],
+    is_sparse: bool | np.ndarray,
+    number: Callable[[float], str],
+) -> Iterator[str]:
+    """The rows, labels first. `values` has each column's nominal values in quotes, and `number` prints."""
+
+    def cell(column: int, value: float) -> str:
+        return "?" if math.isnan(value) else values[column][int(value)] if values[column] else number(value)
+
+    matrix = side_by_side([dataset.Y, dataset.X])
+    weights = np.ones(len(dataset.Y)) if dataset.weights is None else dataset.weights
+    for row, (weight, in_braces) in enumerate(np.broadcast(weights, is_sparse)):
+        if isinstance(matrix, np.ndarray):
+            cells = dict(enumerate(matrix[row].tolist()))
+        else:
+            stored = slice(*matrix.indptr[row : row + 2])
+            cells = dict(zip(matrix.indices[stored].tolist(), matrix.data[stored].tolist(), strict=True))
+        if in_braces:
+            line = "{" + ",".join(f"{at} {cell(at, value)}" for at, value in cells.items() if value) + "}"
+        else:
+            line = ",".join(cell(at, cells.get(at, 0.0)) for at in range(len(values)))
+        yield line if weight == 1 else f"{line},{{{number(float(weight))}}}"
+
+
+def _exactly(value: float) -> str:
+    return repr(value).removesuffix(".0").replace("inf", "Infinity")
 
 
 def _distinct(names: list[str], origin: str) -> list[str]:
@@ -105,29 +132,3 @@ def _distinct(names: list[str], origin: str) -> list[str]:
             )
         seen.add(name)
     return names
-
-
-class _Rows(Sequence):
-    """The rows as liac-arff takes them, made one at a time: lists, or dictionaries for sparse data."""
-
-    def __init__(self, dataset: Dataset, declared: dict[int, list[str]]) -> None:
-        self.values = side_by_side([dataset.Y, dataset.X])
-        self.declared = declared
-
-    def __len__(self) -> int:
-        return self.values.shape[0]
-
-    def __getitem__(self, row):  # type: ignore[no-untyped-def]
-        values = self.values
-        if isinstance(values, np.ndarray):
-            return [self._cell(*cell) for cell in enumerate(values[row].tolist())]
-        stored = slice(values.indptr[row], values.indptr[row + 1])
-        cells = zip(values.indices[stored].tolist(), values.data[stored].tolist(), strict=True)
-        return {column: self._cell(column, value) for column, value in cells}
-
-    def _cell(self, column: int, value: float) -> str | None:
-        if math.isnan(value):
-            return None
-        if column in self.declared:
-            return self.declared[column][int(value)]
-        return repr(value).removesuffix(".0").replace("inf", "Infinity")

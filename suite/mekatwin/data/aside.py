@@ -1,7 +1,6 @@
 """A column that says how to split a dataset, and is no feature."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +30,7 @@ def load_with_column(
             place_unit="row",
         )
         name, texts = _column_texts(table, column, option)
-        rest = table.without({name})
-        return replace(source, X=rest.values, feature_names=rest.names, categories=rest.categories), texts
+        return source.with_features([at for at, it in enumerate(source.feature_names) if it != name]), texts
     names, tables, options = read_sources([source], Options.among(reading), aside=(column, option))
     name, texts = _column_texts(tables[0], column, option)
     return assemble(names, tables, options.model_copy(update={"ignore": (*options.ignore, name)}))[0], texts

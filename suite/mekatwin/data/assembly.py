@@ -1,15 +1,18 @@
 """From tables to datasets: which columns are labels, features, words, or left out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from mekatwin.data.dataset import Dataset, Matrix
+from mekatwin.data.declarations import Declarations
 from mekatwin.data.label_sources import OPTION, choose_labels
-from mekatwin.data.labels import first_row, read_labels
+from mekatwin.data.labels import Labelling, first_row, read_labels
 from mekatwin.data.options import Options
-from mekatwin.data.table import Table, align, listed, shown, side_by_side, warn
+from mekatwin.data.table import LabelChoice, Table, align, listed, shown, side_by_side, warn
+from mekatwin.data.words import count_words
 from mekatwin.errors import InputError
 
 
@@ -46,10 +49,18 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
     columns = [column for name, column in position.items() if _is_feature(first, column, roles.get(name))]
     feature_names = [first.names[column] for column in columns]
     blocks: list[list[Matrix]] = [[table.values[:, columns]] for table in tables]
+    texts: list[dict[str, np.ndarray]] = [{} for _ in tables]
     for name, column in position.items():
         if roles.get(name) == "text":
-            words, counts = _bag_of_words(tables, column)
-            feature_names += [f"{name}:{word}" for word in words]
+            for own_texts, table in zip(texts, tables, strict=True):
+                # The last stands for a blank.
+                own_texts[name] = np.array([*table.categories.get(column, ()), ""], object)[
+                    table.codes(column)
+                ]
+            words, counts = count_words(name, *(own_texts[name] for own_texts in texts))
+            if not words:
+                raise InputError(f"{first.origin}: column {shown(name)}, given to --text, holds no text.")
+            feature_names += words
             blocks = [[*own, count] for own, count in zip(blocks, counts, strict=True)]
     if not feature_names:
         raise InputError(
@@ -67,14 +78,32 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
             feature_names=feature_names,
             label_names=labelling.names,
             categories=categories,
+            weights=table.weights,
+            sparse_rows=table.sparse_rows,
+            texts=own_texts,
+            n_words=len(feature_names) - len(columns),
+            undeclared=frozenset(feature_names[index] for index in categories) & frozenset(first.undeclared),
+            declared=_declarations(as_read[0], choice, labelling),
             label_source=f"the tags in column {shown(label_names[0])}" if is_tagged else choice.source,
             label_reading=f"Read as: {labelling.reading}\n"
             f"First row: {first_row(table, label_names, labelling.names, own_labels)}",
         )
-        for name, table, own_blocks, own_labels in zip(
-            names, as_read, blocks, labelling.matrices, strict=True
+        for name, table, own_blocks, own_labels, own_texts in zip(
+            names, as_read, blocks, labelling.matrices, texts, strict=True
         )
     ]
+
+
+def _declarations(table: Table, choice: LabelChoice, labelling: Labelling) -> Declarations:
+    first_values = {table.names[column]: values[0] for column, values in table.categories.items()}
+    return replace(
+        table.declared,
+        label_values={name: it for name, it in labelling.declared.items() if it != ("0", "1")},
+        relevant_first=frozenset(
+            name for name, it in labelling.declared.items() if it[1] == first_values[name]
+        ),
+        hierarchy=choice.hierarchy,
+    )
 
 
 def _check_same_labels(test: Table, label_names: list[str], options: Options) -> None:
@@ -113,21 +142,3 @@ def _is_feature(table: Table, column: int, role: str | None) -> bool:
         )
         return False
     return role != "text"
-
-
-def _bag_of_words(tables: Sequence[Table], column: int) -> tuple[list[str], list[sparse.csr_array]]:
-    """The first table's words, and how often each row of each table has them."""
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    first = tables[0]
-    # Each distinct text is cut into words once. The last stands for a blank.
-    texts = np.array([*first.categories.get(column, ()), ""], dtype=object)
-    counter = CountVectorizer(token_pattern=r"\w+", dtype=np.float64)
-    try:
-        counter.fit(texts[np.unique(first.codes(column))] if column in first.categories else [])
-    except ValueError:
-        raise InputError(
-            f"{first.origin}: column {shown(first.names[column])}, given to --text, holds no text."
-        ) from None
-    counts = sparse.csr_array(counter.transform(texts))
-    return counter.get_feature_names_out().tolist(), [counts[table.codes(column)] for table in tables]

@@ -52,6 +52,7 @@ class _Typed:
     categories: tuple[str, ...] | None = None
     unfit: str | None = None
     folds_case: bool = False
+    is_declared: bool = False
 
 
 class _Text:
@@ -136,6 +137,7 @@ def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: T
         place_unit=cells.place_unit,
         unfit={name: each.unfit for name, each in typed.items() if each.unfit},
         caseless={name for name, each in typed.items() if each.folds_case},
+        undeclared={name for name, each in typed.items() if not each.is_declared},
         decimal_marks=marks,
     )
 
@@ -148,7 +150,7 @@ def _roles_in(table: Table) -> dict[str, str]:
 def _declared_categories(column: pd.Categorical) -> _Typed:
     texts = [cell_text(value) for value in column.categories.tolist()]
     code = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-    return _Typed(look_up(column.codes, [code[text] for text in texts]), tuple(code))
+    return _Typed(look_up(column.codes, [code[text] for text in texts]), tuple(code), is_declared=True)
 
 
 def _unless_numbers(text: _Text, role: str | None) -> _Typed | None:

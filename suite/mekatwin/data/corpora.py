@@ -14,6 +14,7 @@ from mekatwin.data.arff_reader import read_arff
 from mekatwin.data.assembly import assemble
 from mekatwin.data.catalogue import CATALOGUE
 from mekatwin.data.dataset import Dataset
+from mekatwin.data.declarations import Declarations
 from mekatwin.data.fetching import Published, parsed_once, sha256_of
 from mekatwin.data.files import open_text
 from mekatwin.data.options import Options
@@ -158,4 +159,5 @@ def _read_river_yeast(path: Path) -> Dataset:
         Y=values[:, features:],
         feature_names=names[:features],
         label_names=names[features:],
+        declared=Declarations(columns=(*names[features:], *names[:features])),  # As in MEKA's file.
     )

@@ -2,21 +2,28 @@
 
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
+from mekatwin.data.declarations import Declarations
+from mekatwin.data.header import Header, Storage
 from mekatwin.errors import InputError
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
+MISSING_CODE = -1
+"""A missing label among integers, as in MEKA."""
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dataset:
-    """Features and labels, with their names.
+    """Features and labels, with all else that their file says.
 
     Attributes
     ----------
@@ -26,11 +33,24 @@ class Dataset:
         The features, as float64. NaN is a missing value. A nominal column holds codes, not values:
         code 0 stands for ``categories[column][0]``, and so on.
     Y : numpy.ndarray of shape (rows, labels)
-        int8, with 1 where a label is relevant to a row and 0 elsewhere.
+        int8, with 1 where a label is relevant to a row and 0 elsewhere. If some label is missing, it is
+        float64, with NaN there.
     feature_names, label_names : list of str
         The names of the columns of `X` and of `Y`.
     categories : dict of int to tuple of str
         The values of each nominal column of `X`, in the order of their codes.
+    weights : numpy.ndarray of shape (rows,), or None
+        The rows' weights, to pass to `fit` as `sample_weight`. None if all are 1.
+    sparse_rows : bool, or numpy.ndarray of shape (rows,)
+        Whether an ARFF file writes its rows in braces: for each row, if only some are.
+    texts : dict of str to numpy.ndarray
+        Each row's text in the columns that were given as `text`.
+    n_words : int
+        So many of the last columns of `X` count the words of `texts`.
+    undeclared : frozenset of str
+        The nominal features whose categories were gathered from the rows, as a table's are.
+    declared : Declarations
+        The rest of what the file says, from which `header` is made.
     label_source : str
         What said which columns are the labels.
     label_reading : str
@@ -54,6 +74,12 @@ class Dataset:
     feature_names: list[str]
     label_names: list[str]
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    weights: np.ndarray | None = None
+    sparse_rows: bool | np.ndarray = False
+    texts: Mapping[str, np.ndarray] = field(default_factory=dict)
+    n_words: int = 0
+    undeclared: frozenset[str] = frozenset()
+    declared: Declarations = field(default_factory=Declarations)
     label_source: str = "the caller"
     label_reading: str = ""
 
@@ -69,10 +95,90 @@ class Dataset:
                 f"X has the shape {features.shape} and Y {labels.shape}, but Y's rows and the names call for "
                 f"{shapes[0]} and {shapes[1]}."
             )
-        if not ((labels == 0) | (labels == 1)).all():
-            raise InputError("Y may hold only 0 and 1.")
-        object.__setattr__(self, "X", features)
-        object.__setattr__(self, "Y", np.ascontiguousarray(labels, dtype=np.int8))
+        by_row = {"weights": self.weights, "sparse_rows": self.sparse_rows, **self.texts}
+        for name, values in by_row.items():
+            if np.ndim(values) and np.shape(values) != (len(labels),):
+                raise InputError(f"Y has {len(labels)} rows, but {name} has the shape {np.shape(values)}.")
+        self._set(X=features, Y=_label_matrix(labels), weights=_weights(self.weights))
+        self._set(sparse_rows=_storage_of_rows(self.sparse_rows))
+
+    def _set(self, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    def take(self, rows: Any) -> Self:
+        """The dataset of some rows, which are given as NumPy takes them: by a slice, numbers or flags."""
+        part, is_mixed = copy(self), self.storage == "mixed"
+        for name in "fingerprint", "has_missing":
+            vars(part).pop(name, None)
+        part._set(X=self.X[rows], Y=self.Y[rows], texts={name: it[rows] for name, it in self.texts.items()})
+        if self.weights is None and not (self.has_missing_labels or is_mixed):
+            part._set(header=self.header)  # A run takes thousands of parts, which so share one.
+        else:
+            vars(part).pop("header", None)
+            part._set(Y=_label_matrix(part.Y), sparse_rows=_storage_of_rows(self.is_sparse_row[rows]))
+            part._set(weights=None if self.weights is None else _weights(self.weights[rows]))
+        return part
+
+    def with_labels(self, kept: Sequence[int]) -> Self:
+        """The dataset of the labels with these numbers."""
+        return replace(self, Y=self.Y[:, kept], label_names=[self.label_names[label] for label in kept])
+
+    def with_features(self, kept: Sequence[int]) -> Self:
+        """The dataset of the features with these numbers. Unless all words stay, they become plain counts."""
+        width = len(self.feature_names)
+        has_words = list(kept[len(kept) - self.n_words :]) == list(range(width - self.n_words, width))
+        return replace(
+            self,
+            X=self.X[:, kept],
+            feature_names=[self.feature_names[column] for column in kept],
+            categories={new: self.categories[old] for new, old in enumerate(kept) if old in self.categories},
+            texts=self.texts if has_words else {},
+            n_words=self.n_words if has_words else 0,
+        )
+
+    @cached_property
+    def header(self) -> Header:
+        """All that Java sees of it beside the numbers."""
+        declared, labels, features = self.declared, self.label_names, self.feature_names
+        return Header(
+            feature_names=tuple(features),
+            label_names=tuple(labels),
+            # How a table spells a category is no declaration, and must change no score.
+            categories={
+                column: tuple(map(str, range(len(values)) if features[column] in self.undeclared else values))
+                for column, values in self.categories.items()
+            },
+            label_values=_by_number(declared.label_values, labels),
+            relevant_first=frozenset(_by_number(dict.fromkeys(declared.relevant_first), labels)),
+            label_positions=declared.positions(labels, features),
+            hierarchy=declared.hierarchy_of(labels),
+            dates=_by_number(declared.dates, features),
+            attribute_weights={
+                name: declared.attribute_weights[name]
+                for name in (*labels, *features)
+                if name in declared.attribute_weights
+            },
+            storage=self.storage,
+            has_weights=self.weights is not None,
+            has_missing_labels=self.has_missing_labels,
+        )
+
+    @property
+    def storage(self) -> Storage:
+        return "mixed" if np.ndim(self.sparse_rows) else "sparse" if self.sparse_rows else "dense"
+
+    @property
+    def is_sparse_row(self) -> np.ndarray:
+        return np.broadcast_to(self.sparse_rows, len(self.Y))
+
+    @property
+    def has_missing_labels(self) -> bool:
+        return self.Y.dtype != np.int8
+
+    @property
+    def label_codes(self) -> np.ndarray:
+        """`Y` as int8, with -1 for a missing label."""
+        return np.nan_to_num(self.Y, nan=MISSING_CODE).astype(np.int8) if self.has_missing_labels else self.Y
 
     @property
     def nominal(self) -> dict[int, int]:
@@ -85,7 +191,7 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 of all that a classifier sees. Names and storage do not count."""
+        """SHA-256 of the values: features, labels and weights. Names and storage do not count."""
         # Splits are drawn from this hash, so any change to it changes every result.
         features = _canonical_sparse(self.X)
         shape = [*features.shape, self.Y.shape[1], sorted(self.nominal.items())]
@@ -93,7 +199,9 @@ class Dataset:
         digest.update(features.indptr.astype("<i8"))
         digest.update(features.indices.astype("<i8"))
         digest.update(np.where(np.isnan(features.data), np.nan, features.data).astype("<f8").tobytes())
-        digest.update(self.Y.tobytes())
+        digest.update(self.label_codes.tobytes())
+        if self.weights is not None:
+            digest.update(self.weights.astype("<f8").tobytes())
         return digest.hexdigest()
 
     def __repr__(self) -> str:
@@ -112,14 +220,51 @@ def stacked(train: Dataset, test: Dataset) -> Dataset:
         if either_is_sparse
         else np.vstack([train.X, test.X])
     )
-    return replace(train, X=X, Y=np.vstack([train.Y, test.Y]))
+    both = train, test
+    return replace(
+        train,
+        X=X,
+        Y=np.vstack([train.Y, test.Y]),
+        weights=np.concatenate([np.ones(len(it.Y)) if it.weights is None else it.weights for it in both]),
+        sparse_rows=np.concatenate([it.is_sparse_row for it in both]),
+        texts={name: np.concatenate([it.texts[name] for it in both]) for name in train.texts},
+    )
+
+
+def labels_of_codes(codes: np.ndarray) -> np.ndarray:
+    """`Dataset.Y`, from its `label_codes`."""
+    is_missing = codes == MISSING_CODE
+    return np.where(is_missing, np.nan, codes) if is_missing.any() else codes
+
+
+def _label_matrix(labels: np.ndarray) -> np.ndarray:
+    is_missing = np.isnan(labels) if labels.dtype.kind == "f" else np.False_
+    if not ((labels == 0) | (labels == 1) | is_missing).all():
+        raise InputError("Y may hold only 0 and 1, and NaN for a missing label.")
+    return np.ascontiguousarray(labels, dtype=np.float64 if is_missing.any() else np.int8)
+
+
+def _weights(given: Any) -> np.ndarray | None:
+    weights = np.array(1 if given is None else given, np.float64)
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("The weights must be finite, and none may be negative.")
+    return None if (weights == 1).all() else weights
+
+
+def _storage_of_rows(is_sparse: Any) -> bool | np.ndarray:
+    flags = np.array(is_sparse, bool)
+    return flags if flags.any() and not flags.all() else bool(flags.any())
+
+
+def _by_number(by_name: Mapping[str, Any], names: list[str]) -> dict[int, Any]:
+    return {number: by_name[name] for number, name in enumerate(names) if name in by_name}
 
 
 def _canonical_sparse(matrix: Matrix) -> sparse.csr_array:
     """A copy with sorted indices, as narrow as they can be, and no stored zeros."""
-    copy = sparse.csr_array(matrix, dtype=np.float64, copy=True)
-    copy.sum_duplicates()
-    copy.eliminate_zeros()
-    if max(copy.nnz, *copy.shape) < 2**31:
-        copy.indices, copy.indptr = copy.indices.astype(np.int32), copy.indptr.astype(np.int32)
-    return copy
+    tidy = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+    tidy.sum_duplicates()
+    tidy.eliminate_zeros()
+    if max(tidy.nnz, *tidy.shape) < 2**31:
+        tidy.indices, tidy.indptr = tidy.indices.astype(np.int32), tidy.indptr.astype(np.int32)
+    return tidy

@@ -11,15 +11,17 @@ from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
 import numpy as np
+from pydantic import TypeAdapter
 from scipy import sparse
 
 from mekatwin.data.dataset import Dataset
+from mekatwin.data.declarations import Declarations
 from mekatwin.errors import InputError
 from mekatwin.folders import cache_folder
 
 PATIENCE_SECONDS = 30
 
-_PARSED_FORMAT = 1
+_PARSED_FORMAT = 2
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
@@ -100,12 +102,16 @@ def _save_parsed(dataset: Dataset, path: Path) -> None:
     arrays: dict = {"X": X} if isinstance(X, np.ndarray) else {part: getattr(X, part) for part in _CSR_PARTS}
     fields = ("name", "feature_names", "label_names", "label_source")
     about = {field: getattr(dataset, field) for field in fields} | {
-        "categories": [*dataset.categories.items()]
+        "categories": [*dataset.categories.items()],
+        "declared": vars(dataset.declared),
     }
+    arrays |= {"sparse_rows": dataset.sparse_rows} | (
+        {} if dataset.weights is None else {"weights": dataset.weights}
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     # Several workers may parse at once, and none may see half a file.
     with TemporaryDirectory(dir=path.parent) as folder:
-        np.savez(Path(folder, path.name), Y=dataset.Y, about=json.dumps(about), **arrays)
+        np.savez(Path(folder, path.name), Y=dataset.Y, about=json.dumps(about, default=sorted), **arrays)
         Path(folder, path.name).replace(path)
 
 
@@ -113,6 +119,8 @@ def _load_parsed(path: Path) -> Dataset:
     with path.open("rb") as stream, np.load(stream) as saved:
         about, Y = json.loads(saved["about"].item()), saved["Y"]
         about["categories"] = {column: tuple(values) for column, values in about["categories"]}
+        about["declared"] = TypeAdapter(Declarations).validate_python(about["declared"])
+        about |= {name: saved[name] for name in ("sparse_rows", "weights") if name in saved}
         if "X" in saved:
             return Dataset(X=saved["X"], Y=Y, **about)
         shape = len(Y), len(about["feature_names"])

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
@@ -35,19 +36,22 @@ def from_relation(relation: str, names: Sequence[str]) -> list[LabelChoice]:
 
 def from_xml(path: Path, origin: str, names: Sequence[str]) -> LabelChoice:
     """The labels of a Mulan XML file, flat or nested. As in Mulan, they keep the order of the columns."""
-    wanted = _xml_names(path)
+    wanted = _xml_hierarchy(path)
     if not wanted:
         raise InputError(f"{path}: it has no <label name=...>. Name the labels of {origin} with {OPTION}.")
-    if absent := sorted(wanted.difference(names)):
+    if absent := sorted(wanted.keys() - set(names)):
         raise InputError(
             f"{path}: it names labels that are no columns of {origin}: {listed(absent)}. Correct it, or "
             f"name the labels with {OPTION}."
         )
-    return LabelChoice([name for name in names if name in wanted], path.name)
+    return LabelChoice([name for name in names if name in wanted], path.name, wanted)
 
 
-def _xml_names(path: Path) -> set[str]:
-    names, depth = set(), 0
+def _xml_hierarchy(path: Path) -> dict[str, str | None]:
+    """Each label's parent, in the file's order."""
+    parents: dict[str, str | None] = {}
+    enclosing: list[str | None] = [None]
+    depth = 0
     try:
         for event, element in iterparse(io.BytesIO(read_bytes(path)), events=("start", "end")):
             depth += 1 if event == "start" else -1
@@ -55,8 +59,13 @@ def _xml_names(path: Path) -> set[str]:
                 raise InputError(
                     f"{path}: it is nested deeper than the limit of {MAX_XML_DEPTH}. Flatten it."
                 )
-            if element.tag.rpartition("}")[2] == "label":
-                names.add(element.get("name", ""))
+            if element.tag.rpartition("}")[2] != "label":
+                continue
+            if event == "start":
+                parents.setdefault(name := element.get("name", ""), enclosing[-1])
+                enclosing.append(name)
+            else:
+                enclosing.pop()
     except DefusedXmlException:
         raise InputError(
             f"{path}: it declares XML entities, which are never expanded. Remove them."
@@ -65,7 +74,7 @@ def _xml_names(path: Path) -> set[str]:
         raise
     except (ParseError, LookupError, ValueError) as error:
         raise InputError(f"{path}: it is not well-formed XML: {error}.") from None
-    return names
+    return parents
 
 
 def xml_beside(path: Path) -> Path | None:
@@ -113,4 +122,5 @@ def choose_labels(table: Table, options: Options) -> LabelChoice:
                 table.origin,
                 f"{chosen.source} and {other.source} name different labels; using {chosen.source}.",
             )
-    return chosen
+    # Labels that --labels names again are still those of the XML file, with its hierarchy.
+    return replace(chosen, hierarchy=next((it.hierarchy for it in choices if it.hierarchy), {}))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mekatwin.data.dataset import MISSING_CODE, labels_of_codes
 from mekatwin.data.label_kinds import MISSING, flag_key, flag_meanings, kind_of, vector_items
 from mekatwin.data.options import Options
 from mekatwin.data.table import Table, TextColumn, check_size, listed, shown, warn
@@ -24,6 +25,8 @@ class Labelling(NamedTuple):
     # One for each table.
     matrices: list[np.ndarray]
     reading: str
+    declared: dict[str, tuple[str, str]]
+    """The values for irrelevant and relevant, of each label that declares two in an ARFF file."""
 
 
 def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_written: bool) -> Labelling:
@@ -32,7 +35,7 @@ def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_
         check_size(table.origin, len(table.places), len(names), "labels")
     columns = [table.as_text(names) for table in tables]
     first, lone = columns[0][0], [own[0] for own in columns]
-    kind = _kind(first, len(names), options)
+    kind, declared = _kind(first, len(names), options), {}
     if kind == "tags":
         names, matrices, manner = read_tags(lone, options.tag_separator, as_written)
         reading = f"tags in column {shown(first.name)}, {manner}"
@@ -41,18 +44,18 @@ def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_
         names = [f"{first.name}_{position}" for position in range(matrices[0].shape[1])]
         reading = f"a vector of {len(names)} flags in column {shown(first.name)}"
     else:
-        matrices = _flags(columns, options.relevant)
+        matrices, declared = _flags(columns, options.relevant)
         reading = f"a flag in each of {len(names)} columns" if names[1:] else "one column with a flag"
     if options.relevant is not None:
         reading += f"; {shown(options.relevant)} means relevant"
     _warn_if_suspect(tables[0].origin, matrices[0], kind)
-    return Labelling(kind, names, matrices, reading)
+    return Labelling(kind, names, matrices, reading, declared)
 
 
 def first_row(table: Table, columns: list[str], label_names: list[str], labels: np.ndarray) -> str:
     """The first row's label cells, and the labels made of them."""
     cells = [column.texts[column.codes[0]] for column in table.as_text(columns[:8])]
-    relevant = [label_names[label] for label in np.flatnonzero(labels[0])]
+    relevant = [label_names[label] for label in np.flatnonzero(labels[0] == 1)]
     return f"{listed(cells, 8)}{', ...' if columns[8:] else ''} -> {listed(relevant) or 'no label'}"
 
 
@@ -67,7 +70,9 @@ def _kind(first: TextColumn, count: int, options: Options) -> str:
     return "flag" if found == "tags" and options.relevant is not None else found
 
 
-def _flags(tables: list[list[TextColumn]], relevant: str | None) -> list[np.ndarray]:
+def _flags(
+    tables: list[list[TextColumn]], relevant: str | None
+) -> tuple[list[np.ndarray], dict[str, tuple[str, str]]]:
     uses: Counter[str] = Counter()
     for column in tables[0]:
         for text, count in zip(column.texts, column.counts.tolist(), strict=True):
@@ -75,17 +80,35 @@ def _flags(tables: list[list[TextColumn]], relevant: str | None) -> list[np.ndar
     meanings = _meanings(tables[0][0], uses, relevant)
     matrices = []
     for columns in tables:
-        matrices.append(np.hstack([_decoded(c, [[text] for text in c.texts], meanings) for c in columns]))
         table = columns[0].table
-        nominal = {table.names[column] for column in table.categories if table.is_arff}
-        if turned := [c for c in columns if c.name in nominal and meanings[flag_key(c.texts[0])]]:
+        # A table's blank may mean irrelevant, but in ARFF a question mark means missing and nothing else.
+        own = {"?": MISSING_CODE} | meanings if table.is_arff else meanings
+        codes = np.hstack([_decoded(c, [[text] for text in c.texts], own) for c in columns])
+        if (codes == MISSING_CODE).all():
+            raise columns[0].error(
+                columns[0].codes[0],
+                "the label is missing, as are all labels in all rows. Training and evaluation need the true "
+                "labels: fill them in.",
+            )
+        matrices.append(labels_of_codes(codes))
+        nominal = _declared_values(table)
+        if turned := [c for c in columns if c.name in nominal and own[flag_key(c.texts[0])] == 1]:
             warn(
                 table.origin,
                 f"{listed([c.name for c in turned])} declares {shown(turned[0].texts[0])} first, which "
                 "is read as relevant. MEKA goes by position and reads it as irrelevant, so its results on "
                 "this file differ. `mekatwin convert` writes a file that both read alike.",
             )
-    return matrices
+    nominal = _declared_values(tables[0][0].table)
+    by_meaning = {
+        c.name: {meanings.get(flag_key(it)): it for it in nominal.get(c.name, ())} for c in tables[0]
+    }
+    return matrices, {name: (it[0], it[1]) for name, it in by_meaning.items() if it.keys() == {0, 1}}
+
+
+def _declared_values(table: Table) -> dict[str, tuple[str, ...]]:
+    named = {table.names[column]: values for column, values in table.categories.items() if table.is_arff}
+    return {name: values for name, values in named.items() if name not in table.undeclared}
 
 
 def _vectors(columns: list[TextColumn], relevant: str | None) -> list[np.ndarray]:
@@ -136,7 +159,8 @@ def _refusal(column: TextColumn, odd: dict[int, str], meanings: dict[str, int]) 
     )
     if is_odd.any():
         code = int(column.codes[is_odd.argmax()])
-        known = "0/1, -1/+1, yes/no or true/false" if len(meanings) > 2 else " or ".join(map(shown, meanings))
+        flags = [text for text, meaning in meanings.items() if meaning != MISSING_CODE]
+        known = "0/1, -1/+1, yes/no or true/false" if len(flags) > 2 else " or ".join(map(shown, flags))
         return column.error(code, f"a label is {known}, not {shown(odd[code])}. {remedy}")
     if not missing:
         declared = f"the label {shown(column.name)} declares the values {listed(column.texts)}"
@@ -151,7 +175,7 @@ def _refusal(column: TextColumn, odd: dict[int, str], meanings: dict[str, int]) 
 
 def _warn_if_suspect(origin: str, labels: np.ndarray, kind: str) -> None:
     rows, count = labels.shape
-    sizes = labels.sum(axis=1)
+    sizes = (labels == 1).sum(axis=1)
     if rows < ENOUGH_ROWS and kind != "tags":
         return
     if not sizes.any():

@@ -22,13 +22,14 @@ class Summary(NamedTuple):
 
 
 def describe(dataset: Dataset) -> Summary:
-    rows, labels = dataset.Y.shape
+    """A missing label counts as irrelevant here, as in MEKA's cardinality."""
+    (rows, labels), relevant = dataset.Y.shape, dataset.Y == 1
     return Summary(
         features=dataset.X.shape[1],
         rows=rows,
         pool=rows // PAPER_FOLDS,
         test=rows - rows // PAPER_FOLDS,
         labels=labels,
-        labelsets=len({labelset.tobytes() for labelset in np.packbits(dataset.Y, axis=1)}),
-        cardinality=int(dataset.Y.sum()) / rows,
+        labelsets=len({labelset.tobytes() for labelset in np.packbits(relevant, axis=1)}),
+        cardinality=int(relevant.sum()) / rows,
     )

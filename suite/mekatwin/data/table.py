@@ -2,7 +2,7 @@
 
 import unicodedata
 import warnings
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from mekatwin.data.dataset import Matrix
+from mekatwin.data.declarations import Declarations
 from mekatwin.errors import InputError
 
 MAX_COLUMNS = 2_000_000
@@ -24,6 +25,8 @@ class LabelChoice:
 
     names: list[str]
     source: str
+    hierarchy: Mapping[str, str | None] = field(default_factory=dict)
+    """Each label's parent, if an XML file names them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,11 +44,21 @@ class Table:
     unfit: dict[str, str] = field(default_factory=dict)
     # Columns whose categories are the same if they are the same when `folded`.
     caseless: Set[str] = frozenset()
+    # Columns whose categories were gathered from the rows.
+    undeclared: Set[str] = frozenset()
     # The decimal marks that its numbers show beyond doubt.
     decimal_marks: Set[str] = frozenset()
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
-    is_arff: bool = False
+    # The rest is what only an ARFF file says.
+    relation: str | None = None
+    declared: Declarations = field(default_factory=Declarations)
+    weights: np.ndarray | None = None
+    sparse_rows: bool | np.ndarray = False
+
+    @property
+    def is_arff(self) -> bool:
+        return self.relation is not None
 
     def dense(self, columns: Sequence[int]) -> np.ndarray:
         block = self.values[:, list(columns)]

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
+from mekatwin.data import Dataset, Header
 from mekatwin.engines.replies import Kind, Reply, Status
 from mekatwin.methods import MethodSpec
 
@@ -21,6 +23,21 @@ class Task(NamedTuple):
     """For the method's random choices, in place of its own seed."""
     decide: bool = False
     """Whether the answer should have the labels that the method itself predicts."""
+    header: Header | None = None
+    """None for bare arrays."""
+    weights: tuple[Any, Any] = (None, None)
+    """Of the training rows, and of the test rows, from which a semi-supervised method learns too."""
+    sparse_rows: tuple[Any, Any] = (None, None)
+    """Of each of those rows, if the header's storage is mixed."""
+
+    @classmethod
+    def of(cls, train: Dataset, test: Dataset, **settings: Any) -> Self:
+        header = train.header
+        if "mixed" in (train.storage, test.storage) or train.storage != test.storage:
+            header = replace(header, storage="mixed")
+            settings["sparse_rows"] = train.is_sparse_row, test.is_sparse_row
+        weights = train.weights, test.weights
+        return cls(train.X, train.Y, test.X, train.nominal, header=header, weights=weights, **settings)
 
 
 class Engine(ABC):

@@ -63,7 +63,7 @@ class JavaEngine(Engine):
     def make(self, spec: MethodSpec, task: Task) -> Any:
         estimator = spec.make("meka", task.seed)
         self.options.give_to(estimator)
-        estimator.nominal = task.nominal
+        estimator.nominal, estimator.header = task.nominal, task.header
         return estimator
 
     def check(self, spec: MethodSpec, task: Task) -> None:
@@ -81,9 +81,15 @@ class JavaEngine(Engine):
         if spec not in self._made or self._made[spec][0] != task.seed:
             self._made[spec] = task.seed, self.make(spec, task)
         estimator = self._made[spec][1]
-        estimator.nominal = task.nominal
+        estimator.nominal, estimator.header = task.nominal, task.header
         try:
-            timed, decisions = estimator.fit_and_decide(*task[:3], task.test_key, warm_up=self._warm_up)
+            timed, decisions = estimator.fit_and_decide(
+                *task[:3],
+                task.test_key,
+                warm_up=self._warm_up,
+                weights=task.weights,
+                sparse_rows=task.sparse_rows,
+            )
         except JavaUnavailable:
             raise
         except JavaTimeout as error:

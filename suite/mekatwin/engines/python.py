@@ -1,6 +1,5 @@
 """Estimators that run in this process: the native twin's, scikit-learn's and users' own."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
@@ -12,7 +11,8 @@ from mekatwin.engines.replies import Answer, Reply, Status
 from mekatwin.errors import InputError
 from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
 from mekatwin.methods import ENGINES, MethodSpec
-from mekatwin.methods.nesting import give_nominal, keep_to_one_thread, native_parts
+from mekatwin.methods.fitting import weight_arguments
+from mekatwin.methods.nesting import give_columns, keep_to_one_thread, native_parts
 
 
 class PythonEngine(Engine):
@@ -21,8 +21,9 @@ class PythonEngine(Engine):
         try:
             estimator = self.make(spec, task)
             X, Y, X_test = self.rows(estimator, task)
+            weights = weight_arguments(estimator, task.weights[0])
             start = now()
-            estimator.fit(X, Y)
+            estimator.fit(X, Y, **weights)
             fitted = now()
             in_one_pass = decide and self.has_outputs(estimator)
             scores, decisions = (
@@ -55,7 +56,7 @@ class PythonEngine(Engine):
 class NativeEngine(PythonEngine):
     def __init__(self, java: JavaOptions) -> None:
         self._java = java  # A wrapper may hold one of the bridge's estimators.
-        self._originals: dict[MethodSpec, tuple[Mapping[int, int], int | None, Any]] = {}
+        self._originals: dict[MethodSpec, tuple[tuple[Any, ...], Any]] = {}
 
     def answer(self, spec: MethodSpec, task: Task) -> Reply:
         """Some kernels are needed only for certain rows. A cell that had to wait for one is timed again."""
@@ -66,14 +67,15 @@ class NativeEngine(PythonEngine):
         return super().answer(spec, task) if compiling.buffer and isinstance(reply, Answer) else reply
 
     def make(self, spec: MethodSpec, task: Task) -> Any:
-        if spec not in self._originals or self._originals[spec][:2] != (task.nominal, task.seed):
+        told = task.nominal, task.header, task.seed
+        if spec not in self._originals or self._originals[spec][0] != told:
             original = spec.make("native", task.seed)
-            give_nominal(original, task.nominal)
+            give_columns(original, task.nominal, task.header)
             keep_to_one_thread(original)
             self._java.give_to(original)
-            self._originals[spec] = task.nominal, task.seed, original
+            self._originals[spec] = told, original
         # All copies share `nominal`, which may have thousands of entries.
-        nominal, _, original = self._originals[spec]
+        (nominal, *_), original = self._originals[spec]
         return deepcopy(original, {id(nominal): nominal})
 
     def check(self, spec: MethodSpec, task: Task) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from mekatwin.data.header import Header
 from mekatwin.methods.named import ENGINES
 
 Alternatives = dict[str, list[Any]]
@@ -97,11 +98,13 @@ def reach(estimator: Any) -> Reach:
     return Reach([part for part, _ in takers if id(part) not in cut_off], dict(cut_off.values()))
 
 
-def give_nominal(estimator: Any, nominal: Mapping[int, int]) -> Reach:
-    """Tell each part that gets the data's own columns which of them are nominal."""
+def give_columns(estimator: Any, nominal: Mapping[int, int], header: Header | None = None) -> Reach:
+    """Tell each part that gets the data's own columns which are nominal, and our methods the whole header."""
     found = reach(estimator)
     for part in found.reached:
         part.nominal = nominal
+        if engine_of(part) and getattr(part, "header", False) is None:
+            part.header = header
     return found
 
 
@@ -119,7 +122,7 @@ def _takers(
             # It answers for its parts. A native method itself informs a native learner, but no deeper one.
             if engine_of(part):
                 yield from _takers(list(_foreign_parts(part)), between or name, {}, path)
-        elif "Pipeline" in _sklearn_classes(part):
+        elif "Pipeline" in sklearn_classes(part):
             for steps in own["steps"], *alternatives.get("steps", ()):
                 yield from _takers_in_steps(steps, between, alternatives, path)
         else:
@@ -149,7 +152,7 @@ def _takers_in_steps(
 
 
 def _keeps_columns(wrapper: Any, key: str, alternatives: Alternatives) -> bool:
-    classes = _sklearn_classes(wrapper)
+    classes = sklearn_classes(wrapper)
     if "BaggingClassifier" in classes:
         takes_all = isinstance(wrapper.max_features, float) and wrapper.max_features == 1
         searched = alternatives.keys() & {"max_features", "bootstrap_features"}
@@ -158,7 +161,7 @@ def _keeps_columns(wrapper: Any, key: str, alternatives: Alternatives) -> bool:
 
 
 def _is_identity(step: Any) -> bool:
-    return "FunctionTransformer" in _sklearn_classes(step) and step.func is None
+    return "FunctionTransformer" in sklearn_classes(step) and step.func is None
 
 
 def _with_grids(alternatives: Alternatives, own: dict[str, Any]) -> Alternatives:
@@ -193,7 +196,7 @@ def _estimators_in(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _sklearn_classes(estimator: Any) -> set[str]:
+def sklearn_classes(estimator: Any) -> set[str]:
     return {cls.__name__ for cls in type(estimator).__mro__ if cls.__module__.startswith("sklearn.")}
 
 

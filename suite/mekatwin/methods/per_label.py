@@ -23,8 +23,10 @@ class PerLabel(BaseEstimator):
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, Y: Any) -> Self:
-        self.models_ = [bool(y[0]) if y.min() == y.max() else clone(self.estimator).fit(X, y) for y in Y.T]
+    def fit(self, X: Any, Y: Any, **parameters: Any) -> Self:
+        self.models_ = [
+            bool(y[0]) if y.min() == y.max() else clone(self.estimator).fit(X, y, **parameters) for y in Y.T
+        ]
         return self
 
     @_has("predict_proba")

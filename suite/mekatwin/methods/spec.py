@@ -9,12 +9,14 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from mekatwin.data import Dataset, Header
 from mekatwin.errors import InputError, unknown_name
 from mekatwin.methods.building import as_multi_label, built, check_values, configure
 from mekatwin.methods.evaluation import refuse_evaluation_options, with_pointer
+from mekatwin.methods.fitting import refusal_on
 from mekatwin.methods.identity import Definition, changed_parameters, define
 from mekatwin.methods.named import ENGINES, Method, find_method
-from mekatwin.methods.nesting import engine_of, give_nominal, give_seed
+from mekatwin.methods.nesting import engine_of, give_columns, give_seed
 from mekatwin.methods.notation import Call, filled_in, read_call, write_call
 from mekatwin.methods.short_names import spelt_out
 
@@ -95,6 +97,16 @@ class MethodSpec(ABC):
             self.make(engine)
         except CannotRun as reason:
             return str(reason)
+        return None
+
+    def refusal_on(self, header: Header, stack: str | None = None) -> str | None:
+        """Why the native engine, which has this method, cannot run it on such data."""
+        from mekatwin.stacks import give_stack
+
+        for variant in self.variants:
+            give_stack(estimator := variant.make("native"), stack)
+            if reason := refusal_on(estimator, header):
+                return reason
         return None
 
     @cached_property
@@ -272,7 +284,12 @@ def parse_method(
 
 
 def make_classifier(
-    name: str, engine: str = "native", nominal: Mapping[int, int] | None = None, **parameters: Any
+    name: str,
+    engine: str = "native",
+    nominal: Mapping[int, int] | None = None,
+    *,
+    data: Dataset | None = None,
+    **parameters: Any,
 ) -> Any:
     """Make an unfitted scikit-learn estimator for a method.
 
@@ -285,7 +302,10 @@ def make_classifier(
     engine : {"native", "meka"}, default="native"
         The native twin, or the Java original.
     nominal : mapping of int to int, optional
-        The index of each nominal column and its number of values, as in `Dataset.nominal`.
+        For bare arrays, the index of each nominal column and its number of values.
+    data : Dataset, optional
+        The dataset whose rows it will learn and score. The estimator gets its header, as in a run, and so
+        gives the scores that Java gives on its file. If the rows have weights, `fit` needs them.
     **parameters
         Parameters of the estimator. Those of a named method have the same names in both engines.
 
@@ -297,8 +317,8 @@ def make_classifier(
     Raises
     ------
     InputError
-        If a name is unknown, or the engine lacks a class or an option of the method. The other engine is
-        never used in its place.
+        If a name is unknown, or the engine lacks a class or an option of the method, or its twin cannot be
+        exact on `data`. The other engine is never used in its place.
 
     Examples
     --------
@@ -307,14 +327,23 @@ def make_classifier(
     >>> model.fit([[0], [1], [10], [11]], [[1, 0], [0, 1], [1, 0], [0, 1]]).predict_proba([[-1]])
     array([[0.25, 0.75]])
     """
+    if data is not None:
+        if not isinstance(data, Dataset):
+            raise InputError(f"data is a Dataset, as load_dataset gives it, and not {type(data).__name__}.")
+        if nominal not in (None, data.nominal):
+            raise InputError("nominal and data disagree on the nominal columns. Give only data.")
+        nominal = data.nominal
     spec = parse_method(name, parameters)
     try:
         estimator = spec.make(engine)
+        if data is not None and engine == "native" and (why := refusal_on(estimator, data.header)):
+            raise CannotRun(why)
     except CannotRun as reason:
         (other,) = ENGINES.keys() - {engine}
         raise CannotRun(f"{reason} Try engine={other!r}.") from None
     if isinstance(spec, JavaTextSpec) and spec.decides and "threshold" not in spec.parameters:
         estimator.threshold = "own"
-    if nominal is not None and (found := give_nominal(estimator, nominal)).cut_off and nominal:
+    header = data and data.header
+    if nominal is not None and (found := give_columns(estimator, nominal, header)).cut_off and nominal:
         warnings.warn(found.warning(spec.name), stacklevel=2)
     return estimator

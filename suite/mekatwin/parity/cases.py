@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mekatwin.data import Dataset
+from mekatwin.data.preparation import Preparation
 from mekatwin.engines import Answer, Reply, Task
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.methods import CONTROL
@@ -35,7 +36,7 @@ class Case:
 
     @property
     def task(self) -> Task:
-        return Task(self.train.X, self.train.Y, self.test.X, self.train.nominal, seed=self.seed)
+        return Task.of(self.train, self.test, seed=self.seed)
 
     @property
     def shape(self) -> dict[Part, int]:
@@ -49,25 +50,11 @@ class Case:
     def keeping(self, part: Part, kept: Any) -> "Case":
         match part:
             case "training rows":
-                return replace(self, train=_rows(self.train, kept))
+                return replace(self, train=self.train.take(kept))
             case "test rows":
-                return replace(self, test=_rows(self.test, kept))
-        cut = _labels if part == "labels" else _features
+                return replace(self, test=self.test.take(kept))
+        cut = Dataset.with_labels if part == "labels" else Dataset.with_features
         return replace(self, train=cut(self.train, kept), test=cut(self.test, kept))
-
-
-def _rows(data: Dataset, kept: Any) -> Dataset:
-    return replace(data, X=data.X[kept], Y=data.Y[kept])
-
-
-def _labels(data: Dataset, kept: Sequence[int]) -> Dataset:
-    return replace(data, Y=data.Y[:, kept], label_names=[data.label_names[label] for label in kept])
-
-
-def _features(data: Dataset, kept: Sequence[int]) -> Dataset:
-    categories = {new: data.categories[old] for new, old in enumerate(kept) if old in data.categories}
-    names = [data.feature_names[column] for column in kept]
-    return replace(data, X=data.X[:, kept], feature_names=names, categories=categories)
 
 
 def plan_splits(experiment: Experiment, default_sizes: Sequence[int] = PORT_SIZES) -> Plan:
@@ -89,14 +76,16 @@ def places(plan: Plan) -> list[Place]:
 
 
 def cases(plan: Plan, *, seeded: bool = False) -> Iterator[tuple[Place, Case]]:
+    preparations = {name: Preparation(problem.data) for name, problem in plan.problems.items()}
     for place in places(plan):
-        yield place, case_at(plan, place, _seed(plan, place) if seeded else None)
+        yield place, case_at(plan, place, _seed(plan, place) if seeded else None, preparations[place[0]])
 
 
-def case_at(plan: Plan, place: Place, seed: int | None = None) -> Case:
+def case_at(
+    plan: Plan, place: Place, seed: int | None = None, preparation: Preparation | None = None
+) -> Case:
     problem = plan.problems[place[0]]
-    train, test = problem.splitter.rows(*place[1:])
-    return Case(_rows(problem.data, train), _rows(problem.data, test), seed)
+    return Case(*(preparation or Preparation(problem.data)).split(*problem.splitter.rows(*place[1:])), seed)
 
 
 def _seed(plan: Plan, place: Place) -> int:

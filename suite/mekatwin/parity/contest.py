@@ -13,6 +13,7 @@ import numpy as np
 from mekatwin.engines import JavaEngine
 from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec
+from mekatwin.methods.fitting import weight_arguments
 from mekatwin.methods.nesting import parts
 from mekatwin.parity.cases import Case, Judged, Part, Trial
 from mekatwin.parity.findings import SCRIPT_NAME, Finding, save_case, shape_text, show_trial
@@ -54,11 +55,15 @@ class Contest:
         # A port need not have any, and its answer has already told of a failure to train.
         with suppress(Exception, SystemExit):
             estimator = self.port.make(self.spec, task)
-            estimator.fit(*self.port.rows(estimator, task)[:2])
+            estimator.fit(
+                *self.port.rows(estimator, task)[:2], **weight_arguments(estimator, task.weights[0])
+            )
             theirs = [str(tree) for tree in estimator.format_trees()]
         with suppress(ValueError):  # A twin over a learner that grows none.
             if theirs is not None:
-                ours = list(original.fit(task.X, task.Y).format_trees())
+                ours = list(
+                    original.fit(task.X, task.Y, **weight_arguments(original, task.weights[0])).format_trees()
+                )
                 yield from compare_trees(ours, theirs, _owners(trial))
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from mekatwin.data import Dataset, write_arff
+from mekatwin.data.declarations import Declarations
 from mekatwin.data.grids import delimited_rows
 from mekatwin.data.options import Options
 from mekatwin.engines import Answer
@@ -31,7 +32,10 @@ SPLITS_NAME, CELLS_NAME, DATA_NAME = "splits.json", "cells.csv", "data.arff"
 
 def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int:
     """Write every training and test set, and the list of them. Returns the number of cells."""
-    plan = plan_splits(experiment)
+    plan = _as_exported(plan_splits(experiment), file_format)
+    for name, problem in plan.problems.items():
+        if file_format == "csv" and problem.data.weights is not None:
+            raise InputError(f"The rows of {name} have weights, which only --format arff can hold.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # Scores left from other splits would be taken for answers to these.
@@ -46,13 +50,46 @@ def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int
             data = plan.problems[name].data
             write_arff(data, folder / home / DATA_NAME)
             datasets[name] = {"folder": home, "fingerprint": data.fingerprint, "nominal": data.nominal}
-        splits = {"seed": experiment.seed, "sizes": plan.sizes, "repeats": plan.repeats, "datasets": datasets}
+        splits = {
+            "seed": experiment.seed,
+            "sizes": plan.sizes,
+            "repeats": plan.repeats,
+            "format": file_format,
+        }
+        splits["datasets"] = datasets
         (folder / SPLITS_NAME).write_text(
             json.dumps({"format_version": FORMAT_VERSION, **splits}, indent=2), encoding="utf-8"
         )
     except OSError as error:
         raise InputError(f"Cannot export into {folder}: {error.strerror}.") from None
     return len(cells)
+
+
+def _as_exported(plan: Plan, file_format: str) -> Plan:
+    """With the datasets as the files show them, so that Java sees neither more nor less than the port."""
+
+    def shown(data: Dataset) -> Dataset:
+        features = [f"x{column}" for column in range(data.X.shape[1])]
+        labels = [f"y{column}" for column in range(data.Y.shape[1])]
+        numbered = Dataset(
+            name=data.name,
+            X=data.X,
+            Y=data.Y,
+            weights=data.weights,
+            feature_names=features,
+            label_names=labels,
+            categories={column: tuple(map(str, range(count))) for column, count in data.nominal.items()},
+        )
+        if file_format == "csv":
+            return numbered
+        layout = Declarations(columns=(*labels, *features))
+        return replace(
+            numbered, categories=data.categories, declared=layout, sparse_rows=sparse.issparse(data.X)
+        )
+
+    return replace(
+        plan, problems={name: replace(it, data=shown(it.data)) for name, it in plan.problems.items()}
+    )
 
 
 def _homes(plan: Plan) -> dict[str, str]:
@@ -87,14 +124,13 @@ def _export_cell(plan: Plan, place: Place, case: Case, folder: Path, suffix: str
 
 
 def _write(data: Dataset, path: Path) -> None:
-    """Under the names that Java sees, since those of the labels can change HOMER's scores."""
-    features = [f"x{column}" for column in range(data.X.shape[1])]
-    labels = [f"y{column}" for column in range(data.Y.shape[1])]
     if path.suffix == ".arff":
-        write_arff(replace(data, feature_names=features, label_names=labels), path)
+        write_arff(data, path)
         return
     X = sparse.csr_array(data.X).toarray()
-    frame = pd.concat([pd.DataFrame(data.Y, columns=labels), pd.DataFrame(X, columns=features)], axis=1)
+    frame = pd.concat(
+        [pd.DataFrame(data.Y, columns=data.label_names), pd.DataFrame(X, columns=data.feature_names)], axis=1
+    )
     frame.to_csv(path, index=False, na_rep="NaN", lineterminator="\n")
 
 
@@ -148,7 +184,7 @@ def _exported_plan(folder: Path, java: Experiment) -> Plan:
     for name, problem in plan.problems.items():
         if problem.data.fingerprint != fingerprints[name]:
             raise InputError(f"{problem.source} has changed since it was exported. Export the splits again.")
-    return plan
+    return _as_exported(plan, splits.get("format", "csv"))
 
 
 def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:

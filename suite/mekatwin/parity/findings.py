@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 from scipy import sparse
 
-from mekatwin.data import Dataset, write_arff
+from mekatwin.data import Dataset, load_pair, write_arff
+from mekatwin.data.declarations import Declarations
 from mekatwin.parity.cases import Case, Trial
 from mekatwin.parity.pairs import TOLERANCE, Key
 from mekatwin.parity.ports import Port
@@ -18,7 +20,7 @@ from mekatwin.parity.wording import counted
 from mekatwin.terminal import table
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_SCORES = 40, 12, 16
-TRAIN_NAME, TEST_NAME, SCRIPT_NAME = "train.arff", "test.arff", "replay.py"
+TRAIN_NAME, TEST_NAME, FACTS_NAME, SCRIPT_NAME = "train.arff", "test.arff", "origin.json", "replay.py"
 
 _SCRIPT = '''\
 """Ask both sides about train.arff and test.arff again. Exits with 1 while they differ.
@@ -40,6 +42,15 @@ if __name__ == "__main__":
     port = sys.argv[1] if len(sys.argv) > 1 else PORT
     sys.exit(replay(Path(__file__).parent, port, METHOD, **OPTIONS))
 '''
+
+
+@dataclass(frozen=True)
+class _Facts:
+    """What Java saw of a case's own file, and would see otherwise in one that `write_arff` wrote."""
+
+    declared: Declarations
+    undeclared: frozenset[str]
+    sparse_rows: list[bool]
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,7 @@ def show_trial(trial: Trial) -> Iterator[str]:
 def _rows(title: str, data: Dataset) -> Iterator[list[str]]:
     X = sparse.csr_array(data.X).toarray()
     for row, (features, labels) in enumerate(zip(X, data.Y, strict=True)):
-        yield [f"{title} {row}", *("?" if np.isnan(x) else _number(x) for x in features), *map(str, labels)]
+        yield [f"{title} {row}", *("?" if np.isnan(it) else _number(it) for it in (*features, *labels))]
 
 
 def _answers(trial: Trial) -> str:
@@ -132,7 +143,20 @@ def save_case(case: Case, parent: Path, port: Port, method: str, options: dict[s
             continue
     write_arff(case.train, folder / TRAIN_NAME)
     write_arff(case.test, folder / TEST_NAME)
+    facts = [_Facts(it.declared, it.undeclared, it.is_sparse_row.tolist()) for it in (case.train, case.test)]
+    (folder / FACTS_NAME).write_bytes(TypeAdapter(list[_Facts]).dump_json(facts))
     homes = [str(port.home)] if port.home else []
     script = _SCRIPT.format(address=port.address, method=method, options=options, homes=homes)
     (folder / SCRIPT_NAME).write_text(script, encoding="utf-8")
     return folder
+
+
+def load_case(folder: Path, seed: int | None) -> Case:
+    parts = load_pair(folder / TRAIN_NAME, folder / TEST_NAME)
+    if not (path := folder / FACTS_NAME).exists():
+        return Case(*parts, seed)
+    train, test = (
+        replace(part, declared=it.declared, undeclared=it.undeclared, sparse_rows=np.array(it.sparse_rows))
+        for part, it in zip(parts, TypeAdapter(list[_Facts]).validate_json(path.read_bytes()), strict=True)
+    )
+    return Case(train, test, seed)

@@ -16,12 +16,12 @@ from mekatwin.parity.cases import Case, Place, cases
 from mekatwin.parity.reference import Reference, TwinReference, name_of
 from mekatwin.runs import Experiment
 from mekatwin.runs.lineup import line_up, refusal
-from mekatwin.runs.plan import Plan, whole_task
+from mekatwin.runs.plan import Plan
 
 
 def whole_tasks(plan: Plan, seeded: bool = False) -> list[Task]:
     """One for each dataset, to check a method against."""
-    return [whole_task(it.data)._replace(seed=1 if seeded else None) for it in plan.problems.values()]
+    return [it.whole_task._replace(seed=1 if seeded else None) for it in plan.problems.values()]
 
 
 def originals(
@@ -38,6 +38,9 @@ def originals(
         if isinstance(reference, TwinReference) and (reason := refusal(spec, "native", experiment.stack)):
             raise InputError(f"{reason} {reference.why}")
         for task in tasks:
+            if isinstance(reference, TwinReference) and task.header:  # noqa: SIM102 - It narrows two types.
+                if reason := spec.refusal_on(task.header, experiment.stack):
+                    raise InputError(f"{reason} {reference.why}")
             with needing_java():
                 try:
                     reference.check(spec, task)

@@ -5,22 +5,23 @@ import re
 import sys
 import traceback
 import warnings
-from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mekatwin.engines import Kind, PythonEngine, Status, Task
 from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec, make_classifier
-from mekatwin.methods.nesting import give_nominal, reach, replace_seeds
+from mekatwin.methods.nesting import give_columns, reach, replace_seeds
 
 
-def native_twin(method: str, nominal: Mapping[int, int] | None = None) -> Any:
+def native_twin(method: str) -> Any:
     """The native engine as a port: a factory for any method that has a twin, such as "mlknn(k=3)"."""
-    return make_classifier(method, "native", nominal)
+    return make_classifier(method, "native")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Port(PythonEngine):
         is_made = hasattr(self.source, "fit") and not isinstance(self.source, type)
         arguments = {} if is_made else self._arguments(spec, task)
         estimator = deepcopy(self.source) if is_made else self.source(**arguments)
-        give_nominal(estimator, task.nominal)
+        give_columns(estimator, task.nominal, task.header)
         if task.seed is not None and "seed" not in arguments:
             replace_seeds(estimator, task.seed)
         return estimator
@@ -64,6 +65,7 @@ class Port(PythonEngine):
         # With a default, `method` is more likely one of the estimator's own settings.
         wants_method = "method" in declared and declared["method"].default is Parameter.empty
         offered = {"method": spec.given if wants_method else None, "nominal": task.nominal, "seed": task.seed}
+        offered["header"] = task.header
         return {name: value for name, value in offered.items() if name in declared and value is not None}
 
     def check(self, spec: MethodSpec, task: Task) -> None:
@@ -82,7 +84,7 @@ class Port(PythonEngine):
 
     def rows(self, estimator: Any, task: Task) -> tuple[Any, Any, Any]:
         """With labels wide enough to be counted."""
-        return task.X.copy(), task.Y.astype(int), task.X_test.copy()
+        return task.X.copy(), task.Y.astype(np.result_type(task.Y, int)), task.X_test.copy()
 
     def status_of(self, error: BaseException) -> Status:
         return Status.of(Kind.ERROR, _told(error))

@@ -11,7 +11,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mekatwin.data import load_pair
 from mekatwin.engines import Reply
 from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
@@ -20,9 +19,8 @@ from mekatwin.parity.cases import PORT_SIZES, Case, Trial, cases, plan_splits
 from mekatwin.parity.contest import Contest, explained
 from mekatwin.parity.findings import (
     SCRIPT_NAME,
-    TEST_NAME,
-    TRAIN_NAME,
     Finding,
+    load_case,
     show_trial,
 )
 from mekatwin.parity.originals import each_case, originals, replay_options, whole_tasks
@@ -166,7 +164,7 @@ def replay(
     try:
         if port is None and other_stack is None:
             raise InputError(f"Name the port, as in: python {SCRIPT_NAME} mypackage:make_model")
-        case = Case(*load_pair(folder / TRAIN_NAME, folder / TEST_NAME), seed)
+        case = load_case(folder, seed)
         experiment = Experiment(methods=[method], **java)
         java_or_twin = choose_reference(experiment.java, "java" if port is None else reference)
         (spec,) = originals(experiment, [case.task], java_or_twin).values()

@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,11 @@ def plan_twins(experiment: Experiment) -> Plan:
             raise InputError(f"{name} {NO_SEED}")
     with warnings.catch_warnings():  # A thresholder's decisions are compared under any threshold.
         warnings.filterwarnings("ignore", ".* changes only which labels are predicted")
-        return make_plan(experiment)
+        plan = make_plan(experiment)
+    for (name, spec), (dataset, problem) in product(plan.methods.items(), plan.problems.items()):
+        if (header := problem.whole_task.header) and (reason := spec.refusal_on(header, experiment.stack)):
+            raise InputError(f"{name} has no twin to compare on {dataset}. {reason}")
+    return plan
 
 
 def compare_twin(plan: Plan, folder: Path, *, recheck: bool = False, **execution: Any) -> Parity:

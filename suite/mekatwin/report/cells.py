@@ -108,8 +108,12 @@ class Cells:
         }
 
     def chosen(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The cells of each method's `quality_engine`. A study takes one that it lacks from the other."""
+        """The cells of each method's `quality_engine`, or of the other on a dataset where that has none.
+
+        A study also takes a single cell that it lacks from the other.
+        """
         is_chosen = rows["engine"] == rows["method"].map(self.quality_engine)
+        is_chosen |= ~is_chosen.groupby([rows["dataset"], rows["method"]]).transform("any")
         return rows[is_chosen | (self.is_study & ~rows.duplicated([*SPLIT, "method"], keep=False))]
 
     def table(self, quantity: str, engine: str | None = None) -> pd.DataFrame:

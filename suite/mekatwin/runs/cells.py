@@ -1,19 +1,22 @@
 """One cell: train on its rows, score its test set, measure the scores."""
 
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mekatwin.data.preparation import Preparation
 from mekatwin.engines import Answer, JavaEngine, JavaOptions, NativeEngine, Reply, Status, Task
 from mekatwin.measures import PAPER_MEASURES, measure_all
 from mekatwin.measuring import Measuring as Measuring
 from mekatwin.methods import MethodSpec
 from mekatwin.runs.problems import Problem
+from mekatwin.splits import Rows
 from mekatwin.tuning import Choice, TunedSpec, search
 
 WARM_UP_ROWS = 64
@@ -71,41 +74,36 @@ class Bench:
 
     def __init__(self, problem: Problem, measuring: Measuring, java: JavaOptions) -> None:
         self._data, self._splitter, self._measuring = problem.data, problem.splitter, measuring
-        self._nominal = problem.data.nominal
+        self._preparation = Preparation(problem.data)
         self._native = NativeEngine(java)
         self._engines = {"native": self._native, "meka": JavaEngine(java)}
-        self._time_limit = java.time_limit
-        self._test_key: Hashable = None
+        self._time_limit, self._identity = java.time_limit, uuid4()
 
     def compile(self, spec: MethodSpec, engine: str) -> None:
         """Have the kernels ready that the method's cells need, and no others."""
         compile_measures()
         if engine == "native" or self._measuring.against_twin:
             # Should another variant need other kernels, the engine times it again once it has them.
-            self._native.compile(
-                spec.variants[0], Task(self._data.X, self._data.Y, self._data.X, self._nominal)
-            )
+            self._native.compile(spec.variants[0], Task.of(self._data, self._data))
 
     def warm_up(self, spec: MethodSpec, cell: Cell) -> None:
         """Run the method untimed on a few of a native cell's rows. The bridge warms Java up itself."""
-        X, Y, X_test, *_ = self._task(cell)
-        self._native.answer(
-            spec.variants[0], Task(X[:WARM_UP_ROWS], Y[:WARM_UP_ROWS], X_test[:WARM_UP_ROWS], self._nominal)
-        )
+        few = (part.take(slice(WARM_UP_ROWS)) for part in self._preparation.split(*self._rows(cell)))
+        self._native.answer(spec.variants[0], Task.of(*few))
 
     def compute(self, spec: MethodSpec, cell: Cell) -> Outcome:
         return self.ask(spec, cell)()
 
     def ask(self, spec: MethodSpec, cell: Cell) -> Callable[[], Outcome]:
         """Train and score. The function returned measures the scores."""
-        task = self._task(cell)
-        return partial(self._judge, spec, cell, task, self._Y_test, *self._answer(spec, cell.engine, task))
+        task, Y_test = self._task(cell)
+        return partial(self._judge, spec, cell, task, Y_test, *self._answer(spec, cell, task))
 
-    def _answer(self, spec: MethodSpec, engine_name: str, task: Task) -> tuple[Reply, Choice | None]:
-        engine = self._engines[engine_name]
+    def _answer(self, spec: MethodSpec, cell: Cell, task: Task) -> tuple[Reply, Choice | None]:
+        engine = self._engines[cell.engine]
         if not isinstance(spec, TunedSpec):
             return engine.answer(spec, task), None
-        found = search(spec, engine, task.X, task.Y, task.nominal, self._time_limit)
+        found = search(spec, engine, self._data.take(self._rows(cell)[0]), self._time_limit)
         if isinstance(found, Status):
             return found, None
         best, choice = found
@@ -128,19 +126,24 @@ class Bench:
         if self._measuring.keep_scores and shapes == {Y_test.shape}:
             outcome.kept = Packed.of(reply)
         # If the twin fails, the difference stays unknown, which the run reports.
-        if self._measuring.against_twin and isinstance(twin := self._answer(spec, "native", task)[0], Answer):
+        twin = self._measuring.against_twin and self._answer(spec, cell._replace(engine="native"), task)[0]
+        if isinstance(twin, Answer):
             outcome.score_difference = largest_difference(reply.scores, twin.scores)
             if spec.decides and not np.array_equal(reply.decisions, twin.decisions):  # type: ignore[arg-type]
                 outcome.score_difference = max(outcome.score_difference, 1.0)
             outcome.twin_checksum = _checksum(twin.scores)
         return outcome
 
-    def _task(self, cell: Cell) -> Task:
-        train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
-        if (key := (self._data.fingerprint, test.tobytes())) != self._test_key:
-            self._test_key, self._X_test, self._Y_test = key, self._data.X[test], self._data.Y[test]
-        X, Y = self._data.X[train], self._data.Y[train]
-        return Task(X, Y, self._X_test, self._nominal, self._test_key, decide=self._measuring.wants_decisions)
+    def _rows(self, cell: Cell) -> tuple[Rows, Rows]:
+        return self._splitter.rows(cell.fold, cell.repeat, cell.size)
+
+    def _task(self, cell: Cell) -> tuple[Task, Any]:
+        """With the true labels of its test rows."""
+        train_rows, test_rows = self._rows(cell)
+        train, test = self._preparation.split(train_rows, test_rows)
+        # The test rows' words and categories go by the training rows.
+        key = None if self._preparation.learns else (self._identity, test_rows.tobytes())
+        return Task.of(train, test, test_key=key, decide=self._measuring.wants_decisions), test.Y
 
 
 def as_tuned(measuring: Measuring, choice: Choice | None) -> Measuring:

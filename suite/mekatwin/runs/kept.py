@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin.data.dataset import labels_of_codes
 from mekatwin.engines import Answer, Status
 from mekatwin.errors import InputError
 from mekatwin.measures.thresholds import cardinality_for, cut
@@ -27,7 +28,8 @@ class KeptScores:
         self._measuring = Measuring(settings["measures"], settings["threshold"], stack=settings.get("stack"))
         self._choices = store.choices()
         n_labels = manifest["datasets"][dataset]["description"]["labels"]
-        self._Y = np.frombuffer(zlib.decompress(store.labels(dataset)), np.int8).reshape(-1, n_labels)
+        codes = np.frombuffer(zlib.decompress(store.labels(dataset)), np.int8)
+        self._Y = labels_of_codes(codes.reshape(-1, n_labels))
 
     def measure(self, cell: Cell) -> Judged:
         return self._measuring_of(cell).judge(*self._read(cell))

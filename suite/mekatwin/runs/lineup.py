@@ -17,7 +17,7 @@ from mekatwin.stacks import TEXTS_ARE_TODAYS, cannot_follow
 from mekatwin.tuning import TunedSpec, Tuning
 from mekatwin.tuning.spec import leaves_open, nothing_to_tune
 
-SET_BY_THE_RUN = ("nominal", "threshold", "time_limit", "heap", "jars", "meka_version", "stack")
+SET_BY_THE_RUN = ("nominal", "header", "threshold", "time_limit", "heap", "jars", "meka_version", "stack")
 
 
 def line_up(experiment: Experiment, run_natively: Collection[str] = ()) -> dict[str, MethodSpec]:
@@ -41,9 +41,12 @@ def line_up(experiment: Experiment, run_natively: Collection[str] = ()) -> dict[
 
 
 def choose_engines(
-    spec: MethodSpec, experiment: Experiment, begun_in_java: Collection[str] = ()
+    spec: MethodSpec, experiment: Experiment, begun_in_java: Collection[str] = (), inexact: str | None = None
 ) -> tuple[tuple[str, ...], dict[str, str]]:
-    """The engines on which the experiment runs a method, and why it passes over others."""
+    """The engines on which the experiment runs a method, and why it passes over others.
+
+    `inexact` says why the native engine cannot run it on the dataset at hand.
+    """
     if spec.name == CONTROL and experiment.control:
         return ("native",), {}
     if experiment.engines is None and isinstance(spec.variants[0], JavaTextSpec):
@@ -54,7 +57,7 @@ def choose_engines(
             return ("meka",), {"native": "The experiment names its own jars or version of MEKA."}
     able, refusals = [], {}
     for engine in experiment.engines or ENGINES:
-        if reason := refusal(spec, engine, experiment.stack):
+        if reason := refusal(spec, engine, experiment.stack) or (engine == "native" and inexact):
             refusals[engine] = reason
         else:
             able.append(engine)
@@ -137,5 +140,8 @@ def _without_threads(spec: MethodSpec) -> MethodSpec:
 def _refuse_run_settings(spec: MethodSpec) -> None:
     for key in () if isinstance(spec, PythonSpec) else spec.definition["parameters"]:
         if key in SET_BY_THE_RUN:
-            owner, method = "its data" if key == "nominal" else "the experiment", spec.definition["method"]
+            owner, method = (
+                "its data" if key in ("nominal", "header") else "the experiment",
+                spec.definition["method"],
+            )
             raise InputError(f"{key} is set by {owner}, and is not a parameter of {method} in a run.")

@@ -1,14 +1,13 @@
 """An experiment's cells, and every mistake that can be found before they are computed."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from mekatwin.data import Dataset
-from mekatwin.engines import Engine, JavaEngine, NativeEngine, Task
+from mekatwin.engines import Engine, JavaEngine, NativeEngine
 from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError, unknown_name
 from mekatwin.measures import PAPER_MEASURES
@@ -40,7 +39,7 @@ class Plan:
     problems: dict[str, Problem]
     methods: dict[str, MethodSpec]
     engines: dict[str, tuple[str, ...]]
-    """Those on which each method runs."""
+    """Those on which each method runs, on some dataset."""
     notes: list[str]
     """Why a method does not run on an engine where one might expect it."""
     java: dict[str, Any] | None
@@ -50,13 +49,17 @@ class Plan:
 
 def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     """`folder` is the run folder to go on with, whose methods keep their engines."""
-    methods, engines, notes = _place_methods(experiment, folder)
+    methods, begun, notes = _line_up(experiment, folder)
     names = [*methods, *(methods_in(folder) if folder and experiment.against else ())]
     if experiment.against and experiment.against not in names:
         raise unknown_name("method to test against", experiment.against, names)
     if experiment.stack and set(experiment.measures) - set(PAPER_MEASURES):
         notes.append("Log loss and ranking loss follow the stack; other measures keep today's definitions.")
     problems = load_problems(experiment)
+    placed = _place_on_data(experiment, methods, begun, problems, notes)
+    used = {(name, engine) for _, name, engine in placed}
+    engines = {name: own for name in methods if (own := tuple(it for it in ENGINES if (name, it) in used))}
+    methods = {name: methods[name] for name in engines}
     splitter = next(iter(problems.values())).splitter
     protocol, folds = splitter.protocol, splitter.folds
     sizes = tuple(experiment.sizes) if experiment.sizes else PAPER_SIZES if protocol == "nested" else None
@@ -74,7 +77,7 @@ def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     if experiment.aggregate == "pooled":
         check_pooling([it.splitter for it in problems.values()], len(used_folds))
     runs = [(engine, name) for engine in ENGINES for name in methods if engine in engines[name]]
-    count = len(runs) * repeats * len(problems) * len(used_folds) * len(sizes or "1")
+    count = len(placed) * repeats * len(used_folds) * len(sizes or "1")
     if count > MOST_CELLS:
         raise InputError(f"The experiment has {count:,} cells; a command takes up to {MOST_CELLS:,}.")
     series = {
@@ -85,12 +88,17 @@ def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     if min(map(min, series.values())) < 2 and any(isinstance(it, TunedSpec) for it in methods.values()):
         raise InputError("Tuning needs at least 2 training rows, to cross-validate on.")
     on = {
-        engine: [it for its_engine, name in runs if its_engine == engine for it in methods[name].variants]
+        engine: [
+            (spec, problem)
+            for name in methods
+            for spec in methods[name].variants
+            for dataset, problem in problems.items()
+            if (dataset, name, engine) in placed
+        ]
         for engine in ENGINES
     }
-    datasets = [problem.data for problem in problems.values()]
-    _check_natively(experiment, on["native"], datasets)
-    java = _check_in_java(experiment, on["meka"], datasets) if on["meka"] else None
+    _check_natively(experiment, on["native"])
+    java = _check_in_java(experiment, on["meka"]) if on["meka"] else None
     warn_of_plan(experiment, protocol, list(methods.values()))
     for name in (name for engine, name in runs if engine == "native"):
         warn_of_hard_scores(name, methods[name].variants[0].make("native"))
@@ -102,7 +110,7 @@ def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
         for repeat in range(repeats)
         for (dataset, fold), its_sizes in series.items()
         for its_engine, method in runs
-        if its_engine == engine
+        if its_engine == engine and (dataset, method, engine) in placed
         for size in its_sizes
     ]
     return Plan(experiment, protocol, folds, sizes, repeats, problems, methods, engines, notes, java, cells)
@@ -137,57 +145,77 @@ def check_pooling(splitters: Sequence[Splitter], used_folds: int) -> None:
         )
 
 
-def whole_task(data: Dataset) -> Task:
-    """For an engine to check a method against."""
-    return Task(data.X, data.Y, data.X, data.nominal)
-
-
-def _place_methods(
+def _line_up(
     experiment: Experiment, folder: Path | None
-) -> tuple[dict[str, MethodSpec], dict[str, tuple[str, ...]], list[str]]:
+) -> tuple[dict[str, MethodSpec], Collection[str], list[str]]:
+    """The methods that some engine has, those that the folder began in Java, and the notes on them."""
     begun = begun_in_java(folder) if folder and experiment.engines is None else ()
-    methods, engines, notes, left_out = {}, {}, list[str](), list[str]()
+    methods, notes, left_out = {}, list[str](), list[str]()
     for name, spec in line_up(experiment, bridge_run_natively(folder) if folder else ()).items():
         chosen, refusals = choose_engines(spec, experiment, begun)
         if chosen:
-            methods[name], engines[name] = spec, chosen
+            methods[name] = spec
             notes += (f"{name} runs only {_WHERE[chosen[0]]}. {reason}" for reason in refusals.values())
         else:
             left_out += (f"{name} cannot run on the engine {it}. {why}" for it, why in refusals.items())
-    if left_out and methods.keys() <= {CONTROL}:
+    _tell_of(left_out, methods)
+    return methods, begun, notes
+
+
+def _place_on_data(
+    experiment: Experiment,
+    methods: dict[str, MethodSpec],
+    begun: Collection[str],
+    problems: dict[str, Problem],
+    notes: list[str],
+) -> set[tuple[str, str, str]]:
+    """Each dataset, method and engine that go together. A twin is no twin where it cannot be exact."""
+    placed, left_out = set(), []
+    for name, spec in methods.items():
+        usual, _ = choose_engines(spec, experiment, begun)
+        for dataset, problem in problems.items():
+            chosen, header = usual, problem.whole_task.header
+            if header and "native" in usual and (reason := spec.refusal_on(header, experiment.stack)):
+                if chosen := choose_engines(spec, experiment, begun, reason)[0]:
+                    notes.append(f"{name} runs only in Java on {dataset}. {reason}")
+                else:
+                    remedy = "" if spec.refusal("meka") else " The engine meka can run it."
+                    left_out.append(f"{name} cannot run natively on {dataset}. {reason}{remedy}")
+            placed |= {(dataset, name, engine) for engine in chosen}
+    _tell_of(left_out, {name for _, name, _ in placed})
+    return placed
+
+
+def _tell_of(left_out: list[str], remaining: Collection[str]) -> None:
+    if left_out and set(remaining) <= {CONTROL}:
         raise InputError(left_out[0])
     for message in left_out:
         warnings.warn(f"Left out: {message}", stacklevel=2)
-    return methods, engines, notes
 
 
-def _check_natively(experiment: Experiment, specs: list[MethodSpec], datasets: list[Dataset]) -> None:
-    _check(NativeEngine(experiment.java), "native", specs, datasets)
-    if any(data.nominal for data in datasets):
-        for spec in specs:
-            if (found := reach(spec.make("native"))).cut_off:
-                warnings.warn(found.warning(spec.name), stacklevel=2)
+def _check_natively(experiment: Experiment, uses: list[tuple[MethodSpec, Problem]]) -> None:
+    _check(NativeEngine(experiment.java), "native", uses)
+    for spec in dict.fromkeys(spec for spec, problem in uses if problem.data.nominal):
+        if (found := reach(spec.make("native"))).cut_off:
+            warnings.warn(found.warning(spec.name), stacklevel=2)
 
 
-def _check_in_java(
-    experiment: Experiment, specs: list[MethodSpec], datasets: list[Dataset]
-) -> dict[str, Any]:
+def _check_in_java(experiment: Experiment, uses: list[tuple[MethodSpec, Problem]]) -> dict[str, Any]:
     import mekatwin_bridge as bridge
 
     environment = experiment.java.environment()
     try:
         with needing_java():
-            _check(JavaEngine(experiment.java), "meka", specs, datasets)
+            _check(JavaEngine(experiment.java), "meka", uses)
     finally:
         bridge.close()
     return environment
 
 
-def _check(engine: Engine, name: str, specs: list[MethodSpec], datasets: list[Dataset]) -> None:
-    for n_labels, data in {data.Y.shape[1]: data for data in datasets}.items():
-        for spec in specs:
-            try:
-                engine.check(spec, whole_task(data))
-            except InputError as error:
-                subject = f"{spec.name} cannot run {_WHERE[name]} on {data.name} ({n_labels:,} labels)"
-                raise InputError(f"{subject}: {with_pointer(str(error), spec.text)}") from None
+def _check(engine: Engine, name: str, uses: list[tuple[MethodSpec, Problem]]) -> None:
+    for (spec, n_labels), problem in {(spec, it.data.Y.shape[1]): it for spec, it in uses}.items():
+        try:
+            engine.check(spec, problem.whole_task)
+        except InputError as error:
+            subject = f"{spec.name} cannot run {_WHERE[name]} on {problem.data.name} ({n_labels:,} labels)"
+            raise InputError(f"{subject}: {with_pointer(str(error), spec.text)}") from None

@@ -9,6 +9,7 @@ from mekatwin.data import Dataset, load_dataset, load_pair
 from mekatwin.data.aside import load_with_column
 from mekatwin.data.corpora import ALL_NAMES, is_corpus, published_split
 from mekatwin.data.dataset import stacked
+from mekatwin.engines import Task
 from mekatwin.errors import InputError
 from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.splitting import Loaded, make_splitters
@@ -21,6 +22,14 @@ class Problem:
     source: str | None
     """A corpus's name or a path; None for data from memory."""
     splitter: Splitter
+
+    @property
+    def whole_task(self) -> Task:
+        """All rows that may train and all that may test, for an engine to check a method against."""
+        n_train = self.splitter.n_train if self.splitter.recipe is None else None
+        if n_train is None:
+            return Task.of(self.data, self.data)
+        return Task.of(self.data.take(slice(n_train)), self.data.take(slice(n_train, None)))
 
 
 def load_problems(experiment: Experiment) -> dict[str, Problem]:
@@ -65,7 +74,7 @@ def _load_pair(source: Any, test: Any, options: dict[str, Any]) -> Loaded:
     if any(loaded) != all(loaded) or is_corpus(source) or is_corpus(test):
         raise InputError("A training set and its test set must be two files, data frames or Datasets.")
     train, test = (source, test) if all(loaded) else load_pair(source, test, **options)
-    if not test.Y.any():
+    if not (test.Y == 1).any():
         raise InputError(
             f"No row of the test set {test.name} has a label. Rows without their true labels cannot be "
             "evaluated: fill them in, or leave the test set out and cross-validate."

@@ -190,7 +190,7 @@ def enter_plan(
         store.plan(plan.cells)
         store.forget(again)
         for name, problem in plan.problems.items():
-            store.save_labels(name, zlib.compress(problem.data.Y.tobytes()))
+            store.save_labels(name, zlib.compress(problem.data.label_codes.tobytes()))
             if problem.splitter.basis:
                 store.save_basis(name, problem.splitter.basis)
     return merged

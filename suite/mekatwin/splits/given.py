@@ -102,7 +102,9 @@ def from_splitter(splitter: Any, data: Dataset, groups: np.ndarray | None, seed:
     if getattr(splitter, "random_state", False) is None:
         splitter.random_state = seed % 2**32
     try:
-        yield from splitter.split(data.X, data.Y, *([] if groups is None else [groups]))
+        yield from splitter.split(
+            data.X, np.maximum(data.label_codes, 0), *([] if groups is None else [groups])
+        )
     except Exception as error:
         advice = " Name the groups with --group-column." if "Group" in name and groups is None else ""
         advice += " To stratify by many labels, use --stratify." if "Stratified" in name else ""

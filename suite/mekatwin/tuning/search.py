@@ -8,6 +8,8 @@ from uuid import uuid4
 
 import numpy as np
 
+from mekatwin.data import Dataset
+from mekatwin.data.preparation import Preparation
 from mekatwin.engines import Engine, Kind, Status, Task
 from mekatwin.measures import MEASURES
 from mekatwin.measures.thresholds import Threshold
@@ -35,7 +37,7 @@ class Choice(NamedTuple):
 
 
 def search(
-    spec: TunedSpec, engine: Engine, X: Any, Y: Any, nominal: Mapping[int, int], time_limit: float = inf
+    spec: TunedSpec, engine: Engine, train: Dataset, time_limit: float = inf
 ) -> tuple[MethodSpec, Choice] | Status:
     """The best candidate. One that fails is not passed over, or the engines could choose among others."""
     tuning, deadline = spec.tuning, monotonic() + time_limit
@@ -44,7 +46,7 @@ def search(
     ]
     decide = any(rule.wants_decisions for rule in rules)
     by_fold, seconds, takes_threshold = [], 0.0, [True] * len(spec.candidates)
-    for task, truth in _inner_tasks(X, Y, nominal, tuning):
+    for task, truth in _inner_tasks(train, tuning):
         by_fold.append(measured := np.empty((len(spec.candidates), len(rules))))
         for place, (values, candidate) in enumerate(spec.candidates):
             if monotonic() > deadline:
@@ -60,6 +62,8 @@ def search(
                     cause = status.cause or f"{tuning.measure} is not finite"
                     return _in_tuning(Status(Kind.INVALID_SCORES, cause), values)
                 measured[place, column] = value
+    if not by_fold:
+        return Status(Kind.ERROR, "in tuning: all labels of the training rows are missing")
     means = np.mean(by_fold, axis=0)
     losses = means if MEASURES[tuning.measure].lower_is_better else -means
     place, column = np.argwhere(losses <= losses.min() + TIE)[0]
@@ -69,14 +73,18 @@ def search(
     return best, Choice(_as_json(values), float(means[place, column]), seconds)
 
 
-def _inner_tasks(X: Any, Y: Any, nominal: Mapping[int, int], tuning: Tuning) -> Iterator[tuple[Task, Any]]:
-    folds, labels = min(tuning.folds, len(Y)), Y if tuning.stratify else None
+def _inner_tasks(data: Dataset, tuning: Tuning) -> Iterator[tuple[Task, Any]]:
+    """Each fold learns its words and categories from its own training rows."""
+    n_rows, preparation = len(data.Y), Preparation(data)
+    folds, labels = min(tuning.folds, n_rows), data.Y == 1 if tuning.stratify else None
     for fold in range(folds):
         # Not by the dataset's fingerprint, which the test rows have a part in.
         split = cross_validation_split(
-            len(Y), "tuning", fold, 0, seed=tuning.seed, folds=folds, stratify_by=labels
+            n_rows, "tuning", fold, 0, seed=tuning.seed, folds=folds, stratify_by=labels
         )
-        yield Task(X[split.pool], Y[split.pool], X[split.test], nominal, test_key=uuid4()), Y[split.test]
+        train, test = preparation.split(split.pool, split.test)
+        if not np.isnan(test.Y).all():  # A fold without any true label can judge nothing.
+            yield Task.of(train, test, test_key=uuid4()), test.Y
 
 
 def _in_tuning(status: Status, values: Mapping[str, Any]) -> Status:

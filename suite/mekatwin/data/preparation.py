@@ -1,0 +1,109 @@
+"""What is learnt from a cell's training rows before any method sees them: a vocabulary, and categories.
+
+A `Dataset` has the words and categories of all its rows, by which its fingerprint and splits go. A method
+that saw those would know something of the test rows.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from mekatwin.data.dataset import Dataset, Matrix
+from mekatwin.data.table import folded, look_up, side_by_side
+from mekatwin.data.words import count_words
+
+_NO_CATEGORY, _NO_WORD = "(none)", "(no word)"
+
+
+class Preparation:
+    """Cuts one dataset into training and test sets, as if these had been read from two files."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        self._width = len(data.feature_names) - data.n_words
+        self._gathered = [it for it in data.categories if data.feature_names[it] in data.undeclared]
+        self._last_test: tuple[bytes, Dataset] | None = None
+
+    @property
+    def learns(self) -> bool:
+        """Whether the columns depend on the training rows."""
+        return bool(self._gathered or self.data.texts)
+
+    def split(self, train: np.ndarray, test: np.ndarray) -> tuple[Dataset, Dataset]:
+        """A word that no training row has is dropped, and such a category is missing."""
+        if self._last_test is None or self._last_test[0] != test.tobytes():
+            self._last_test = test.tobytes(), self.data.take(test)
+        parts = self.data.take(train), self._last_test[1]
+        if not self.learns:
+            return parts
+        codes = self._codes(train)
+        words, counts = self._counts(train, test)
+        categories = self.data.categories | {
+            column: tuple(self.data.categories[column][code] for code in seen) or (_NO_CATEGORY,)
+            for column, seen in codes.items()
+        }
+        learnt_train, learnt_test = (
+            replace(
+                part,
+                X=side_by_side([self._recoded(part.X[:, : self._width], codes), *own_counts]),
+                feature_names=[*self.data.feature_names[: self._width], *words],
+                categories=categories,
+                texts={},
+                n_words=0,
+            )
+            for part, own_counts in zip(parts, counts, strict=True)
+        )
+        return learnt_train, learnt_test
+
+    def keeps_categories(self, train: np.ndarray) -> bool:
+        """Whether these training rows give each category the code that it has in the dataset."""
+        return all(seen == [*range(len(self.data.categories[it]))] for it, seen in self._codes(train).items())
+
+    def keeps_words(self, train: np.ndarray) -> bool:
+        return self._counts(train, train[:0])[0] == self.data.feature_names[self._width :]
+
+    def _codes(self, train: np.ndarray) -> dict[int, list[int]]:
+        """For each gathered column, the codes that occur, in the alphabetical order of their categories."""
+        codes = {}
+        for column, values in zip(self._gathered, self._gathered_values[train].T, strict=True):
+            names, seen = self.data.categories[column], np.unique(values[~np.isnan(values)]).astype(int)
+            codes[column] = [code for *_, code in sorted((folded(names[it]), names[it], it) for it in seen)]
+        return codes
+
+    def _recoded(self, X: Matrix, codes: dict[int, list[int]]) -> Matrix:
+        if not codes:
+            return X
+        values, order = _dense(X[:, self._gathered]), np.arange(self._width)
+        for place, (column, seen) in enumerate(codes.items()):
+            meanings = np.full(len(self.data.categories[column]), np.nan)
+            meanings[seen] = np.arange(len(seen))
+            values[:, place] = look_up(values[:, place], meanings.tolist())
+            order[column] = self._width + place
+        return side_by_side([X, values])[:, order]
+
+    def _counts(self, *parts: np.ndarray) -> tuple[list[str], list[list[Matrix]]]:
+        """The words of the first rows, and for each array of rows their counts: one block, or none."""
+        if not self.data.texts:
+            return [], [[] for _ in parts]
+        words, counts = self._all_words
+        seen = np.unique(counts[parts[0]].indices)
+        if not (len(seen) or self._width):  # Every learner needs a column.
+            return [_NO_WORD], [[sparse.csr_array((len(rows), 1))] for rows in parts]
+        return words[seen].tolist(), [[counts[rows][:, seen]] for rows in parts]
+
+    @cached_property
+    def _gathered_values(self) -> np.ndarray:
+        return _dense(self.data.X[:, self._gathered])
+
+    @cached_property
+    def _all_words(self) -> tuple[np.ndarray, sparse.csr_array]:
+        """Each text is cut into words once. `X` will not do: of two files, it has only the first's words."""
+        counted = [count_words(column, texts) for column, texts in self.data.texts.items()]
+        words = np.array([word for own, _ in counted for word in own], object)
+        return words, sparse.hstack([counts for _, (counts,) in counted], format="csr")
+
+
+def _dense(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

@@ -1,0 +1,48 @@
+"""Whether an estimator in Python can learn from a file as it is, and how it takes the rows' weights."""
+
+from typing import Any
+
+from mekatwin.data.header import Header
+from mekatwin.methods.nesting import engine_of, native_parts, sklearn_classes
+
+
+def refusal_on(estimator: Any, header: Header) -> str | None:
+    """Why its scores on such data would not be Java's, or would pass over a part of the data. Else None.
+
+    This decides for a run, `parity`, `choose`, `mekatwin meka` and `make_classifier` alike.
+    """
+    for part in native_parts(estimator):
+        if hasattr(part, "inexact_on") and (reason := part.inexact_on(header)):
+            return str(reason)
+    name = type(_innermost(estimator)[0]).__name__
+    if header.has_missing_labels and not engine_of(_innermost(estimator)[0]):
+        return f"Some training labels are missing, and {name} cannot learn from such rows."
+    if header.has_weights and not (engine_of(_innermost(estimator)[0]) or weight_keyword(estimator)):
+        return f"The rows have weights, and {name} takes no sample_weight."
+    return None
+
+
+def weight_arguments(estimator: Any, weights: Any) -> dict[str, Any]:
+    """The keyword for `fit`, if it takes these weights. A twin takes none where Java ignores them."""
+    return {keyword: weights} if weights is not None and (keyword := weight_keyword(estimator)) else {}
+
+
+def weight_keyword(estimator: Any) -> str | None:
+    from sklearn.utils.validation import has_fit_parameter
+
+    learner, prefix = _innermost(estimator)
+    return f"{prefix}sample_weight" if has_fit_parameter(learner, "sample_weight") else None
+
+
+def _innermost(estimator: Any) -> tuple[Any, str]:
+    """The estimator to which wrappers hand the keywords of `fit`, and the prefix that addresses it."""
+    from mekatwin.methods.per_label import PerLabel
+
+    classes = sklearn_classes(estimator)
+    if "Pipeline" in classes:
+        name, last = estimator.steps[-1]
+        learner, prefix = _innermost(last)
+        return learner, f"{name}__{prefix}"
+    if "BaseSearchCV" in classes or isinstance(estimator, PerLabel):
+        return _innermost(estimator.estimator)
+    return estimator, ""
