@@ -147,3 +147,41 @@ def test_pcutl_gives_mekas_thresholds(truth, scores):
     np.testing.assert_array_equal(pcutl(scores, shares), thresholds)
     calibrated = measure("hamming_loss", truth, scores, threshold="pcutl", train_cardinality=shares)
     assert calibrated == np.mean((scores >= thresholds) != truth)
+
+
+def with_missing_labels(seed):
+    """No row lacks all its labels, as MEKA's log loss would then take it off its divisor twice."""
+    random = np.random.RandomState(seed)
+    truth, scores = random.randint(2, size=(40, 6)).astype(float), random.randint(5, size=(40, 6)) / 4
+    truth[:, 1:][random.random_sample((40, 5)) < 0.2] = nan
+    return truth, scores
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mekas_measures_pass_over_a_missing_label(seed):
+    truth, scores = with_missing_labels(seed)
+    printed = java.in_java(in_java.meka_statistics, np.nan_to_num(truth, nan=-1), scores)
+    for title, name in MEKA.items():
+        if name != "cardinality_difference":  # MEKA adds up the -1 that stands for missing.
+            assert measure(name, truth, scores) == pytest.approx(float(printed[title]), abs=1e-12), title
+    by_label = measure_by_label(truth, scores)
+    for title in list(MEKA_BY_LABEL)[:4]:
+        assert by_label[MEKA_BY_LABEL[title]].to_numpy() == pytest.approx(printed[title], abs=1e-12), title
+
+
+def test_mulans_measures_pass_over_a_row_with_a_missing_label():
+    truth, scores = with_missing_labels(0)
+    whole, names = (
+        ~np.isnan(truth).any(axis=1),
+        {it: name for it, name in MULAN.items() if name not in MEKA.values()},
+    )
+    expected = java.in_java(in_java.mulan_measures, truth[whole], scores[whole], list(names))
+    assert [measure(name, truth, scores) for name in names.values()] == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_row_without_any_true_label_changes_no_measure_of_quality():
+    truth, scores = with_missing_labels(1)
+    names = [name for name, it in MEASURES.items() if it.lower_is_better is not None]
+    longer = measure_all(np.vstack([truth, [[nan] * 6]]), np.vstack([scores, [[1] * 6]]), names=names)
+    assert longer == measure_all(truth, scores, names=names)
+    assert len(longer.values) == len(names)

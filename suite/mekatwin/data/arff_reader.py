@@ -46,8 +46,8 @@ def read_arff(path: Path, rows: Container[int] | None = None, encoding: str | No
         unfit={each.name: "is free text" for each in attributes if each.kind == "string"},
         undeclared={each.name for each in attributes if each.kind == "string"},
         declared_labels=from_relation(relation, names),
-        relation=relation,
         declared=Declarations(
+            relation=relation,
             columns=tuple(names),
             dates={each.name: each.date_format for each in attributes if each.kind == "date"},
             attribute_weights={each.name: each.weight for each in attributes if each.weight != 1},

@@ -11,6 +11,8 @@ class Declarations:
     `Header` describes the fields that it shares.
     """
 
+    relation: str | None = None
+    """None if the file is not ARFF."""
     columns: tuple[str, ...] = ()
     """The labels and the features, in the file's order."""
     label_values: Mapping[str, tuple[str, str]] = field(default_factory=dict)

@@ -51,14 +51,13 @@ class Table:
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
     # The rest is what only an ARFF file says.
-    relation: str | None = None
     declared: Declarations = field(default_factory=Declarations)
     weights: np.ndarray | None = None
     sparse_rows: bool | np.ndarray = False
 
     @property
     def is_arff(self) -> bool:
-        return self.relation is not None
+        return self.declared.relation is not None
 
     def dense(self, columns: Sequence[int]) -> np.ndarray:
         block = self.values[:, list(columns)]

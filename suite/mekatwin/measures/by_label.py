@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from mekatwin.measures.by_curves import precision_recall_areas, roc_areas
 from mekatwin.measures.counts import MACRO, Floats
+from mekatwin.measures.missing import known_of_label
 from mekatwin.measures.predictions import Predictions
 from mekatwin.measures.thresholds import Cardinality, Threshold
 
@@ -39,7 +42,7 @@ def measure_by_label(
     Parameters
     ----------
     Y : array-like of shape (rows, labels)
-        The true labels, 0 or 1. A data frame gives the labels their names.
+        The true labels: 0, 1, or NaN for a missing one. A data frame gives the labels their names.
     scores : array-like of shape (rows, labels)
         A method's scores for them.
     threshold : float, "pcut1", "pcutl" or "own", default=0.5
@@ -65,5 +68,16 @@ def measure_by_label(
     import pandas as pd
 
     given = Predictions(Y, scores, threshold, train_cardinality, decisions)
+    if not given.has_missing:
+        return pd.DataFrame(_figures(given), index=getattr(Y, "columns", None))
+    each = {
+        label: pd.DataFrame(_figures(known_of_label(given, label))).iloc[0]
+        for label in np.flatnonzero(given.known.any(axis=0))
+    }
+    table = pd.DataFrame(each).T.reindex(range(given.truth.shape[1]))
+    return table.set_axis(getattr(Y, "columns", table.index))
+
+
+def _figures(given: Predictions) -> dict[str, Floats]:
     areas = {"auc": roc_areas(given.relevant, given.scores), "auprc": precision_recall_areas(given)}
-    return pd.DataFrame(decisions_by_label(given) | areas, index=getattr(Y, "columns", None))
+    return decisions_by_label(given) | areas

@@ -8,6 +8,11 @@ from mekatwin.measures.predictions import NothingToMeasure, Predictions, Undefin
 
 def log_loss(given: Predictions, capped_by: int = 0) -> float:
     """`Metrics.L_LogLossD`: a cell loses at most ln(rows). In `L_LogLossL`, capped by axis 1, ln(labels)."""
+    return capped_log_loss(given, given.truth.shape[capped_by])
+
+
+def capped_log_loss(given: Predictions, count: int) -> float:
+    """A cell loses at most ln(count)."""
     from mekatwin_native.losses import summed_log_loss
 
     if given.lowest < 0 or given.highest > 1:
@@ -15,7 +20,7 @@ def log_loss(given: Predictions, capped_by: int = 0) -> float:
             f"log loss needs scores from 0 to 1, and these run from {given.lowest!r} to {given.highest!r}"
         )
     truth = given.truth
-    return summed_log_loss(truth.ravel(), given.scores.ravel(), 1 / truth.shape[capped_by]) / truth.size
+    return summed_log_loss(truth.ravel(), given.scores.ravel(), 1 / count) / truth.size
 
 
 def ranking_loss(given: Predictions, ties: str) -> float:

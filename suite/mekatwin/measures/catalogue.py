@@ -1,15 +1,15 @@
 """Every measure by its name. Where the libraries disagree, the plain name is MEKA's and `_mulan` Mulan's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from mekatwin.measures import by_curves, by_decisions, by_ranking
+from mekatwin.measures import by_curves, by_decisions, by_ranking, missing
 from mekatwin.measures.counts import EXAMPLE, MACRO, MICRO, Counts, Floats
+from mekatwin.measures.missing import Formula, Rule
 from mekatwin.measures.predictions import Predictions
 
-Formula = Callable[[Predictions], float]
 Needs = Literal["probabilities", "decisions", "order of labels", "order of rows"]
 
 TIE_RULES = ("meka", "mulan", "strict", "half", "worst")
@@ -34,25 +34,31 @@ class Measure:
     lower_is_better: bool | None
     """None for a figure that only describes the predictions: methods are not ranked by it."""
     needs: Needs = "decisions"
+    if_missing: Rule = missing.on_whole_rows
+    """What it does about missing true labels. The default is Mulan's way."""
+
+    def of(self, given: Predictions) -> float:
+        return self.if_missing(self.formula, given) if given.has_missing else self.formula(given)
 
 
 _loss, _gain = partial(Measure, lower_is_better=True), partial(Measure, lower_is_better=False)
-_description = partial(Measure, lower_is_better=None)
+_description = partial(Measure, lower_is_better=None, if_missing=missing.as_it_is)
 _label_loss, _label_gain = partial(_loss, needs="order of labels"), partial(_gain, needs="order of labels")
 _row_gain = partial(_gain, needs="order of rows")
 
 
 def _ratio(title: str, ratio: Callable[[Counts, int], Floats], axis: int | None, empty: int) -> Measure:
-    return _gain(title, partial(by_decisions.averaged, ratio=ratio, axis=axis, empty=empty))
+    is_mekas = ratio is Counts.jaccard or not empty
+    formula = partial(by_decisions.averaged, ratio=ratio, axis=axis, empty=empty)
+    return _gain(title, formula, if_missing=missing.as_it_is if is_mekas else missing.on_whole_rows)
 
 
 def _complement(title: str, of: Measure) -> Measure:
-    formula = partial(_one_minus, of.formula)
-    return replace(of, title=title, formula=formula, lower_is_better=not of.lower_is_better)
+    return Measure(title, partial(_one_minus, of), not of.lower_is_better, of.needs, missing.as_it_is)
 
 
-def _one_minus(formula: Formula, given: Predictions) -> float:
-    return 1 - formula(given)
+def _one_minus(measure: Measure, given: Predictions) -> float:
+    return 1 - measure.of(given)
 
 
 def _over_labels(title: str, of: Callable[..., Floats], geometric: bool = False) -> Measure:
@@ -60,23 +66,26 @@ def _over_labels(title: str, of: Callable[..., Floats], geometric: bool = False)
 
 
 MEASURES = {
-    "log_loss": _loss("Log loss", by_ranking.log_loss, needs="probabilities"),
+    "log_loss": _loss("Log loss", by_ranking.log_loss, needs="probabilities", if_missing=missing.log_loss),
     **{
         name: _label_loss(
             "Ranking loss" if ties == "meka" else f"Ranking loss ({ties})",
             partial(by_ranking.ranking_loss, ties=ties),
+            if_missing=missing.on_whole_rows if ties == "mulan" else missing.by_row,
         )
         for ties, name in RANKING_LOSSES.items()
     },
-    "hamming_loss": _loss("Hamming loss", by_decisions.hamming_loss),
-    "exact_match": _gain("Exact match", by_decisions.exact_match),
+    "hamming_loss": _loss("Hamming loss", by_decisions.hamming_loss, if_missing=missing.hamming_loss),
+    "exact_match": _gain("Exact match", by_decisions.exact_match, if_missing=missing.exact_match),
     "accuracy": _ratio("Accuracy", Counts.jaccard, EXAMPLE, 1),
     "micro_f1": _ratio("Micro F1", Counts.f1, MICRO, 0),
     "macro_f1": _ratio("Macro F1", Counts.f1, MACRO, 0),
-    "one_error": _label_loss("One-error", by_ranking.one_error),
+    "one_error": _label_loss("One-error", by_ranking.one_error, if_missing=missing.one_error),
     "coverage": _label_loss("Coverage", by_ranking.coverage),
-    "average_precision": _label_gain("Average precision", by_ranking.average_precision),
-    "macro_auc": _row_gain("Macro AUC", by_curves.macro_auc),
+    "average_precision": _label_gain(
+        "Average precision", by_ranking.average_precision, if_missing=missing.by_row
+    ),
+    "macro_auc": _row_gain("Macro AUC", by_curves.macro_auc, if_missing=missing.by_label),
 }
 FIRST_MEASURES = tuple(MEASURES)
 """What "all" meant in version 0.1.0, and still means in a run folder of that version."""
@@ -93,15 +102,24 @@ MEASURES |= {
     "hamming_score": _complement("Hamming score", MEASURES["hamming_loss"]),
     "zero_one_loss": _complement("Zero-one loss", MEASURES["exact_match"]),
     "jaccard_distance": _complement("Jaccard distance", MEASURES["accuracy"]),
-    "harmonic_score": _gain("Harmonic score", by_decisions.harmonic_score),
-    "levenshtein_distance": _loss("Levenshtein distance", by_decisions.levenshtein_distance),
-    "log_loss_lim_l": _loss(
-        "Log loss (lim. L)", partial(by_ranking.log_loss, capped_by=1), needs="probabilities"
+    "harmonic_score": _gain("Harmonic score", by_decisions.harmonic_score, if_missing=missing.as_it_is),
+    "levenshtein_distance": _loss(
+        "Levenshtein distance", by_decisions.levenshtein_distance, if_missing=missing.by_row
     ),
-    "macro_auprc": _row_gain("Macro AUPRC", by_curves.macro_auprc),
+    "log_loss_lim_l": _loss(
+        "Log loss (lim. L)",
+        partial(by_ranking.log_loss, capped_by=1),
+        needs="probabilities",
+        if_missing=partial(missing.log_loss, capped_by=1),
+    ),
+    "macro_auprc": _row_gain("Macro AUPRC", by_curves.macro_auprc, if_missing=missing.by_label),
     "empty_predictions": _description("Empty predictions", by_decisions.empty_predictions),
     "predicted_cardinality": _description("Predicted cardinality", by_decisions.predicted_cardinality),
-    "cardinality_difference": _description("Cardinality difference", by_decisions.cardinality_difference),
+    "cardinality_difference": _description(
+        "Cardinality difference",
+        by_decisions.cardinality_difference,
+        if_missing=missing.cardinality_difference,
+    ),
     # The rest of Mulan's.
     "example_specificity": _ratio("Example specificity", Counts.specificity, EXAMPLE, 1),
     "micro_specificity": _ratio("Micro specificity", Counts.specificity, MICRO, 1),

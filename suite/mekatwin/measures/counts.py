@@ -26,6 +26,19 @@ class Counts(NamedTuple):
         size = relevant.size if axis is None else relevant.shape[axis]
         return cls(hits, false_alarms, misses, size - hits - false_alarms - misses)
 
+    @classmethod
+    def of_known(
+        cls,
+        relevant: NDArray[np.bool_],
+        predicted: NDArray[np.bool_],
+        known: NDArray[np.bool_],
+        axis: int | None,
+    ) -> Self:
+        """Of the decisions whose truth is known. A row or a label that has none is left out."""
+        counts = cls.of(relevant, predicted & known, axis)
+        counts = counts._replace(rejections=counts.rejections - (~known).sum(axis=axis))
+        return counts if axis is None else cls(*(part[known.any(axis=axis)] for part in counts))
+
     def precision(self, empty: int = 0) -> Floats:
         return self._share(self.hits, self.hits + self.false_alarms, empty)
 

@@ -1,5 +1,6 @@
 """True labels beside the scores for them, checked once for all measures."""
 
+from collections.abc import Callable
 from functools import cached_property
 from math import isfinite
 from typing import Any
@@ -27,6 +28,7 @@ class NothingToMeasure(UndefinedMeasure):
 class Predictions:
     """`truth` (int8) and finite `scores` (float64), both rows × labels.
 
+    A missing truth is 0, and not `known`.
     `decisions`, if given, are the predicted labels, in place of the scores that reach the threshold.
     """
 
@@ -40,7 +42,7 @@ class Predictions:
         stack: str | None = None,
     ) -> None:
         self._stack = read_stack(stack)
-        self.truth = _truth_matrix(Y)
+        self.truth, self._missing = _truth_matrix(Y)
         self.scores = _frozen(_matrix(scores, "The scores"), np.float64)
         if self.scores.shape != self.truth.shape:
             raise InputError(f"The scores have shape {self.scores.shape}, but Y has {self.truth.shape}.")
@@ -56,6 +58,20 @@ class Predictions:
             count = np.count_nonzero(~np.isfinite(self.scores))
             raise UndefinedMeasure(f"{count} of {self.scores.size} scores are not finite")
 
+    @property
+    def has_missing(self) -> bool:
+        return self._missing is not None
+
+    @cached_property
+    def known(self) -> NDArray[np.bool_]:
+        return np.ones(self.truth.shape, bool) if self._missing is None else ~self._missing
+
+    def part(self, pick: Callable[[NDArray[Any]], NDArray[Any]]) -> "Predictions":
+        """Those of the cells that `pick` takes from a matrix. A threshold is still calibrated on all."""
+        undecided = self._decisions is None and self._threshold == "own"
+        decisions = None if undecided else pick(self.predicted)
+        return Predictions(pick(self.truth), pick(self.scores), "own", None, decisions, self._stack)
+
     @cached_property
     def relevant(self) -> NDArray[np.bool_]:
         return self.truth.view(np.bool_)
@@ -70,7 +86,10 @@ class Predictions:
 
     def counts(self, axis: int | None) -> Counts:
         if axis not in self._counts:
-            self._counts[axis] = Counts.of(self.relevant, self.predicted, axis)
+            decided = self.relevant, self.predicted
+            self._counts[axis] = (
+                Counts.of_known(*decided, self.known, axis) if self.has_missing else Counts.of(*decided, axis)
+            )
         return self._counts[axis]
 
     @cached_property
@@ -106,13 +125,18 @@ class Predictions:
         return {"meka": meka, "mulan": mulan, "strict": strict, "half": (strict + worst) / 2, "worst": worst}
 
 
-def _truth_matrix(Y: Any) -> NDArray[np.int8]:
-    truth = _matrix(Y, "Y")
+def _truth_matrix(Y: Any) -> tuple[NDArray[np.int8], NDArray[np.bool_] | None]:
+    """And where it is missing, if it is anywhere."""
+    truth, missing = _matrix(Y, "Y"), None
+    if truth.dtype.kind == "f" and np.isnan(truth).any():
+        truth, missing = np.where(np.isnan(truth), 0, truth), np.isnan(truth)
+        if missing.all():
+            raise UndefinedMeasure("all true labels are missing")
     # A run's labels are int8, and one pass over their bytes checks them.
     binary = truth.view(np.uint8).max() <= 1 if truth.itemsize == 1 else ((truth == 0) | (truth == 1)).all()
     if not binary:
         raise InputError(f"Y must hold only 0 and 1, but has {truth[(truth != 0) & (truth != 1)][0]}.")
-    return _frozen(truth, np.int8)
+    return _frozen(truth, np.int8), missing
 
 
 def _matrix(values: Any, what: str) -> NDArray[Any]:

@@ -34,7 +34,7 @@ def log_loss(Y: Any, scores: Any) -> float:
     Parameters
     ----------
     Y : array-like of shape (rows, labels)
-        The true labels, 0 or 1.
+        The true labels: 0, 1, or NaN for a missing one.
     scores : array-like of shape (rows, labels)
         Probabilities, from 0 to 1.
 
@@ -58,7 +58,7 @@ def ranking_loss(Y: Any, scores: Any, ties: str = "meka", *, stack: str | None =
     Parameters
     ----------
     Y : array-like of shape (rows, labels)
-        The true labels, 0 or 1.
+        The true labels: 0, 1, or NaN for a missing one.
     scores : array-like of shape (rows, labels)
         Higher for a label that is more likely relevant.
     ties : {"meka", "mulan", "strict", "half", "worst"}, default="meka"
@@ -81,7 +81,7 @@ def ranking_loss(Y: Any, scores: Any, ties: str = "meka", *, stack: str | None =
     """
     if ties not in TIE_RULES:
         raise unknown_name("tie rule", str(ties), TIE_RULES)
-    return find_measure(RANKING_LOSSES[ties]).formula(Predictions(Y, scores, stack=stack))
+    return find_measure(RANKING_LOSSES[ties]).of(Predictions(Y, scores, stack=stack))
 
 
 def measure(
@@ -101,7 +101,7 @@ def measure(
         Such as "hamming_loss", "exact_match", "accuracy" (the Jaccard index), "micro_f1", "macro_recall",
         "one_error", "coverage" or "macro_auc". The manual's page on measures lists them all.
     Y : array-like of shape (rows, labels)
-        The true labels, 0 or 1.
+        The true labels: 0, 1, or NaN for a missing one.
     scores : array-like of shape (rows, labels)
         A method's scores for them.
     threshold : float, "pcut1", "pcutl" or "own", default=0.5
@@ -129,7 +129,7 @@ def measure(
     >>> mekatwin.measure("hamming_loss", [[1, 0], [0, 1]], [[0.9, 0.6], [0.2, 0.7]])
     0.25
     """
-    return find_measure(name).formula(Predictions(Y, scores, threshold, train_cardinality, decisions))
+    return find_measure(name).of(Predictions(Y, scores, threshold, train_cardinality, decisions))
 
 
 def measure_all(
@@ -162,7 +162,7 @@ def measure_all(
             problems.append("log loss needs probabilities, and the method gives margins")
         else:
             try:
-                values[name] = chosen.formula(given)
+                values[name] = chosen.of(given)
             except UndefinedMeasure as error:
                 if len(wanted) == 1 or not isinstance(error, NothingToMeasure):
                     problems.append(str(error))

@@ -43,10 +43,11 @@ def check_threshold(threshold: Threshold, train_cardinality: Cardinality | None)
 
 
 def cardinality_for(threshold: Threshold, Y_train: NDArray[Any]) -> Cardinality:
-    """What this threshold needs to know of the training rows."""
+    """What this threshold needs to know of the training rows. Missing labels count as in `MLUtils`."""
+    relevant = Y_train == 1
     if threshold == "pcutl":
-        return np.count_nonzero(Y_train, axis=0) / len(Y_train)
-    return float(np.count_nonzero(Y_train) / len(Y_train))
+        return np.count_nonzero(relevant, axis=0) / np.maximum((relevant | (Y_train == 0)).sum(axis=0), 1)
+    return float(np.count_nonzero(relevant) / len(relevant))
 
 
 def cut(scores: NDArray[np.float64], threshold: Threshold, train_cardinality: Any) -> NDArray[np.bool_]:

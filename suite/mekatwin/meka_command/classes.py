@@ -33,8 +33,6 @@ class JavaClass:
     """The default of -W."""
     remembers_rows: bool = False
     """Whether scoring a row changes the model, and so the scores of later rows."""
-    seeded_by_text: bool = False
-    """Whether its random numbers depend on how a row is written in the file."""
 
 
 def _flags(names: str) -> dict[str, Any]:
@@ -68,7 +66,7 @@ _METHODS = {
     "HASEL": JavaClass({"-k": 3, **_PS}, J48),
     "FW": JavaClass(base=J48),
     "RT": JavaClass(base=J48),
-    "MULAN": JavaClass({"-S": "RAkEL1"}, J48, remembers_rows=True, seeded_by_text=True),
+    "MULAN": JavaClass({"-S": "RAkEL1"}, J48, remembers_rows=True),
     "meta.BaggingML": JavaClass(_ENSEMBLE, MEKA + "CC"),
     "meta.BaggingMLdup": JavaClass(_ENSEMBLE, MEKA + "CC"),
     "meta.EnsembleML": JavaClass(_ENSEMBLE, MEKA + "CC"),
@@ -89,10 +87,9 @@ _LEARNERS = {
     "trees.J48": JavaClass(
         _flags("-L -O -U -S -B -A -J -doNotMakeSplitPointActualValue") | {"-C": np.float32(0.25), "-M": 2}
     ),
-    "trees.RandomTree": JavaClass(_RANDOM_TREE, seeded_by_text=True),
+    "trees.RandomTree": JavaClass(_RANDOM_TREE),
     "trees.RandomForest": JavaClass(
         {"-P": 100, **_flags("-O -print -attribute-importance"), "-I": 100, "-num-slots": 1, **_RANDOM_TREE},
-        seeded_by_text=True,
     ),
     "trees.REPTree": JavaClass(
         {"-M": 2, "-V": 0.001, "-N": 3, "-S": 1, "-L": -1, "-P": False, "-I": 0.0, "-R": False}

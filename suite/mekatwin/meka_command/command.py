@@ -10,7 +10,7 @@ from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.arguments import Arguments
 from mekatwin.meka_command.classes import CLASSES, full_name
 from mekatwin.meka_command.evaluation import Evaluation, Output
-from mekatwin.meka_command.limits import check_arguments, sensitive_part
+from mekatwin.meka_command.limits import check_arguments
 from mekatwin.meka_command.model import Model, is_native_model
 
 
@@ -37,7 +37,7 @@ def run_command(
             raise NeedsJava("--engine meka asks for it")
         if jars:
             raise NeedsJava("a jar may replace any class")
-        output = natively(name, arguments, insist=engine == "native")
+        output = natively(name, arguments)
     except NeedsJava as reason:
         if load:
             raise InputError(
@@ -57,7 +57,7 @@ def run_command(
     return 0
 
 
-def natively(name: str, arguments: Arguments, insist: bool) -> Output:
+def natively(name: str, arguments: Arguments) -> Output:
     """What the command prints and writes. Raises `NeedsJava` if the twin cannot stand in for MEKA."""
     check_arguments(arguments)
     if not arguments.load:
@@ -66,15 +66,7 @@ def natively(name: str, arguments: Arguments, insist: bool) -> Output:
         model = Model.load(Path(arguments.load))
     else:
         raise NeedsJava(f"{arguments.load} is not a model of the native twin")
-    part = sensitive_part(model.classifier)
-    if part and not (insist or arguments.load):
-        raise NeedsJava(f"the twin of {part} can differ in printed digits (--engine native runs it anyway)")
-    output = Evaluation(model, arguments).run()
-    if part:
-        output.notes.append(
-            f"The twin of {part} can differ from MEKA in printed digits, as one JVM can from another."
-        )
-    return output
+    return Evaluation(model, arguments).run()
 
 
 def _say(*lines: str) -> None:

@@ -3,21 +3,22 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mekatwin.data import Dataset
 from mekatwin.errors import InputError
 from mekatwin.measures.predictions import Predictions
-from mekatwin.measures.thresholds import pcut1, pcutl
+from mekatwin.measures.thresholds import cardinality_for, pcut1, pcutl
 from mekatwin.meka_command import NeedsJava, model_text
 from mekatwin.meka_command.arguments import Arguments, parsed
+from mekatwin.meka_command.files import arff_text, attributes, layout, load
 from mekatwin.meka_command.limits import check_classifier, check_training_again
 from mekatwin.meka_command.model import Model
 from mekatwin.meka_command.number_formats import array, shortest
 from mekatwin.meka_command.result import result_text
-from mekatwin.meka_command.rows import Rows, arff_text, load
 from mekatwin.meka_command.statistics import mean
 from mekatwin.splits import java_order, percent_of, weka_fold
 from mekatwin_native.expressions.options import integer, number
@@ -39,7 +40,7 @@ class Output:
 class Trial(NamedTuple):
     scores: Scores
     info: dict[str, str]
-    values: dict[str, float]
+    values: dict[str, Any]
 
 
 class Evaluation:
@@ -60,56 +61,56 @@ class Evaluation:
             )
         return self._output
 
-    def _training_file(self) -> Rows:
+    def _training_file(self) -> Dataset:
         arguments = self._arguments
         n_labels = parsed("-C", arguments.n_labels, _label_count) if arguments.n_labels else None
         if n_labels is not None and n_labels < 1:
             raise InputError("-C must be 1 or more. Only in the @relation line can it be negative.")
         rows, seed = load(arguments.train, n_labels), parsed("-s", arguments.seed, integer)
-        return rows[java_order(len(rows), seed)] if arguments.shuffle else rows
+        return rows.take(java_order(len(rows.Y), seed)) if arguments.shuffle else rows
 
-    def _split(self) -> tuple[Rows, Rows]:
+    def _split(self) -> tuple[Dataset, Dataset]:
         arguments = self._arguments
         if arguments.test:
             test = load(arguments.test)
-            train = self._training_file() if arguments.train else test[:0]
-            if train.layout != test.layout:
+            train = self._training_file() if arguments.train else test.take(slice(0))
+            if layout(train) != layout(test):
                 raise NeedsJava("the two files differ in their labels or attributes")
             self._compare_headers(train, test)
         else:
             rows = self._training_file()
-            size = int(len(rows) * 0.6)
+            size = int(len(rows.Y) * 0.6)
             if arguments.split_percentage:
                 size = percent_of(
-                    len(rows), parsed("-split-percentage", arguments.split_percentage, _percent)
+                    len(rows.Y), parsed("-split-percentage", arguments.split_percentage, _percent)
                 )
             elif arguments.split_number:
                 size = parsed("-split-number", arguments.split_number, integer)
-            if not 0 <= size <= len(rows):
-                raise InputError(f"{arguments.train} has {len(rows)} rows, so {size} of them cannot train.")
-            train, test = rows[:size], rows[size:]
+            if not 0 <= size <= len(rows.Y):
+                raise InputError(f"{arguments.train} has {len(rows.Y)} rows, so {size} of them cannot train.")
+            train, test = rows.take(slice(size)), rows.take(slice(size, None))
         return (test, train) if arguments.invert else (train, test)
 
-    def _compare_headers(self, train: Rows, test: Rows) -> None:
-        for ours, theirs in zip(train.attributes, test.attributes, strict=True):
-            if (ours.name, list(ours.codes)) != (theirs.name, list(theirs.codes)):
+    def _compare_headers(self, train: Dataset, test: Dataset) -> None:
+        for ours, theirs in zip(attributes(train), attributes(test), strict=True):
+            if ours != theirs:
                 self._note(
-                    f"The two files declare {ours.name!r} differently. As in MEKA, attributes and their "
+                    f"The two files declare {ours[0]!r} differently. As in MEKA, attributes and their "
                     "values are matched by place and not by name, so the figures may be wrong."
                 )
                 return
 
-    def _cross_validate(self, rows: Rows) -> None:
+    def _cross_validate(self, rows: Dataset) -> None:
         arguments = self._arguments
         n_folds = self._integer_or("-x", arguments.folds, 10)
-        if not 2 <= n_folds <= len(rows):
-            raise InputError(f"-x must be from 2 to the number of rows, {len(rows)}, and is {n_folds}.")
+        if not 2 <= n_folds <= len(rows.Y):
+            raise InputError(f"-x must be from 2 to the number of rows, {len(rows.Y)}, and is {n_folds}.")
         if arguments.predictions:
             self._note("As in MEKA, -predictions writes nothing in a cross-validation.")
         _check_labels(rows)
         check_training_again(self._model.classifier)
-        splits = (weka_fold(np.arange(len(rows)), fold, n_folds) for fold in range(n_folds))
-        trials = [self._trial(rows[split.pool], rows[split.test]) for split in splits]
+        splits = (weka_fold(np.arange(len(rows.Y)), fold, n_folds) for fold in range(n_folds))
+        trials = [self._trial(rows.take(split.pool), rows.take(split.test)) for split in splits]
         try:
             threshold = shortest(number(arguments.threshold))
         except ValueError:
@@ -117,18 +118,18 @@ class Evaluation:
             self._note("As in MEKA, a cross-validation calibrates no threshold, and takes 0.5.")
         values = {name: mean([trial.values[name] for trial in trials]) for name in trials[0].values}
         scores = np.vstack([trial.scores for trial in trials])
-        pooled = Trial(scores, trials[0].info, values | dict.fromkeys(_SIZES, len(rows)))
+        pooled = Trial(scores, trials[0].info, values | dict.fromkeys(_SIZES, len(rows.Y)))
         self._print(rows, pooled, "ML-CV", threshold)
 
-    def _train_and_test(self, train: Rows, test: Rows) -> None:
+    def _train_and_test(self, train: Dataset, test: Dataset) -> None:
         arguments, model = self._arguments, self._model
-        is_trained = bool(arguments.load) and not len(train)
+        is_trained = bool(arguments.load) and not len(train.Y)
         if arguments.load and not is_trained:
             check_training_again(model.classifier)
             self._note(
                 "As in MEKA, the loaded model is trained again. To use it as it is, give -T and no -t."
             )
-        if arguments.evaluate and len(test):
+        if arguments.evaluate and len(test.Y):
             _check_labels(test)
             if is_trained:
                 self._test(test)
@@ -139,7 +140,7 @@ class Evaluation:
         if arguments.predictions:
             self._predict(test)
 
-    def _test(self, test: Rows) -> None:
+    def _test(self, test: Dataset) -> None:
         if (threshold := self._arguments.threshold) in _CALIBRATIONS:
             raise InputError(
                 f"The threshold {threshold} needs training rows, and MEKA fails without them. Give "
@@ -147,20 +148,20 @@ class Evaluation:
             )
         self._print(test, Trial(self._model.score(test), {}, {}), "ML", threshold)
 
-    def _evaluate(self, train: Rows, test: Rows) -> None:
+    def _evaluate(self, train: Dataset, test: Dataset) -> None:
         if (threshold := self._arguments.threshold) not in _CALIBRATIONS:
-            _thresholds(threshold, test.n_labels)
+            _thresholds(threshold, len(test.label_names))
         trial = self._trial(train, test)
         described = model_text.model_info(self._model.classifier, self._model.twin, train)
         if described == model_text.NOT_DESCRIBED:
             self._note("The section 'Model info' lacks MEKA's text of the model. For it, add --engine meka.")
         self._print(test, trial, "ML", _calibrated(threshold, trial.scores, train), described)
 
-    def _train(self, train: Rows) -> None:
+    def _train(self, train: Dataset) -> None:
         self._model.train(train)
-        self._output.text += model_text.training_log(self._model.classifier, train.n_labels)
+        self._output.text += model_text.training_log(self._model.classifier, len(train.label_names))
 
-    def _trial(self, train: Rows, test: Rows) -> Trial:
+    def _trial(self, train: Dataset, test: Dataset) -> Trial:
         classifier, start = self._model.classifier, perf_counter()
         self._train(train)
         trained = perf_counter()
@@ -171,27 +172,27 @@ class Evaluation:
             "Options": array(classifier.options()),
             "Additional Info": model_text.additional_info(classifier, self._model.twin, train),
             "Dataset": train.name,
-            "Number of labels (L)": str(train.n_labels),
+            "Number of labels (L)": str(len(train.label_names)),
         }
-        values = dict(zip(_SIZES, (len(train), len(test)), strict=True)) | {
-            "Label cardinality (train set)": train.Y.sum() / len(train),
-            "Label cardinality (test set)": test.Y.sum() / len(test),
+        values = dict(zip(_SIZES, (len(train.Y), len(test.Y)), strict=True)) | {
+            "Label cardinality (train set)": cardinality_for("pcut1", train.Y),
+            "Label cardinality (test set)": cardinality_for("pcut1", test.Y),
             "Build Time": build_time,
             "Test Time": test_time,
             "Total Time": build_time + test_time,
         }
         return Trial(scores, info, values)
 
-    def _print(self, test: Rows, trial: Trial, kind: str, threshold: str, model: str = "") -> None:
+    def _print(self, test: Dataset, trial: Trial, kind: str, threshold: str, model: str = "") -> None:
         given = Predictions(
-            test.Y, trial.scores, decisions=trial.scores >= _thresholds(threshold, test.n_labels)
+            test.Y, trial.scores, decisions=trial.scores >= _thresholds(threshold, len(test.label_names))
         )
         typed = self._arguments.verbosity
         info = trial.info | {"Type": kind, "Threshold": threshold, "Verbosity": typed}
         verbosity = self._integer_or("-verbosity", typed, 1)
         self._output.text += result_text(given, verbosity, info, trial.values, model) + "\n"
 
-    def _predict(self, test: Rows) -> None:
+    def _predict(self, test: Dataset) -> None:
         """MEKA scores the rows once more, and rounds the scores whatever the threshold."""
         scores = self._model.score(test)
         if ((scores < -0.5) | (scores >= 1.5)).any():
@@ -223,13 +224,13 @@ def _percent(word: str) -> float:
     return number(word)
 
 
-def _calibrated(threshold: str, scores: Scores, train: Rows) -> str:
+def _calibrated(threshold: str, scores: Scores, train: Dataset) -> str:
     """The threshold, as the text that MEKA prints and then reads back."""
     match _CALIBRATIONS.get(threshold):
         case "pcut1":
-            return shortest(pcut1(scores, train.Y.sum() / len(train)))
+            return shortest(pcut1(scores, float(cardinality_for("pcut1", train.Y))))
         case "pcutl":
-            return array(map(shortest, pcutl(scores, train.Y.mean(axis=0))))
+            return array(map(shortest, pcutl(scores, cardinality_for("pcutl", train.Y))))
     return threshold
 
 
@@ -243,6 +244,6 @@ def _thresholds(text: str, n_labels: int) -> Scores:
         ) from None
 
 
-def _check_labels(test: Rows) -> None:
-    if np.isnan(test.Y).any():
+def _check_labels(test: Dataset) -> None:
+    if test.has_missing_labels:
         raise NeedsJava("some labels to measure against are missing (-no-eval skips the measures)")

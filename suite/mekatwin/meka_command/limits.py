@@ -1,17 +1,17 @@
 """Where MEKA's command line would not print the twin's numbers. Each check raises `NeedsJava`.
 
-A twin equals a new Java object that is trained once, on dense rows whose values are named by their codes, and
-that scores rows without labels. The command line departs from each of these.
+A twin equals a new Java object that is trained once, prints nothing, and scores rows without labels.
+The command line departs from each of these.
 """
 
 from collections.abc import Iterable
 
 import numpy as np
 
+from mekatwin.data import Dataset
 from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.arguments import Arguments
 from mekatwin.meka_command.classifier import Classifier
-from mekatwin.meka_command.rows import Rows
 
 _READS_LABELS = {"CDN": "starts from the labels in a test row", "MBR": "alters the rows that it scores"}
 _WITHOUT_SEED = ("J48", "DecisionStump", "NaiveBayes", "NaiveBayesMultinomial", "Logistic", "IBk", "SMO")
@@ -71,16 +71,6 @@ def _changes_its_options(part: Classifier) -> bool:
     return False
 
 
-def sensitive_part(classifier: Classifier) -> str | None:
-    """A learner whose training magnifies the last bit of exp, log or pow into digits that MEKA prints."""
-    for part in classifier.nested():
-        if part.short_name == "Logistic":
-            return "Logistic"
-        if part.short_name == "SMO" and part.settings["-K"].settings.get("-E") not in (0.5, 1, 2):
-            return "SMO with this kernel"
-    return None
-
-
 def check_training_again(classifier: Classifier) -> None:
     """Each fold trains the same Java object, as -l with -t does. An ensemble's members are always new."""
     if _remembers_training(classifier):
@@ -103,41 +93,29 @@ def _is_quiet(mulan: Classifier) -> bool:
     )
 
 
-def check_training_rows(classifier: Classifier, train: Rows) -> None:
-    if not len(train):
+def check_training_rows(classifier: Classifier, train: Dataset) -> None:
+    if not len(train.Y):
         raise NeedsJava("there are no training rows")
-    if np.isnan(train.Y).any():
-        raise NeedsJava("some training labels are missing")
-    is_coded = [all(name == str(code) for name, code in it.codes.items()) for it in train.attributes]
     for part in classifier.nested():
-        if part.java.seeded_by_text and (train.is_sparse.any() or not all(is_coded)):
-            raise NeedsJava(
-                f"{part.short_name} depends on how rows are written, and its twin only knows dense rows "
-                "whose nominal values are 0, 1, 2 and so on"
-            )
-        if part.short_name in _HIERARCHIES and not all(is_coded[: train.n_labels]):
-            raise NeedsJava(
-                f"{part.short_name} goes by the names of a label's values, and these are not 0, 1"
-            )
         if _may_throw(part, train):
             raise NeedsJava(f"Java's {part.short_name} may refuse so few rows or labels")
 
 
-def check_subsets(subsets: Iterable[list[int]], train: Rows) -> None:
+def check_subsets(subsets: Iterable[list[int]], train: Dataset) -> None:
     """Those of the labels that RAkEL and its kin have drawn."""
     if not all(np.ptp(train.Y[:, subset], axis=0).any() for subset in subsets):
         raise NeedsJava("Java may refuse a subset of the labels in which all rows are alike")
 
 
-def _may_throw(part: Classifier, train: Rows) -> bool:
+def _may_throw(part: Classifier, train: Dataset) -> bool:
     """Where Java has no answer the twin gives a natural one, which MEKA would not print."""
     name, settings = part.short_name, part.settings
     if name in ("REPTree", "RandomTree", "RandomForest"):
-        return len(train) < (settings["-N"] or 0)
+        return len(train.Y) < (settings["-N"] or 0)
     if name == "RandomSubspaceML":
-        return len(train) * settings["-P"] < 200
+        return len(train.Y) * settings["-P"] < 200
     if name == "MULAN":
-        return len(train) <= 10 or train.n_labels < 6
+        return len(train.Y) <= 10 or len(train.label_names) < 6
     if name in _HIERARCHIES:  # A node has few of both.
         return any(it.short_name in _ON_LABELSETS for it in part.nested())
-    return name in _ON_LABELSETS and (train.n_labels == 1 or not np.ptp(train.Y, axis=0).any())
+    return name in _ON_LABELSETS and (len(train.label_names) == 1 or not np.ptp(train.Y, axis=0).any())

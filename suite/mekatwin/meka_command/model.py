@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from mekatwin.data import Dataset, Header
 from mekatwin.errors import InputError
 from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.classifier import Classifier
+from mekatwin.meka_command.files import layout
 from mekatwin.meka_command.limits import check_subsets, check_training_rows
-from mekatwin.meka_command.rows import Rows
+from mekatwin.methods.fitting import refusal_on, weight_arguments
 
 _FIRST_LINE = b"mekatwin model 1\n"
 
@@ -34,39 +36,36 @@ class Model:
 
     @classmethod
     def untrained(cls, name: str, options: Sequence[str]) -> "Model":
-        from mekatwin_native import from_java
+        return cls([name, *options], _twin_of(name, *options))
 
-        escaped = (word.replace("\\", r"\\").replace('"', r"\"") for word in options)
-        with _or_java():
-            twin = from_java(" ".join([name, *(f'"{word}"' for word in escaped)]))
-        if not twin.repeats_in_java:
-            raise NeedsJava("this classifier draws random numbers without a seed")
-        return cls([name, *options], twin)
-
-    def train(self, rows: Rows) -> None:
+    def train(self, rows: Dataset) -> None:
         check_training_rows(self.classifier, rows)
-        self.layout, self.scored = rows.layout, []
-        names = [label.name for label in rows.attributes[: rows.n_labels]]
-        named = {key: names for key in self.twin.get_params() if key.endswith("label_names")}
+        self.twin, self.layout, self.scored = _twin_of(*self.words), layout(rows), []
+        self._check_exact(rows.header)
         with _or_java():
-            self.twin.set_params(nominal=rows.nominal, **named).fit(rows.X, rows.Y)
+            self.twin.set_params(header=rows.header)
+            self.twin.fit(rows.X, rows.Y, **weight_arguments(self.twin, rows.weights))
         check_subsets(getattr(self.twin, "subsets_", ()), rows)
 
-    def score(self, rows: Rows) -> NDArray[np.float64]:
+    def _check_exact(self, header: Header) -> None:
+        if reason := refusal_on(self.twin, header):
+            raise NeedsJava(f"the twin is not exact on this file: {reason.rstrip('.')}")
+
+    def score(self, rows: Dataset) -> NDArray[np.float64]:
         """Java's model goes on from the rows it has scored. A twin starts afresh, so it gets them too."""
-        if rows.layout != self.layout:
+        if layout(rows) != self.layout:
             raise InputError("The test rows have other labels or attributes than the training rows had.")
-        if not len(rows):
-            return np.empty((0, rows.n_labels))
+        if not len(rows.Y):
+            return np.empty((0, len(rows.label_names)))
         parts = [*self.scored, rows.X]
         if any(part.java.remembers_rows for part in self.classifier.nested()):
             self.scored = parts
-        if self.classifier.short_name == "MULAN" and rows.is_sparse.any():
-            raise NeedsJava("MULAN scores sparse rows otherwise than dense ones")
+        if self.twin.header and rows.storage != self.twin.header.storage:
+            self._check_exact(replace(self.twin.header, storage="mixed"))
         is_sparse = any(map(sparse.issparse, parts))
         X = sparse.vstack(list(map(sparse.csr_array, parts)), "csr") if is_sparse else np.vstack(parts)
         with _or_java():
-            scores = self.twin.predict_proba(X)[-len(rows) :]
+            scores = self.twin.predict_proba(X)[-len(rows.Y) :]
         if not np.isfinite(scores).all():
             raise NeedsJava("some scores are not finite")
         return scores
@@ -82,6 +81,17 @@ class Model:
             raise InputError(
                 f"{path}: the model is damaged or cut short ({error}). Train it again."
             ) from None
+
+
+def _twin_of(name: str, *options: str) -> Any:
+    from mekatwin_native import from_java
+
+    escaped = (word.replace("\\", r"\\").replace('"', r"\"") for word in options)
+    with _or_java():
+        twin = from_java(" ".join([name, *(f'"{word}"' for word in escaped)]))
+    if not twin.repeats_in_java:
+        raise NeedsJava("this classifier draws random numbers without a seed")
+    return twin
 
 
 def is_native_model(path: Path) -> bool:

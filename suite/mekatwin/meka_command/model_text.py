@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin.data import Dataset
 from mekatwin.meka_command.classifier import Classifier
+from mekatwin.meka_command.files import attributes
 from mekatwin.meka_command.number_formats import array
-from mekatwin.meka_command.rows import Rows
 from mekatwin.splits import java_order
 
 NOT_DESCRIBED = "The native twin does not describe this model."
@@ -18,7 +19,7 @@ _ENSEMBLES = ("BaggingML", "BaggingMLdup", "EnsembleML", "RandomSubspaceML", "ER
 _TREE_LINE = re.compile(r"((?:\|   )*)(?:([xy])(\d+) (\S+) ([^:]+))?(?:: (\d)( .*))?")
 
 
-def additional_info(classifier: Classifier, twin: Any, train: Rows) -> str:
+def additional_info(classifier: Classifier, twin: Any, train: Dataset) -> str:
     """The Java class's `toString`."""
     match classifier.short_name:
         case "CT":
@@ -28,7 +29,7 @@ def additional_info(classifier: Classifier, twin: Any, train: Rows) -> str:
         case name if name in _CHAINS:
             return array(twin.order_)
         case "LC":
-            return f"K = {len(np.unique(train.Y, axis=0))}, N = {len(train)}"
+            return f"K = {len(np.unique(train.Y, axis=0))}, N = {len(train.Y)}"
         case "RAkEL" | "RAkELd" | "HASEL":
             return "{" + "".join(map(array, twin.subsets_)) + "}"
     return ""
@@ -42,14 +43,14 @@ def training_log(classifier: Classifier, n_labels: int) -> str:
     return "CLASSIFIER No classifier built\n" + sizes.get(classifier.settings["-S"], "")
 
 
-def model_info(classifier: Classifier, twin: Any, train: Rows) -> str:
+def model_info(classifier: Classifier, twin: Any, train: Dataset) -> str:
     """The Java class's `getModel`, which is empty for most. Of Weka's learners, only J48 is described."""
     if classifier.short_name not in _ENSEMBLES:
         if (text := _without_learners(classifier)) is not None:
             return text
         if not _is_over_j48(classifier):
             return NOT_DESCRIBED
-        order = range(train.n_labels) if classifier.short_name == "BR" else twin.order_
+        order = range(len(train.label_names)) if classifier.short_name == "BR" else twin.order_
         return _nodes(classifier, iter(twin.format_trees()), order, train)
     member, count = classifier.base, classifier.settings["-I"]
     assert member is not None
@@ -61,7 +62,7 @@ def model_info(classifier: Classifier, twin: Any, train: Rows) -> str:
         trees = iter(twin.format_trees())
         first_seed = 0 if classifier.short_name == "EnsembleML" else classifier.settings["-S"]
         seeds = (first_seed + np.arange(count)).astype(np.int32) * (member.short_name == "CC")
-        orders = [java_order(train.n_labels, seed or None).tolist() for seed in seeds.tolist()]
+        orders = [java_order(len(train.label_names), seed or None).tolist() for seed in seeds.tolist()]
         members = [_nodes(member, trees, order, train) for order in orders]
     else:
         return NOT_DESCRIBED
@@ -90,29 +91,29 @@ def _is_over_j48(classifier: Classifier) -> bool:
     return base is not None and base.short_name == "J48" and not base.settings["-B"]
 
 
-def _nodes(classifier: Classifier, trees: Iterator[str], order: Sequence[int], train: Rows) -> str:
+def _nodes(classifier: Classifier, trees: Iterator[str], order: Sequence[int], train: Dataset) -> str:
     """The next trees, which were trained in `order`, by label."""
     assert classifier.base is not None
     by_label = {label: next(trees) for label in order}
     title = f"J48 {'unpruned' if classifier.base.settings['-U'] else 'pruned'} tree\n{'-' * 18}\n"
     nodes = [
         f"{classifier.name}: Node #{label + 1}\n\n{title}{_tree(by_label[label], label, train)}"
-        for label in range(train.n_labels)
+        for label in range(len(train.label_names))
     ]
     return "\n".join([*nodes, ""]) if classifier.short_name == "BR" else "\n\n".join(nodes)
 
 
-def _tree(numbered: str, label: int, train: Rows) -> str:
+def _tree(numbered: str, label: int, train: Dataset) -> str:
     """A tree of `format_trees`, with the file's names in place of its numbers."""
-    classes, text, n_leaves, size = list(train.attributes[label].codes), "", 0, 1
+    columns, text, n_leaves, size = attributes(train), "", 0, 1
     for line in numbered.split("\n"):
         parts = _TREE_LINE.fullmatch(line)
         assert parts is not None
         indent, kind, column, relation, value, outcome, counts = parts.groups()
         if kind:
-            attribute = train.attributes[int(column) + train.n_labels * (kind == "x")]
-            value = list(attribute.codes)[int(value)] if attribute.codes else value
-            text, size = f"{text}\n{indent}{attribute.name} {relation} {value}", size + 1
+            name, values = columns[int(column) + len(train.label_names) * (kind == "x")]
+            value = values[int(value)] if values else value
+            text, size = f"{text}\n{indent}{name} {relation} {value}", size + 1
         if outcome:
-            text, n_leaves = f"{text}: {classes[int(outcome)]}{counts}", n_leaves + 1
+            text, n_leaves = f"{text}: {columns[label][1][int(outcome)]}{counts}", n_leaves + 1
     return f"{text}\n\nNumber of Leaves  : \t{n_leaves}\n\nSize of the tree : \t{size}\n"

@@ -1,0 +1,80 @@
+"""Measures where some true labels are missing. MEKA passes over each such label, and Mulan over its row."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from operator import itemgetter
+
+import numpy as np
+
+from mekatwin.measures import by_ranking
+from mekatwin.measures.counts import EXAMPLE
+from mekatwin.measures.predictions import NothingToMeasure, Predictions, UndefinedMeasure
+
+Formula = Callable[[Predictions], float]
+Rule = Callable[[Formula, Predictions], float]
+"""How a measure's formula is applied to predictions with missing labels."""
+
+
+def on_whole_rows(formula: Formula, given: Predictions) -> float:
+    """As `mulan.evaluation.Evaluator`."""
+    if not (whole := given.known.all(axis=1)).any():
+        raise NothingToMeasure("Mulan's measures need a row in which no label is missing")
+    return formula(given.part(itemgetter(whole)))
+
+
+def as_it_is(formula: Formula, given: Predictions) -> float:
+    """For a formula that reads only `Predictions.counts`, or no truth at all."""
+    return formula(given)
+
+
+def by_row(formula: Formula, given: Predictions) -> float:
+    """For a mean over rows: each row on the labels that it knows, as after `Metrics.align`."""
+    n_known = given.known.sum(axis=1)
+    sizes, n_rows = np.unique(n_known[n_known > 0], return_counts=True)
+
+    def of_rows_that_know(size: int) -> float:
+        cells = given.known & (n_known == size)[:, np.newaxis]
+        return formula(given.part(lambda matrix: matrix[cells].reshape(-1, size)))
+
+    return float(np.average(list(map(of_rows_that_know, sizes)), weights=n_rows))
+
+
+def by_label(formula: Formula, given: Predictions) -> float:
+    """For a mean over the labels that have a value: each label on the rows that know it."""
+    values = []
+    for label in np.flatnonzero(given.known.any(axis=0)):
+        with suppress(UndefinedMeasure):
+            values.append(formula(known_of_label(given, label)))
+    if not values:
+        raise NothingToMeasure("no label has enough true values among the test rows")
+    return float(np.mean(values))
+
+
+def known_of_label(given: Predictions, label: int) -> Predictions:
+    return given.part(itemgetter((given.known[:, label], slice(label, label + 1))))
+
+
+def hamming_loss(_: Formula, given: Predictions) -> float:
+    return float(given.counts(EXAMPLE).error_rate().mean())
+
+
+def exact_match(_: Formula, given: Predictions) -> float:
+    return float((given.counts(EXAMPLE).error_rate() == 0).mean())
+
+
+def one_error(_: Formula, given: Predictions) -> float:
+    """`Metrics.L_OneError`: a top label whose truth is missing is no error."""
+    top = given.scores.argmax(axis=1, keepdims=True)
+    is_wrong = np.take_along_axis(given.known & ~given.relevant, top, axis=1)
+    return float(is_wrong.sum() / given.known.any(axis=1).sum())
+
+
+def log_loss(_: Formula, given: Predictions, capped_by: int = 0) -> float:
+    """The mean over the known labels. `Metrics` takes a row without any off its divisor twice; this, once."""
+    counted = given.known.any(axis=1).sum(), given.truth.shape[1]
+    return by_ranking.capped_log_loss(given.part(lambda it: it[given.known][np.newaxis]), counted[capped_by])
+
+
+def cardinality_difference(_: Formula, given: Predictions) -> float:
+    counts = given.counts(EXAMPLE)
+    return float(np.mean(counts.misses - counts.false_alarms))

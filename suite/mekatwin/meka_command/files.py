@@ -1,0 +1,117 @@
+"""ARFF files as MEKA reads and writes them: labels first, and every nominal value known by its place."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mekatwin.data import Dataset
+from mekatwin.data.arff_reader import read_arff
+from mekatwin.data.arff_writer import row_lines
+from mekatwin.data.table import Table
+from mekatwin.errors import InputError
+from mekatwin.meka_command import NeedsJava
+from mekatwin.meka_command.arguments import Words
+from mekatwin_native.expressions.options import integer
+from mekatwin_native.java.number_text import number_text
+
+_ESCAPES = str.maketrans(
+    {mark: "\\" + mark for mark in "\\'\"%"} | {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\x1e": r"\u001E"}
+)
+
+
+def load(name: str, n_labels: int | None = None) -> Dataset:
+    """The file after `MLUtils.prepareData`. `n_labels` is the command's own -C, which comes after that."""
+    if not name.endswith((".arff", ".arff.gz")):
+        raise NeedsJava(f"{name} does not end in .arff or .arff.gz")
+    try:
+        table = read_arff(Path(name))
+    except InputError as error:
+        raise NeedsJava(f"the twin cannot read {str(error).rstrip('.')}") from None
+    relation, width = table.declared.relation or "", len(table.names)
+    declared = _declared_labels(name, relation)
+    n_labels = n_labels or abs(declared)
+    if (wanted := max(abs(declared), n_labels)) >= width or not n_labels:
+        raise InputError(f"{name} has {width} attributes, so -C cannot name {wanted} labels.")
+    # `F.mulan2meka` moves the labels from the end to the front, and marks their names.
+    n_moved = max(-declared, 0)
+    order = np.roll(np.arange(width), n_moved).tolist()
+    names = [table.names[column] + "-" * (place < n_moved) for place, column in enumerate(order)]
+    labels, features = order[:n_labels], order[n_labels:]
+    _check_attributes(table, labels)
+    label_values = {names[place]: table.categories[column] for place, column in enumerate(labels)}
+    return Dataset(
+        name=relation.partition(":")[0],
+        X=table.values[:, features],
+        Y=table.dense(labels),
+        label_names=names[:n_labels],
+        feature_names=names[n_labels:],
+        categories={
+            new: table.categories[old] for new, old in enumerate(features) if old in table.categories
+        },
+        weights=table.weights,
+        sparse_rows=table.sparse_rows,
+        declared=replace(
+            table.declared,
+            columns=tuple(names),
+            label_values={
+                name: (no, yes) for name, (no, yes) in label_values.items() if (no, yes) != ("0", "1")
+            },
+        ),
+    )
+
+
+def _declared_labels(name: str, relation: str) -> int:
+    title, _, options = relation.partition(":")
+    words = Words(options.split(" ") if title else [])
+    try:
+        return integer(words.value("-C" if words.find("-C") is not None else "-c"))
+    except ValueError:
+        raise InputError(
+            f"{name}: MEKA needs the number of labels in the @relation line, as in @relation 'name: -C 6', "
+            "even if the command has a -C. `mekatwin convert` writes such a file."
+        ) from None
+
+
+def _check_attributes(table: Table, labels: list[int]) -> None:
+    for column in labels:
+        if len(table.categories.get(column, ())) != 2 or table.names[column] in table.undeclared:
+            raise NeedsJava(f"the label {table.names[column]} does not have two nominal values")
+    odd = {"is a string": table.undeclared, "is a date": table.declared.dates}
+    for fact, names in (odd | {"has a weight": table.declared.attribute_weights}).items():
+        if names:
+            raise NeedsJava(f"the attribute {min(names, key=table.names.index)} {fact}")
+
+
+def attributes(data: Dataset) -> list[tuple[str, tuple[str, ...]]]:
+    """The name and the nominal values of each label, and then of each feature."""
+    values = data.header.label_values
+    return [
+        *((name, values.get(label, ("0", "1"))) for label, name in enumerate(data.label_names)),
+        *((name, data.categories.get(column, ())) for column, name in enumerate(data.feature_names)),
+    ]
+
+
+def layout(data: Dataset) -> tuple[int, ...]:
+    """The number of labels, and then each attribute's number of values, which is 0 for a numeric one."""
+    return len(data.label_names), *(len(values) for _, values in attributes(data))
+
+
+def arff_text(data: Dataset, labels: NDArray[np.bool_]) -> str:
+    """The rows with other labels, as Weka's `ArffSaver` writes them."""
+    columns = [(_quoted(name), list(map(_quoted, values))) for name, values in attributes(data)]
+    lines = [
+        f"@relation {_quoted(data.declared.relation or '')}\n",
+        *(f"@attribute {name} " + (f"{{{','.join(own)}}}" if own else "numeric") for name, own in columns),
+        "\n@data",
+        *row_lines(replace(data, Y=labels), [own for _, own in columns], data.sparse_rows, number_text),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _quoted(text: str) -> str:
+    """Weka's `Utils.quote`."""
+    escaped = text.translate(_ESCAPES)
+    is_plain = escaped == text and text not in ("", "?") and not any(mark in text for mark in "{}, ")
+    return text if is_plain else f"'{escaped}'"
