@@ -25,13 +25,14 @@ _Y = (np.arange(_N_ROWS)[:, np.newaxis] >= [8, 8, 4, 12, 6, 10]).astype(np.int8)
 _Y[1] ^= 1  # Boosting would stop after one faultless stump.
 # Parameters that may not suit these rows, or would only take longer on them.
 _SMALL = {"n_clusters": 2, "n_members": 2, "n_models": 2, "n_trees": 2, "nominal": None}
-_SMALL |= {"label_names": None}
+_SMALL |= {"label_names": None, "header": None}
 
 
 def compile_for(estimator: Classifier, X: Any, nominal: Mapping[int, int] | None) -> None:
     is_sparse = sparse.issparse(X)
     has_missing = bool(np.isnan(X.tocsr().data if is_sparse else np.asarray(X, np.float64)).any())
-    _try_out(estimator, is_sparse=is_sparse, has_nominal=bool(nominal), has_missing=has_missing)
+    has_nominal = bool(nominal or getattr(getattr(estimator, "header", None), "categories", None))
+    _try_out(estimator, is_sparse=is_sparse, has_nominal=has_nominal, has_missing=has_missing)
 
 
 def _try_out(estimator: Classifier, *, is_sparse: bool, has_nominal: bool, has_missing: bool) -> None:

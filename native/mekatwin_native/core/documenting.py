@@ -12,6 +12,9 @@ _COMMON = {
     "nominal": """nominal : dict of int to int, optional
         For each column that holds codes of categories, its number of categories. A data frame's
         categoricals need no entry.""",
+    "header": """header : Header, optional
+        A `Dataset`'s header, in place of `nominal`. The scores are then Java's on that file, with its names,
+        declared values and storage. Where `inexact_on` gives a reason why not, `fit` raises `NoTwin`.""",
     "n_jobs": """n_jobs : int, optional
         The number of threads over which `fit` spreads its models; -1 is one for each core. The scores
         are the same to the bit.""",

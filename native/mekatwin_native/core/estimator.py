@@ -9,7 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from mekatwin_native.core.gather import without_signed_zeros
+from mekatwin_native.core.header import check_features, nominal_in, read_header
 from mekatwin_native.core.inputs import read_training_rows
+from mekatwin_native.core.relation import BARE
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 
@@ -81,15 +84,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _declared_nominal(self) -> Mapping[int, int] | None:
         return self.nominal
 
-    def _store(self, X: Any) -> Store:
+    def _store(self, X: Any, header: Any = None) -> Store:
         # A fit that fails must not leave the last model behind the new columns.
         for name in ("classes_", "feature_names_in_"):
             self.__dict__.pop(name, None)
-        self._schema, rows = read_training_rows(X, self._declared_nominal(), type(self).__name__)
+        nominal, relation = self._declared_nominal(), BARE
+        if header is not None:
+            nominal, relation = nominal_in(header, nominal), read_header(header).relation
+            check_features(header, X)
+        self._schema, rows = read_training_rows(X, nominal, type(self).__name__)
+        if relation.is_sparse or (header is None and not rows.dense):
+            rows = without_signed_zeros(rows)
         self.n_features_in_ = rows.width
         if self._schema.names:
             self.feature_names_in_ = np.array(self._schema.names, dtype=object)
-        return Store(rows, self._schema.n_values)
+        return Store(rows, self._schema.n_values, relation)
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -1,5 +1,7 @@
 """A view as plain rows, for the learners and methods that take one table at a time."""
 
+import math
+
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
@@ -20,7 +22,7 @@ def gathered(
 ) -> Rows:
     """These rows and features (None is all), with `n_leading` lines of `extras` before and the rest after.
 
-    Sparse rows stay sparse.
+    Sparse rows stay sparse, and keep a -0 that they store.
     """
     n_rows = count_rows(source)
     if features is None and not len(lines) and (rows is None or np.array_equal(rows, np.arange(n_rows))):
@@ -35,6 +37,18 @@ def gathered(
     into = Rows(start, columns, np.empty(size), width, source.dense)
     _gather(source, rows, place, extras, lines.astype(np.int64), int(n_leading), into)
     return into._replace(columns=columns[: start[-1]], values=into.values[: start[-1]])
+
+
+def omitting_zeros(rows: Rows) -> Rows:
+    """In sparse form, without a stored 0. A -0 stays."""
+    stored = np.flatnonzero((rows.values != 0) | np.signbit(rows.values))
+    columns = (stored % max(rows.width, 1)).astype(np.int32) if rows.dense else rows.columns[stored]
+    return Rows(np.searchsorted(stored, rows.start), columns, rows.values[stored], rows.width, False)
+
+
+def without_signed_zeros(rows: Rows) -> Rows:
+    """A `SparseInstance` omits -0, and so loses its sign."""
+    return rows if rows.values.all() else rows._replace(values=rows.values + 0.0)
 
 
 @kernel
@@ -66,4 +80,4 @@ def _append(rows: Rows, to: int, column: int, value: float) -> int:
     if rows.dense:
         return to + 1
     rows.columns[to] = column
-    return to + (value != 0)
+    return to + (value != 0 or math.copysign(1.0, value) < 0)

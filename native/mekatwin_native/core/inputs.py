@@ -17,6 +17,8 @@ from mekatwin_native.core.frames import (
 )
 from mekatwin_native.core.rows import Rows, first_bad_code, has_infinity
 
+MISSING = -1
+"""In place of a training label or a class that is not known."""
 _MOST_NOMINAL_VALUES = 1_000_000
 _NO_COLUMNS = np.empty(0, np.int32)
 
@@ -79,10 +81,14 @@ def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) ->
     return schema, schema.checked(rows)
 
 
-def read_labels(Y: Any, n_rows: int) -> np.ndarray:
+def read_labels(Y: Any, n_rows: int, *, may_be_missing: bool = False) -> np.ndarray:
     labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
+    if may_be_missing and labels.dtype.kind == "f" and (is_missing := np.isnan(labels)).any():
+        known = read_labels(np.where(is_missing, 0, labels), n_rows)
+        known[is_missing] = MISSING
+        return known
     try:
         relevant = labels == 1
         is_binary = (relevant | (labels == 0)).all()
@@ -97,6 +103,11 @@ def read_labels(Y: Any, n_rows: int) -> np.ndarray:
         raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
     check_row_count(len(labels), n_rows)
     return np.ascontiguousarray(relevant, np.int8)
+
+
+def missing_as_irrelevant(Y: np.ndarray) -> np.ndarray:
+    """Java's cast of NaN to an int, and its rounding, give 0."""
+    return np.maximum(Y, 0)
 
 
 def check_row_count(n_labelled: int, n_rows: int) -> None:

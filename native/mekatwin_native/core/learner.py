@@ -33,7 +33,8 @@ class Tasks(NamedTuple):
 
     views: Views
     targets: np.ndarray
-    """int32 classes, from 0, with a value for each row of the store."""
+    """int32 classes, from 0, with a value for each row of the store. `MISSING` is only for a learner that
+    `_sees_unlabelled_rows`."""
     target: np.ndarray
     n_classes: np.ndarray
     """For each model, the number of classes, whether or not its rows have them all."""
@@ -102,6 +103,10 @@ class Learner(Classifier):
     def _takes_weights(self) -> bool:
         """Whether Java's class is a `WeightedInstancesHandler`. Boosting resamples for one that is not."""
         return True
+
+    def _sees_unlabelled_rows(self) -> bool:
+        """Whether rows of a missing class count for anything in Java. Else it is not given them."""
+        return False
 
     def _learns_from_test_rows(self) -> bool:
         """Whether Java's model changes as it scores, as IBk's does."""

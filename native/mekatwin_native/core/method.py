@@ -1,7 +1,7 @@
 """The protocol of a multi-label method: it turns views into tasks, and its models' answers into scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -11,12 +11,13 @@ from sklearn.utils import Tags
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.gather import gathered
-from mekatwin_native.core.inputs import read_labels, read_weights
+from mekatwin_native.core.header import check_label_count
+from mekatwin_native.core.inputs import MISSING, missing_as_irrelevant, read_labels, read_weights
 from mekatwin_native.core.parameters import number_between
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, as_copies, whole_view
-from mekatwin_native.errors import TooLarge
+from mekatwin_native.errors import NoTwin, TooLarge
 
 MOST_MODELS = 1_000_000
 
@@ -74,9 +75,29 @@ class Method(MultiOutputMixin, Classifier):
     threshold: float | Literal["own"] = 0.5
     header: Any = None
 
+    _ignores_weights = False
+    """Whether Java's class takes no notice of the rows' weights."""
+
     def inexact_on(self, header: Any) -> str | None:
-        """Why its scores on a file with this header would not be Java's, or None if they would."""
-        return None
+        """Why its scores on a file with this header would not be Java's, or None if they would.
+
+        Parameters
+        ----------
+        header : Header
+
+        Returns
+        -------
+        str or None
+            One sentence, with which `fit` raises `NoTwin`.
+        """
+        from mekatwin_native.limits import refusal
+
+        return refusal(self, header)
+
+    def _declared_header(self) -> Any:
+        """The file is the outermost method's, whichever of those that it wraps was told about it."""
+        inner = getattr(self, "estimator", None)
+        return inner._declared_header() if self.header is None and isinstance(inner, Method) else self.header
 
     @property
     def gives_ranks(self) -> bool:
@@ -105,22 +126,22 @@ class Method(MultiOutputMixin, Classifier):
         """Train on each view, as an ensemble asks of its members. The method itself stays as it is.
 
         `seeds`, one for each view, replace the method's own. Here a clone learns each view in turn, with
-        copies of a row if it takes no weights; a `BatchMethod` hands all of them to its learner at once.
+        copies of a row if it neither takes weights nor ignores them. A `BatchMethod` hands all the views to
+        its learner at once.
         """
         members = []
         for number in range(views.size):
             view, member = views.one(number), clone(self)
             rows, weights = view.rows, view.weights
             if not isinstance(self, WeightedMethod):
-                rows = rows[as_copies(weights, type(self).__name__)]
+                rows = rows if self._ignores_weights else rows[as_copies(weights, type(self).__name__)]
                 weights = np.ones(len(rows))
             if not len(rows):
                 raise ValueError(f"{type(self).__name__} cannot learn from a sample of no rows.")
             if seeds is not None and hasattr(member, "seed"):
                 member.seed = seeds[number]
-            n_values = store.n_values if view.features is None else store.n_values[view.features]
             member._n_labels = Y.shape[1]
-            member._learn(Store(gathered(store.rows, rows, view.features), n_values), Y[rows], weights)
+            member._learn(store.part(rows, view.features), Y[rows], weights)
             members.append((member, view.features))
         return _Clones(members)
 
@@ -143,7 +164,8 @@ class Method(MultiOutputMixin, Classifier):
         X : array, sparse matrix or data frame of shape (rows, features)
             NaN is a missing value.
         y, Y : array, sparse matrix or data frame of shape (rows, labels)
-            1 where a row has a label, else 0. These are two names for one argument.
+            1 where a row has a label, else 0; with a `header`, NaN where that is not known. These are two
+            names for one argument.
 
         Returns
         -------
@@ -156,13 +178,32 @@ class Method(MultiOutputMixin, Classifier):
             raise TypeError("fit takes the labels as y or as Y, not as both.")
         if y is None and Y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        store = self._store(X)
-        labels = read_labels(Y if y is None else y, store.n_rows)
+        header = self._declared_header()
+        store = self._store(X, header)
+        labels = read_labels(Y if y is None else y, store.n_rows, may_be_missing=header is not None)
         self._n_labels = labels.shape[1]
         self.check(self._n_labels)
+        if header is not None:
+            labels = self._labels_under(header, labels, has_weights=sample_weight is not None)
         self._learn(store, labels, read_weights(sample_weight, len(labels)))
         self.classes_ = np.array([[0, 1]]).repeat(self._n_labels, axis=0)
         return self
+
+    def _labels_under(self, header: Any, Y: np.ndarray, *, has_weights: bool) -> np.ndarray:
+        """The labels as this method reads them, unless it cannot learn from such a file."""
+        from mekatwin_native.limits import sees_missing_labels
+
+        check_label_count(header, Y.shape[1])
+        has_missing = Y.min() == MISSING
+        if has_missing and not header.has_missing_labels:
+            header = replace(header, has_missing_labels=True)
+        if reason := self.inexact_on(header):
+            raise NoTwin(reason)
+        if header.has_weights and not has_weights and isinstance(self, WeightedMethod):
+            raise ValueError(
+                "The data's rows have weights. Pass those of these rows to fit, as sample_weight."
+            )
+        return missing_as_irrelevant(Y) if has_missing and not sees_missing_labels(self) else Y
 
     def predict(self, X: Any) -> np.ndarray:
         """1 where the score of a row of X is at least `threshold`, or for "own" where it is predicted."""
@@ -197,7 +238,8 @@ class WeightedMethod(Method):
         X : array, sparse matrix or data frame of shape (rows, features)
             NaN is a missing value.
         y, Y : array, sparse matrix or data frame of shape (rows, labels)
-            1 where a row has a label, else 0. These are two names for one argument.
+            1 where a row has a label, else 0; with a `header`, NaN where that is not known. These are two
+            names for one argument.
         sample_weight : array of shape (rows,), optional
             The rows' weights, which reach the learner as they do in Java.
 

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mekatwin_native.core.gather import gathered
+from mekatwin_native.core.relation import BARE, Relation
 from mekatwin_native.core.rows import Rows
 
 Shared = TypeVar("Shared")
@@ -45,9 +47,24 @@ class _Sharing:
 class Store(_Sharing):
     """The training rows. `n_values` has each nominal feature's number of values, and 0 for a numeric one."""
 
-    def __init__(self, rows: Rows, n_values: np.ndarray) -> None:
+    relation = BARE
+
+    def __init__(self, rows: Rows, n_values: np.ndarray, relation: Relation = BARE) -> None:
         super().__init__(rows)
-        self.n_values = n_values
+        self.n_values, self.relation = n_values, relation
+
+    def described_by(self, relation: Relation) -> "Store":
+        """The same rows in another table of Java's. It shares all that this one does."""
+        other = copy(self)
+        other.relation = relation
+        return other
+
+    def part(self, rows: np.ndarray, features: np.ndarray | None = None) -> "Store":
+        """A store of its own for these rows and features."""
+        n_values, relation = self.n_values, self.relation.scoring_first(None)
+        if features is not None:
+            n_values, relation = n_values[features], relation.with_features(features.tolist())
+        return Store(gathered(self.rows, rows, features), n_values, relation)
 
 
 class Query(_Sharing):

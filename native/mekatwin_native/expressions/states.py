@@ -21,6 +21,9 @@ _JAVA_ONLY = {
     MEKA + "neurofuzzy.WvARAM": "Java does not repeat itself: it adds up scores as its threads finish.",
     **{f"{MEKA}incremental.{name}Updateable": "Incremental; not written yet." for name in _UPDATEABLE},
     MEKA + "PLST": "Label compression, which needs Weka's SVD and LinearRegression; not written yet.",
+    **dict.fromkeys(
+        (MEKA + "meta.CM", MEKA + "meta.EM"), "It learns from the test rows too; not written yet."
+    ),
     MEKA + "meta.MLRF": "Its rotations come from the SVD of whichever LAPACK Java finds.",
     MEKA + "meta.FilteredClassifier": "Weka's filters have no twins.",
     MEKA + "meta.MultiSearch": "A search over Java's own setters. A run can tune any twin instead.",
@@ -32,7 +35,6 @@ _NO_DATA_SET = "It throws when it predicts, since today's Weka wants a row to kn
 _BROKEN = {
     MEKA + "Maniac": "It needs an autoencoder from a jar that is not loaded.",
     MEKA + "MLCBMaD": "Its default size throws with fewer than 20 labels, and it shuffles without a seed.",
-    **dict.fromkeys((MEKA + "meta.CM", MEKA + "meta.EM"), "It throws unless it is given unlabelled rows."),
     MEKA + "neurofuzzy.WARAM": "It throws a null pointer in training.",
     **dict.fromkeys((MULAN + "lazy.IBLR_ML", MULAN + "meta.ClusteringBased"), _NO_DATA_SET),
     MULAN + "meta.HMCNode": "A part of HMC, and no classifier by itself.",

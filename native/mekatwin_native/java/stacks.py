@@ -16,6 +16,8 @@ class Habits(NamedTuple):
     """`C45Split` compared a value with a threshold to within 1e-6."""
     near_scores_tie: bool = False
     """`Utils.stableSort`, by which Mulan ranks labels, took values within 1e-6 for equal."""
+    ranges_see_all_zeros: bool = False
+    """`NormalizableDistance` took a sparse row's ranges as it takes a dense one's."""
     variance_from_sums: bool = False
     """`Instances.variance` used the sum of squares, and gave 0 for a single row."""
     shuffles_for_seed_zero: bool = False
@@ -29,7 +31,7 @@ class Habits(NamedTuple):
 
 
 TODAY = Habits()
-_MEKA_1_9_2 = TODAY._replace(near_values_go_left=True, near_scores_tie=True)
+_MEKA_1_9_2 = TODAY._replace(near_values_go_left=True, near_scores_tie=True, ranges_see_all_zeros=True)
 _MEKA_1_9_0 = _MEKA_1_9_2._replace(variance_from_sums=True)
 _MEKA_1_7_7 = _MEKA_1_9_0._replace(shuffles_for_seed_zero=True)
 _OF_2013 = _MEKA_1_7_7._replace(em_keeps_last_step=True, links_classify=True, labelsets_are_bit_strings=True)

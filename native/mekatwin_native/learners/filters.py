@@ -29,9 +29,11 @@ class Encoding(NamedTuple):
     """What the column's missing values count as."""
 
 
-def find_encoding(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> Encoding:
+def find_encoding(
+    columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_sparse: bool = False
+) -> Encoding:
     """After all three filters."""
-    stand_ins = find_stand_ins(columns, n_values, weights)
+    stand_ins = find_stand_ins(columns, n_values, weights, is_sparse)
     return as_binary(n_values, stand_ins, _find_useful(columns, n_values, stand_ins))
 
 
@@ -62,7 +64,7 @@ def read_predictor(encoding: Encoding, predictor: int, columns: Rows, values: np
 
 
 @kernel
-def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_sparse: bool) -> np.ndarray:
     """What each column's missing values count as: its mean, or its mode if it is nominal."""
     stand_ins, values = np.empty(count_rows(columns)), np.empty(columns.width)
     of_stored, total_weight, is_whole = np.empty(columns.width), 0.0, True
@@ -80,7 +82,7 @@ def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray) -> 
                 of_stored[entry - first] = weights[columns.columns[entry]]
             of_cells = of_stored
         if n_values[column]:
-            stand_ins[column] = _mode(cells, of_cells, total_weight, np.empty(n_values[column]))
+            stand_ins[column] = _mode(cells, of_cells, total_weight, np.empty(n_values[column]), is_sparse)
         else:
             stand_ins[column] = _mean(cells, of_cells, total_weight)
     return stand_ins
@@ -112,11 +114,15 @@ def _mean(values: np.ndarray, weights: np.ndarray, total_weight: float) -> float
 
 
 @inner_step
-def _mode(codes: np.ndarray, weights: np.ndarray, total_weight: float, counts: np.ndarray) -> int:
-    """Code 0 starts with all the weight, and every row takes its own away: the rounding decides ties."""
+def _mode(
+    codes: np.ndarray, weights: np.ndarray, total_weight: float, counts: np.ndarray, is_sparse: bool
+) -> int:
+    """Code 0 starts with all the weight, and each stored code takes its own away: rounding decides ties."""
     counts[:] = 0.0
     counts[0] = total_weight
     for row in range(len(codes)):
+        if is_sparse and codes[row] == 0:
+            continue
         if not np.isnan(codes[row]):
             counts[int(codes[row])] += weights[row]
         counts[0] -= weights[row]

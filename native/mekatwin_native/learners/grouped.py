@@ -16,6 +16,7 @@ from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
+from mekatwin_native.core.views import Extras
 
 HIDDEN = -1
 # Between them, the groups of a batch may keep so many values about the test rows, of up to 12 bytes each.
@@ -40,6 +41,8 @@ class Group(NamedTuple):
     """So many of the extra columns come before the features."""
     shown: np.ndarray
     """For each task, a line that marks its extra columns."""
+    is_sparse: bool = False
+    """Whether Java's rows are."""
 
 
 class Asked(NamedTuple):
@@ -70,10 +73,14 @@ class GroupLearner(Learner):
         """The rows may be the caller's own, so a model copies what it keeps of them."""
         raise NotImplementedError
 
+    def _fit_placed(self, group: Group, store: Store, tasks: Tasks, members: list[int]) -> GroupModel:
+        """`fit_group`, for a learner that needs to know where in Java's table the group's columns stand."""
+        return self.fit_group(group)
+
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         views = tasks.views
         shown = views.shown if len(views.shown) else np.zeros((views.size, 0), np.bool_)
-        is_alone = (shown & (views.extras.n_values == 0)).any(axis=1) if shown.size else False
+        is_alone = (shown & ~_are_codes(views.extras)).any(axis=1) if shown.size else False
         fewest = self._fewest_classes(tasks)
         members: dict[int, list[int]] = {}
         for task, key in enumerate(np.where(is_alone, -1 - np.arange(views.size), views.sample).tolist()):
@@ -86,10 +93,12 @@ class GroupLearner(Learner):
         return _GroupedModels(groups, group_of, place, tasks.n_classes.astype(np.int64))
 
     def _fit_members(self, store: Store, tasks: Tasks, members: list[int], shown: np.ndarray) -> "_Placed":
-        """A task with a numeric extra column is a group of its own, whose extra columns count as features."""
+        """A task with an extra column of more than codes is a group of its own, which has it as a feature."""
         view, extras = tasks.views.one(members[0]), tasks.views.extras
         seen = np.flatnonzero(shown.any(axis=0))
-        apart, folded = (seen, _NO_EXTRAS) if extras.n_values[seen].all() else (_NO_EXTRAS, seen)
+        apart, folded = (
+            (seen, _NO_EXTRAS) if not len(seen) or _are_codes(extras, seen).all() else (_NO_EXTRAS, seen)
+        )
         n_before = int(folded.searchsorted(extras.n_leading))
         n_values = store.n_values if view.features is None else store.n_values[view.features]
         of_folded, size = extras.n_values[folded], len(view.rows)
@@ -106,8 +115,15 @@ class GroupLearner(Learner):
             extra_n_values=extras.n_values[apart],
             n_leading=int(apart.searchsorted(extras.n_leading)),
             shown=shown.take(apart, axis=1),
+            is_sparse=store.relation.is_sparse,
         )
-        return _Placed(self.fit_group(group), view.features, folded, n_before, apart, group.shown)
+        model = self._fit_placed(group, store, tasks, members)
+        return _Placed(model, view.features, folded, n_before, apart, group.shown)
+
+
+def _are_codes(extras: Extras, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Whether each extra column is nominal, and has no missing value."""
+    return (extras.n_values[chosen] > 0) & ~np.isnan(extras.values[chosen]).any(axis=1)
 
 
 class _Placed(NamedTuple):

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Samples, Views
 from mekatwin_native.errors import TooLarge
@@ -67,4 +66,4 @@ def copied(store: Store, rows: np.ndarray) -> Store:
             f"The method's copies of the training rows would hold {size:,} values, and the limit is "
             f"{MOST_COPIED_VALUES:,}. Use fewer rows or labels, or a sparse matrix."
         )
-    return Store(gathered(store.rows, rows, None), store.n_values)
+    return store.part(rows)

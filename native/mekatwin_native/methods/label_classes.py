@@ -120,6 +120,7 @@ class RankingThreshold(_LabelsAsClasses):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -153,6 +154,7 @@ class MultiClassLearner(_LabelsAsClasses):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -1,7 +1,6 @@
 """The labels' names, on which a few of Java's methods depend."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Method
+from mekatwin_native.core.relation import Relation
 from mekatwin_native.java.hashing import FIRST_TABLE_SIZE, extend_hash, hash_order
 
 Key = TypeVar("Key")
@@ -35,18 +35,20 @@ class NamedLabels(Method):
         check_label_names(self.label_names, n_labels)
 
 
-def with_label_names(method: Any, names: Sequence[str]) -> Any:
-    """The method, or the first of those that it wraps which takes names, told of these."""
-    if hasattr(method, "label_names"):
-        return replace(method, label_names=names)
-    if isinstance(inner := getattr(method, "estimator", None), Method):
-        return replace(method, estimator=with_label_names(inner, names))
-    return method
+def names_of_labels(given: Sequence[str] | None, relation: Relation, n_labels: int) -> Sequence[str]:
+    """Those that a method was given, or else its table's, or else those that the bridge gives Java."""
+    names = relation.label_names if given is None else given
+    return [f"y{label}" for label in range(n_labels)] if names is None else names
 
 
-def names_or_numbered(names: Sequence[str] | None, n_labels: int) -> list[str]:
-    """Without names, those that the bridge gives Java."""
-    return [f"y{label}" for label in range(n_labels)] if names is None else list(names)
+def names_in_meka(given: Sequence[str] | None, relation: Relation, n_labels: int) -> Sequence[str]:
+    names = names_of_labels(given, relation, n_labels)
+    return as_moved(names) if given is None and relation.labels_were_moved else names
+
+
+def as_moved(names: Sequence[str]) -> list[str]:
+    """`F.mulan2meka` and `F.meka2mulan` mark each label that they move to the other end of the row."""
+    return [name + "-" for name in names]
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ IBk widens its ranges for each row that it scores, and some methods draw from on
 
 import numpy as np
 
+from mekatwin_native.core.gather import omitting_zeros
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.rows import Rows, count_rows
 
@@ -23,18 +24,9 @@ def scores_after(earlier: Rows | None, scorers: Scorers, rows: Rows) -> np.ndarr
 
 def _stacked(first: Rows, second: Rows) -> Rows:
     if first.dense != second.dense:
-        first, second = _listing_columns(first), _listing_columns(second)
+        first, second = omitting_zeros(first), omitting_zeros(second)
     return second._replace(
         start=np.concatenate([first.start[:-1], first.start[-1] + second.start]),
         columns=np.concatenate([first.columns, second.columns]),
         values=np.concatenate([first.values, second.values]),
     )
-
-
-def _listing_columns(rows: Rows) -> Rows:
-    """In sparse form."""
-    if not rows.dense:
-        return rows
-    stored = np.flatnonzero(rows.values)
-    columns = (stored % max(rows.width, 1)).astype(np.int32)
-    return Rows(np.searchsorted(stored, rows.start), columns, rows.values[stored], rows.width, False)

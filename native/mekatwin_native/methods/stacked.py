@@ -27,8 +27,11 @@ def with_scores(rows: Rows | None, scores: np.ndarray, *, leading: bool = False)
 
 
 def as_codes(scores: np.ndarray) -> np.ndarray:
-    """What is left of a number in a column of the values 0 and 1, where Weka takes it for a value's index."""
-    return np.where(np.isnan(scores), np.nan, scores >= 1)
+    """What is left of a number in a column of the values 0 and 1, where Weka takes it for a value's index.
+
+    A fraction becomes -0, as a sparse row stores it though its code is 0.
+    """
+    return np.where(np.isnan(scores), np.nan, np.where(scores >= 1, 1.0, np.where(scores == 0, 0.0, -0.0)))
 
 
 class Reading(NamedTuple):
@@ -51,14 +54,19 @@ class Reading(NamedTuple):
     def rows(self, rows: Rows | None, scores: np.ndarray, *, leading: bool = False) -> Rows:
         return with_scores(rows, scores if self.keeps_fractions else as_codes(scores), leading=leading)
 
-    def store(self, features: Store | None, scores: np.ndarray, *, leading: bool = False) -> Store:
+    def store(self, first: Store, scores: np.ndarray, *, with_features: bool, leading: bool = False) -> Store:
+        """That of the second level, from that of the first."""
         parts = [np.full(len(scores), 0 if self.keeps_fractions else 2, np.int64)]
-        if features is not None:
-            parts.insert(int(leading), features.n_values)
-        return Store(
-            self.rows(None if features is None else features.rows, scores, leading=leading),
-            np.concatenate(parts),
-        )
+        shift, categories = len(scores) * leading, first.relation.categories if with_features else {}
+        if with_features:
+            parts.insert(int(leading), first.n_values)
+        relation = replace(first.relation, categories={shift + old: it for old, it in categories.items()})
+        rows = self.rows(first.rows if with_features else None, scores, leading=leading)
+        return Store(rows, np.concatenate(parts), relation)
+
+
+AS_CODES = Reading(keeps_fractions=False)
+"""As a row is printed."""
 
 
 def minding_scores(part: Any, columns: range) -> Any:

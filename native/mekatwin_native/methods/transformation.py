@@ -12,6 +12,7 @@ from mekatwin_native.core.parameters import thread_count
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.threads import fit_in_threads
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
+from mekatwin_native.learners.unlabelled import as_taken_by
 
 _TREE_DEFAULTS = {option.name: option.default for option in fields(J48Options)}
 
@@ -45,7 +46,8 @@ class Transformation(J48Options, Method):
         return ForeignLearner(classifier=self.estimator)
 
     def _fit_tasks(self, store: Store, tasks: Tasks) -> Models:
-        return fit_in_threads(self._learner(), store, tasks, thread_count(self.n_jobs))
+        learner = self._learner()
+        return fit_in_threads(learner, store, as_taken_by(learner, tasks), thread_count(self.n_jobs))
 
     def _tree_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _TREE_DEFAULTS}

@@ -4,7 +4,8 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.method import Method
+from mekatwin_native.core.inputs import MISSING
+from mekatwin_native.core.method import WeightedMethod
 from mekatwin_native.core.parameters import number_between
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -12,17 +13,18 @@ from mekatwin_native.core.store import Store
 
 @documented()
 @estimator
-class LabelPrior(Method):
+class LabelPrior(WeightedMethod):
     """Each label's smoothed frequency, whatever the features. Not from the paper; no Java twin.
 
     The training rows are joined by `smoothing` imaginary ones, in which every label is as frequent as
-    labels are on the whole.
+    labels are on the whole. A row counts as often as it weighs, but not for a label that is missing.
 
     Parameters
     ----------
     smoothing : float, default 4.0
         The number of imaginary rows.
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -39,8 +41,9 @@ class LabelPrior(Method):
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         smoothing = float(self.smoothing)
-        density = (Y.sum() + 1) / (Y.size + 2)
-        self._frequencies = (Y.sum(axis=0) + smoothing * density) / (len(Y) + smoothing)
+        relevant, known = weights @ (Y == 1), weights @ (Y != MISSING)
+        density = (relevant.sum() + 1) / (known.sum() + 2)
+        self._frequencies = (relevant + smoothing * density) / (known + smoothing)
 
     def _score(self, rows: Rows) -> np.ndarray:
         return self._frequencies[np.newaxis].repeat(len(rows.start) - 1, axis=0)

@@ -13,7 +13,6 @@ _SEEDED = {"-S": Option("seed", integer), **WRAPPER}
 _ENSEMBLE = {"-I": Option("n_members", integer), "-P": Option("percent", integer), **_SEEDED}
 _OF_FULL_BAGS = _ENSEMBLE | {"-P": Option(None, integer)}  # MEKA reads the bag's size, and never uses it.
 _CALIBRATIONS = {"PCut1": "pcut1", "c": "pcut1", "PCutL": "pcutl", "C": "pcutl"}
-_CDN = "ConditionalDependencyNetwork"
 
 
 def _node_threshold(word: str) -> Any:
@@ -42,18 +41,15 @@ def _class_names(parameters: Parameters) -> list[str]:
     return [type(inner).__name__ for inner in _below(parameters)]
 
 
-def _sharing_the_test_row(name: str, *, has_cdn: bool = True) -> Callable[[Parameters], Parameters]:
-    """For a method whose models get one row in turn. `has_cdn` says that CDN's twin allows for that."""
+def _sharing_the_test_row(name: str) -> Callable[[Parameters], Parameters]:
+    """For a method whose models get one row in turn."""
 
     def finish(parameters: Parameters) -> Parameters:
-        names = _class_names(parameters)
-        if "MBR" in names:
+        if "MBR" in _class_names(parameters):
             raise NoTwin(
                 f"{name} over MBR has no native twin: MBR inserts columns into the test row, so that in Java "
                 "the next model reads the wrong features."
             )
-        if _CDN in names[has_cdn:]:
-            raise NoTwin(f"{name} has no native twin with CDN in that place, as CDN changes the test row.")
         return parameters
 
     return finish
@@ -65,7 +61,7 @@ def _of_a_hierarchy(name: str) -> Callable[[Parameters], Parameters]:
             raise NoTwin(f"{name} over MULAN's HOMER has no native twin, as it renames the labels.")
         if name == "ERFH" and _class_names(parameters)[1:2] == ["ClassifierChain"]:
             raise NoTwin("ERFH has no native twin over a method that wraps CC, which it would reseed.")
-        return _sharing_the_test_row(name, has_cdn=False)(parameters)
+        return _sharing_the_test_row(name)(parameters)
 
     return finish
 

@@ -23,6 +23,7 @@ from mekatwin_native.learners.trees.learner import (
     REPTree,
     TreeLearner,
 )
+from mekatwin_native.learners.unlabelled import as_taken_by
 
 
 @documented()
@@ -56,6 +57,10 @@ class Bagging(Wrapper):
     percent: int = 100
     copies_as_weights: bool = False
 
+    def _sees_unlabelled_rows(self) -> bool:
+        """It draws them like any others."""
+        return True
+
     def _default_learner(self) -> Learner:
         return REPTree()
 
@@ -71,9 +76,10 @@ class Bagging(Wrapper):
         learner, n_members = self._learner(), int(self.n_members)
 
         def fit(piece: Tasks) -> Models:
+            members = as_taken_by(learner, self._members(piece))
             if isinstance(learner, TreeLearner):
-                return learner.fit_groups(store, self._members(piece), n_members)
-            return _Means(learner.fit_many(store, self._members(piece)), n_members, piece.n_classes)
+                return learner.fit_groups(store, members, n_members)
+            return _Means(learner.fit_many(store, members), n_members, piece.n_classes)
 
         return fit_in_pieces(fit, tasks, n_members)
 
@@ -170,6 +176,9 @@ class RandomForest(RandomTreeOptions):
         super()._check_parameters()
         whole_number("n_trees", self.n_trees)
         whole_number("percent", self.percent, most=100)
+
+    def _sees_unlabelled_rows(self) -> bool:
+        return True
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         tree = RandomTree(**{option.name: getattr(self, option.name) for option in fields(RandomTreeOptions)})

@@ -18,7 +18,7 @@ class Ruler(NamedTuple):
     columns: Rows
     n_values: np.ndarray
     full: np.ndarray
-    """The columns that omit no zero, and then the number of columns. Only their ranges can exclude 0."""
+    """The columns whose ranges may exclude 0, and then the number of columns."""
     low: np.ndarray
     high: np.ndarray
     scaled: np.ndarray
@@ -29,12 +29,13 @@ class Ruler(NamedTuple):
 
 
 @kernel
-def make_ruler(columns: Rows, n_values: np.ndarray) -> Ruler:
+def make_ruler(columns: Rows, n_values: np.ndarray, lacks_zero: np.ndarray) -> Ruler:
+    """`lacks_zero` marks the columns whose omitted zeros stay out of their ranges."""
     width, size = len(n_values), len(columns.values)
     full, n_full = np.empty(width + 1, np.int64), 0
     for column in range(width):
         full[n_full] = column
-        n_full += columns.start[column + 1] - columns.start[column] == columns.width
+        n_full += lacks_zero[column] or columns.start[column + 1] - columns.start[column] == columns.width
     full[n_full] = width
     low, high, from_zero = np.zeros(width), np.zeros(width), np.empty(len(columns.columns))
     for column in full[:n_full]:
@@ -48,8 +49,8 @@ def make_ruler(columns: Rows, n_values: np.ndarray) -> Ruler:
 
 
 @inner_step
-def add_features(ruler: Ruler, rows: Rows, row: int, sums: np.ndarray) -> None:
-    """Columns in which both rows omit their zero add nothing, and are passed over."""
+def add_features(ruler: Ruler, rows: Rows, row: int, reach: int, sums: np.ndarray) -> None:
+    """Columns in which both rows omit their zero add nothing. From `reach` on, a zero widens no range."""
     entry, end, n_full, done = rows.start[row], rows.start[row + 1], 0, 0
     while True:
         stored = column_of(rows, row, entry) if entry < end else rows.width
@@ -58,7 +59,7 @@ def add_features(ruler: Ruler, rows: Rows, row: int, sums: np.ndarray) -> None:
             break
         value, is_full = rows.values[entry] if stored == column else 0.0, ruler.full[n_full] == column
         entry, n_full = entry + (stored == column), n_full + is_full
-        if value != 0 or is_full:
+        if value != 0 or (is_full and column < reach):
             _add_omitted(ruler, done, ruler.columns.start[column], sums)
             if _widen(ruler, column, value):
                 _rescale(ruler, column)

@@ -4,11 +4,14 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.gather import gathered
+from mekatwin_native.core.gather import gathered, omitting_zeros
+from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.parameters import one_of, whole_number
+from mekatwin_native.core.store import Store
 from mekatwin_native.learners.by_column import by_column
 from mekatwin_native.learners.grouped import Group, GroupLearner
 from mekatwin_native.learners.ibk.model import WEIGHTINGS, NeighbourModels
+from mekatwin_native.learners.ibk.sparse import SparseRanges, sparse_ranges
 
 
 @documented()
@@ -60,10 +63,23 @@ class IBk(GroupLearner):
         return True
 
     def fit_group(self, group: Group) -> NeighbourModels:
-        if 0 < self.window < len(group.weights):
-            group = _last_rows(group, int(self.window))
+        return self._models_of(self._in_window(group), None)
+
+    def _fit_placed(self, group: Group, store: Store, tasks: Tasks, members: list[int]) -> NeighbourModels:
+        if not group.is_sparse:
+            return self.fit_group(group)
+        group = self._in_window(group)
+        ranges = sparse_ranges(group, tasks.take(np.array(members)), store.relation.scored_first)
+        if ranges is not None:  # A column may then omit zeros that lie outside its range.
+            group = group._replace(rows=omitting_zeros(group.rows))
+        return self._models_of(group, ranges)
+
+    def _in_window(self, group: Group) -> Group:
+        return _last_rows(group, int(self.window)) if 0 < self.window < len(group.weights) else group
+
+    def _models_of(self, group: Group, ranges: SparseRanges | None) -> NeighbourModels:
         own = group._replace(rows=by_column(group.rows), weights=group.weights.copy())
-        return NeighbourModels(own, int(self.k), WEIGHTINGS.index(self.weighting))
+        return NeighbourModels(own, int(self.k), WEIGHTINGS.index(self.weighting), ranges)
 
 
 def _last_rows(group: Group, count: int) -> Group:

@@ -13,6 +13,7 @@ from mekatwin_native.core.store import Query
 from mekatwin_native.learners.grouped import HIDDEN, Asked, Group
 from mekatwin_native.learners.ibk.distance import Ruler, add_features, add_nominal, make_ruler
 from mekatwin_native.learners.ibk.nearest import list_nearest
+from mekatwin_native.learners.ibk.sparse import SparseRanges, later_extras
 
 WEIGHTINGS = ("uniform", "inverse", "similarity")
 _UNIFORM, _INVERSE, _SIMILARITY = range(3)
@@ -37,22 +38,37 @@ class NeighbourModels:
     """With its rows by column."""
     k: int
     weighting: int
+    ranges: SparseRanges | None = None
 
     def distributions(self, query: Query, asked: Asked, into: np.ndarray) -> None:
         first_line = np.append(0, np.diff(self.group.first_class)[asked.tasks].cumsum())
+        room = asked.room if self.ranges is None else asked.room // len(self.ranges.lacks_zero)
         n_extras = (asked.lines != HIDDEN).sum(axis=1)
-        for numbers in filter(len, [np.flatnonzero(n_extras == 0), *np.flatnonzero(n_extras)[:, np.newaxis]]):
-            search = partial(self._search, query.rows, asked.extras, asked.lines[numbers[0]])
-            may_keep = query.n_rows * self.k <= asked.room and not self.group.shown.any()
-            kept = query.shared(self, partial(_listed, search(), asked.room)) if may_keep else None
+        kinds = np.zeros_like(n_extras) if self.ranges is None else self.ranges.kind[asked.tasks]
+        sharing = [
+            np.flatnonzero((n_extras == 0) & (kinds == it)) for it in set(kinds[n_extras == 0].tolist())
+        ]
+        for numbers in *sharing, *np.flatnonzero(n_extras)[:, np.newaxis]:
+            kind = int(kinds[numbers[0]])
+            search = partial(self._search, query.rows, asked.extras, asked.lines[numbers[0]], kind)
+            may_keep = query.n_rows * self.k <= room and not self.group.shown.any()
+            kept = query.shared((self, kind), partial(_listed, search(), room)) if may_keep else None
             tasks, n_columns = asked.tasks[numbers], len(self.group.n_values) + int(n_extras[numbers[0]])
             for neighbours in kept or search():
                 _vote(self.group, neighbours, self.weighting, n_columns, tasks, first_line[numbers], into)
 
-    def _search(self, rows: Rows, extras: np.ndarray, lines: np.ndarray) -> Iterator[_Neighbours]:
-        ruler, first_row = make_ruler(self.group.rows, self.group.n_values), 0
+    def _search(self, rows: Rows, extras: np.ndarray, lines: np.ndarray, kind: int) -> Iterator[_Neighbours]:
+        if self.ranges is None:
+            lacks_zero, reach = (
+                np.zeros(rows.width, np.bool_),
+                np.full(count_rows(rows), rows.width, np.int64),
+            )
+        else:
+            later = later_extras(self.group, extras, lines, count_rows(rows))
+            lacks_zero, reach = self.ranges.lacks_zero[kind], self.ranges.reaches(kind, rows, later)
+        ruler, first_row = make_ruler(self.group.rows, self.group.n_values, lacks_zero), 0
         while first_row < count_rows(rows):
-            yield (neighbours := _search_on(self.group, ruler, self.k, rows, extras, lines, first_row))
+            yield (neighbours := _search_on(self.group, ruler, self.k, rows, reach, extras, lines, first_row))
             first_row += len(neighbours.start) - 1
 
 
@@ -69,7 +85,14 @@ def _listed(found: Iterable[_Neighbours], room: int) -> list[_Neighbours]:
 
 @kernel
 def _search_on(
-    group: Group, ruler: Ruler, k: int, rows: Rows, extras: np.ndarray, lines: np.ndarray, first_row: int
+    group: Group,
+    ruler: Ruler,
+    k: int,
+    rows: Rows,
+    reach: np.ndarray,
+    extras: np.ndarray,
+    lines: np.ndarray,
+    first_row: int,
 ) -> _Neighbours:
     """From `first_row` on, with a ruler that has met the rows before it."""
     n_rows, room = (
@@ -81,7 +104,7 @@ def _search_on(
     while done < n_rows and size < _NEIGHBOURS_AT_ONCE:
         sums[:] = 0.0
         _add_extras(group, extras, lines, 0, group.n_leading, first_row + done, sums)
-        add_features(ruler, rows, first_row + done, sums)
+        add_features(ruler, rows, first_row + done, reach[first_row + done], sums)
         _add_extras(group, extras, lines, group.n_leading, len(lines), first_row + done, sums)
         size += list_nearest(sums, k, nearest[size:])
         for place in range(start[done], size):

@@ -71,6 +71,10 @@ class J48(J48Options, Learner):
             old_thresholds=self._habits.near_values_go_left,
         )
 
+    def _sees_unlabelled_rows(self) -> bool:
+        """`C45ModelSelection` counts them among all rows, and lowers a threshold to one of their values."""
+        return True
+
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         options = self._options(smooth=not tasks.only_classify)  # J48 chooses a class without smoothing.
         return Trees(train_forest(store, tasks, options), store.rows.width, options.old_thresholds)

@@ -12,6 +12,7 @@ from mekatwin_native.learners.j48.gain import x_log_x
 from mekatwin_native.learners.j48.ordered.train import train_ordered
 from mekatwin_native.learners.j48.whole.flags import flags_by_row
 from mekatwin_native.learners.j48.whole.train import train_whole
+from mekatwin_native.learners.unlabelled import has_missing_classes, labelled_only
 
 # A node fills tables as long as its weight. Past these, in all or for each value, sorting is cheaper.
 _HEAVIEST_TABULATED = 1 << 24
@@ -19,6 +20,8 @@ _HEAVIEST_PER_VALUE = 64
 
 
 def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
+    every_row, is_labelled = tasks.views, not has_missing_classes(tasks)
+    tasks = tasks if is_labelled else labelled_only(tasks)
     views, table = tasks.views, sorted_table(store, tasks.views.extras)
     plan = Plan(
         tasks.targets,
@@ -30,7 +33,7 @@ def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
         *views.samples,
     )
     # A column of two codes splits alike either way.
-    if not table.has_missing and not (options.binary_splits and (table.n_values > 2).any()):
+    if is_labelled and not table.has_missing and not (options.binary_splits and (table.n_values > 2).any()):
         limit = min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * store.n_rows * len(table.n_values))
         if len(phi := _tabulate_phi(plan.start, plan.weights, limit)):
             flags = store.shared((flags_by_row, id(table)), lambda: flags_by_row(table))
@@ -38,7 +41,7 @@ def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
             many = tasks.class_column.names is not None or max(tasks.n_classes.tolist()) > 2
             if len((forest := train_whole(table, flags, plan, options, phi, ON if many else OFF)).root):
                 return forest
-    return train_ordered(table, plan, options)
+    return train_ordered(table, plan, options, every_row.samples, every_row.sample)
 
 
 @kernel

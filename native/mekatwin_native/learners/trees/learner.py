@@ -150,7 +150,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
             min_leaf=float(self.min_leaf),
             max_depth=int(self.max_depth or _ANY_DEPTH),
         )
-        states = generators(row_seeds(store.rows, tasks, tasks.seeds_or(self.seed)))
+        states = generators(row_seeds(store, tasks, tasks.seeds_or(self.seed)))
         n_folds = int(self.n_folds) if self.n_folds else None
         return Plan(rules, states, n_folds, 1, np.zeros(1), bool(self.allow_unclassified))
 

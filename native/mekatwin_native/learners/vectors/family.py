@@ -65,7 +65,9 @@ def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters)
     features = np.arange(store.rows.width) if features is None else features
     origin = np.concatenate([~extras[:n_leading], features, ~extras[n_leading:]])
     n_values = np.concatenate([store.n_values, views.extras.n_values[::-1]])[origin]
-    scaling = find_scaling(columns, n_values, weights, filters.kind, filters.replaces_missing)
+    scaling = find_scaling(
+        columns, n_values, weights, filters.kind, filters.replaces_missing, store.relation.is_sparse
+    )
     table = _scaled_rows(scaling, columns)
     if not np.isfinite(table.values).all():
         raise ValueError("X has values too large to scale: the range of a column overflows.")

@@ -24,10 +24,17 @@ class Scaling(NamedTuple):
 
 
 def find_scaling(
-    columns: Rows, n_values: np.ndarray, weights: np.ndarray, kind: int, replaces_missing: bool
+    columns: Rows,
+    n_values: np.ndarray,
+    weights: np.ndarray,
+    kind: int,
+    replaces_missing: bool,
+    is_sparse: bool,
 ) -> Scaling:
     """`Normalize` makes a predictor that is constant in training 0 for every row, so that is left out."""
-    stand_ins = find_stand_ins(columns, n_values, weights) if replaces_missing else n_values * np.nan
+    stand_ins = (
+        find_stand_ins(columns, n_values, weights, is_sparse) if replaces_missing else n_values * np.nan
+    )
     encoding = as_binary(n_values, stand_ins)
     scaling = Scaling(*encoding, np.zeros(len(encoding.column)), np.ones(len(encoding.column)))
     if kind == STANDARDIZE:

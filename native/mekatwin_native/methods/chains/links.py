@@ -7,12 +7,14 @@ import numpy as np
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.answers import Answers
+from mekatwin_native.core.inputs import MISSING
 from mekatwin_native.core.learner import LEADING_COLUMN, ClassColumn, Models, Tasks, binary_tasks
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
 from mekatwin_native.core.views import Extras, Samples, Views
+from mekatwin_native.java.class_columns import AmongLabels
 from mekatwin_native.methods.meka.binary_relevance import lines_of
 from mekatwin_native.methods.votes import BINARY_CLASSES, MEKA_DECISION, NOBODY, add_votes, in_turns
 
@@ -39,16 +41,20 @@ def views_of(samples: Samples, origins: Views, n_each: int) -> Views:
     return Views(samples, np.arange(origins.size * n_each), features)
 
 
+def labels_as_extras(Y: np.ndarray, n_leading: int) -> Extras:
+    values = np.ascontiguousarray(Y.T, np.float64)
+    values[values == MISSING] = np.nan
+    return Extras(values, np.full(len(values), 2, np.int64), min(n_leading, len(values)))
+
+
 def link_tasks(
     views: Views, Y: np.ndarray, labels: np.ndarray, shown: np.ndarray, column: ClassColumn = LEADING_COLUMN
 ) -> Tasks:
     """A task for each of the `labels`, which has a line for each view. `shown` marks what each one sees.
 
-    The labels keep the order of their columns: before the features in MEKA, and after them in Mulan.
+    The labels keep the order of their columns: before the features in MEKA, and as in the file in Mulan.
     """
-    n_labels = Y.shape[1]
-    values, n_values = np.ascontiguousarray(Y.T, np.float64), np.full(n_labels, 2, np.int64)
-    extras = Extras(values, n_values, n_labels if column.leads else 0)
+    extras = labels_as_extras(Y, column.n_leading if isinstance(column, AmongLabels) else Y.shape[1])
     links = Views(views.samples, views.sample.repeat(labels.shape[1]), views.features, extras, shown)
     return binary_tasks(links, Y.T, labels.reshape(-1), column)
 

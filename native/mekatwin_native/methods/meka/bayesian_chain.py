@@ -44,6 +44,7 @@ class BayesianClassifierChain(Ordered, SeededLinks):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

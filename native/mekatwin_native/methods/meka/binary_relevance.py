@@ -33,6 +33,7 @@ class BinaryRelevance(BatchTransformation, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -32,6 +32,7 @@ class ClassifierChain(Ordered, BatchTransformation, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

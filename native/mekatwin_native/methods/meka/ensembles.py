@@ -58,6 +58,7 @@ class Ensemble(MetaMethod, BatchTransformation):
         if isinstance(self.estimator, Method) and self.member != type(self).member:
             raise ValueError("member cannot go with an estimator that is itself a multi-label method.")
         super()._check_parameters()
+        self._refuse_a_network_in(getattr(self.estimator, "estimator", None))  # Its twin allows for a member.
 
     def _count_bases(self, n_labels: int) -> int:
         return int(self.n_members)
@@ -114,6 +115,7 @@ class BaggingML(Ensemble):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -123,6 +125,8 @@ class BaggingML(Ensemble):
     >>> BaggingML(n_members=4).fit(X, Y).predict_proba([[2], [18]]).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
+
+    _ignores_weights = True
 
     def _samples(self, view: View, seeds: list[int]) -> Samples:
         size = len(view.rows)
@@ -149,6 +153,7 @@ class EnsembleML(Ensemble, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

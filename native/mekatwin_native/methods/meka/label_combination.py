@@ -28,6 +28,7 @@ class LabelCombination(BatchTransformation, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -7,10 +7,11 @@ import numpy as np
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.parameters import java_seed, whole_number
+from mekatwin_native.core.relation import Relation
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.java.random import generator, shuffle
-from mekatwin_native.methods.label_names import NamedLabels, in_hash_order, names_or_numbered
+from mekatwin_native.methods.label_names import NamedLabels, in_hash_order, names_in_meka
 from mekatwin_native.methods.labelsets import NO_LABEL, as_subsets
 from mekatwin_native.methods.meka.class_votes import ClassVotes
 from mekatwin_native.methods.meka.pruned_sets import MekaPowersets, Pruning, with_pruning_documented
@@ -19,7 +20,7 @@ from mekatwin_native.methods.transformation import with_learner_documented
 
 @estimator
 class _OnSubsets(MekaPowersets):
-    def _subsets(self, n_labels: int, seed: int | None) -> list[list[int]]:
+    def _subsets(self, relation: Relation, n_labels: int, seed: int | None) -> list[list[int]]:
         """As many for every seed, which is an ensemble's."""
         raise NotImplementedError
 
@@ -32,7 +33,9 @@ class _OnSubsets(MekaPowersets):
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         own = [None] * views.size if seeds is None else seeds
-        subsets = as_subsets([subset for seed in own for subset in self._subsets(Y.shape[1], seed)])
+        subsets = as_subsets(
+            [subset for seed in own for subset in self._subsets(store.relation, Y.shape[1], seed)]
+        )
         problems = self._problems(store, views.repeated(len(subsets) // views.size), Y, subsets)
         return ClassVotes([self._fit_voters(problems)], views.size, Y.shape[1])
 
@@ -77,6 +80,7 @@ class MekaRAkEL(_OnRandomSubsets):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -96,7 +100,7 @@ class MekaRAkEL(_OnRandomSubsets):
     def _count_models(self, n_labels: int) -> int:
         return int(self.n_models)
 
-    def _subsets(self, n_labels: int, seed: int | None) -> list[list[int]]:
+    def _subsets(self, relation: Relation, n_labels: int, seed: int | None) -> list[list[int]]:
         return np.sort(self._shuffles(n_labels, seed, int(self.n_models))[:, : self.subset_size]).tolist()
 
 
@@ -119,6 +123,7 @@ class MekaRAkELd(_OnRandomSubsets):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -132,7 +137,7 @@ class MekaRAkELd(_OnRandomSubsets):
     def _count_models(self, n_labels: int) -> int:
         return max(n_labels // int(self.subset_size), 1)
 
-    def _subsets(self, n_labels: int, seed: int | None) -> list[list[int]]:
+    def _subsets(self, relation: Relation, n_labels: int, seed: int | None) -> list[list[int]]:
         (order,) = self._shuffles(n_labels, seed, 1)
         return [sorted(part.tolist()) for part in np.array_split(order, self._count_models(n_labels))]
 
@@ -148,10 +153,12 @@ class HASEL(_OnSubsets, NamedLabels):
     ----------
     {estimator}
     label_names : list of str, optional
-        Such as "Europe.Spain". Without them, each label has a model of its own.
+        Such as "Europe.Spain". None is those of the `header`. Without either, each label has a model of
+        its own.
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -166,8 +173,8 @@ class HASEL(_OnSubsets, NamedLabels):
     def _count_models(self, n_labels: int) -> int:
         return n_labels
 
-    def _subsets(self, n_labels: int, seed: int | None) -> list[list[int]]:
+    def _subsets(self, relation: Relation, n_labels: int, seed: int | None) -> list[list[int]]:
         branches: dict[str, list[int]] = {}
-        for label, name in enumerate(names_or_numbered(self.label_names, n_labels)):
+        for label, name in enumerate(names_in_meka(self.label_names, relation, n_labels)):
             branches.setdefault(name.partition(".")[0], []).append(label)
         return [branches[name] for name in in_hash_order(list(branches))]

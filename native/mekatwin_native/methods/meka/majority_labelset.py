@@ -26,6 +26,7 @@ class MajorityLabelset(OfAStack, WeightedMethod):
     ----------
     {stack}
     {nominal}
+    {header}
     {threshold}
 
     Examples

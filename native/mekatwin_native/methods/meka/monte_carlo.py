@@ -65,6 +65,7 @@ class MonteCarloClassifierChain(Ordered, _MonteCarlo):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -120,6 +121,7 @@ class ClassifierTrellis(Ordered, _MonteCarlo):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -188,6 +190,7 @@ class PopulationClassifierChain(_MonteCarlo):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -8,13 +8,13 @@ import numpy as np
 
 import mekatwin_native as native
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod
-from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.errors import NoTwin
 from mekatwin_native.java.number_text import ROUNDS_EXACTLY_BELOW, number_text
-from mekatwin_native.methods.label_names import check_label_names, names_or_numbered
+from mekatwin_native.methods.label_names import as_moved, check_label_names, names_in_meka
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 
 _PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -38,8 +38,6 @@ _WITHOUT_TWIN = {
     "BPMLL": "this neural net has no seed, so Java does not repeat itself",
     "HOMER.Random": "its partition has no seed, so Java does not repeat itself",
 }
-# `F.meka2mulan` adds it to each label's name as it moves the label behind the features.
-_NAME_ENDING = "-"
 
 
 @with_learner_documented
@@ -58,10 +56,11 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
         each label), "MLkNN" (k = 10, with no learner), or "HOMER.type.clusters.method". The type is
         Clustering or BalancedClustering, and the method BinaryRelevance, LabelPowerset or ClassifierChain.
     label_names : list of str, optional
-        Only HOMER depends on them. None is y0, y1, ….
+        Only HOMER depends on them. None is those of the `header`, or else y0, y1, ….
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -75,16 +74,15 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
     preset: str = "RAkEL1"
     label_names: Sequence[str] | None = None
 
-    def _wrapped(self, n_labels: int | None) -> Method:
+    def _wrapped(self) -> Method:
         preset = str(self.preset)
         if preset == "MLkNN":
             return native.MLkNN(k=10)
         if preset in _PRESETS:
             return self._on_the_learner(*_PRESETS[preset])
         if found := _HOMER.fullmatch(preset):
-            names = [name + _NAME_ENDING for name in names_or_numbered(self.label_names, n_labels or 0)]
             base, clustering = self._on_the_learner(*_HOMER_BASES[found[3].lower()]), _CLUSTERINGS[found[1]]
-            return native.HOMER(base, n_clusters=int(found[2]), clustering=clustering, label_names=names)
+            return native.HOMER(base, n_clusters=int(found[2]), clustering=clustering)
         for name, reason in _WITHOUT_TWIN.items():
             if f"{preset}.".startswith(f"{name}."):
                 raise NoTwin(f"MULAN's preset {name} has no native twin: {reason}.")
@@ -99,17 +97,19 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
     def check(self, n_labels: int | None = None) -> None:
         check_label_names(self.label_names, n_labels)
         super().check(n_labels)
-        self._wrapped(n_labels).check(n_labels)
+        self._wrapped().check(n_labels)
 
     def _count_models(self, n_labels: int) -> int:
-        return self._wrapped(n_labels)._count_models(n_labels)
+        return self._wrapped()._count_models(n_labels)
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
-        """It has no seed in Java, and so passes none on. ML-kNN takes no notice of weights."""
-        method, weights = self._wrapped(Y.shape[1]), views.samples.weights
-        weights = as_printed(weights) if isinstance(method, WeightedMethod) else np.ones(len(weights))
-        views = views._replace(samples=views.samples._replace(weights=weights))
-        return method.fit_many(Store(_rounded(store.rows), store.n_values), views, Y, None)
+        """It has no seed in Java, and so passes none on."""
+        names = as_moved(names_in_meka(self.label_names, store.relation, Y.shape[1]))
+        rows = store.rows._replace(values=as_printed(store.rows.values))  # A tiny number may become -0.
+        rows = without_signed_zeros(rows) if store.relation.is_sparse else rows
+        views = views._replace(samples=views.samples._replace(weights=as_printed(views.samples.weights)))
+        reread = Store(rows, store.n_values, store.relation.with_labels(names))
+        return self._wrapped().fit_many(reread, views, Y, None)
 
 
 def as_printed(values: np.ndarray) -> np.ndarray:
@@ -121,14 +121,3 @@ def as_printed(values: np.ndarray) -> np.ndarray:
     rounded, doubtful = whole / 1e6, np.flatnonzero(is_near_a_half | (np.abs(values) >= ROUNDS_EXACTLY_BELOW))
     rounded[doubtful] = [float(number_text(value)) for value in values[doubtful].tolist()]
     return rounded
-
-
-def _rounded(rows: Rows) -> Rows:
-    """A tiny negative number comes back as -0, which a random tree's seed heeds and only dense rows hold."""
-    values = as_printed(rows.values)
-    if rows.dense or not ((rows.values < 0) & (values == 0)).any():
-        return rows._replace(values=values)
-    matrix = np.zeros((count_rows(rows), rows.width))
-    matrix[np.arange(len(matrix)).repeat(np.diff(rows.start)), rows.columns] = values
-    start = np.arange(len(matrix) + 1, dtype=np.int64) * rows.width
-    return Rows(start, rows.columns[:0], matrix.ravel(), rows.width, True)

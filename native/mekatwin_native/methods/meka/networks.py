@@ -74,6 +74,7 @@ class ConditionalDependencyNetwork(_Network):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -116,6 +117,7 @@ class ConditionalDependencyTrellis(_Network):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -35,6 +35,7 @@ class ProbabilisticClassifierChain(Ordered, SeededLinks):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -106,6 +106,7 @@ class MekaPrunedSets(Pruning):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -153,6 +154,7 @@ class ThresholdedPrunedSets(MekaPrunedSets):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

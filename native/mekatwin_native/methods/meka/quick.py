@@ -106,6 +106,7 @@ class QuickBinaryRelevance(_Quick):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -140,6 +141,7 @@ class QuickClassifierChain(Ordered, _Quick):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

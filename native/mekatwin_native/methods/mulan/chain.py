@@ -6,21 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.learner import binary_tasks
+from mekatwin_native.core.learner import Tasks, binary_tasks
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.parameters import number_between, switch, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
-from mekatwin_native.core.views import Extras, Samples, View, Views, joined, listed_rows
-from mekatwin_native.java.random import draws, generator, generators, next_seeds, shuffle
+from mekatwin_native.core.views import Samples, View, Views, joined, listed_rows
+from mekatwin_native.java.class_columns import AmongLabels
+from mekatwin_native.java.random import draws, generator, generators, shuffle
 from mekatwin_native.java.resampling import resampled
-from mekatwin_native.java.row_text import AmongLabels, row_seeds
-from mekatwin_native.methods.chains.links import Chains, check_order, earlier, link_tasks, views_of
+from mekatwin_native.methods.chains.links import (
+    Chains,
+    check_order,
+    earlier,
+    labels_as_extras,
+    link_tasks,
+    views_of,
+)
+from mekatwin_native.methods.mulan.filtered import through_a_filter
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 from mekatwin_native.methods.votes import MULAN_DECISION, PROBABILITY
 
-# The seed of `weka.classifiers.meta.FilteredClassifier`, through which every link learns.
-_FILTER_SEED = 1
 # `EnsembleOfClassifierChains` draws each member's rows with this one seed, so only its shuffles vary them.
 _BAG_SEED = 1
 _SHUFFLE_SEED = 1
@@ -29,35 +35,20 @@ _SHUFFLE_SEED = 1
 @estimator
 class _MulanChains(BatchTransformation, WeightedMethod):
     def _fit_chains(self, store: Store, views: Views, Y: np.ndarray, chains: np.ndarray) -> "_Confidences":
-        """`FilteredClassifier` resamples for a learner that takes no weights, and then reseeds it."""
-        learner, seeds = self._learner(), None
-        resamples = not learner._takes_weights() and (views.samples.weights != 1).any()
-        if resamples or hasattr(learner, "seed"):
-            streams = _filter_streams(store, views, Y)
-            views = _evenly_weighted(views, streams) if resamples else views
-            seeds = next_seeds(streams, 1).repeat(Y.shape[1]) if hasattr(learner, "seed") else None
-        tasks = link_tasks(views, Y, chains, earlier(chains), AmongLabels())._replace(seeds=seeds)
+        column = AmongLabels(store.relation.n_leading_labels)
+        views, seeds = through_a_filter(
+            self._learner(), views, lambda: (store, _whole_rows(views, Y, column))
+        )
+        tasks = link_tasks(views, Y, chains, earlier(chains), column)
+        tasks = tasks._replace(seeds=None if seeds is None else seeds.repeat(Y.shape[1]))
         return _Confidences(self._fit_tasks(store, tasks), chains)
 
 
-def _filter_streams(store: Store, views: Views, Y: np.ndarray) -> np.ndarray:
-    """Each view's stream, seeded from the text of a row that still has all its labels."""
-    n_others = Y.shape[1] - 1
-    others = Extras(np.ascontiguousarray(Y.T[:-1], np.float64), np.full(n_others, 2, np.int64), 0)
+def _whole_rows(views: Views, Y: np.ndarray, column: AmongLabels) -> Tasks:
+    """Tasks whose rows still have all their labels."""
+    n_others, others = Y.shape[1] - 1, labels_as_extras(Y[:, :-1], column.n_leading)
     whole = views._replace(extras=others, shown=np.ones((views.size, n_others), np.bool_))
-    tasks = binary_tasks(whole, Y.T, np.full(views.size, n_others, np.int64))
-    return generators(row_seeds(store.rows, tasks, np.full(views.size, _FILTER_SEED, np.int64)))
-
-
-def _evenly_weighted(views: Views, streams: np.ndarray) -> Views:
-    parts = []
-    for number in range(views.size):
-        rows, weights, _, _ = views.one(number)
-        own = listed_rows(rows[np.newaxis], weights)
-        is_even = (weights == weights[:1]).all()
-        stream = streams[number : number + 1]
-        parts.append(own if is_even else resampled(own, np.zeros(1, np.int64), stream, 100, False))
-    return views_of(joined(parts), views, 1)
+    return binary_tasks(whole, Y.T, np.full(views.size, n_others, np.int64), column)
 
 
 class _Confidences(Chains):
@@ -89,6 +80,7 @@ class MulanClassifierChain(_MulanChains):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -136,6 +128,7 @@ class EnsembleOfClassifierChains(_MulanChains):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

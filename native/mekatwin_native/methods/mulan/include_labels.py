@@ -11,9 +11,9 @@ from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, in_gro
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Samples, Views
-from mekatwin_native.java.row_text import AfterAName
+from mekatwin_native.java.class_columns import AfterAName
 from mekatwin_native.methods.copies import copied
-from mekatwin_native.methods.label_names import NamedLabels, names_or_numbered
+from mekatwin_native.methods.label_names import NamedLabels, names_of_labels
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBABILITY, add_votes, in_turns
 
@@ -30,10 +30,12 @@ class IncludeLabelsClassifier(BatchTransformation, NamedLabels, WeightedMethod):
     ----------
     {estimator}
     label_names : list of str, optional
-        Only random trees can tell, as they seed themselves from a printed row. None is y0, y1, ….
+        Only random trees can tell, as they seed themselves from a printed row. None is those of the
+        `header`, or else y0, y1, ….
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -54,7 +56,7 @@ class IncludeLabelsClassifier(BatchTransformation, NamedLabels, WeightedMethod):
             np.ones((views.size, 1), bool),
         )
         longer = Views(samples, views.sample, views.features, named, shown)
-        class_column = AfterAName(names_or_numbered(self.label_names, n_labels))
+        class_column = AfterAName(names_of_labels(self.label_names, store.relation, n_labels))
         tasks = binary_tasks(longer, Y.reshape(1, -1), np.zeros(views.size, np.int64), class_column)
         models = self._fit_tasks(copied(store, row), tasks)
         return NamedInTurn(models, views.size, n_labels, bool(models.extras_read(shown).any()))

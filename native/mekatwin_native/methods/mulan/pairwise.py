@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.inputs import missing_as_irrelevant
 from mekatwin_native.core.learner import Models, binary_tasks
 from mekatwin_native.core.method import Outputs, WeightedMethod
 from mekatwin_native.core.rows import Rows, count_rows
@@ -50,6 +51,7 @@ class CalibratedLabelRanking(ViewByView, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -65,7 +67,9 @@ class CalibratedLabelRanking(ViewByView, WeightedMethod):
 
     def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
         by_label, labels = np.ascontiguousarray(Y.T), np.arange(Y.shape[1])
-        in_view, contests = by_label[:, view.samples.rows], []
+        # A pair takes a missing label for 0. The label's own model, whose line comes later, does not.
+        relevant = missing_as_irrelevant(by_label)
+        in_view, targets, contests = relevant[:, view.samples.rows], np.vstack([relevant, by_label]), []
         first, second = np.nonzero(labels[:, np.newaxis] < labels)
         size = 1 + _BATCH // len(Y)
         for start in range(0, max(len(first), 1), size):
@@ -81,7 +85,8 @@ class CalibratedLabelRanking(ViewByView, WeightedMethod):
                 np.append(np.full_like(alone, NOBODY), rival[pairs]),
             )
             if len(label):
-                models = self._fit_tasks(store, binary_tasks(views, by_label, label))
+                line = np.where(rival == NOBODY, label + len(labels), label)
+                models = self._fit_tasks(store, binary_tasks(views, targets, line))
                 contests.append(Contests(models, label, rival))
         return Tournament(contests, len(labels))
 

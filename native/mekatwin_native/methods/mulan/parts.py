@@ -1,7 +1,8 @@
 """What RAkEL, RAkELd and HOMER share: each trains a multi-label method on several parts of the labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,15 +10,16 @@ from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.method import BatchMethod, Method, Scorers, WeightedMethod
+from mekatwin_native.core.relation import Relation
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC
-from mekatwin_native.methods.label_names import NamedLabels, names_or_numbered, with_label_names
+from mekatwin_native.methods.label_names import NamedLabels
 from mekatwin_native.methods.labelsets import NO_LABEL
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.mulan.by_view import ViewByView, alone
-from mekatwin_native.methods.mulan.name_order import Described
+from mekatwin_native.methods.mulan.name_order import Described, described
 from mekatwin_native.methods.mulan.powerset import LabelPowerset
 from mekatwin_native.methods.powerset_models import Parts
 from mekatwin_native.methods.transformation import Transformation
@@ -29,7 +31,7 @@ with_base_documented = documented(
         The learner of each part of the labels: a native one, or any classifier of scikit-learn. None is
         J48, with the options below. A native multi-label method learns each part itself.""",
     label_names="""label_names : list of str, optional
-        For an estimator that depends on them. None is y0, y1, ….""",
+        For an estimator that depends on them. None is those of the `header`, or else y0, y1, ….""",
     tree_options=PARAMETERS_DOC,
 )
 
@@ -58,15 +60,20 @@ class OnParts(MethodWrapper, ViewByView, NamedLabels, WeightedMethod):
                 f"{type(self).__name__} needs predicted labels, and its estimator only ranks them."
             )
 
-    def _names(self, n_labels: int) -> Sequence[str]:
-        return names_or_numbered(None, n_labels) if self.label_names is None else self.label_names
-
     def _fit_subsets(
         self, base: Method, store: Store, view: Views, Y: np.ndarray, subsets: np.ndarray
     ) -> Parts:
         """Each subset of the labels on all the view's rows."""
-        names = (Described(self._names(Y.shape[1])).keeping(it[it != NO_LABEL]) for it in subsets)
-        return fit_parts(base, store, view.repeated(len(subsets)), Y, subsets, names)
+        names = partial(described, self.label_names, store.relation, Y.shape[1])
+        tables = (keeping(store, names().keeping(it), it) for it in (own[own != NO_LABEL] for own in subsets))
+        return fit_parts(base, store, view.repeated(len(subsets)), Y, subsets, tables)
+
+
+def keeping(store: Store, names: Described, labels: Iterable[int]) -> Relation:
+    """The table with just these labels, under these names. `NO_LABEL` is a new one, at the end of the row."""
+    old = store.relation.label_places
+    places = old and [store.rows.width if label == NO_LABEL else old[label] for label in labels]
+    return store.relation.with_labels(names, places)
 
 
 def takes_labels_apart(base: Method) -> bool:
@@ -80,21 +87,19 @@ def fit_parts(
     views: Views,
     Y: np.ndarray,
     subsets: np.ndarray,
-    names: Iterable[Described],
+    tables: Iterable[Relation],
     *,
     gated: bool = False,
 ) -> Parts:
-    """Train on each view, with its subset and that subset's names. Only `gated` parts may be given gates."""
+    """Train on each view, with its subset and that subset's table. Only `gated` parts may be given gates."""
     # A batch is shown all test rows, so it would learn from those that a gate holds back.
     if isinstance(base, LabelPowerset) and not (gated and base._learner()._learns_from_test_rows()):
         return base._fit_parts(store, views, Y, subsets, None)
     trained: list[Scorers | None] = []
-    for number, (subset, own_names) in enumerate(zip(subsets, names, strict=True)):
+    for number, (subset, table) in enumerate(zip(subsets, tables, strict=True)):
         view, own = alone(views, number), np.ascontiguousarray(Y[:, subset[subset != NO_LABEL]])
         can_learn = len(view.samples.rows) or isinstance(base, BatchMethod)
-        trained.append(
-            with_label_names(base, own_names).fit_many(store, view, own, None) if can_learn else None
-        )
+        trained.append(base.fit_many(store.described_by(table), view, own, None) if can_learn else None)
     return SeparateParts(trained)
 
 

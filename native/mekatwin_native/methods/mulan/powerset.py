@@ -56,6 +56,7 @@ class LabelPowerset(BatchTransformation, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -6,6 +6,7 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.method import WeightedMethod
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
@@ -84,6 +85,7 @@ class PPT(_Pruning):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -136,6 +138,7 @@ class MulanPrunedSets(_Pruning):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -163,11 +166,11 @@ class MulanPrunedSets(_Pruning):
 @with_learner_documented
 @_with_pruning_documented
 @estimator
-class EnsembleOfPrunedSets(ViewByView):
+class EnsembleOfPrunedSets(ViewByView, WeightedMethod):
     """Votes of pruned sets on parts of the rows: `mulan.classifier.transformation.EnsembleOfPrunedSets`.
 
     A label's score is the share of the members whose chosen labelset holds it. Each member shuffles the rows
-    on top of the earlier members' shuffles, and takes the first. Like Mulan's, it takes no weights.
+    on top of the earlier members' shuffles, and takes the first.
 
     Parameters
     ----------
@@ -187,6 +190,7 @@ class EnsembleOfPrunedSets(ViewByView):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

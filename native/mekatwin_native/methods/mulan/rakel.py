@@ -46,6 +46,7 @@ class RAkEL(OnParts):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -150,6 +151,7 @@ class MulanRAkELd(OnParts):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -29,6 +29,7 @@ class FewShot(Method):
     Parameters
     ----------
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -40,6 +40,7 @@ class PCTForest(Method):
     seed : int, default 0
         Of the samples and the features.
     {nominal}
+    {header}
     {threshold}
 
     Examples

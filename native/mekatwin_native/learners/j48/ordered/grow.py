@@ -25,12 +25,11 @@ from mekatwin_native.learners.j48.ordered.node import (
 
 
 @step
-def grow(problem: Problem, nodes: list[Node]) -> None:
+def grow(problem: Problem, nodes: list[Node], all_rows: np.ndarray) -> None:
     """Append the unpruned tree under a root, each node after its parent."""
     table, columns, options = problem.table, _visible_columns(problem), problem.options
     n_values, width = table.n_values, table.features.width
-    many_valued, index = many_valued_from(n_values, problem.visible, len(nodes[0].sample.rows)), 0
-    all_rows = nodes[0].sample.rows
+    many_valued, index = many_valued_from(n_values, problem.visible, len(all_rows)), 0
     while index < len(nodes):
         node, unsorted = nodes[index], nodes[index].sample
         index += 1

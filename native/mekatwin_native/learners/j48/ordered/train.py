@@ -4,6 +4,7 @@ import numpy as np
 
 from mekatwin_native.compiling import bulky_kernel, step
 from mekatwin_native.core.table import Table
+from mekatwin_native.core.views import Samples
 from mekatwin_native.learners.j48.branching import LEAF, Options
 from mekatwin_native.learners.j48.draft import DRAFT, NO_ROW, Cases, store
 from mekatwin_native.learners.j48.forest import (
@@ -21,7 +22,8 @@ from mekatwin_native.learners.j48.ordered.prune import collapse, prune
 
 
 @bulky_kernel
-def train_ordered(table: Table, plan: Plan, options: Options) -> Forest:
+def train_ordered(table: Table, plan: Plan, options: Options, given: Samples, of_tree: np.ndarray) -> Forest:
+    """Sample `of_tree[t]` of `given` has the rows of tree `t`, and also those whose class is missing."""
     n_trees, visible = len(plan.target), np.ones(len(table.n_values), np.bool_)
     root, stored, answers = np.zeros(n_trees + 1, np.int64), np.empty(2 * n_trees, NODE), new_answers()
     for tree in range(n_trees):
@@ -30,14 +32,15 @@ def train_ordered(table: Table, plan: Plan, options: Options) -> Forest:
             Sample(plan.rows[first:end], plan.weights[first:end]),
             np.zeros(plan.targets.shape[1], np.bool_),
         )
-        for row in sample.rows:
+        all_rows = given.rows[given.start[of_tree[tree]] : given.start[of_tree[tree] + 1]]
+        for row in all_rows:
             drawn[row] = True
         show_columns(visible, plan.features, plan.shown, plan.sample[tree], tree)
         problem = Problem(
             table, plan.targets[plan.target[tree]], plan.n_classes[tree], visible, options, drawn
         )
         nodes = [new_leaf(problem, sample)]
-        grow(problem, nodes)
+        grow(problem, nodes, all_rows)
         if options.collapse:
             collapse(nodes)
         if options.prune:

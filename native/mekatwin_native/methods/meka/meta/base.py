@@ -1,11 +1,13 @@
 """What MEKA's methods share that wrap another."""
 
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Method
+from mekatwin_native.errors import NoTwin
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC
+from mekatwin_native.limits import has_java
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.transformation import Transformation
 from mekatwin_native.methods.wrapping import MethodWrapper
@@ -38,6 +40,16 @@ class MetaMethod(MethodWrapper):
     def check(self, n_labels: int | None = None) -> None:
         super().check(n_labels)
         self._check_base(n_labels)
+
+    def _refuse_a_network_in(self, inner: Any) -> None:
+        """For a method whose models get one test row in turn, in which each `CDN` leaves its last sample."""
+        while isinstance(inner, Method):
+            if type(inner).__name__ == "ConditionalDependencyNetwork" and has_java(self):
+                name = type(self).__name__
+                raise NoTwin(
+                    f"{name} has no native twin with CDN in that place, as CDN changes the test row."
+                )
+            inner = getattr(inner, "estimator", None)
 
     def _check_base(self, n_labels: int | None) -> None:
         self._base().check(n_labels)

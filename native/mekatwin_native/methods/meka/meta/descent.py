@@ -42,7 +42,10 @@ def fit_hierarchies(
     store: Store, views: Views, hierarchies: list[Hierarchy], bases: list[Method], threshold: Any
 ) -> "Descent":
     """Each view has a hierarchy and a base. A divided group learns from the rows where it is relevant."""
-    counts = [len(it.parent) for it in hierarchies]
+    store, counts = (
+        store.described_by(store.relation.with_labels(None)),
+        [len(it.parent) for it in hierarchies],
+    )
     parent, depth, label, relevant = map(np.concatenate, zip(*(it[:4] for it in hierarchies), strict=True))
     view, is_part = np.arange(views.size).repeat(counts), parent != NO_PARENT
     parent[is_part] += np.flatnonzero(~is_part)[view[is_part]]

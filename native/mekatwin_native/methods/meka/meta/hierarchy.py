@@ -33,8 +33,10 @@ class Hierarchy(NamedTuple):
 
 
 @kernel
-def grow(Y: np.ndarray, rows: np.ndarray, n_parts: int, by_clusters: bool, stream: np.ndarray) -> Hierarchy:
-    """Divide the labels depth first. Only these rows are clustered."""
+def grow(
+    Y: np.ndarray, codes: np.ndarray, rows: np.ndarray, n_parts: int, by_clusters: bool, stream: np.ndarray
+) -> Hierarchy:
+    """Divide the labels depth first. Only these rows are clustered, and by the labels' `codes`."""
     n_rows, n_labels = Y.shape
     room = 4 * n_labels  # At least half of a group's parts have a label.
     parent, depth, label = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
@@ -54,7 +56,7 @@ def grow(Y: np.ndarray, rows: np.ndarray, n_parts: int, by_clusters: bool, strea
         if len(labels) <= count:
             sizes[:] = 1
         elif by_clusters:
-            hangs |= _cluster(_vectors(Y, rows, relevant[group], labels), labels, sizes, stream)
+            hangs |= _cluster(_vectors(codes, rows, relevant[group], labels), labels, sizes, stream)
         else:
             _deal(labels, sizes, stream)
         place = end[group]

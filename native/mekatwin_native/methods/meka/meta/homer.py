@@ -15,6 +15,7 @@ from mekatwin_native.core.views import Views, listed_rows
 from mekatwin_native.java.random import draws, generator
 from mekatwin_native.learners.ensembles.bagging import RandomForest
 from mekatwin_native.learners.smo.learner import SMO
+from mekatwin_native.limits import has_java
 from mekatwin_native.methods.meka.ensembles import members_of, members_seeds
 from mekatwin_native.methods.meka.meta.base import MetaMethod, with_base_documented
 from mekatwin_native.methods.meka.meta.descent import CALIBRATIONS, Descent, fit_hierarchies
@@ -37,7 +38,17 @@ class _OnHierarchies(MetaMethod, BatchTransformation, WeightedMethod):
         assert isinstance(descent, Descent)
         self.hangs_in_java_ = descent.forest.hangs_in_java
 
+    def _called_one(self, store: Store, Y: np.ndarray) -> np.ndarray:
+        """`HOMER` takes a label for relevant where its value is called "1", so one of {no,yes} never is."""
+        if not (store.relation.label_values and has_java(self)):
+            return Y
+        relevant = Y.copy()
+        for label, values in store.relation.label_values.items():
+            relevant[:, label] = np.array([value == "1" for value in values])[Y[:, label]]
+        return relevant
+
     def _check_base(self, n_labels: int | None) -> None:
+        self._refuse_a_network_in(self.estimator)
         self._base().check(n_labels and min(self._most_parts(), n_labels))
 
     def _count_models(self, n_labels: int) -> int:
@@ -73,6 +84,7 @@ class MekaHOMER(_OnHierarchies):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Attributes
@@ -111,8 +123,9 @@ class MekaHOMER(_OnHierarchies):
             raise ValueError(f"node_threshold needs a number for each of {n_parts} parts, not {given!r}.")
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        relevant, by_clusters = self._called_one(store, Y), self.splitter == "cluster"
         hierarchies = [
-            grow(Y, views.one(number).rows, int(self.n_parts), self.splitter == "cluster", generator(seed))
+            grow(relevant, Y, views.one(number).rows, int(self.n_parts), by_clusters, generator(seed))
             for number, seed in enumerate([int(self.seed)] * views.size if seeds is None else seeds)
         ]
         return fit_hierarchies(store, views, hierarchies, [self._base()] * views.size, self.node_threshold)
@@ -138,6 +151,7 @@ class ERFH(_OnHierarchies):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Attributes
@@ -174,12 +188,13 @@ class ERFH(_OnHierarchies):
             [int(self.seed)] * views.size if seeds is None else seeds, int(self.n_members)
         )
         base, bags, hierarchies, bases = self._base(), [], [], []
+        relevant = self._called_one(store, Y)
         for number, own in enumerate(by_view):
             view, streams = views.one(number), [generator(seed) for seed in own]
             drawn = np.array([draws(stream, len(view.rows), len(view.rows)) for stream in streams])
             bags.append(listed_rows(view.rows[drawn], view.weights[drawn]))
             for seed, stream, places in zip(own, streams, drawn, strict=True):
-                hierarchies.append(grow(Y, view.rows[places], DRAWN, True, generator(seed)))
+                hierarchies.append(grow(relevant, Y, view.rows[places], DRAWN, True, generator(seed)))
                 bases.append(_varied(base, seed, stream))
         members = fit_hierarchies(store, members_of(views, bags), hierarchies, bases, _NODE_THRESHOLD)
         return _Votes(members, int(self.n_members), float(self.vote_threshold))

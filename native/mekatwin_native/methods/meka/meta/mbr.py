@@ -32,6 +32,7 @@ class MBR(MetaMethod, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -60,7 +61,8 @@ class MBR(MetaMethod, WeightedMethod):
         if not reading.keeps_fractions:
             self._second = _BesideRows(base._fit_tasks(store, _tasks_with_codes(view, Y, as_codes(scores))))
         else:
-            base, store = minding_scores(base, range(len(scores))), reading.store(store, scores, leading=True)
+            base = minding_scores(base, range(len(scores)))
+            store = reading.store(store, scores, with_features=True, leading=True)
             self._second = _InRows(base.fit_many(store, view, Y, None), reading)
 
     def _score(self, rows: Rows) -> np.ndarray:

@@ -36,6 +36,7 @@ class BaggingMLdup(Ensemble, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -82,6 +83,7 @@ class RandomSubspaceML(Ensemble, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.inputs import missing_as_irrelevant
 from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -34,6 +35,7 @@ class SubsetMapper(MetaMethod, BatchTransformation, WeightedMethod):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -46,7 +48,9 @@ class SubsetMapper(MetaMethod, BatchTransformation, WeightedMethod):
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         """It has no seed in Java, and so passes none on."""
-        labelsets = [_in_order_of_ties(Y[views.one(it).rows]) for it in range(views.size)]
+        labelsets = [
+            _in_order_of_ties(missing_as_irrelevant(Y[views.one(it).rows])) for it in range(views.size)
+        ]
         return _Mapped(self._base().fit_many(store, views, Y, None), labelsets)
 
 

@@ -27,6 +27,7 @@ class AdaBoostMH(OfAStack, WeightedMethod):
         The most stumps that are trained.
     {stack}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -24,13 +24,18 @@ class _Mixture(NamedTuple):
     deviations: np.ndarray
 
 
-def em_clusters(points: np.ndarray, n_clusters: int, habits: Habits = TODAY) -> np.ndarray:
+def em_clusters(
+    points: np.ndarray, n_clusters: int, habits: Habits = TODAY, is_sparse: bool = False
+) -> np.ndarray:
     """Each point's likeliest cluster."""
-    return _clusters(points, n_clusters, habits.variance_from_sums, habits.em_keeps_last_step)
+    overlooks = is_sparse and not habits.ranges_see_all_zeros
+    return _clusters(points, n_clusters, habits.variance_from_sums, habits.em_keeps_last_step, overlooks)
 
 
 @kernel
-def _clusters(points: np.ndarray, n_clusters: int, from_sums: bool, keeps_last_step: bool) -> np.ndarray:
+def _clusters(
+    points: np.ndarray, n_clusters: int, from_sums: bool, keeps_last_step: bool, is_sparse: bool
+) -> np.ndarray:
     """When a cluster dies out, Weka starts again with the next seed."""
     everyone = np.empty(len(points), np.int64)
     for point in range(len(points)):
@@ -41,7 +46,7 @@ def _clusters(points: np.ndarray, n_clusters: int, from_sums: bool, keeps_last_s
         state = generator(_SEED + restarts)
         for _ in range(30 if restarts else 20):  # Weka throws these steps away.
             next_bits(state, 32)
-        mixture = _start(points, n_clusters, state, overall, from_sums)
+        mixture = _start(points, n_clusters, state, overall, from_sums, is_sparse)
         memberships = _iterate(points, mixture, overall, keeps_last_step)
         if len(memberships):
             break
@@ -58,12 +63,17 @@ def _clusters(points: np.ndarray, n_clusters: int, from_sums: bool, keeps_last_s
 
 @step
 def _start(
-    points: np.ndarray, n_clusters: int, state: np.ndarray, overall: np.ndarray, from_sums: bool
+    points: np.ndarray,
+    n_clusters: int,
+    state: np.ndarray,
+    overall: np.ndarray,
+    from_sums: bool,
+    is_sparse: bool,
 ) -> _Mixture:
     """From the best of ten k-means runs."""
-    best = k_means(points, n_clusters, next_int(state))
+    best = k_means(points, n_clusters, next_int(state), is_sparse)
     for _ in range(_K_MEANS_RUNS - 1):
-        run = k_means(points, n_clusters, next_int(state))
+        run = k_means(points, n_clusters, next_int(state), is_sparse)
         if run.squared_error < best.squared_error:
             best = run
     priors, deviations = np.empty(len(best.centres), np.float64), np.empty(best.centres.shape, np.float64)

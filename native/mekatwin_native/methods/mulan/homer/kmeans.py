@@ -1,6 +1,6 @@
 """The two k-means that HOMER can meet: Weka's `SimpleKMeans`, which starts EM, and Mulan's balanced one.
 
-The points are 0/1 vectors, on which Weka's scaling to the range changes nothing.
+The points are 0/1 vectors, on which Weka's scaling to the range changes nothing, unless they are sparse.
 """
 
 from typing import NamedTuple
@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.core.rows import Rows
 from mekatwin_native.java.random import generator, next_below
+from mekatwin_native.java.ranges import lacking_zero
 
 _MOST_ITERATIONS = 500
 _MOST_BALANCED_SWEEPS = 21
@@ -25,8 +27,9 @@ class Clustering(NamedTuple):
 
 
 @step
-def k_means(points: np.ndarray, n_clusters: int, seed: int) -> Clustering:
-    order, centres = _first_centres(points, n_clusters, seed)
+def k_means(given: np.ndarray, n_clusters: int, seed: int, is_sparse: bool) -> Clustering:
+    order, centres = _first_centres(given, n_clusters, seed)
+    points, n_used = _without_rangeless_axes(given, order, centres) if is_sparse else given, len(centres)
     cluster = np.zeros(len(points), np.int64)
     for _ in range(_MOST_ITERATIONS):
         moved = False
@@ -34,9 +37,10 @@ def k_means(points: np.ndarray, n_clusters: int, seed: int) -> Clustering:
             nearest, _distance = _nearest(points[order[place]], centres, False)
             moved |= nearest != cluster[place]
             cluster[place] = nearest
-        centres = _means(points, order, cluster, len(centres))
+        n_used, centres = len(centres), _means(points, order, cluster, len(centres))
         if not moved:
             break
+
     errors = np.zeros(len(centres), np.float64)
     for point in order:
         # Weka takes the root and squares it again, which can decide between equally good runs.
@@ -45,7 +49,28 @@ def k_means(points: np.ndarray, n_clusters: int, seed: int) -> Clustering:
     squared_error = 0.0
     for error in errors:
         squared_error += error
+    centres = _means(given, order, cluster, n_used) if is_sparse else centres
     return Clustering(order, cluster, centres, squared_error)
+
+
+@step
+def _without_rangeless_axes(points: np.ndarray, order: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """An axis whose range has taken in no zero counts for nothing. It is cleared here, and in `centres`."""
+    (n_points, width), start = points.shape, np.empty(len(points) + 1, np.int64)
+    shuffled, left = np.empty(points.size, np.float64), np.empty(points.shape, np.float64)
+    for place in range(n_points + 1):
+        start[place] = place * width
+    for place in range(n_points):
+        for axis in range(width):
+            shuffled[place * width + axis] = points[order[place], axis]
+    rows = Rows(start, np.empty(0, np.int32), shuffled, width, width > 0)
+    is_rangeless = lacking_zero(rows, np.zeros(n_points, np.int64))
+    for axis in range(width):
+        for point in range(n_points):
+            left[point, axis] = 0.0 if is_rangeless[axis] else points[point, axis]
+        for centre in range(len(centres) if is_rangeless[axis] else 0):
+            centres[centre, axis] = 0.0
+    return left
 
 
 @kernel

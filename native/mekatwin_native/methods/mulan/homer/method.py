@@ -18,7 +18,8 @@ from mekatwin_native.methods.mulan.homer.descent import ByParts, ByRelevance
 from mekatwin_native.methods.mulan.homer.em import em_clusters
 from mekatwin_native.methods.mulan.homer.hierarchy import Clustering, as_parts, dealing, hierarchy
 from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
-from mekatwin_native.methods.mulan.parts import OnParts, fit_parts, with_base_documented
+from mekatwin_native.methods.mulan.name_order import described
+from mekatwin_native.methods.mulan.parts import OnParts, fit_parts, keeping, with_base_documented
 from mekatwin_native.methods.transformation import Transformation
 from mekatwin_native.methods.votes import NOBODY
 
@@ -44,10 +45,12 @@ class HOMER(OnParts):
     seed : int, default 0
         Of the random groups, which also differ from one training set to another.
     label_names : list of str, optional
-        Java starts from an order of the labels that their names decide. None is y0, y1, ….
+        Java starts from an order of the labels that their names decide. None is those of the
+        `header`, or else y0, y1, ….
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -85,15 +88,18 @@ class HOMER(OnParts):
     def _count_models(self, n_labels: int) -> int:
         return max(2 * n_labels - 1, (n_labels - 1) * self._models_a_part(n_labels))
 
-    def _clustering(self, Y: np.ndarray, seed: int | None) -> Clustering:
+    def _clustering(self, Y: np.ndarray, seed: int | None, is_sparse: bool) -> Clustering:
         if self.clustering == "random" or not len(Y):  # Without rows there is nothing to cluster.
             return dealing(int(self.seed if seed is None else seed), Y)
-        return partial(em_clusters, habits=self._habits) if self.clustering == "em" else balanced_clusters
+        if self.clustering == "balanced":
+            return balanced_clusters
+        return partial(em_clusters, habits=self._habits, is_sparse=is_sparse)
 
     def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
-        rows, names, base = view.samples.rows, self._names(Y.shape[1]), self._base()
-        in_view = Y[rows]
-        groups = hierarchy(in_view, names, int(self.n_clusters), self._clustering(in_view, seed))
+        rows, base = view.samples.rows, self._base()
+        names, in_view = described(self.label_names, store.relation, Y.shape[1]), Y[rows]
+        clustering = self._clustering(in_view, seed, store.relation.is_sparse)
+        groups = hierarchy(in_view, names, int(self.n_clusters), clustering)
         parent = np.array([group.parent for group in groups], np.int64)
         label = np.array([labels[0] if len(labels) == 1 else NOBODY for _, labels, _ in groups], np.int64)
         first = np.cumsum([0, *(len(group.labels) for group in groups[:-1])])
@@ -103,10 +109,13 @@ class HOMER(OnParts):
             tasks = binary_tasks(within(view, marks, parent + 1), relevant, np.arange(len(groups)))
             models = base._fit_tasks(store, tasks)
             return ByRelevance(parent, label, models, base._learner()._learns_from_test_rows())
-        listed, described = as_parts(groups, names)
+        listed, of_parts = as_parts(groups, names)
+        tables = (
+            keeping(store, own, label[part].tolist()) for own, part in zip(of_parts, listed, strict=True)
+        )
         children, by_row = as_subsets(listed), np.ascontiguousarray(relevant.T, np.int8)
         views = within(view, marks, parent[children[:, 0]] + 1)
-        parts = fit_parts(base, store, views, by_row, children, described, gated=True)
+        parts = fit_parts(base, store, views, by_row, children, tables, gated=True)
         return ByParts(parent, label, parts, children)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -9,13 +9,14 @@ import numpy as np
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
-from mekatwin_native.core.method import Outputs
+from mekatwin_native.core.method import Outputs, WeightedMethod
 from mekatwin_native.core.parameters import one_of, switch, whole_number
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.java.random import generator
 from mekatwin_native.methods.mulan.mlknn.extensions import add_the_likeliest, take_as_many
 from mekatwin_native.methods.mulan.mlknn.searching import NeighbourMethod
+from mekatwin_native.methods.mulan.mlknn.weighted import Votes, weighted_votes
 
 _TIE_SEED = 1
 _DISTANCES_AT_ONCE = 1 << 19
@@ -23,11 +24,11 @@ _DISTANCES_AT_ONCE = 1 << 19
 
 @documented()
 @estimator
-class BRkNN(NeighbourMethod):
+class BRkNN(NeighbourMethod, WeightedMethod):
     """The share of the nearest rows that have each label: `mulan.classifier.lazy.BRkNN`.
 
-    Rows that tie with the last neighbour vote too, and each label starts with one over the number of training
-    rows. Mulan needs `k` rows; with fewer, all are neighbours.
+    Rows that tie with the last neighbour vote too, each with its weight. Each label starts with one over the
+    number of training rows. Mulan needs `k` rows; with fewer, all are neighbours.
 
     Parameters
     ----------
@@ -42,6 +43,7 @@ class BRkNN(NeighbourMethod):
     max_k : int, optional
         The largest number to try. None is `k`, where Mulan throws.
     {nominal}
+    {header}
     {threshold}
 
     Attributes
@@ -62,6 +64,9 @@ class BRkNN(NeighbourMethod):
     choose_k: bool = False
     max_k: int | None = None
 
+    _weights = np.empty(0)
+    """Empty if all are 1."""
+
     def predict(self, X: Any) -> np.ndarray:
         """1 where the score is at least `threshold`, or for "own" where the method predicts the label."""
         if self.extension != "none" and self.threshold != "own":
@@ -77,6 +82,7 @@ class BRkNN(NeighbourMethod):
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         self._remember(store, Y, min(int(self.k), len(Y)))
+        self._weights = weights.copy() if (weights != 1).any() else weights[:0]
         self._extension, self._stream = self.extension, generator(_TIE_SEED)
         if self.choose_k and len(Y) > 1:
             max_k = min(int(self.k), len(Y)) if self.max_k is None else int(self.max_k)
@@ -90,11 +96,15 @@ class BRkNN(NeighbourMethod):
         for rows, distances, is_near in self._neighbourhoods(self._rows, own=True):
             # Among the neighbours, Mulan compares distances only after scaling them, which can join two.
             scaled = np.sqrt(np.square(np.sqrt(distances)) / self._rows.width)
-            for row, far, marks in zip(rows, scaled, is_near, strict=True):
+            for row, own, far, marks in zip(rows, distances, scaled, is_near, strict=True):
                 near = np.flatnonzero(marks)
-                counts, n_near = self._tally(~(far[near] > np.sort(far[near])[places, np.newaxis]), near)
-                decisions = self._decide(counts, n_near, self._shares_of(counts, n_near), self._stream)
-                losses += (decisions != self._Y[row]).sum(axis=1) / self._n_labels
+                is_left = ~(far[near] > np.sort(far[near])[places, np.newaxis])
+                if len(self._weights):
+                    others = np.delete(np.arange(len(self._Y)), row)
+                    votes = self._weighed(np.tile(own[others], (max_k, 1)), is_left, others)
+                else:
+                    votes = self._counted(is_left, near)
+                losses += (self._decide(votes, self._stream) != self._Y[row]).sum(axis=1) / self._n_labels
         return int(losses[::-1].argmin()) + 1
 
     def _neighbourhoods(self, queries: Rows, *, own: bool) -> Iterator[tuple[np.ndarray, ...]]:
@@ -110,39 +120,40 @@ class BRkNN(NeighbourMethod):
                 is_near[rows - first, rows] = False
             yield rows, found.distances, is_near
 
-    def _tally(self, is_near: np.ndarray, among: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
-        """How many neighbours have each label, and how many there are. Whole sums have no order."""
+    def _counted(self, is_near: np.ndarray, among: np.ndarray | slice) -> Votes:
+        """The votes of the marked ones among these rows, which all weigh 1. Whole sums have no order."""
         Y = self._Y[among]
         counts = (is_near.astype(np.float64) @ np.column_stack([Y, np.ones(len(Y))])).astype(np.int64)
-        return np.ascontiguousarray(counts[:, :-1]), counts[:, -1]
+        counts, totals = counts[:, :-1], self._running_sums(self._n_labels)[counts[:, -1]]
+        return Votes(self._running_sums(1).take(counts) / totals[:, np.newaxis], counts.sum(axis=1) / totals)
 
     def _running_sums(self, start: float) -> np.ndarray:
         """For each number of votes, what they come to when added one by one to `start` over the rows."""
         return np.append(start / len(self._Y), np.ones(len(self._Y))).cumsum()
 
-    def _shares_of(self, counts: np.ndarray, n_near: np.ndarray) -> np.ndarray:
-        return self._running_sums(1).take(counts) / self._running_sums(self._n_labels)[n_near, np.newaxis]
+    def _weighed(self, distances: np.ndarray, is_near: np.ndarray, among: np.ndarray | slice) -> Votes:
+        Y, weights = self._Y[among], self._weights[among]
+        return weighted_votes(distances, self._k, is_near.sum(axis=1), Y, weights, len(self._Y))
 
-    def _decide(
-        self, counts: np.ndarray, n_near: np.ndarray, scores: np.ndarray, stream: np.ndarray
-    ) -> np.ndarray:
-        decisions = scores >= 0.5
+    def _decide(self, votes: Votes, stream: np.ndarray) -> np.ndarray:
+        decisions = votes.scores >= 0.5
         if self._extension == "a":
-            add_the_likeliest(counts, decisions, stream)
+            add_the_likeliest(votes.scores, decisions, stream)
         if self._extension == "b":
-            mean = counts.sum(axis=1) / self._running_sums(self._n_labels)[n_near]
-            take_as_many(counts, (mean + 0.5).astype(np.int64), decisions, stream)
+            take_as_many(votes.scores, (votes.mean_size + 0.5).astype(np.int64), decisions, stream)
         return decisions
 
-    def _votes(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        parts = [self._tally(is_near, slice(None)) for *_, is_near in self._neighbourhoods(rows, own=False)]
-        counts, n_near = map(np.concatenate, zip(*parts, strict=True))
-        return counts, n_near
+    def _votes(self, rows: Rows) -> Votes:
+        every = slice(None)
+        parts = [
+            self._weighed(distances, is_near, every) if len(self._weights) else self._counted(is_near, every)
+            for _, distances, is_near in self._neighbourhoods(rows, own=False)
+        ]
+        return Votes(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _score(self, rows: Rows) -> np.ndarray:
-        return self._shares_of(*self._votes(rows))
+        return self._votes(rows).scores
 
     def _outputs(self, rows: Rows) -> Outputs:
-        counts, n_near = self._votes(rows)
-        scores = self._shares_of(counts, n_near)
-        return Outputs(scores, self._decide(counts, n_near, scores, self._stream.copy()))
+        votes = self._votes(rows)
+        return Outputs(votes.scores, self._decide(votes, self._stream.copy()))

@@ -9,6 +9,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, column_of, count_rows
+from mekatwin_native.java.ranges import is_stored, lacking_zero
 
 
 class Scale(NamedTuple):
@@ -20,19 +21,18 @@ class Scale(NamedTuple):
 
 
 @kernel
-def measure_ranges(rows: Rows, n_values: np.ndarray) -> Scale:
+def measure_ranges(rows: Rows, n_values: np.ndarray, least_reach: np.ndarray) -> Scale:
     low, high = np.empty(rows.width, np.float64), np.empty(rows.width, np.float64)
     low[:], high[:] = np.inf, -np.inf
-    n_stored = np.zeros(rows.width, np.int64)
+    lacks_zero = lacking_zero(rows, least_reach)
     for row in range(count_rows(rows)):
         for entry in range(rows.start[row], rows.start[row + 1]):
             column, value = column_of(rows, row, entry), rows.values[entry]
-            n_stored[column] += 1
-            if not np.isnan(value):
+            if is_stored(value) and not np.isnan(value):
                 low[column], high[column] = min(low[column], value), max(high[column], value)
     width = np.empty(rows.width, np.float64)
     for column in range(rows.width):
-        if n_stored[column] < count_rows(rows):
+        if not lacks_zero[column]:
             low[column], high[column] = min(low[column], 0.0), max(high[column], 0.0)
         # A column without a known value scales every value to NaN, as in Java.
         width[column] = high[column] - low[column] if high[column] >= low[column] else np.inf

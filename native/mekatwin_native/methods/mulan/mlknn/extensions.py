@@ -1,4 +1,4 @@
-"""The decisions of BRkNN's two extensions, from each row's count of neighbours for each label."""
+"""The decisions of BRkNN's two extensions, from each row's scores."""
 
 import numpy as np
 
@@ -7,34 +7,34 @@ from mekatwin_native.java.random import next_below
 
 
 @kernel
-def add_the_likeliest(counts: np.ndarray, decisions: np.ndarray, stream: np.ndarray) -> None:
+def add_the_likeliest(scores: np.ndarray, decisions: np.ndarray, stream: np.ndarray) -> None:
     """To each row that has no label. Only a tie takes a draw."""
-    tied = np.empty(counts.shape[1], np.int64)
-    for row in range(len(counts)):
-        most, n_tied, has_label = 0, 0, False
+    tied = np.empty(scores.shape[1], np.int64)
+    for row in range(len(scores)):
+        most, n_tied, has_label = 0.0, 0, False
         for label in range(len(tied)):
             has_label |= decisions[row, label]
-            if counts[row, label] > most:
-                most, n_tied = counts[row, label], 0
-            if counts[row, label] == most:
+            if scores[row, label] > most:
+                most, n_tied = scores[row, label], 0
+            if scores[row, label] == most:
                 tied[n_tied], n_tied = label, n_tied + 1
         if not has_label:
             decisions[row, tied[next_below(stream, n_tied) if n_tied > 1 else 0]] = True
 
 
 @kernel
-def take_as_many(counts: np.ndarray, wanted: np.ndarray, decisions: np.ndarray, stream: np.ndarray) -> None:
+def take_as_many(scores: np.ndarray, wanted: np.ndarray, decisions: np.ndarray, stream: np.ndarray) -> None:
     """Each row's likeliest labels. Those level with the last are drawn, even if all of them are needed.
 
     `BRkNN` lists them from the last label to the first, and never reaches the first of the least likely.
     """
-    n_labels = counts.shape[1]
+    n_labels = scores.shape[1]
     tied = np.empty(n_labels, np.int64)
-    for row in range(len(counts)):
-        own, taken, missing = counts[row], decisions[row], wanted[row]
+    for row in range(len(scores)):
+        own, taken, missing = scores[row], decisions[row], wanted[row]
         taken[:] = missing == n_labels
         while 0 < missing < n_labels:
-            most, n_tied, n_left = 0, 0, 0
+            most, n_tied, n_left = 0.0, 0, 0
             for label in range(n_labels - 1, -1, -1):
                 n_left += not taken[label]
                 if not taken[label] and own[label] > most:

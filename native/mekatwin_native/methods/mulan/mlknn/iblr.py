@@ -39,6 +39,7 @@ class IBLR(OfAStack, NeighbourMethod):
         Whether the regressions see the features too (IBLR-ML+). They take a nominal one's code for a number.
     {stack}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -48,6 +49,8 @@ class IBLR(OfAStack, NeighbourMethod):
     >>> IBLR(k=3).fit(X, Y).predict([[2], [18]]).tolist()
     [[1, 0], [0, 1]]
     """
+
+    _ignores_weights = True
 
     k: int = 10
     with_features: bool = False
@@ -65,6 +68,10 @@ class IBLR(OfAStack, NeighbourMethod):
                 "IBLR cannot follow the stack 1.9.2, whose Logistic is neither 2013's nor today's."
             )
 
+    def _ranges_see_all_zeros(self) -> bool:
+        """As in every Weka on which Mulan's class runs."""
+        return True
+
     def _count_models(self, n_labels: int) -> int:
         return n_labels
 
@@ -73,7 +80,9 @@ class IBLR(OfAStack, NeighbourMethod):
         self._sees_features = bool(self.with_features)
         inputs = self._inputs(store.rows, self._search(store.rows, np.arange(len(Y))).nearest)
         numeric = Store(inputs, np.zeros(inputs.width, np.int64))
-        self._regressions = BinaryRelevance(_LogisticOf2013()).fit_many(numeric, whole_view(weights), Y, None)
+        self._regressions = BinaryRelevance(_LogisticOf2013()).fit_many(
+            numeric, whole_view(weights), self._Y, None
+        )
 
     def _inputs(self, rows: Rows, nearest: np.ndarray) -> Rows:
         return with_scores(rows if self._sees_features else None, self._shares(nearest).T)

@@ -28,6 +28,7 @@ class MLkNN(OfAStack, NeighbourMethod):
         What is added to every count.
     {stack}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -40,6 +41,11 @@ class MLkNN(OfAStack, NeighbourMethod):
 
     k: int = 1
     smoothing: float = 1.0
+
+    _ignores_weights = True
+
+    def _ranges_see_all_zeros(self) -> bool:
+        return self._habits.ranges_see_all_zeros
 
     def _check_parameters(self) -> None:
         whole_number("k", self.k)

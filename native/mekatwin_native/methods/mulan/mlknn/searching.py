@@ -3,6 +3,7 @@
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.inputs import missing_as_irrelevant
 from mekatwin_native.core.method import Method
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
@@ -18,7 +19,18 @@ _LEAST_FILLED = 0.2
 class NeighbourMethod(Method):
     def _remember(self, store: Store, Y: np.ndarray, k: int) -> None:
         self._k, self._has_nominal = k, bool(store.n_values.any())
-        self._rows, self._Y, self._scale = own_copy(store.rows), Y, measure_ranges(store.rows, store.n_values)
+        self._rows, self._Y = own_copy(store.rows), missing_as_irrelevant(Y)
+        self._scale = measure_ranges(store.rows, store.n_values, self._reach_of_labels(store, Y))
+
+    def _ranges_see_all_zeros(self) -> bool:
+        return False
+
+    def _reach_of_labels(self, store: Store, Y: np.ndarray) -> np.ndarray:
+        """For each row, the features before its last stored label, or all if Weka sees all its zeros."""
+        relation, width = store.relation, store.rows.width
+        if not relation.is_sparse or self._ranges_see_all_zeros():
+            return np.full(len(Y), width, np.int64)
+        return ((Y != 0) * np.array(relation.label_places or width, np.int64)).max(axis=1)
 
     def _search(
         self,

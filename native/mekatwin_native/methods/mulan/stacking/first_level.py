@@ -8,33 +8,28 @@ import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
-from mekatwin_native.core.learner import Learner, Models, Tasks, binary_tasks
+from mekatwin_native.core.learner import Models, binary_tasks
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Samples, Views, listed_rows
+from mekatwin_native.java.class_columns import AmongLabels
 from mekatwin_native.java.folds import fold_start
-from mekatwin_native.java.random import generator, generators, next_seeds, shuffle
-from mekatwin_native.java.row_text import row_seeds
+from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.meka.binary_relevance import Relevances
+from mekatwin_native.methods.mulan.filtered import through_a_filter
 from mekatwin_native.methods.mulan.mlknn.searching import NeighbourMethod
 from mekatwin_native.methods.mulan.stacking.folds import dealt_by_label
 from mekatwin_native.methods.transformation import Transformation
 from mekatwin_native.methods.votes import PROBABILITY, add_votes
 
 N_FOLDS = 10
-_FOLD_SEED = _FILTER_SEED = 1
+_FOLD_SEED = 1
 
 
-def filter_seeds(learner: Learner, rows: Rows, tasks: Tasks) -> np.ndarray | None:
-    """Those that Weka's `FilteredClassifier` gives its learner, from the text of a row before the filter."""
-    if not hasattr(learner, "seed"):
-        return None
-    from_text = row_seeds(rows, tasks, np.full(tasks.views.size, _FILTER_SEED, np.int64))
-    return next_seeds(generators(from_text), 1).ravel()
-
-
-def by_folds(method: Transformation, store: Store, Y: np.ndarray) -> tuple[Scorers, np.ndarray]:
+def by_folds(
+    method: Transformation, store: Store, Y: np.ndarray, weights: np.ndarray
+) -> tuple[Scorers, np.ndarray]:
     """The final model of a label has the rows in the order of its folds, and the seed of its last fold."""
     (n_rows, n_labels), learner, stream = Y.shape, method._learner(), generator(_FOLD_SEED)
     n_folds, targets, labels = min(N_FOLDS, n_rows), np.ascontiguousarray(Y.T, np.int32), np.arange(n_labels)
@@ -46,16 +41,17 @@ def by_folds(method: Transformation, store: Store, Y: np.ndarray) -> tuple[Score
         shuffle(places, stream)
     rows = dealt[:, np.concatenate(kept)].astype(np.uint32).ravel()
     start = np.cumsum([0, *[len(places) for places in kept] * n_labels], dtype=np.int64)
-    views = Views(Samples(start, rows, np.ones(len(rows))), np.arange(n_labels * n_folds))
-    tasks = binary_tasks(views, targets, labels.repeat(n_folds))
+    views = Views(Samples(start, rows, weights[rows]), np.arange(n_labels * n_folds))
+    column = AmongLabels(store.relation.n_leading_labels, n_before=1)
+    tasks = binary_tasks(views, targets, labels.repeat(n_folds), column)
 
     index = Extras(np.arange(n_rows, dtype=np.float64)[np.newaxis], np.zeros(1, np.int64), 1)
     with_index = views._replace(extras=index, shown=np.ones((views.size, 1), np.bool_))
-    seeds = filter_seeds(learner, store.rows, tasks._replace(views=with_index))
-    trials = method._fit_tasks(store, tasks._replace(seeds=seeds))
+    views, seeds = through_a_filter(learner, views, lambda: (store, tasks._replace(views=with_index)))
+    trials = method._fit_tasks(store, tasks._replace(views=views, seeds=seeds))
     scores = _held_out(trials, store.rows, dealt, bounds, in_turn=learner._learns_from_test_rows())
 
-    final = binary_tasks(Views(listed_rows(dealt, np.ones(dealt.shape)), labels), targets, labels)
+    final = binary_tasks(Views(listed_rows(dealt, weights[dealt]), labels), targets, labels, column)
     final = final._replace(seeds=None if seeds is None else seeds[n_folds - 1 :: n_folds].copy())
     return Relevances(method._fit_tasks(store, final), 1, n_labels), scores
 

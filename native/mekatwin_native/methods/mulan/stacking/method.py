@@ -2,32 +2,36 @@
 
 from collections.abc import Iterator
 from dataclasses import field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import binary_tasks
-from mekatwin_native.core.method import Outputs, by_row
+from mekatwin_native.core.method import Outputs, WeightedMethod, by_row
 from mekatwin_native.core.parameters import number_between, switch
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import whole_view
+from mekatwin_native.java.class_columns import AfterScores
 from mekatwin_native.learners.ibk.learner import IBk
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance, Relevances
-from mekatwin_native.methods.mulan.stacking.first_level import N_FOLDS, by_folds, by_neighbours, filter_seeds
-from mekatwin_native.methods.stacked import Reading, as_codes, minding_scores, with_scores
+from mekatwin_native.methods.mulan.filtered import through_a_filter
+from mekatwin_native.methods.mulan.stacking.first_level import N_FOLDS, by_folds, by_neighbours
+from mekatwin_native.methods.stacked import AS_CODES, Reading, minding_scores
 from mekatwin_native.methods.transformation import Transformation, with_learner_documented
 
 
 @with_learner_documented
 @estimator
-class MultiLabelStacking(Transformation):
+class MultiLabelStacking(Transformation, WeightedMethod):
     """Binary relevance on the scores of another: `mulan.classifier.transformation.MultiLabelStacking`.
 
     The second level learns from scores that come from ten folds for each label. With fewer than ten rows,
     on which Mulan throws, each row is a fold. For an `IBk` as the first learner, the scores are instead the
-    labels' shares among its `k` nearest rows, and none of its other options counts.
+    labels' shares among its `k` nearest rows, and none of its other options counts. Only the first
+    level's models heed the rows' weights.
 
     Mulan stores the scores in nominal columns. So a tree, naive Bayes and IBk see only whether a score is
     exactly 1, and `Logistic` drops a column in which all scores differ.
@@ -48,6 +52,7 @@ class MultiLabelStacking(Transformation):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -88,18 +93,22 @@ class MultiLabelStacking(Transformation):
         if isinstance(self.estimator, IBk):
             self._first, scores = by_neighbours(int(self.estimator.k), store, Y)
         else:
-            self._first, scores = by_folds(self, store, Y)
+            self._first, scores = by_folds(self, store, Y, weights)
             scores = _shifted_for_scaled(scores) if self.normalize else scores
         self._reading, self._sees_features = Reading.of(self.meta_estimator), bool(self.with_features)
-        features, width = (store, store.rows.width) if self.with_features else (None, 0)
+        width, second = (
+            store.rows.width * self._sees_features,
+            partial(Reading.store, with_features=self._sees_features),
+        )
         n_labels, level = Y.shape[1], self._second_level()
-        tasks = binary_tasks(whole_view(weights).repeated(n_labels), Y.T, np.arange(n_labels))
-        printed = with_scores(store.rows if self.with_features else None, as_codes(scores))
-        tasks = tasks._replace(seeds=filter_seeds(level._learner(), printed, tasks))
+        views = whole_view(np.ones(len(Y))).repeated(n_labels)
+        tasks = binary_tasks(views, Y.T, np.arange(n_labels), AfterScores())
+        _, seeds = through_a_filter(level._learner(), views, lambda: (second(AS_CODES, store, scores), tasks))
+        tasks = tasks._replace(seeds=seeds)
         self._seconds = []
         for labels, inputs in _inputs_by_label(Y, max(int(float(self.label_share) * n_labels), 1)):
             minding = minding_scores(level, range(width, width + len(inputs)))
-            models = minding._fit_tasks(self._reading.store(features, scores[inputs]), tasks.take(labels))
+            models = minding._fit_tasks(second(self._reading, store, scores[inputs]), tasks.take(labels))
             self._seconds.append((inputs, Relevances(models, 1, len(labels), as_mulan=True)))
 
     def _stacked(self, rows: Rows) -> Iterator[tuple[Relevances, Rows]]:

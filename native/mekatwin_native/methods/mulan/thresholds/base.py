@@ -8,7 +8,7 @@ import numpy as np
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
-from mekatwin_native.core.method import Outputs, WeightedMethod, by_row
+from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, by_row
 from mekatwin_native.core.parameters import number_between, one_of, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -16,6 +16,7 @@ from mekatwin_native.core.views import Views, marked_rows, whole_view
 from mekatwin_native.java.folds import fold_start
 from mekatwin_native.learners.j48.options import PARAMETERS_DOC
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
+from mekatwin_native.methods.mulan.by_view import alone
 from mekatwin_native.methods.mulan.thresholds.quality import MEASURES, Quality
 from mekatwin_native.methods.rehearsal import own_copy, scores_after
 from mekatwin_native.methods.transformation import Transformation
@@ -62,8 +63,18 @@ class Thresholder(MethodWrapper, WeightedMethod):
         return self._base()._count_models(n_labels)
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
-        self._scorers = self._base().fit_many(store, whole_view(weights), Y, None)
-        self._scored_in_training: Rows | None = None
+        rows = self._rows_scored_in_training(len(Y))
+        self._scorers = self._fit_base(store, whole_view(weights), Y, rows)
+        self._scored_in_training = None if rows is None else own_copy(gathered(store.rows, rows, None))
+
+    def _rows_scored_in_training(self, n_rows: int) -> np.ndarray | None:
+        """Those that Java has the final base score before any test row."""
+        return None
+
+    def _fit_base(self, store: Store, view: Views, Y: np.ndarray, to_score: np.ndarray | None) -> Scorers:
+        return self._base().fit_many(
+            store.described_by(store.relation.scoring_first(to_score)), view, Y, None
+        )
 
     def _base_scores(self, rows: Rows) -> np.ndarray:
         """Java's base has already scored some rows in training, and a label powerset has drawn for them."""
@@ -123,18 +134,19 @@ class TunedThresholder(MeasuredThresholder):
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         super()._learn(store, Y, weights)
-        n_folds = min(int(self.n_folds or 1), len(Y))  # Java throws if there are more folds than rows.
-        if n_folds > 1:
-            trials = list(self._on_folds(store, Y, weights, n_folds))
+        if self._scored_in_training is None:
+            trials = list(self._on_folds(store, Y, weights, self._count_folds(len(Y))))
         else:
-            rows = self._in_passes(store, np.arange(len(Y)))
-            trials = [(self._base_scores(rows), Y)]
-            self._scored_in_training = own_copy(rows)
+            trials = [(self._scorers.totals(self._scored_in_training, 1)[0], Y)]
         found = [self._best_cuts(scores, np.ascontiguousarray(truth.T, np.int8)) for scores, truth in trials]
         self.thresholds_ = np.cumsum(found, axis=0)[-1] / len(found)
 
-    def _in_passes(self, store: Store, rows: np.ndarray) -> Rows:
-        return gathered(store.rows, np.tile(rows, self._n_passes), None)
+    def _count_folds(self, n_rows: int) -> int:
+        """Java throws if there are more folds than rows."""
+        return min(int(self.n_folds or 1), n_rows)
+
+    def _rows_scored_in_training(self, n_rows: int) -> np.ndarray | None:
+        return None if self._count_folds(n_rows) > 1 else np.tile(np.arange(n_rows), self._n_passes)
 
     def _on_folds(
         self, store: Store, Y: np.ndarray, weights: np.ndarray, n_folds: int
@@ -143,10 +155,11 @@ class TunedThresholder(MeasuredThresholder):
         folds = np.arange(n_folds)
         fold_of = folds.repeat(np.diff([fold_start(len(Y), n_folds, it) for it in range(n_folds + 1)]))
         views = Views(marked_rows(fold_of != folds[:, np.newaxis], weights), folds)
-        scorers = self._base().fit_many(store, views, Y, None)
         for fold in folds:
             rows = np.flatnonzero(fold_of == fold)
-            yield np.ascontiguousarray(scorers.totals(self._in_passes(store, rows), 1)[fold]), Y[rows]
+            in_passes = np.tile(rows, self._n_passes)
+            scorers = self._fit_base(store, alone(views, fold), Y, in_passes)
+            yield np.ascontiguousarray(scorers.totals(gathered(store.rows, in_passes, None), 1)[0]), Y[rows]
 
     def _decide(self, scores: np.ndarray) -> np.ndarray:
         return scores >= self.thresholds_[:, np.newaxis]

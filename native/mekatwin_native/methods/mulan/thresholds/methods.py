@@ -3,11 +3,9 @@
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.method import Outputs
 from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.store import Store
 from mekatwin_native.errors import TooLarge
 from mekatwin_native.methods.mulan.thresholds.base import (
     MeasuredThresholder,
@@ -34,6 +32,7 @@ class OneThreshold(TunedThresholder):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Attributes
@@ -74,6 +73,7 @@ class SCut(TunedThresholder):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Attributes
@@ -108,6 +108,7 @@ class RCut(Thresholder):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -123,10 +124,9 @@ class RCut(Thresholder):
         super()._check_parameters()
         whole_number("top", self.top, least=0)
 
-    def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
-        super()._learn(store, Y, weights)
-        first = gathered(store.rows, np.arange(1), None)  # Java tries its base on it.
-        self._scored_in_training = first._replace(values=first.values.copy())
+    def _rows_scored_in_training(self, n_rows: int) -> np.ndarray | None:
+        """Java tries its base on the first."""
+        return np.arange(1)
 
     def _decide(self, scores: np.ndarray) -> np.ndarray:
         return _top_labels(scores, int(self.top))
@@ -154,6 +154,7 @@ class MLPTO(MeasuredThresholder):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples
@@ -191,6 +192,7 @@ class ExampleBasedFMeasureOptimizer(Thresholder):
     {tree_options}
     {n_jobs}
     {nominal}
+    {header}
     {threshold}
 
     Examples

@@ -1,0 +1,36 @@
+"""BRkNN's votes where rows have weights, whose sums depend on the order of the neighbours."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mekatwin_native.compiling import kernel
+from mekatwin_native.learners.ibk.nearest import list_nearest
+
+
+class Votes(NamedTuple):
+    """For each row: its scores, and how many labels its neighbours have on average."""
+
+    scores: np.ndarray
+    mean_size: np.ndarray
+
+
+@kernel
+def weighted_votes(
+    distances: np.ndarray, k: int, most: np.ndarray, Y: np.ndarray, weights: np.ndarray, n_trained: int
+) -> Votes:
+    """For each line of distances, those of its k nearest rows and their ties, but of no more than `most`."""
+    n_labels, nearest = Y.shape[1], np.empty(len(Y), np.uint32)
+    scores, mean_size = np.empty((len(distances), n_labels)), np.empty(len(distances))
+    for line in range(len(distances)):
+        own, total, of_labels = scores[line], n_labels / n_trained, 0.0
+        own[:] = 1.0 / n_trained
+        for row in nearest[: min(list_nearest(distances[line], k, nearest), most[line])]:
+            for label in range(n_labels):
+                own[label] += weights[row] * Y[row, label]
+                of_labels += weights[row] * Y[row, label]
+            total += weights[row]
+        for label in range(n_labels):
+            own[label] /= total
+        mean_size[line] = of_labels / total
+    return Votes(scores, mean_size)
