@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import mekatwin_native as native
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod
+from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.errors import NoTwin
@@ -109,7 +111,20 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
         rows = without_signed_zeros(rows) if store.relation.is_sparse else rows
         views = views._replace(samples=views.samples._replace(weights=as_printed(views.samples.weights)))
         reread = Store(rows, store.n_values, store.relation.with_labels(names))
-        return self._wrapped().fit_many(reread, views, Y, None)
+        return _Confidences(self._wrapped().fit_many(reread, views, Y, None))
+
+
+@dataclass
+class _Confidences(Scorers):
+    """`MULAN` hands on the scores alone, and not Mulan's decisions."""
+
+    wrapped: Scorers
+
+    def totals(self, rows: Rows, group: int) -> np.ndarray:
+        return self.wrapped.totals(rows, group)
+
+    def format_trees(self) -> list[str]:
+        return self.wrapped.format_trees()
 
 
 def as_printed(values: np.ndarray) -> np.ndarray:

@@ -49,9 +49,10 @@ class _Quick(SeededLinks):
     def _samples(self, view: View, Y: np.ndarray, labels: np.ndarray, stream: np.ndarray) -> Samples:
         size = len(view.rows)
         orders = np.array([shuffled(size, stream) for _ in labels])
-        is_negative = Y[view.rows[orders], labels[:, np.newaxis]] == 0
+        classes = Y[view.rows[orders], labels[:, np.newaxis]]
+        is_negative = classes == 0
         n_dropped = max(size - int(size * min(float(self.ratio), 1) + 0.5), _LEAST_DROPPED)
-        is_kept = ~is_negative | (is_negative.cumsum(axis=1) > n_dropped)
+        is_kept = (classes == 1) | (is_negative & (is_negative.cumsum(axis=1) > n_dropped))
         start, places = np.zeros(len(labels) + 1, np.int64), orders[is_kept]
         is_kept.sum(axis=1).cumsum(out=start[1:])
         return Samples(start, view.rows[places], view.weights[places])
