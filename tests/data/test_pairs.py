@@ -1,7 +1,10 @@
 """A training and a test file must agree in columns, codes, tags and words."""
 
+from math import nan
+
 import pandas as pd
 import pytest
+from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from mekatwin import Experiment, InputError, load_pair
@@ -25,11 +28,23 @@ def test_tables_share_codes_tags_and_the_training_words(write):
         ignore="key",
     )
     assert train.feature_names == test.feature_names == ["grade", "plot:fox", "plot:red"]
-    assert train.categories == test.categories == {0: ("1", "B", "C", "0")}
+    assert train.categories == test.categories == {0: ("1", "B", "C")}
     assert train.label_names == test.label_names == ["a", "b", "c"]
     assert train.X.toarray().tolist() == [[1, 1, 1], [2, 1, 0], [0, 0, 0]]
-    assert test.X.toarray().tolist() == [[0, 2, 0], [3, 0, 1], [2, 0, 0]]
+    assert_array_equal(test.X.toarray(), [[0, 2, 0], [nan, 0, 1], [2, 0, 0]])
     assert test.Y.tolist() == [[1, 0, 1], [0, 0, 0], [0, 1, 0]]
+
+
+def test_a_category_of_the_test_file_alone_still_counts_for_the_splits(write):
+    files = write("a.csv", "town,y\nCaen,1\nDax,0\n"), write("b.csv", "town,y\nAlbi,1\nDax,0\n")
+    train, test = load_pair(*files, "y")
+    for entry in {"source": train, "test": test}, {"source": files[0], "test": files[1], "labels": "y"}:
+        (problem,) = load_problems(Experiment(data=[entry])).values()
+        assert [it.fingerprint[:12] for it in (train, test, problem.data)] == [
+            "9fc16f8e29e2",
+            "a6f35cb4f526",
+            "6d2b5beecfea",
+        ]
 
 
 def test_the_training_table_decides_what_a_column_is():

@@ -1,7 +1,6 @@
 """Files that other people made, and minimal ones with Weka's readings."""
 
 import json
-import warnings
 
 import numpy as np
 import pytest
@@ -13,9 +12,6 @@ from mekatwin.data.arff_reader import read_arff
 REFUSED_THOUGH_WEKA_READS = {
     "long-row": "line 5: the row has 3 values, but 2",
     "double-comma": "line 5: a value is empty",
-    "weight-dense": "line 5: the row has the weight 3",
-    "weight-dense-space": "line 5: the row has the weight 3",
-    "weight-sparse": "line 5: the row has the weight 3",
 }
 READ_THOUGH_WEKA_REFUSES = {"bom", "bom-then-comment", "meka-unquoted", "label-float"}
 
@@ -30,10 +26,9 @@ def test_every_minimal_file_is_read_as_weka_reads_it(shared):
             with pytest.raises(InputError, match=f"{file}, {REFUSED_THOUGH_WEKA_READS.get(name, 'line ')}"):
                 read_arff(folder / file)
             continue
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            table = read_arff(folder / file)
-        assert bool(caught) == (name == "weight-attribute")
+        table = read_arff(folder / file)
+        assert bool(table.declared.attribute_weights) == (name == "weight-attribute")
+        assert (3 in table.weights) == name.startswith(("weight-dense", "weight-sparse"))
         rows = [
             [
                 None

@@ -94,6 +94,8 @@ def write_files(folder, n_rows=80):
         ("train", 6, coded, rows[:48], False),
         ("test", 6, coded, rows[48:], False),
         ("unlabelled", 6, coded, blank[48:], False),
+        ("weighted", 6, coded, rows, True),
+        ("partly-labelled", 6, coded, np.where(rng.random(rows.shape) < 0.1, blank, rows), False),
     ]:
         lines = [f"@relation 'toy data: -C {count}'"]
         lines += [f"@attribute {it} " + (f"{{{','.join(own)}}}" if own else "real") for it, own in attributes]
@@ -103,4 +105,5 @@ def write_files(folder, n_rows=80):
             cells = ["?" if np.isnan(it) else own[int(it)] if own else str(it) for it, (_, own) in pairs]
             stored = (f"{place} {cell}" for place, cell in enumerate(cells) if row[place])
             lines.append(f"{{{','.join(stored)}}}" if is_sparse else ",".join(cells))
+            lines[-1] += f",{{{rng.integers(1, 6) / 2}}}" * (name == "weighted")
         (folder / f"{name}.arff").write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -33,6 +33,11 @@ LINES = [
     "BR -T unlabelled.arff -l model -no-eval -predictions blank.arff",
     "BR -t named.arff -l model",
     "BR -t dense.arff -split-percentage 100 -predictions none.arff",
+    f"BR -t sparse.arff -x 3 -verbosity 8 -W {IBK}",
+    f"LC -t last.arff -x 2 -verbosity 8 -W {WEKA}trees.RandomForest -- -I 3",
+    f"BR -t dense.arff -x 2 -verbosity 12 -W {WEKA}functions.Logistic",
+    "CC -t weighted.arff -verbosity 6 -predictions weighted-out.arff",
+    "BR -t partly-labelled.arff -T test.arff -threshold PCutL -verbosity 6",
 ]
 
 
@@ -50,7 +55,7 @@ def outcomes(tmp_path_factory):
 def test_the_twin_prints_and_writes_what_meka_does(outcomes, line):
     expected, found = outcomes[line]
     assert "Hamming score" in expected or "@data" in expected
-    if IBK in expected:
+    if IBK in expected and " -x " not in line:
         assert NOT_DESCRIBED in found
         expected, found = without_model(expected), without_model(found)
     assert found == expected

@@ -19,7 +19,6 @@ def files(tmp_path_factory):
     text = (folder / "dense.arff").read_text(encoding="utf-8")
     for name, old, new in [
         ("no-count", ": -C 6", ""),
-        ("weights", "\n@data\n", "\n@data\n0,0,0,0,0,0,1,1,1,1,1,1,{2}\n"),
         ("reordered", "x4 {0,1,2}", "x4 {2,1,0}"),
         ("targets", "y0 {0,1}", "y0 {0,1,2}"),
     ]:
@@ -59,17 +58,13 @@ def test_both_engines_print_the_same_and_say_which_they_are(meka):
         ("BR -t dense.arff -output-debug-info", "-output-debug-info"),
         ("BR -h", "help"),
         ("MajorityLabelset -t dense.arff", "wrongly"),
-        (f"BR -t sparse.arff -W {WEKA}trees.RandomTree", "how rows are written"),
-        (f"BR -t named.arff -W {WEKA}trees.RandomForest", "how rows are written"),
-        (f"BR -t dense.arff -W {WEKA}functions.Logistic", "printed digits"),
-        ("HOMER -t named.arff", "names of a label's values"),
+        (f"BR -t dense.arff -T sparse.arff -W {WEKA}lazy.IBk", "not exact on this file"),
         ("MBR -t dense.arff -predictions out.arff", "alters the rows"),
         ("SubsetMapper -t dense.arff -x 3", "from one training to the next"),
         ("LC -t dense.arff -split-number 1", "may refuse"),
         ("RAkEL -t dense.arff -split-number 2", "all rows are alike"),
         ("CT -t dense.arff -Is 1", "may throw"),
         ("BR -t train.arff -T unlabelled.arff", "missing"),
-        ("BR -t weights.arff", "weight"),
         ("BR -t targets.arff", "two nominal values"),
         ("BR -t dense.arff -predictions out.csv", ".arff"),
         ("BR -T dense.arff -l test.arff", "not a model of the native twin"),

@@ -22,8 +22,8 @@ def print_pooled(run: Run) -> None:
         print("For those, run with\n--aggregate pooled.")
         return
     print("Pooled in that way:")
-    names = Cells(run).main_measures
-    means = run.pooled.groupby(_KEY, sort=False)[names].agg(lambda values: values.mean(skipna=False))
+    names = (cells := Cells(run)).main_measures
+    means = cells.run.pooled.groupby(_KEY, sort=False)[names].agg(lambda values: values.mean(skipna=False))
     for dataset, rows in means.groupby("dataset", sort=False):
         headings = [dataset, *(textwrap.fill(MEASURES[name].title, 12) for name in names)]
         lines = [

@@ -108,7 +108,7 @@ class Dataset:
     def take(self, rows: Any) -> Self:
         """The dataset of some rows, which are given as NumPy takes them: by a slice, numbers or flags."""
         part, is_mixed = copy(self), self.storage == "mixed"
-        for name in "fingerprint", "has_missing":
+        for name in "fingerprint", "has_missing", "_as_read":
             vars(part).pop(name, None)
         part._set(X=self.X[rows], Y=self.Y[rows], texts={name: it[rows] for name, it in self.texts.items()})
         if self.weights is None and not (self.has_missing_labels or is_mixed):
@@ -118,6 +118,11 @@ class Dataset:
             part._set(Y=_label_matrix(part.Y), sparse_rows=_storage_of_rows(self.is_sparse_row[rows]))
             part._set(weights=None if self.weights is None else _weights(self.weights[rows]))
         return part
+
+    def read_as(self, original: "Dataset") -> Self:
+        """Itself, with the fingerprint of the dataset that it was made from, which a run takes for it."""
+        self._set(_as_read=original, fingerprint=original.fingerprint)
+        return self
 
     def with_labels(self, kept: Sequence[int]) -> Self:
         """The dataset of the labels with these numbers."""
@@ -211,6 +216,8 @@ class Dataset:
 
 def stacked(train: Dataset, test: Dataset) -> Dataset:
     """The training rows, and then the test rows."""
+    if all("_as_read" in vars(it) for it in (train, test)) and train.categories == test.categories:
+        train, test = (vars(it)["_as_read"] for it in (train, test))
     for part in "feature_names", "label_names", "categories":
         if getattr(train, part) != getattr(test, part):
             raise InputError(f"{train.name} and its test set {test.name} differ in their {part}.")

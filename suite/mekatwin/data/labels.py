@@ -87,8 +87,8 @@ def _flags(
         if (codes == MISSING_CODE).all():
             raise columns[0].error(
                 columns[0].codes[0],
-                "the label is missing, as are all labels in all rows. Training and evaluation need the true "
-                "labels: fill them in.",
+                f"the label is missing, in {len(codes)} of {len(codes)} rows, and so is every other. "
+                "Training and evaluation need the true labels: fill them in.",
             )
         matrices.append(labels_of_codes(codes))
         nominal = _declared_values(table)

@@ -4,6 +4,7 @@ from mekatwin.data import corpora
 from mekatwin.data.assembly import assemble
 from mekatwin.data.dataset import Dataset
 from mekatwin.data.options import Columns, LabelKind, Labels, Options
+from mekatwin.data.preparation import without_test_categories
 from mekatwin.data.sources import Source, read_sources
 
 
@@ -101,7 +102,8 @@ def load_pair(
     Parameters
     ----------
     train, test : str, path or pandas.DataFrame
-        The training data decides the columns' types, how the labels are read, and the vocabulary.
+        The training data decides the columns' types, how the labels are read, the vocabulary, and a
+        table's categories. One that only the test data has is missing there.
     labels, ignore, text, categorical, numeric, decimal, sheet : optional
         As in `load_dataset`, for both files.
     label_kind, tag_separator, relevant, header, encoding : optional
@@ -118,7 +120,7 @@ def load_pair(
         For bad input, for files that do not belong together, and for test rows without their labels.
     """
     first, second = _load([train, test], Options.among(locals()))
-    return first, second
+    return without_test_categories(first, second)
 
 
 def _load(sources: list[Source], options: Options) -> list[Dataset]:

@@ -40,16 +40,12 @@ class Preparation:
             return parts
         codes = self._codes(train)
         words, counts = self._counts(train, test)
-        categories = self.data.categories | {
-            column: tuple(self.data.categories[column][code] for code in seen) or (_NO_CATEGORY,)
-            for column, seen in codes.items()
-        }
         learnt_train, learnt_test = (
             replace(
                 part,
                 X=side_by_side([self._recoded(part.X[:, : self._width], codes), *own_counts]),
                 feature_names=[*self.data.feature_names[: self._width], *words],
-                categories=categories,
+                categories=self._categories(codes),
                 texts={},
                 n_words=0,
             )
@@ -72,15 +68,21 @@ class Preparation:
             codes[column] = [code for *_, code in sorted((folded(names[it]), names[it], it) for it in seen)]
         return codes
 
+    def _categories(self, codes: dict[int, list[int]]) -> dict[int, tuple[str, ...]]:
+        names = self.data.categories
+        return names | {
+            at: tuple(names[at][it] for it in seen) or (_NO_CATEGORY,) for at, seen in codes.items()
+        }
+
     def _recoded(self, X: Matrix, codes: dict[int, list[int]]) -> Matrix:
         if not codes:
             return X
-        values, order = _dense(X[:, self._gathered]), np.arange(self._width)
+        values, order = _dense(X[:, self._gathered]), np.arange(X.shape[1])
         for place, (column, seen) in enumerate(codes.items()):
             meanings = np.full(len(self.data.categories[column]), np.nan)
             meanings[seen] = np.arange(len(seen))
             values[:, place] = look_up(values[:, place], meanings.tolist())
-            order[column] = self._width + place
+            order[column] = X.shape[1] + place
         return side_by_side([X, values])[:, order]
 
     def _counts(self, *parts: np.ndarray) -> tuple[list[str], list[list[Matrix]]]:
@@ -103,6 +105,21 @@ class Preparation:
         counted = [count_words(column, texts) for column, texts in self.data.texts.items()]
         words = np.array([word for own, _ in counted for word in own], object)
         return words, sparse.hstack([counts for _, (counts,) in counted], format="csr")
+
+
+def without_test_categories(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
+    """Of two datasets that share their codes. Each remembers how it was read, by which its splits go."""
+    preparation, rows = Preparation(train), np.arange(len(train.Y))
+    if preparation.keeps_categories(rows):
+        return train, test
+    codes = preparation._codes(rows)
+    first, second = (
+        replace(it, X=preparation._recoded(it.X, codes), categories=preparation._categories(codes)).read_as(
+            it
+        )
+        for it in (train, test)
+    )
+    return first, second
 
 
 def _dense(matrix: Matrix) -> np.ndarray:

@@ -1,7 +1,7 @@
 """A run's cells as tables with a row a split and a column a method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -39,8 +39,22 @@ class Ranking:
         return list(self.shared.index.unique("dataset"))
 
 
+def _without_wrong_cells(run: Run) -> Run:
+    """A folder keeps the cells that a later command set aside, but they must enter no rank or test."""
+    if not (aside := run.manifest.get("set_aside")):
+        return run
+    methods = {name: it for name, it in run.manifest["methods"].items() if name not in aside}
+    plan, results, pooled = (
+        it[~it["method"].isin(aside)].reset_index(drop=True) for it in (run.plan, run.results, run.pooled)
+    )
+    return replace(
+        run, manifest=run.manifest | {"methods": methods}, plan=plan, results=results, pooled=pooled
+    )
+
+
 class Cells:
     def __init__(self, run: Run) -> None:
+        run = _without_wrong_cells(run)
         self.run, self.manifest = run, run.manifest
         self.experiment = run.manifest["experiment"]
         self.plan, results, self.whole_pool = with_common_sizes(run)

@@ -20,6 +20,7 @@ from mekatwin.measures import FIRST_MEASURES, MEASURES, PAPER_MEASURES
 from mekatwin.methods import ENGINES
 from mekatwin.methods.identity import normalised
 from mekatwin.methods.spec import TOLERANCE
+from mekatwin.runs.header_facts import facts_of
 from mekatwin.runs.plan import Plan
 from mekatwin.runs.settings import measure_names
 from mekatwin.runs.splitting import splitter_text
@@ -28,8 +29,8 @@ from mekatwin_jars.stacks import TODAY
 
 Manifest = dict[str, Any]
 
-REVISION = 2
-"""Of what a cell is. From 2 on, `nominal` reaches a method inside a wrapper."""
+REVISION = 3
+"""Of what a cell is. `corrections.py` knows where those of earlier ones were wrong."""
 
 _ONLY_STACK_OF_0_1 = "1.9.9"
 _PACKAGES = ("mekatwin", "numpy", "scipy", "numba", "scikit-learn", "pandas", "python-weka-wrapper3")
@@ -85,6 +86,7 @@ def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] |
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": command,
         "revision": REVISION,
+        "headers": {name: facts_of(problem.data) for name, problem in plan.problems.items()},
         "experiment": {"data": list(plan.problems), "methods": list(plan.methods), **settings}
         | {option: getattr(experiment, option) for option in options},
         **machine,
@@ -152,7 +154,10 @@ def merge(old: Manifest | None, new: Manifest, folder: Path) -> Manifest:
         "experiment": settings,
         "datasets": old["datasets"] | new["datasets"],
         "methods": old["methods"] | new["methods"],
-        "tolerances": old.get("tolerances", {}) | new["tolerances"],
+        "tolerances": {
+            name: it for name, it in old.get("tolerances", {}).items() if name not in new["methods"]
+        }
+        | new["tolerances"],
         "commands": list(dict.fromkeys(old["commands"] + new["commands"])),
         "java": old["java"] or new["java"],
         "history": old["history"] + new["history"],

@@ -18,7 +18,7 @@ from mekatwin.engines import OK
 from mekatwin.errors import InputError
 from mekatwin.runs import manifest
 from mekatwin.runs.cells import Cell, Measuring, Outcome
-from mekatwin.runs.corrections import set_aside, without_nominal
+from mekatwin.runs.corrections import outdated, set_aside
 from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.folder import Run, claim, export
 from mekatwin.runs.kept import pool_folds
@@ -182,10 +182,9 @@ def enter_plan(
     machines: list[dict[str, Any]] | None = None,
 ) -> manifest.Manifest:
     """Add a plan to a folder's store, unless it holds another experiment. Returns the manifest of both."""
-    earlier = store.manifest()
-    merged = manifest.merge(earlier, manifest.manifest_of(plan, command, machines), folder)
+    merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, command, machines), folder)
     with store.transaction():
-        set_aside(without_nominal(plan, earlier), store, merged)
+        set_aside(outdated(plan, store), store, merged)
         store.write_manifest(merged)
         store.plan(plan.cells)
         store.forget(again)
@@ -203,8 +202,8 @@ def waiting_cells(plan: Plan, folder: Path | None, *, retry_failed: bool = False
     with open_store(folder, create=True) as store:
         merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, None), folder)
         waiting = set(_waiting(plan, store, retry_failed, _keeps_scores(plan, merged)))
-        outdated = without_nominal(plan, store.manifest())
-    return [cell for cell in plan.cells if cell in waiting or cell[:2] in outdated]
+        waiting.update(*outdated(plan, store).values())
+    return [cell for cell in plan.cells if cell in waiting]
 
 
 def _keeps_scores(plan: Plan, merged: manifest.Manifest) -> bool:

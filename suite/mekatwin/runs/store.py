@@ -138,12 +138,16 @@ class Store:
         blanks = ", ".join(f"{name} = NULL" for name in self._columns("cells") if name not in Cell._fields)
         self._sql.executemany(f"UPDATE cells SET {blanks} WHERE {_IS_CELL}", cells)
 
-    def rename(self, dataset: str, method: str, name: str) -> int:
-        """Give a method's finished cells on a dataset another method's name, and count them."""
-        statement = (
-            "UPDATE OR REPLACE cells SET method = ? WHERE (dataset, method) = (?, ?) AND status NOT NULL"
+    def rename(self, cells: Sequence[Cell], name: str) -> None:
+        """Give cells another method's name. What a Java cell knew of a twin that so leaves it is void."""
+        self._sql.executemany(
+            f"UPDATE OR REPLACE cells SET method = ? WHERE {_IS_CELL}", ((name, *it) for it in cells)
         )
-        return self._sql.execute(statement, (name, dataset, method)).rowcount
+        self._sql.executemany(
+            f"""UPDATE cells SET native_checksum = NULL, score_difference = NULL
+            WHERE {_IS_CELL} AND score_difference NOT NULL""",
+            (it._replace(engine="meka") for it in cells if it.engine == "native"),
+        )
 
     def save_differences(self, outcomes: Iterable[Outcome]) -> None:
         """From Java cells that ran again beside their twins, if Java gave the same scores as before."""
