@@ -237,7 +237,7 @@ def test_named_methods_and_command_lines_can_be_tried(choose, machine):
     bayes = "meka.classifiers.multilabel.BR -W weka.classifiers.bayes.NaiveBayes"
     code, out, errors = choose(table(), "--methods", f"baseline,{bayes}", "--measure", "ranking_loss")
     assert code == 0 and "Read as" in errors and "fewshot" not in out
-    assert "Recommended: meka.BR -W NaiveBayes" in out and f"make_classifier({bayes!r}, nominal" in out
+    assert "Recommended: meka.BR -W NaiveBayes" in out and f"make_classifier({bayes!r}, data=data" in out
 
 
 def test_a_candidate_past_the_limit_is_left_out_by_name(machine, monkeypatch):

@@ -95,7 +95,7 @@ class Dataset:
                 f"X has the shape {features.shape} and Y {labels.shape}, but Y's rows and the names call for "
                 f"{shapes[0]} and {shapes[1]}."
             )
-        by_row = {"weights": self.weights, "sparse_rows": self.sparse_rows, **self.texts}
+        by_row: dict[str, Any] = {"weights": self.weights, "sparse_rows": self.sparse_rows, **self.texts}
         for name, values in by_row.items():
             if np.ndim(values) and np.shape(values) != (len(labels),):
                 raise InputError(f"Y has {len(labels)} rows, but {name} has the shape {np.shape(values)}.")

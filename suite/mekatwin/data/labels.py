@@ -35,7 +35,7 @@ def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_
         check_size(table.origin, len(table.places), len(names), "labels")
     columns = [table.as_text(names) for table in tables]
     first, lone = columns[0][0], [own[0] for own in columns]
-    kind, declared = _kind(first, len(names), options), {}
+    kind, declared = _kind(first, len(names), options), dict[str, tuple[str, str]]()
     if kind == "tags":
         names, matrices, manner = read_tags(lone, options.tag_separator, as_written)
         reading = f"tags in column {shown(first.name)}, {manner}"

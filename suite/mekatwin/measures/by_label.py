@@ -72,7 +72,7 @@ def measure_by_label(
         return pd.DataFrame(_figures(given), index=getattr(Y, "columns", None))
     each = {
         label: pd.DataFrame(_figures(known_of_label(given, label))).iloc[0]
-        for label in np.flatnonzero(given.known.any(axis=0))
+        for label in np.flatnonzero(given.known.any(axis=0)).tolist()
     }
     table = pd.DataFrame(each).T.reindex(range(given.truth.shape[1]))
     return table.set_axis(getattr(Y, "columns", table.index))

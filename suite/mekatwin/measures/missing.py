@@ -42,7 +42,7 @@ def by_row(formula: Formula, given: Predictions) -> float:
 def by_label(formula: Formula, given: Predictions) -> float:
     """For a mean over the labels that have a value: each label on the rows that know it."""
     values = []
-    for label in np.flatnonzero(given.known.any(axis=0)):
+    for label in np.flatnonzero(given.known.any(axis=0)).tolist():
         with suppress(UndefinedMeasure):
             values.append(formula(known_of_label(given, label)))
     if not values:

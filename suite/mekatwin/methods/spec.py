@@ -343,7 +343,7 @@ def make_classifier(
         raise CannotRun(f"{reason} Try engine={other!r}.") from None
     if isinstance(spec, JavaTextSpec) and spec.decides and "threshold" not in spec.parameters:
         estimator.threshold = "own"
-    header = data and data.header
+    header = None if data is None else data.header
     if nominal is not None and (found := give_columns(estimator, nominal, header)).cut_off and nominal:
         warnings.warn(found.warning(spec.name), stacklevel=2)
     return estimator

@@ -50,15 +50,10 @@ def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int
             data = plan.problems[name].data
             write_arff(data, folder / home / DATA_NAME)
             datasets[name] = {"folder": home, "fingerprint": data.fingerprint, "nominal": data.nominal}
-        splits = {
-            "seed": experiment.seed,
-            "sizes": plan.sizes,
-            "repeats": plan.repeats,
-            "format": file_format,
-        }
-        splits["datasets"] = datasets
+        splits = {"seed": experiment.seed, "sizes": plan.sizes, "repeats": plan.repeats, "datasets": datasets}
         (folder / SPLITS_NAME).write_text(
-            json.dumps({"format_version": FORMAT_VERSION, **splits}, indent=2), encoding="utf-8"
+            json.dumps({"format_version": FORMAT_VERSION, "format": file_format, **splits}, indent=2),
+            encoding="utf-8",
         )
     except OSError as error:
         raise InputError(f"Cannot export into {folder}: {error.strerror}.") from None

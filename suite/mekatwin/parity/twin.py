@@ -39,8 +39,8 @@ def plan_twins(experiment: Experiment) -> Plan:
         warnings.filterwarnings("ignore", ".* changes only which labels are predicted")
         plan = make_plan(experiment)
     for (name, spec), (dataset, problem) in product(plan.methods.items(), plan.problems.items()):
-        if (header := problem.whole_task.header) and (reason := spec.refusal_on(header, experiment.stack)):
-            raise InputError(f"{name} has no twin to compare on {dataset}. {reason}")
+        if (header := problem.whole_task.header) and (why := spec.refusal_on(header, experiment.stack)):
+            raise InputError(f"{name} has no twin to compare on {dataset}. {why}")
     return plan
 
 
