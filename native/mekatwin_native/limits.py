@@ -4,13 +4,15 @@ Classes are known by name, so that asking imports none of them.
 """
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from mekatwin_native.core.estimator import Classifier
 from mekatwin_native.core.header import read_header
 from mekatwin_native.core.method import Method, WeightedMethod
 from mekatwin_native.java.stacks import TODAY, habits_of
+
+Parts = dict[str, list[Any]]
+"""The estimators within a method by the names of their twins, outermost first."""
 
 _FOREIGN = ""
 _MULAN_CHAINS = {"MulanClassifierChain", "EnsembleOfClassifierChains"}
@@ -46,26 +48,33 @@ _PASSING_MISSING_LABELS_ON = {
 }
 
 
-@cache
-def _twin_name(kind: type) -> str:
+def _twin_name(estimator: object) -> str:
     """That of the nearest class of ours, or `_FOREIGN` for any other estimator."""
-    return next(
-        (it.__name__ for it in kind.__mro__ if it.__module__.startswith("mekatwin_native.")), _FOREIGN
-    )
+    for kind in type(estimator).__mro__:
+        if kind.__module__.startswith("mekatwin_native."):
+            return kind.__name__
+    return _FOREIGN
 
 
 def _parts(estimator: Any) -> Iterator[Any]:
     """It and all that it wraps, outermost first, but for default learners and bases, which have no limits."""
     yield estimator
-    if _twin_name(type(estimator)) == "MulanWrapper":
+    if _twin_name(estimator) == "MulanWrapper":
         yield from _parts(estimator._wrapped())
     elif isinstance(estimator, Classifier):
         for inner in getattr(estimator, "estimator", None), getattr(estimator, "meta_estimator", None):
             yield from () if inner is None else _parts(inner)
 
 
+def _by_name(method: Method) -> Parts:
+    parts: Parts = {}
+    for part in _parts(method):
+        parts.setdefault(_twin_name(part), []).append(part)
+    return parts
+
+
 def _names_in(estimator: Any) -> set[str]:
-    return {_twin_name(type(part)) for part in _parts(estimator)}
+    return {_twin_name(part) for part in _parts(estimator)}
 
 
 def has_java(method: Method) -> bool:
@@ -75,21 +84,21 @@ def has_java(method: Method) -> bool:
 
 def _label_reader(method: Any) -> Any:
     """The first method that does not just pass the labels on."""
-    while (name := _twin_name(type(method))) in _PASSING_MISSING_LABELS_ON:
+    while (name := _twin_name(method)) in _PASSING_MISSING_LABELS_ON:
         method = method._wrapped() if name == "MulanWrapper" else method._base()
     return method
 
 
 def sees_missing_labels(method: Method) -> bool:
     """Otherwise it is to be given 0 for them."""
-    return _twin_name(type(_label_reader(method))) in _SEEING_MISSING_LABELS
+    return _twin_name(_label_reader(method)) in _SEEING_MISSING_LABELS
 
 
 def refusal(method: Method, header: Any) -> str | None:
     """The reason for `Method.inexact_on`."""
     read_header(header)
     try:
-        parts = {_twin_name(type(part)): part for part in reversed(list(_parts(method)))}
+        parts = _by_name(method)
         reader = _label_reader(method) if header.has_missing_labels else None
     except (KeyError, TypeError, ValueError):  # A parameter is bad, and `check` says which.
         return None
@@ -108,7 +117,7 @@ def _of_weights(method: Method, header: Any) -> Iterator[str]:
 def _of_missing_labels(method: Method, reader: Any, header: Any) -> Iterator[str]:
     if reader is None:
         return
-    name = _twin_name(type(reader))
+    name = _twin_name(reader)
     compares_labels = (
         (name == "ClassifierTrellis" and reader.reorder)
         or (name == "ConditionalDependencyTrellis" and reader.dependence is not None)
@@ -121,19 +130,19 @@ def _of_missing_labels(method: Method, reader: Any, header: Any) -> Iterator[str
         yield "Some training labels are missing, and with such rows the twins follow only today's Java."
 
 
-def _one_of(parts: dict[str, Any], names: set[str]) -> str | None:
+def _one_of(parts: Parts, names: set[str]) -> str | None:
     return min(names.intersection(parts), default=None)
 
 
-def _seeded_by_text(parts: dict[str, Any]) -> str | None:
+def _seeded_by_text(parts: Parts) -> str | None:
     """A part whose seed comes from a printed row."""
     return _one_of(parts, _RANDOMIZABLE if _one_of(parts, _FILTERED) else _RANDOM_TREES)
 
 
-def _of_storage(parts: dict[str, Any], header: Any) -> Iterator[str]:
+def _of_storage(parts: Parts, header: Any) -> Iterator[str]:
     if header.storage == "mixed":
         name = _seeded_by_text(parts) or _one_of(parts, _BY_DISTANCE)
-        if "HOMER" in parts and any(getattr(it, "clustering", "") == "em" for it in _parts(parts["HOMER"])):
+        if any(it.clustering == "em" for it in parts.get("HOMER", ())):
             name = "HOMER's clustering"
         if header.categories and (header.has_weights or "AdaBoostM1" in parts):  # Modes are then rounded.
             name = name or _one_of(parts, _REPLACING_MISSING_VALUES)
@@ -143,33 +152,43 @@ def _of_storage(parts: dict[str, Any], header: Any) -> Iterator[str]:
         yield f"On sparse rows, Java's {name} changes IBk's ranges in training, and the twin does not."
 
 
-def _hiding_what_ibk_scores(parts: dict[str, Any]) -> str | None:
-    """A part that scores training rows with an `IBk` whose class may follow the features, at second hand."""
-    has_mulan = any(_may_put_the_class_last(part) for part in parts.values())
-    if has_mulan and "AdaBoostM1" in parts and "IBk" in _names_in(parts["AdaBoostM1"]):
+def _hiding_what_ibk_scores(parts: Parts) -> str | None:
+    """A part that has `IBk` score training rows, in which the twin cannot tell if the class is stored."""
+    if _of_mulan(parts) and any("IBk" in _names_in(it) for it in parts.get("AdaBoostM1", ())):
         return "AdaBoostM1"
-    first = getattr(parts.get(_STACKING), "estimator", None)
-    if _twin_name(type(first)) != "IBk" and "IBk" in _names_in(first):
-        return _STACKING
+    for first in (stacking.estimator for stacking in parts.get(_STACKING, ())):
+        if _twin_name(first) != "IBk" and "IBk" in _names_in(first):
+            return _STACKING
     for name in sorted(_SCORING_IN_TRAINING.intersection(parts)):
-        if _names_in(parts[name].estimator) & {"CalibratedLabelRanking", "HOMER", _STACKING, *_THRESHOLDERS}:
+        if _names_in(parts[name][0].estimator) & {
+            "CalibratedLabelRanking",
+            "HOMER",
+            _STACKING,
+            *_THRESHOLDERS,
+        }:
             return name
     return None
 
 
-def _may_put_the_class_last(part: Any) -> bool:
-    is_mulans = any(".mulan." in kind.__module__ for kind in type(part).__mro__)
-    return is_mulans or getattr(part, "label_place", "") == "last" or hasattr(part, "transformation")
+def _of_mulan(parts: Parts) -> set[str]:
+    """The names of those that are Mulan's."""
+    return {
+        name
+        for name, (part, *_) in parts.items()
+        if name == "MultiClassLearner"
+        or getattr(part, "label_place", "") == "last"
+        or any(kind.__module__.startswith("mekatwin_native.methods.mulan.") for kind in type(part).__mro__)
+    }
 
 
-def _of_columns(parts: dict[str, Any], header: Any) -> Iterator[str]:
+def _of_columns(parts: Parts, header: Any) -> Iterator[str]:
     if header.dates and (name := _seeded_by_text(parts) or _one_of(parts, {*_BY_DISTANCE, "MulanWrapper"})):
         yield f"A feature is a date, which Java's {name} does not treat as a number, as the twin would."
     if header.attribute_weights and (name := _one_of(parts, {"NaiveBayes", *_FILTERED})):
         yield f"Some columns have weights, which Java's {name} heeds, and the twin does not."
 
 
-def _of_labels(parts: dict[str, Any], header: Any) -> Iterator[str]:
+def _of_labels(parts: Parts, header: Any) -> Iterator[str]:
     if "MulanWrapper" in parts:  # It puts the labels last, and knows no hierarchy.
         if ("1", "0") in header.label_values.values():
             yield "A label is declared as {1,0}, which changes MEKA's MULAN, and not the twin."
@@ -178,31 +197,25 @@ def _of_labels(parts: dict[str, Any], header: Any) -> Iterator[str]:
         yield f"A label is declared as {{1,0}}, which changes Mulan's {name}, and not the twin."
     if name := _minding_label_places(parts, header):
         yield f"The twin of {name} cannot follow Mulan with the labels in these places among the columns."
-    if any(header.hierarchy.values()) and (name := _one_of(parts, _ON_LABEL_SUBSETS)):
-        is_on_flat_nodes = "HOMER" in parts and "HOMER" not in _names_in(parts[name])
-        if not is_on_flat_nodes:
-            yield f"The labels have a hierarchy, which changes Mulan's {name}, and not the twin."
+    outermost = next((name for name in parts if name in {*_ON_LABEL_SUBSETS, "HOMER"}), None)
+    if outermost in _ON_LABEL_SUBSETS and any(header.hierarchy.values()):  # The nodes of HOMER have none.
+        yield f"The labels have a hierarchy, which changes Mulan's {outermost}, and not the twin."
 
 
-def _misreading_turned_labels(parts: dict[str, Any], header: Any) -> str | None:
+def _misreading_turned_labels(parts: Parts, header: Any) -> str | None:
     """A part that goes by a label's codes, or by whether a sparse row stores it, and not by its values."""
     if not any(header.label_values.get(label, "01")[1] == "1" for label in header.relevant_first):
         return None
     if header.has_missing_labels:  # Where Mulan casts NaN to a code, it is then relevant.
-        return min(
-            (it for it in parts if it != "BinaryRelevance" and _may_put_the_class_last(parts[it])),
-            default=None,
-        )
+        return min(_of_mulan(parts) - {"BinaryRelevance"}, default=None)
     by_codes = {*_FILTERED, "CalibratedLabelRanking", "HOMER"}
     return _one_of(parts, by_codes | {"MLkNN", "BRkNN"} if header.storage == "sparse" else by_codes)
 
 
-def _minding_label_places(parts: dict[str, Any], header: Any) -> str | None:
+def _minding_label_places(parts: Parts, header: Any) -> str | None:
     if not (places := read_header(header).relation.label_places):
         return None
-    if (
-        _STACKING in parts and parts[_STACKING].with_features
-    ):  # It would declare the columns in another order.
+    if any(it.with_features for it in parts.get(_STACKING, ())):  # It then declares the wrong columns.
         return _STACKING
     if not (name := _one_of(parts, _FILTERED)) or set(places) <= {0, len(header.feature_names)}:
         return None

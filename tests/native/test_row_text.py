@@ -5,6 +5,7 @@ from numpy.testing import assert_array_equal
 
 from mekatwin_native.core.inputs import read_training_rows
 from mekatwin_native.core.learner import ClassColumn, Tasks
+from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
 from mekatwin_native.java.number_text import number_text
 from mekatwin_native.java.row_text import row_seeds
@@ -40,8 +41,8 @@ def test_numbers_are_printed_and_rows_are_hashed_as_in_weka():
     assert [number_text(number) for number in NUMBERS.tolist()] == texts
 
     each = np.arange(len(NUMBERS))
-    _, rows = read_training_rows(np.column_stack([np.full(len(each), np.nan), NUMBERS]), None, "")
+    schema, rows = read_training_rows(np.column_stack([np.full(len(each), np.nan), NUMBERS]), None, "")
     views = Views(listed_rows(each[:, None], np.ones(len(each))), each)
     targets, named = (each[None] % 3).astype(np.int32), ClassColumn(leads=True, names=lambda line: NAMES)
     tasks = Tasks(views, targets, np.zeros_like(each), np.full_like(each, 3), class_column=named)
-    assert_array_equal(row_seeds(rows, tasks, each), hashes + each)
+    assert_array_equal(row_seeds(Store(rows, schema.n_values), tasks, each), hashes + each)

@@ -89,7 +89,7 @@ class AdaBoostM1(Wrapper):
         super()._check_parameters()
         whole_number("weight_percent", self.weight_percent, least=0)
         sees_every_row = not switch("resample", self.resample) and self.weight_percent >= 100
-        forgets_rows = isinstance(self.estimator, Wrapper) or getattr(self.estimator, "window", 0)
+        forgets_rows = isinstance(self.estimator, Wrapper) or bool(getattr(self.estimator, "window", None))
         if self._learns_from_test_rows() and (forgets_rows or not sees_every_row):
             raise NoTwin(
                 "AdaBoostM1 over IBk has a native twin only if IBk learns from every row: "

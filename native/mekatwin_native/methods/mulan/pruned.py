@@ -170,7 +170,8 @@ class EnsembleOfPrunedSets(ViewByView, WeightedMethod):
     """Votes of pruned sets on parts of the rows: `mulan.classifier.transformation.EnsembleOfPrunedSets`.
 
     A label's score is the share of the members whose chosen labelset holds it. Each member shuffles the rows
-    on top of the earlier members' shuffles, and takes the first.
+    on top of the earlier members' shuffles, and takes the first. Mulan throws on rows that have weights;
+    here they keep them.
 
     Parameters
     ----------

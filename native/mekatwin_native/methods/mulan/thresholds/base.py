@@ -155,7 +155,7 @@ class TunedThresholder(MeasuredThresholder):
         folds = np.arange(n_folds)
         fold_of = folds.repeat(np.diff([fold_start(len(Y), n_folds, it) for it in range(n_folds + 1)]))
         views = Views(marked_rows(fold_of != folds[:, np.newaxis], weights), folds)
-        for fold in folds:
+        for fold in range(n_folds):
             rows = np.flatnonzero(fold_of == fold)
             in_passes = np.tile(rows, self._n_passes)
             scorers = self._fit_base(store, alone(views, fold), Y, in_passes)
