@@ -16,7 +16,7 @@ import mekatwin_native as native
 from mekatwin.measures import TIE_RULES
 from mekatwin_native.compiling import kernel
 from mekatwin_native.java.random import generator, next_below, next_double, next_gaussian
-from support.java import in_java
+from support.java import elsewhere, in_java
 from support.problems import COLUMN_KINDS, TWINS, Problem, problems, seeded, tree_options
 
 REAL_FILES = Path(__file__).parents[3] / "shared" / "files" / "real"
@@ -43,7 +43,7 @@ def assert_twins_agree(name, X, Y, X_test, nominal, weights=(), **parameters):
         .predict_proba(X_test)
         for engine in ("meka", "native")
     )
-    assert_allclose(twin, java, rtol=0, atol=1e-9 if name == "adaboost-mh" else 0)
+    assert_allclose(twin, java, rtol=0, atol=elsewhere(1e-9) if name == "adaboost-mh" else 0)
     # Scores that agree so far can still tie differently.
     truth = np.random.RandomState(0).randint(2, size=java.shape)
     for rule in TIE_RULES:

@@ -14,7 +14,7 @@ from mekatwin_native.expressions.options import integer, number
 from mekatwin_native.expressions.registry import LEARNERS, MEKA_METHODS
 from mekatwin_native.expressions.registry.trees import depth_or_none, positive_or_none
 from mekatwin_native.expressions.syntax import split_words
-from support.java import in_java
+from support.java import elsewhere, in_java
 from support.problems import COLUMN_KINDS, Problem, seeded
 from support.twins import FAMILIES
 
@@ -211,7 +211,7 @@ def test_a_text_scores_as_in_java(text):
     twin = from_java(text, nominal=NOMINAL)
     uses_exp = re.search("Bayes|Logistic|AdaBoost", text)
     assert_allclose(
-        twin.fit(X, Y).predict_proba(X_TEST), expected, rtol=0, atol=twin.tolerance if uses_exp else 0
+        twin.fit(X, Y).predict_proba(X_TEST), expected, rtol=0, atol=elsewhere(1e-6) if uses_exp else 0
     )
 
 

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from support.frozen import FILE, PROBLEMS, score
+from support.java import elsewhere
 from support.problems import TWINS
 
 FROZEN = json.loads(FILE.read_text(encoding="utf-8"))
@@ -14,11 +15,12 @@ every_cell = pytest.mark.parametrize("cell", [f"{problem} {name}" for problem in
 
 @every_cell
 def test_native_scores_equal_the_frozen_ones(cell):
-    # To the bit, but for AdaBoost.MH, whose scores go through exp and log.
-    assert_allclose(score(cell, "native"), FROZEN[cell], rtol=0, atol=1e-15 if "adaboost" in cell else 0)
+    assert_allclose(
+        score(cell, "native"), FROZEN[cell], rtol=0, atol=elsewhere(1e-15) if "adaboost" in cell else 0
+    )
 
 
 @every_cell
 def test_live_java_still_gives_the_frozen_scores(cell):
     # Java's exp and log may differ in the last bit between processors.
-    assert_allclose(score(cell, "meka"), FROZEN[cell], rtol=0, atol=1e-14)
+    assert_allclose(score(cell, "meka"), FROZEN[cell], rtol=0, atol=elsewhere(1e-14))

@@ -1,15 +1,13 @@
-"""Compiled lanes against NumPy, and their exp and log against Java's."""
+"""Compiled lanes against NumPy, with their exp and log."""
 
 import math
-from decimal import Context, Decimal
 
 import numpy as np
 from numpy.testing import assert_array_equal, assert_array_max_ulp
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.compiling.lanes import WIDTH, aligned_zeros, any_of, load, spread, store, where
-from mekatwin_native.java.exp_log import exp, log, log_up_to_two
-from support.java import in_java
+from mekatwin_native.java.exp_log import exp, log_up_to_two
 
 
 @kernel
@@ -29,13 +27,6 @@ def applied(x, u, function=_apply):
     return results
 
 
-def _javas(x, u):
-    from jpype import JClass
-
-    Math = JClass("java.lang.Math")
-    return [float(Math.exp(it)) for it in x], [float(Math.log(it)) for it in u]
-
-
 RANDOM = np.random.RandomState(0)
 X, U = -20 * RANDOM.rand(40_000), 1 + np.exp(-12 * RANDOM.rand(40_000))
 
@@ -51,19 +42,3 @@ def test_exp_and_log_are_right_to_the_ends_of_their_ranges():
     exps, logs, _ = applied(x, np.array([1, 2, np.nan, 1 + 2**-52] * 2))
     assert_array_equal(exps, [1, 0, np.inf, np.nan, np.inf, 0, 5e-324, 1])
     assert_array_equal(logs[:4], [0, math.log(2), np.nan, math.log1p(2**-52)])
-
-
-def test_exp_and_log_are_correctly_rounded():
-    precise, (exps, logs, _) = Context(prec=40), applied(X[:4000], U[:4000])
-    for results, function, arguments in (exps, precise.exp, X), (logs, precise.ln, U):
-        exact = [float(function(Decimal(it))) for it in arguments[:4000]]
-        assert (results != exact).sum() <= 1
-    assert_array_equal(logs, [log(it) for it in U[:4000]])
-
-
-def test_exp_and_log_miss_javas_last_bit_no_more_often_than_the_c_librarys():
-    java = np.array(in_java(_javas, X.tolist(), U.tolist()))
-    of_the_c_library = np.array([list(map(math.exp, X)), list(map(math.log, U))])
-    misses, its_misses = ((it != java).sum() for it in (applied(X, U)[:2], of_the_c_library))
-    # Another system may have a C library as good as these, or a JVM that is much worse than both.
-    assert misses <= 1.1 * its_misses

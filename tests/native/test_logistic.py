@@ -10,13 +10,13 @@ from sklearn.linear_model import LogisticRegression
 import mekatwin
 import mekatwin_bridge as bridge
 import mekatwin_native as native
+from support.java import elsewhere, on_the_reference_jvm
 from support.learners import (
     EDGE_CASES,
     LOGISTIC,
     SMALL,
     Case,
     cases,
-    on_javas_exp_and_log,
     single_label,
     twin_distributions,
     weka_distributions,
@@ -47,22 +47,23 @@ def weka_takes(case):
 
 
 def test_frozen_scores():
-    # Not to the bit: on the way, the C library rounds an `exp` or a `log` otherwise than Java.
-    assert_allclose(twin(SMALL), FROZEN, rtol=1e-11)
+    assert_allclose(twin(SMALL), FROZEN, rtol=elsewhere(1e-11))
 
 
 def test_the_frozen_scores_are_wekas():
-    assert_allclose(weka_distributions(LOGISTIC, SMALL), FROZEN, rtol=0, atol=1e-6)
+    assert_allclose(weka_distributions(LOGISTIC, SMALL), FROZEN, rtol=0, atol=elsewhere(1e-6))
 
 
+@on_the_reference_jvm
 @seeded(30)
 @given(case=cases(most_rows=16, n_test=4), options=st.sampled_from(list(OPTIONS)))
-def test_only_the_last_bits_of_exp_and_log_part_it_from_weka(case, options):
+def test_equals_weka_on_few_rows(case, options):
     assume(weka_takes(case))
-    scores = on_javas_exp_and_log(twin_distributions, native.Logistic(**OPTIONS[options]), case)
+    scores = twin_distributions(native.Logistic(**OPTIONS[options]), case)
     assert_array_equal(scores, weka_distributions(f"{LOGISTIC} {options}", case))
 
 
+@on_the_reference_jvm
 @seeded(25)
 @given(
     case=cases(most_rows=8, n_test=4),
@@ -72,15 +73,16 @@ def test_only_the_last_bits_of_exp_and_log_part_it_from_weka(case, options):
 def test_badly_scaled_rows_take_wekas_path_through_the_line_search(case, scale, heavy):
     """Here steps are cut to the longest allowed, and searches end without a flat place or any fall."""
     case = case._replace(X=case.X * scale, weights=case.weights * heavy + 1, nominal={})
-    scores = on_javas_exp_and_log(twin_distributions, native.Logistic(standardize=False), case)
+    scores = twin_distributions(native.Logistic(standardize=False), case)
     assert_array_equal(scores, weka_distributions(f"{LOGISTIC} -S", case))
 
 
+@on_the_reference_jvm
 def test_the_search_starts_afresh_after_200_steps():
     case = single_label(Problem(1023, 12, 2, ("continuous", "signed", "discrete"), n_test=4))
     java = weka_distributions(LOGISTIC, case)
     assert not np.array_equal(java, weka_distributions(f"{LOGISTIC} -M 100000", case))
-    assert_array_equal(on_javas_exp_and_log(twin_distributions, native.Logistic(), case), java)
+    assert_array_equal(twin_distributions(native.Logistic(), case), java)
 
 
 @seeded(50)
@@ -89,7 +91,7 @@ def test_agrees_with_weka_on_any_rows_in_either_storage(case, options):
     assume(weka_takes(case))
     scores, java = twin(case, **OPTIONS[options]), weka_distributions(f"{LOGISTIC} {options}", case)
     assert_array_equal(twin(case, is_sparse=True, **OPTIONS[options]), scores)
-    assert_allclose(scores, java, rtol=0, atol=1e-6)
+    assert_allclose(scores, java, rtol=0, atol=elsewhere(1e-6))
 
 
 @pytest.mark.parametrize("n_rows", [2, 8, 64])
@@ -98,20 +100,24 @@ def test_agrees_with_weka_on_separable_rows_of_yeast(n_rows):
     X, Y, X_test = data.X[:n_rows], data.Y[:n_rows], data.X[-20:]
     java = bridge.Meka(command=f"BR -W {LOGISTIC}").fit(X, Y).predict_proba(X_test)
     scores = native.BinaryRelevance(estimator=native.Logistic()).fit(X, Y).predict_proba(X_test)
-    assert_allclose(scores, java, rtol=0, atol=1e-6)
+    assert_allclose(scores, java, rtol=0, atol=elsewhere(1e-6))
 
 
 @pytest.mark.parametrize("last", ["nominal", "discrete"], ids=["held in bits", "one column of four values"])
 def test_agrees_with_weka_on_words_that_fill_several_strips(last):
     case = single_label(Problem(2, 70, 2, ("binary",) * 27 + (last,)), (1, 2, 5))
-    assert_allclose(twin(case, ridge=2.5), weka_distributions(f"{LOGISTIC} -R 2.5", case), rtol=0, atol=1e-6)
+    assert_allclose(
+        twin(case, ridge=2.5), weka_distributions(f"{LOGISTIC} -R 2.5", case), rtol=0, atol=elsewhere(1e-6)
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in EDGE_CASES if name not in ("no rows", "no weight")])
 def test_agrees_with_weka_at_the_edges(name):
     case = EDGE_CASES[name]
     for is_sparse in (False, True):
-        assert_allclose(twin(case, is_sparse), weka_distributions(LOGISTIC, case), rtol=0, atol=1e-6)
+        assert_allclose(
+            twin(case, is_sparse), weka_distributions(LOGISTIC, case), rtol=0, atol=elsewhere(1e-6)
+        )
 
 
 def test_finds_the_minimum_that_scikit_learn_finds():

@@ -29,6 +29,7 @@ from mekatwin_native.java.number_text import number_text
 from mekatwin_native.methods.meka.meta.subset_mapper import as_bit_strings
 from mekatwin_native.methods.meka.mulan_wrapper import as_printed
 from mekatwin_native.methods.mulan.mlknn import brknn
+from support.java import elsewhere
 from support.problems import COLUMN_KINDS, Problem
 
 X, Y, X_TEST, NOMINAL = Problem(3, 24, 6, COLUMN_KINDS).build()
@@ -50,7 +51,7 @@ EVERY = (BaggingMLdup, RandomSubspaceML, MBR, SubsetMapper, MekaHOMER, ERFH, Mul
 )
 def test_what_a_wrapper_and_its_base_do_to_each_other_is_as_in_java(text):
     twin, java = (mekatwin.make_classifier(text, it, NOMINAL).fit(X, Y) for it in ("native", "meka"))
-    assert_allclose(twin.predict_proba(X_TEST), java.predict_proba(X_TEST), rtol=0, atol=twin.tolerance)
+    assert_allclose(twin.predict_proba(X_TEST), java.predict_proba(X_TEST), rtol=0, atol=elsewhere(1e-6))
 
 
 def test_mulans_training_rows_are_rounded_and_its_test_rows_are_not():
@@ -147,7 +148,7 @@ def test_iblr_equals_mulans_of_2013_on_rows_where_todays_logistic_ends_elsewhere
     data = mekatwin.load_dataset("yeast")
     rows, labels, test_rows = data.X[:32], data.Y[:32], data.X[-20:]
     java = mekatwin.bridge.IBLR(k=10, stack="2013").fit(rows, labels).predict_proba(test_rows)
-    assert_allclose(IBLR().fit(rows, labels).predict_proba(test_rows), java, rtol=0, atol=1e-6)
+    assert_allclose(IBLR().fit(rows, labels).predict_proba(test_rows), java, rtol=0, atol=elsewhere(1e-6))
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import mekatwin_bridge as bridge
 import mekatwin_native as native
+from support.java import elsewhere
 from support.learners import (
     EDGE_CASES,
     SMALL,
     cases,
     in_both_engines,
     methods_over,
-    on_javas_exp_and_log,
     twin_distributions,
     weka_distributions,
 )
@@ -37,23 +37,22 @@ def twin(case, is_sparse=False):
 
 
 def test_frozen_scores():
-    assert_allclose(twin(as_counts(SMALL)), FROZEN, rtol=1e-14)
-    assert_allclose(weka_distributions(MULTINOMIAL, as_counts(SMALL)), FROZEN, rtol=1e-14)
+    assert_allclose(twin(as_counts(SMALL)), FROZEN, rtol=elsewhere(1e-14))
+    assert_allclose(weka_distributions(MULTINOMIAL, as_counts(SMALL)), FROZEN, rtol=elsewhere(1e-14))
 
 
 @seeded(25)
 @given(case=cases(n_test=8).map(as_counts))
-def test_only_the_last_bits_of_exp_and_log_part_it_from_weka(case):
+def test_agrees_with_weka_on_any_rows_in_either_storage(case):
     scores, java = twin(case), weka_distributions(MULTINOMIAL, case)
-    assert_allclose(scores, java, rtol=0, atol=1e-12)
+    assert_allclose(scores, java, rtol=0, atol=elsewhere(1e-12))
     assert_array_equal(twin(case, is_sparse=True), scores)
-    assert_array_equal(on_javas_exp_and_log(twin_distributions, native.NaiveBayesMultinomial(), case), java)
 
 
 @pytest.mark.parametrize("name", [name for name in EDGE_CASES if name != "no rows"])
 def test_agrees_with_weka_at_the_edges(name):
     case = as_counts(EDGE_CASES[name])
-    assert_allclose(twin(case), weka_distributions(MULTINOMIAL, case), rtol=1e-12)
+    assert_allclose(twin(case), weka_distributions(MULTINOMIAL, case), rtol=elsewhere(1e-12))
 
 
 def test_with_a_single_labelset_only_meka_looks_at_the_data():
@@ -72,7 +71,7 @@ def test_without_rows_all_classes_are_alike():
 @pytest.mark.parametrize("text", [text for text in methods_over(MULTINOMIAL) if "CC" not in text])
 def test_methods_agree_over_it(text):
     problem = Problem(6, 30, 5, ("word", "binary", "discrete") * 4, is_sparse=True)
-    assert_allclose(*in_both_engines(text, *problem.build()), rtol=0, atol=1e-12)
+    assert_allclose(*in_both_engines(text, *problem.build()), rtol=0, atol=elsewhere(1e-12))
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import mekatwin_bridge as bridge
 import mekatwin_native as native
 from mekatwin_native.java.normal import normal_integral
 from slow import naive_bayes as slow
+from support.java import elsewhere, on_the_reference_jvm
 from support.learners import (
     EDGE_CASES,
     NAIVE_BAYES,
@@ -18,7 +19,6 @@ from support.learners import (
     cases,
     in_both_engines,
     methods_over,
-    on_javas_exp_and_log,
     twin_distributions,
     weka_distributions,
 )
@@ -63,8 +63,8 @@ def test_frozen_scores():
 
 
 def test_the_frozen_scores_are_wekas():
-    assert_allclose(weka_distributions(NAIVE_BAYES, SMALL), FROZEN, rtol=1e-12)
-    assert_allclose(weka_distributions(f"{NAIVE_BAYES} -K", SMALL), KERNEL_FROZEN, rtol=1e-12)
+    assert_allclose(weka_distributions(NAIVE_BAYES, SMALL), FROZEN, rtol=elsewhere(1e-12))
+    assert_allclose(weka_distributions(f"{NAIVE_BAYES} -K", SMALL), KERNEL_FROZEN, rtol=elsewhere(1e-12))
 
 
 @both_estimates
@@ -72,15 +72,16 @@ def test_the_frozen_scores_are_wekas():
 @given(case=cases())
 def test_agrees_with_weka_on_any_rows_in_either_storage(option, case):
     scores = twin(case, option=option)
-    assert_allclose(scores, weka_distributions(f"{NAIVE_BAYES} {option}", case), rtol=0, atol=1e-9)
+    assert_allclose(scores, weka_distributions(f"{NAIVE_BAYES} {option}", case), rtol=0, atol=elsewhere(1e-9))
     assert_array_equal(twin(case, True, option), scores)
 
 
+@on_the_reference_jvm
 @both_estimates
 @seeded(8)
 @given(case=cases(n_test=4))
-def test_only_the_last_bit_of_exp_parts_it_from_weka(option, case):
-    scores = on_javas_exp_and_log(twin_distributions, native.NaiveBayes(kernel_density=bool(option)), case)
+def test_equals_weka_on_few_test_rows(option, case):
+    scores = twin_distributions(native.NaiveBayes(kernel_density=bool(option)), case)
     assert_array_equal(scores, weka_distributions(f"{NAIVE_BAYES} {option}", case))
 
 
@@ -89,7 +90,7 @@ def test_only_the_last_bit_of_exp_parts_it_from_weka(option, case):
 def test_agrees_with_weka_at_the_edges(name, option):
     java = weka_distributions(f"{NAIVE_BAYES} {option}", EDGES[name])
     for is_sparse in (False, True):
-        assert_allclose(twin(EDGES[name], is_sparse, option), java, rtol=1e-12)
+        assert_allclose(twin(EDGES[name], is_sparse, option), java, rtol=elsewhere(1e-12))
 
 
 @seeded(25)
@@ -136,4 +137,4 @@ def test_a_row_scores_alike_in_any_block_and_beside_any_other(is_sparse):
 def test_methods_agree_over_it_even_where_it_overflows(text, n_constant):
     X, Y, X_test, nominal = Problem(5, 24, 4, ("continuous", "nominal", "signed", "continuous")).build()
     X, X_test = (np.pad(rows, [(0, 0), (0, n_constant)]) for rows in (X, X_test))
-    assert_allclose(*in_both_engines(text, X, Y, X_test, nominal), rtol=0, atol=1e-9)
+    assert_allclose(*in_both_engines(text, X, Y, X_test, nominal), rtol=0, atol=elsewhere(1e-9))

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mekatwin
 import mekatwin_bridge as bridge
 import mekatwin_native as native
+from support.java import elsewhere
 from support.learners import EDGE_CASES, SMALL, cases, twin_distributions, weka_distributions
 from support.problems import COLUMN_KINDS, Problem, seeded
 
@@ -32,13 +33,15 @@ def binary(case):
 
 def assert_equals_weka(options, case):
     scores = twin_distributions(twin_of(options), case)
-    assert_allclose(scores, weka_distributions(f"{SGD} {options}", case), rtol=0, atol=1e-12)
+    assert_allclose(scores, weka_distributions(f"{SGD} {options}", case), rtol=0, atol=elsewhere(1e-12))
     assert_array_equal(twin_distributions(twin_of(options), case, is_sparse=True), scores)
 
 
 @pytest.mark.parametrize("options", FROZEN)
 def test_frozen_scores(options):
-    assert_allclose(twin_distributions(twin_of(options), binary(SMALL)), FROZEN[options], rtol=0, atol=1e-12)
+    assert_allclose(
+        twin_distributions(twin_of(options), binary(SMALL)), FROZEN[options], rtol=0, atol=elsewhere(1e-12)
+    )
 
 
 @pytest.mark.parametrize("options", ["", "-F 1 -E 40", "-F 1 -E 20 -M -S 3", "-N -M -E 9 -R 1 -L 0.1 -C 5"])
@@ -75,7 +78,7 @@ def test_methods_over_it_equal_javas(text, problem):
     """Eleven labels fill the eight lanes once and in part."""
     X, Y, X_test, nominal = problem.build()
     twin, java = (mekatwin.make_classifier(text, it, nominal=nominal).fit(X, Y) for it in ("native", "meka"))
-    assert_allclose(twin.predict_proba(X_test), java.predict_proba(X_test), rtol=0, atol=1e-12)
+    assert_allclose(twin.predict_proba(X_test), java.predict_proba(X_test), rtol=0, atol=elsewhere(1e-12))
 
 
 @pytest.mark.parametrize(

@@ -13,14 +13,16 @@ import mekatwin
 import mekatwin_native as native
 from mekatwin_native.core.answers import as_matrix
 from mekatwin_native.core.store import Query
+from mekatwin_native.errors import NoTwin
 from mekatwin_native.learners.smo import learner, training
 from mekatwin_native.learners.vectors import products
+from support.java import elsewhere, on_the_reference_jvm
 from support.learners import (
     EDGE_CASES,
     LOGISTIC,
     SMALL,
     cases,
-    on_javas_exp_and_log,
+    in_both_engines,
     single_label,
     twin_distributions,
     weka_distributions,
@@ -78,7 +80,7 @@ def assert_equals_weka(options, case):
     options += "" if "-K" in options else f" {kernel('PolyKernel')}"
     scores = twin_distributions(twin_of(options), case)
     assert_allclose(
-        scores, weka_distributions(f"{SMO} {options}", case), rtol=0, atol=1e-9 * ("-M" in options)
+        scores, weka_distributions(f"{SMO} {options}", case), rtol=0, atol=elsewhere(1e-9) * ("-M" in options)
     )
     assert_array_equal(twin_distributions(twin_of(options), case, is_sparse=True), scores)
 
@@ -90,7 +92,9 @@ def scores_of(method, problem):
 
 @pytest.mark.parametrize("options", FROZEN)
 def test_frozen_scores(options):
-    assert_allclose(twin_distributions(twin_of(options), SMALL), FROZEN[options], rtol=0, atol=1e-12)
+    assert_allclose(
+        twin_distributions(twin_of(options), SMALL), FROZEN[options], rtol=0, atol=elsewhere(1e-12)
+    )
 
 
 @pytest.mark.parametrize("options", OPTIONS)
@@ -121,14 +125,42 @@ def test_where_weka_throws_it_answers():
     assert_array_equal(native.SMO().fit([[0], [1]], [3, 3]).predict_proba([[5]]), [[1.0]])
 
 
+@on_the_reference_jvm
 def test_the_rbf_kernel_has_wekas_last_bits_whatever_the_cache_keeps():
     case, answers = single_label(Problem(2, 16, 1, ("continuous",) * 3, n_test=4)), set()
     for size in (250007, 5, 0, -1):
         options = f'-M -C 10 -calibrator "{LOGISTIC} -M 1" ' + kernel(f"RBFKernel -G 2 -C {size}")
-        scores = on_javas_exp_and_log(twin_distributions, twin_of(options), case)
+        scores = twin_distributions(twin_of(options), case)
         assert_array_equal(scores, weka_distributions(f"{SMO} {options}", case))
         answers.add(scores.tobytes())
     assert len(answers) == 4
+
+
+@on_the_reference_jvm
+@pytest.mark.parametrize(
+    "options",
+    [
+        f"-N 2 -C 8 {kernel('RBFKernel -G 0.125 -C 250007')}",
+        f"-N 1 {kernel('RBFKernel -G 3.5')}",
+        kernel("PolyKernel -E 3"),
+        f"-N 1 {kernel('PolyKernel -E 3 -L')}",
+        f"-N 2 {kernel('PolyKernel -E 1.5 -L')}",
+        f"-N 1 {kernel('NormalizedPolyKernel -E 5')}",
+    ],
+    ids=["rbf", "subnormal rbf", "cubic", "cubic of negative numbers", "fractional", "normalized"],
+)
+def test_kernels_that_magnify_a_last_bit_equal_wekas_on_yeast(options):
+    data = mekatwin.load_dataset("yeast")
+    text = f"meka.BR -W {SMO} -- -M {options}"
+    assert_array_equal(*in_both_engines(text, data.X[:120], data.Y[:120, :6], data.X[-60:], {}))
+
+
+@pytest.mark.parametrize("exponent", [4096, -1e-10])
+def test_an_exponent_without_javas_last_bits_is_left_to_java(exponent):
+    with pytest.raises(NoTwin, match="-E"):
+        twin_of(kernel(f"NormalizedPolyKernel -E {exponent}"))
+    by_hand = native.SMO(kernel="normalized_polynomial", exponent=exponent)
+    assert np.isfinite(twin_distributions(by_hand, SMALL)).all()
 
 
 @pytest.mark.parametrize("problem", [DENSE, WORDS], ids=["dense", "words"])
@@ -149,7 +181,7 @@ def test_methods_over_it_equal_javas(text, problem):
     X, Y, X_test, nominal = problem.build()
     twin, java = (mekatwin.make_classifier(text, it, nominal=nominal).fit(X, Y) for it in ("native", "meka"))
     scores = pickle.loads(pickle.dumps(twin)).predict_proba(X_test)
-    assert_allclose(scores, java.predict_proba(X_test), rtol=0, atol=1e-9 * ("-M" in text))
+    assert_allclose(scores, java.predict_proba(X_test), rtol=0, atol=elsewhere(1e-9) * ("-M" in text))
 
 
 @pytest.mark.parametrize("problem", [DENSE, WORDS], ids=["dense", "words"])

@@ -21,6 +21,7 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Views, listed_rows
 from mekatwin_native.learners import batches
 from mekatwin_native.learners.trees import learner as trees
+from support.java import elsewhere
 from support.learners import (
     EDGE_CASES,
     SMALL,
@@ -72,9 +73,10 @@ def twin_of(command):
 
 
 def assert_agrees_with_weka(command, case):
-    """To the bit, but for the exp of boosting's last step."""
     scores, javas = twin_distributions(twin_of(command), case), weka_distributions(in_full(command), case)
-    assert_allclose(scores, javas, rtol=0, atol=1e-12 if "Boost" in command else 0, err_msg=command)
+    assert_allclose(
+        scores, javas, rtol=0, atol=elsewhere(1e-12) if "Boost" in command else 0, err_msg=command
+    )
     assert_array_equal(twin_distributions(twin_of(command), case, is_sparse=True), scores)
 
 
@@ -130,7 +132,7 @@ def test_missing_values_in_the_test_rows_alone():
     ],
 )
 def test_every_method_shows_its_learner_the_table_that_java_does(text):
-    assert_allclose(*in_both_engines(text, X, Y, X_TEST, NOMINAL), rtol=0, atol=1e-12)
+    assert_allclose(*in_both_engines(text, X, Y, X_TEST, NOMINAL), rtol=0, atol=elsewhere(1e-12))
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,7 @@ def test_every_method_shows_its_learner_the_table_that_java_does(text):
 def test_ensembles_of_other_learners_in_a_chain(command):
     name, _, options = in_full(command).partition(" ")
     text = f"meka.BaggingML -I 2 -W meka.CC -- -W {name} -- {options}"
-    assert_allclose(*in_both_engines(text, X, Y[:, :3], X_TEST, NOMINAL), rtol=0, atol=1e-9)
+    assert_allclose(*in_both_engines(text, X, Y[:, :3], X_TEST, NOMINAL), rtol=0, atol=elsewhere(1e-9))
 
 
 @pytest.mark.parametrize("learner", [native.RandomForest(n_trees=2), native.REPTree()], ids=repr)

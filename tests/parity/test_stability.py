@@ -1,7 +1,6 @@
-"""Cells on which Java differs from itself are set apart, and that hides no fault."""
+"""On another JVM, cells on which Java differs from itself are set apart, and that hides no fault."""
 
 import json
-import platform
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from mekatwin.parity.pairs import Pair, Side
 from mekatwin.parity.ports import Port
 from mekatwin.parity.tester import Criterion, compare_port
 from mekatwin.parity.text import describe
+from support.java import on_the_reference_jvm
 
 FOREST = "meka.BR -W weka.classifiers.trees.RandomForest -- -I 10"
 JAVA = Side(OK, dict.fromkeys(PAPER_MEASURES, 0.25))
@@ -51,6 +51,7 @@ def test_only_a_difference_like_javas_own_is_excused(tested, second, slack, verd
     assert pair.verdict == verdict and words in pair.cause
 
 
+@on_the_reference_jvm
 def test_a_faulty_forest_fails_on_the_very_cells_where_a_second_java_is_excused(monkeypatch):
     monkeypatch.setattr(shrink, "BUDGET_SECONDS", -1)
     yeast = mekatwin.load_dataset("yeast")
@@ -61,10 +62,13 @@ def test_a_faulty_forest_fails_on_the_very_cells_where_a_second_java_is_excused(
         port = Port.of(mekatwin.make_classifier(text, "meka", **options))
         return compare_port(port, experiment, Criterion(), Path("cases"))
 
+    here = parity(FOREST, strict_math=True)
+    assert not here.passed and not here.with_verdict("java-unstable")
+
+    monkeypatch.setattr(stability, "IS_REFERENCE_JVM", False)
     sound, shallow = parity(FOREST, strict_math=True), parity(f"{FOREST} -depth 4")
     unstable = sound.with_verdict("java-unstable")
-    # Elsewhere a JVM has one routine for the logarithm.
-    assert unstable or platform.machine().lower() not in ("x86_64", "amd64")
+    assert unstable.keys() == here.failures.keys()
     assert sound.passed and sound.total.largest_difference["scores"] == 0
     assert not shallow.passed and unstable.keys() <= shallow.failures.keys()
     assert describe(shallow).count("Java differs from itself by only") == len(unstable)
@@ -83,6 +87,7 @@ def javas(monkeypatch):
         return Answer(abs(reply.scores - step), 1.0, 1.0)
 
     monkeypatch.setattr(JavaEngine, "answer", moved)
+    monkeypatch.setattr(stability, "IS_REFERENCE_JVM", False)
     return setting
 
 
@@ -105,6 +110,13 @@ def test_the_command_asks_a_second_java_when_it_must(
     total = json.loads(Path("it").read_bytes())["total"]
     assert (code, total["identical"], total["different"], total["java_unstable"], javas["asked"]) == expected
     assert words in text
+
+
+def test_on_the_reference_jvm_no_second_java_is_asked(cli, computed, toy_file, javas, monkeypatch):
+    monkeypatch.setattr(stability, "IS_REFERENCE_JVM", True)
+    javas.update(usual=0.01, second=0.2)
+    code, text, _ = cli("parity", "--data", toy_file, "--methods", "br", "--sizes", "2,8")
+    assert (code, javas["asked"]) == (1, 0) and "itself" not in text
 
 
 def test_a_kept_cell_is_not_excused_by_scores_that_it_does_not_have(cli, computed, toy_file, javas):

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import mekatwin
+from mekatwin.native import Logistic
 
 
 def test_a_folder_serves_parity_and_runs_and_is_rechecked_after_a_change(
@@ -51,7 +52,9 @@ def test_by_default_one_series_of_yeast_is_compared_and_nothing_is_left(cli, com
     assert list(Path().iterdir()) == []
 
 
-def test_a_command_line_is_compared_to_the_tolerance_of_its_learner(cli, computed, toy_file):
+def test_a_command_line_is_compared_to_the_tolerance_of_its_learner(cli, computed, toy_file, monkeypatch):
+    assert Logistic().tolerance == 1e-9
+    monkeypatch.setattr(Logistic, "tolerance", 1e-6)
     bagged = "meka.classifiers.multilabel.meta.BaggingML -W meka.classifiers.multilabel.CC -- -W"
     methods = f"{bagged} weka.classifiers.bayes.NaiveBayes,meka.BR -W weka.classifiers.functions.Logistic"
     code, text, errors = cli(

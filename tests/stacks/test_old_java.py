@@ -15,6 +15,7 @@ from mekatwin_bridge.losses import losses_beside
 from mekatwin_jars import MULAN
 from mekatwin_jars.stacks import STACKS, TODAY
 from mekatwin_native.java import stacks as habits
+from support.java import elsewhere
 from support.near_values import near_values_case
 from support.sweep import generated_case
 
@@ -54,9 +55,10 @@ def test_both_engines_know_the_same_stacks():
 def test_the_twin_gives_an_old_stacks_scores(stack):
     case = near_values_case(3, 24)
     for method in (*PAPER_METHODS, *(READINGS if stack == "2013" else ())):
-        tolerance = make_classifier(method).tolerance
         twin, java = (scores(method, engine, stack, case) for engine in ("native", "meka"))
-        assert_allclose(twin, java, rtol=0, atol=tolerance, err_msg=method)
+        assert_allclose(
+            twin, java, rtol=0, atol=elsewhere(1e-6 if "iblr" in method else 1e-9), err_msg=method
+        )
 
 
 @pytest.mark.parametrize("habit", TELLING)

@@ -5,8 +5,17 @@ import sys
 
 import cloudpickle
 import numpy as np
+import pytest
 
+from mekatwin.parity.stability import IS_REFERENCE_JVM
 from mekatwin_bridge.jvm import Setup, running_jvm
+
+on_the_reference_jvm = pytest.mark.skipif(not IS_REFERENCE_JVM, reason="needs HotSpot's last bits on x86-64")
+
+
+def elsewhere(tolerance):
+    """A tolerance for JVMs with another exp, log and pow than the twins'. On x86-64 there is none."""
+    return 0 if IS_REFERENCE_JVM else tolerance
 
 
 class _ByValue:

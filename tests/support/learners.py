@@ -1,12 +1,8 @@
 """A bare Weka learner on weighted rows, and single-label problems on which to compare a twin with it."""
 
 import shlex
-import sys
-from pathlib import Path
-from types import SimpleNamespace
 from typing import NamedTuple
 
-import cloudpickle
 import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
@@ -126,30 +122,6 @@ def _rows(X, is_sparse):
         X = sparse.csr_array(X)
         return Rows(X.indptr.astype(np.int64), X.indices.astype(np.int32), X.data, X.shape[1], False)
     return Rows(np.arange(len(X) + 1) * X.shape[1], np.empty(0, np.int32), X.flatten(), X.shape[1], True)
-
-
-def on_javas_exp_and_log(function, *arguments):
-    """Call a function in the JVM's process, where learners' kernels run as Python on Java's exp and log."""
-    folders = [str(Path(folder).absolute()) for folder in sys.path]
-    return in_java(_on_javas_exp_and_log, folders, cloudpickle.dumps((function, arguments)))
-
-
-def _on_javas_exp_and_log(folders, call):
-    from jpype import JClass
-
-    sys.path += [folder for folder in folders if folder not in sys.path]
-    (function, arguments), Math = cloudpickle.loads(call), JClass("java.lang.Math")
-    javas = SimpleNamespace(exp=lambda x: float(Math.exp(float(x))), log=lambda x: float(Math.log(float(x))))
-    ours = {"exp": np.vectorize(javas.exp), "log_up_to_two": np.vectorize(javas.log), "log": javas.log}
-    for name, module in list(sys.modules.items()):
-        if (
-            name.startswith(("mekatwin_native.learners.", "mekatwin_native.java.normal"))
-            and "j48" not in name
-        ):
-            for key, value in list(vars(module).items()):
-                vars(module)[key] = ({"math": javas} | ours).get(key) or getattr(value, "py_func", value)
-    with np.errstate(all="ignore"):
-        return function(*arguments)
 
 
 def weka_distributions(command, case):

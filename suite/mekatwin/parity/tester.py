@@ -104,8 +104,7 @@ def assert_parity(
     seed : int, default=0
         Of the splits.
     tolerance : float, optional
-        Judge the scores alone, and by this. By default scores and measures must agree to 1e-9, or the
-        scores of a method over Logistic to 1e-6.
+        Judge the scores alone, and by this. By default scores and measures must agree to 1e-9.
     margin : float, optional
         For a port with its own random numbers: test that its log loss and ranking loss are this close to
         Java's on average.

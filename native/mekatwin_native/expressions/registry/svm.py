@@ -9,13 +9,24 @@ from mekatwin_native.expressions.options import Option, integer, number, take_op
 from mekatwin_native.expressions.registry import logistic
 from mekatwin_native.expressions.registry.java_class import COMMON, WEKA, JavaClass
 from mekatwin_native.expressions.syntax import split_words
+from mekatwin_native.java.power import EXPONENT_LIMIT, LEAST_EXPONENT, is_javas
+
+
+def _exponent(exponent: float) -> dict[str, Any]:
+    if not is_javas(exponent):
+        raise NoTwin(
+            f"A kernel's -E {exponent:g} has no native twin, which has Java's last bits only for 0 and for sizes "
+            f"from {LEAST_EXPONENT:.1e} to below {EXPONENT_LIMIT:.0f}."
+        )
+    return {"exponent": exponent}
+
 
 _ANY_KERNEL = {
     "-C": Option("cache_size", integer),
     "-output-debug-info": Option(None),
     "-no-checks": Option(None),
 }
-_POLYNOMIAL = {"-E": Option("exponent", number), "-L": Option("lower_order"), **_ANY_KERNEL}
+_POLYNOMIAL = {"-E": Option(None, number, parameters=_exponent), "-L": Option("lower_order"), **_ANY_KERNEL}
 _KERNELS = tuple(
     JavaClass(f"{WEKA}functions.supportVector.{name}", "SMO", {"kernel": kernel}, options)
     for name, kernel, options in [

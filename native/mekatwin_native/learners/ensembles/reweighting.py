@@ -1,13 +1,11 @@
 """The arithmetic of Weka's AdaBoostM1. Each task has a sample of its own, whose weights change."""
 
-import math
-
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.views import Samples
-from mekatwin_native.java.exp_log import log
+from mekatwin_native.java.exp_log import exp_of_one, log
 from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import is_zero, reaches
@@ -127,4 +125,4 @@ def _exponentiate(sums: np.ndarray) -> None:
     for value in sums:
         largest = max(largest, value)
     for kind in range(len(sums)):
-        sums[kind] = math.exp(sums[kind] - largest) if sums[kind] < largest else 1.0
+        sums[kind] = exp_of_one(sums[kind] - largest) if sums[kind] < largest else 1.0

@@ -60,11 +60,6 @@ class Logistic(GroupLearner):
     max_iterations: int = UNTIL_CONVERGED
     standardize: bool = True
 
-    @property
-    def tolerance(self) -> float:
-        """How far a score may lie from Java's. The optimiser magnifies the last bits of exp and log."""
-        return 1e-6
-
     def _check_parameters(self) -> None:
         self._options()
 

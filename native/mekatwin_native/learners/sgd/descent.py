@@ -1,6 +1,5 @@
 """The descent itself, for eight models side by side: a lane each, with its own sums in Java's order."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH, Lanes, load, spread, store, where
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.java.exp_log import exp
+from mekatwin_native.java.exp_log import exp, exp_of_one
 
 
 class Options(NamedTuple):
@@ -112,6 +111,6 @@ def probabilities(outputs: np.ndarray) -> np.ndarray:
     result = np.empty((len(outputs), 2))
     for row in range(len(outputs)):
         likelier = 0 if outputs[row] <= 0 else 1
-        result[row, likelier] = 1.0 / (1.0 + math.exp(-abs(outputs[row])))
+        result[row, likelier] = 1.0 / (1.0 + exp_of_one(-abs(outputs[row])))
         result[row, 1 - likelier] = 1.0 - result[row, likelier]
     return result

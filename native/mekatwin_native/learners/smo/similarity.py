@@ -1,6 +1,5 @@
 """Weka's kernels, called similarities here since a kernel is also a compiled function; and their cache."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, lean_step
 from mekatwin_native.compiling.lanes import WIDTH, Lanes, greatest, load, spread, store
 from mekatwin_native.java.exp_log import exp
+from mekatwin_native.java.power import power
 
 KINDS = ("polynomial", "normalized_polynomial", "rbf")
 POLYNOMIAL, NORMALIZED_POLYNOMIAL, RBF = range(3)
@@ -48,22 +48,12 @@ def evaluate(similarity: Similarity, product: float, own: float, other: float) -
     if similarity.kind == NORMALIZED_POLYNOMIAL:
         squared = (own + similarity.constant) * (other + similarity.constant)
         base = 0.0 if squared <= 0 else base / np.sqrt(squared)
-    return _power(base, similarity.exponent)
+    return power(base, similarity.exponent)
 
 
 @inner_step
 def _gaussian(gamma: float, products: Lanes, own: Lanes, other: float) -> Lanes:
     return exp(-gamma * (own - 2.0 * products + other))
-
-
-@inner_step
-def _power(base: float, exponent: float) -> float:
-    """Java rounds squares and square roots correctly, which the C library's pow does not promise."""
-    if exponent == 1:
-        return base
-    if exponent == 2:
-        return base * base
-    return np.sqrt(base) if exponent == 0.5 else math.pow(base, exponent)
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows, count_rows, value_at
 from mekatwin_native.core.table import Table
+from mekatwin_native.java.exp_log import exp_of_one, log
 from mekatwin_native.java.summing import add_up
 from mekatwin_native.java.tolerance import is_zero, reaches
 from mekatwin_native.methods.mulan.adaboost.stump import (
@@ -54,7 +55,7 @@ def boost(table: Table, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> St
         if reaches(error, 0.5) or is_zero(error):
             n_kept = max(n_kept, 1)
             break
-        votes[n_kept] = np.log((1 - error) / error)
+        votes[n_kept] = log((1 - error) / error)
         _reweight(cases.weight, wrong, (1 - error) / error)
         only_labels_so_far &= stump.column == label_column
         n_kept += 1
@@ -178,5 +179,5 @@ def _probability(stumps: Stumps, lines: np.ndarray) -> float:
             yes += stumps.votes[index]
         else:
             no += stumps.votes[index]
-    lesser = np.exp(-abs(yes - no))
+    lesser = exp_of_one(-abs(yes - no))
     return (1.0 if yes > no else lesser) / (1.0 + lesser)

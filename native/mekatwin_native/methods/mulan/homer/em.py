@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.java.exp_log import exp_of_one, log
 from mekatwin_native.java.random import generator, next_bits, next_int
 from mekatwin_native.java.stacks import TODAY, Habits
 from mekatwin_native.methods.mulan.homer.kmeans import k_means
@@ -110,7 +111,7 @@ def _expect(points: np.ndarray, mixture: _Mixture) -> tuple[float, np.ndarray]:
     for cluster in range(n_clusters):
         for axis in range(n_axes):
             mean, deviation = mixture.means[cluster, axis], mixture.deviations[cluster, axis]
-            spread, log_deviation = 2 * deviation * deviation, np.log(deviation)
+            spread, log_deviation = 2 * deviation * deviation, log(deviation)
             at_zero = -(mean * mean / spread) - _LOG_ROOT_TWO_PI - log_deviation
             at_one = -((1 - mean) * (1 - mean) / spread) - _LOG_ROOT_TWO_PI - log_deviation
             for point in range(len(points)):
@@ -118,7 +119,7 @@ def _expect(points: np.ndarray, mixture: _Mixture) -> tuple[float, np.ndarray]:
     likelihood = 0.0
     for point in range(len(points)):
         for cluster in range(n_clusters):
-            joint[point, cluster] += np.log(mixture.priors[cluster])
+            joint[point, cluster] += log(mixture.priors[cluster])
         likelihood += _to_probabilities(joint[point])
     return likelihood / len(points), joint
 
@@ -127,14 +128,14 @@ def _expect(points: np.ndarray, mixture: _Mixture) -> tuple[float, np.ndarray]:
 def _to_probabilities(logs: np.ndarray) -> float:
     """Normalise in place; return the logarithm of the sum."""
     highest, total = -np.inf, 0.0
-    for log in logs:
-        highest = max(highest, log)
+    for value in logs:
+        highest = max(highest, value)
     for index in range(len(logs)):
-        logs[index] = np.exp(logs[index] - highest)
+        logs[index] = exp_of_one(logs[index] - highest)
         total += logs[index]
     for index in range(len(logs)):
         logs[index] /= total
-    return highest + np.log(total)
+    return highest + log(total)
 
 
 @step

@@ -52,11 +52,6 @@ class IBLR(OfAStack, NeighbourMethod):
     k: int = 10
     with_features: bool = False
 
-    @property
-    def tolerance(self) -> float:
-        """How far a score may lie from Java's, which is as for `Logistic`."""
-        return Logistic().tolerance
-
     def _check_parameters(self) -> None:
         whole_number("k", self.k)
         switch("with_features", self.with_features)
