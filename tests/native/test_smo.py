@@ -155,7 +155,7 @@ def test_kernels_that_magnify_a_last_bit_equal_wekas_on_yeast(options):
     assert_array_equal(*in_both_engines(text, data.X[:120], data.Y[:120, :6], data.X[-60:], {}))
 
 
-@pytest.mark.parametrize("exponent", [4096, -1e-10])
+@pytest.mark.parametrize("exponent", [4096, 1e-10])
 def test_an_exponent_without_javas_last_bits_is_left_to_java(exponent):
     with pytest.raises(NoTwin, match="-E"):
         twin_of(kernel(f"NormalizedPolyKernel -E {exponent}"))

@@ -20,12 +20,9 @@ def _from_bits(bits: int) -> float:
 
 
 @inner_step
-def mantissa_and_doublings(x: float) -> tuple[float, int]:
-    """Of a positive, finite number. The mantissa is at least 1 and below 2."""
-    bits, bias = bits_of(x), _BIAS
-    if bits >> FRACTION_BITS == 0:  # A subnormal number's bits count the smallest float.
-        bits, bias = bits_of(float(bits)), _BIAS - LOWEST_DOUBLING
-    return _from_bits(bits & (2**FRACTION_BITS - 1) | bits_of(1.0)), (bits >> FRACTION_BITS) - bias
+def mantissa_of(x: float) -> float:
+    """Of a normal number: at least 1, and below 2."""
+    return _from_bits(bits_of(x) & (2**FRACTION_BITS - 1) | bits_of(1.0))
 
 
 @inner_step

@@ -27,8 +27,9 @@ from mekatwin_native.java.doubles import (
     LOWEST_DOUBLING,
     SMALLEST_NORMAL,
     bits_of,
-    mantissa_and_doublings,
+    mantissa_of,
     rounded_half_up,
+    whole_log,
 )
 from mekatwin_native.java.precise import PRECISE, PRECISE_LN_2, in_two_parts, root_of_two
 
@@ -108,9 +109,12 @@ def exp_of_one(x: float) -> float:
 @inner_step
 def log(x: float) -> float:
     """Of one number."""
-    if not 0 < x < np.inf:
-        return -np.inf if x == 0 else x if x > 0 else math.nan
-    mantissa, doublings = mantissa_and_doublings(x)
+    lift = 0
+    if not SMALLEST_NORMAL <= x < np.inf:
+        if not 0 < x < np.inf:
+            return -np.inf if x == 0 else x if x > 0 else math.nan
+        x, lift = x * 2.0**FRACTION_BITS, FRACTION_BITS
+    mantissa, doublings = mantissa_of(x), whole_log(x) - lift
     inverse = _short_inverse(mantissa)
     step = np.uint64(bits_of(inverse) - bits_of(0.5) >> FRACTION_BITS - _LOG_STEP_BITS)
     head, tail = doublings * _LN_2_HEAD + _LOGS[step], doublings * _LN_2_TAIL + _LOG_TAILS[step]

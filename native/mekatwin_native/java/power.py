@@ -13,7 +13,7 @@ from mekatwin_native.java.doubles import (
     SMALLEST_NORMAL,
     doubled,
     head_of,
-    mantissa_and_doublings,
+    mantissa_of,
     rounded_half_up,
     whole_log,
 )
@@ -84,7 +84,8 @@ def _any_power(base: float, exponent: float) -> float:
     is_real = base > 0 or exponent == np.floor(exponent)
     if not (is_real and 0 < abs(base) < np.inf and is_javas(exponent)):
         return np.power(base, exponent)
-    mantissa, doublings = mantissa_and_doublings(abs(base))
+    normal, lift = (base, 0) if abs(base) >= SMALLEST_NORMAL else (base * 2.0**FRACTION_BITS, FRACTION_BITS)
+    mantissa, doublings = mantissa_of(normal), whole_log(normal) - lift
     # The more bits the doublings take, the fewer are left for the mantissa's head.
     n_bits = 20 - whole_log(abs(doublings - (base < 0)) + 1.0)
     is_near_one = 1 - 1 / 32 <= abs(base) < 1 + 1 / 16

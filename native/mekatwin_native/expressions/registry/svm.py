@@ -12,11 +12,11 @@ from mekatwin_native.expressions.syntax import split_words
 from mekatwin_native.java.power import EXPONENT_LIMIT, LEAST_EXPONENT, is_javas
 
 
-def _exponent(exponent: float) -> dict[str, Any]:
+def _exponent(exponent: Any) -> dict[str, Any]:
     if not is_javas(exponent):
         raise NoTwin(
-            f"A kernel's -E {exponent:g} has no native twin, which has Java's last bits only for 0 and for sizes "
-            f"from {LEAST_EXPONENT:.1e} to below {EXPONENT_LIMIT:.0f}."
+            f"A kernel's -E {exponent:g} has no native twin, which has Java's last bits only for 0 and "
+            f"for sizes from {LEAST_EXPONENT:.1e} to below {EXPONENT_LIMIT:.0f}."
         )
     return {"exponent": exponent}
 
