@@ -136,7 +136,7 @@ def _had_an_inexact_twin(spec: MethodSpec, problem: Problem, stack: str | None) 
 def _magnifies_a_last_bit(part: Any) -> bool:
     match type(part).__name__:
         case "SMO":
-            return bool(part.calibrate or part.kernel == "rbf" or part.exponent not in (0.5, 1, 2))
+            return bool(part.kernel == "rbf" or part.exponent not in (0.5, 1, 2))
         case name:
             return name in ("Logistic", "IBLR")
 
