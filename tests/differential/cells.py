@@ -1,0 +1,58 @@
+"""A cell of the differential test: a method and its files, all drawn from one seed."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+from differential.command_lines import meka_method
+from differential.compositions import Command, New
+from differential.constructors import mulan_method
+from differential.files import write_files
+from mekatwin import load_pair
+
+_EVALUATIONS = (
+    ("-T", "test.arff"),
+    ("-T", "test.arff", "-threshold", "PCutL"),
+    ("-x", "2"),
+    ("-x", "3", "-R", "-s", "2"),
+    ("-split-percentage", "70"),
+    ("-split-percentage", "75", "-R", "-threshold", "0.4"),
+)
+
+
+@dataclass
+class Cell:
+    method: Command | New
+    folder: Path
+    evaluation: tuple[str, ...] = _EVALUATIONS[0]
+    """The options with which MEKA's main class evaluates it."""
+    is_saved: bool = True
+    """Whether it also goes through `fit` and `predict_proba`."""
+
+    @cached_property
+    def data(self):
+        labels = self.folder / "labels.xml" if self.method.library == "mulan" else None
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* declares '1' first")  # Only Mulan gets such files.
+            return load_pair(self.folder / "train.arff", self.folder / "test.arff", labels)
+
+    def main_words(self):
+        name, *options = self.method.words()
+        evaluation = ["-t", "train.arff", *self.evaluation, "-verbosity", "8"]
+        return [name, *(str(self.folder / it) if it.endswith(".arff") else it for it in evaluation), *options]
+
+
+def drawn_cell(seed, folder):
+    """Its files are written to `folder`."""
+    random = Random(seed)
+    (depth,) = random.choices([1, 2, 3], [4, 4, 2])
+    n_labels = random.choice([3, 4, 4, 5, 5, 6, 7])
+    method = meka_method(random, depth) if random.random() < 0.55 else mulan_method(random, depth, n_labels)
+    text = method.text()
+    if depth == 1 and "PCC" not in text and "[" not in text and random.random() < 0.04:
+        n_labels = 12  # Java's hash tables grow here.
+    needs = {"is_nested": "HMC" in text, "only_counts": "Multinomial" in text}
+    write_files(random, folder, method.library, n_labels, **needs)
+    return Cell(method, folder, random.choice(_EVALUATIONS), is_saved=random.random() < 0.4)
