@@ -71,7 +71,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=1)
     add_choices(parser, only=COMPARISONS)
     parser.add_argument("--matching", default="", metavar="REGEX", help="only the cells whose text matches")
-    parser.add_argument("--stack", help="an older stack, from 1.9.0 on, for both sides")
+    parser.add_argument("--stack", help="an older stack for both sides, with --only bridge,saved")
     parser.add_argument("--verbose", action="store_true", help="also list the cells that were not compared")
     parser.add_argument(
         "--show", type=int, metavar="SEED", help="write this cell's files, and compare it alone"

@@ -36,10 +36,14 @@ def _arguments(header: Any) -> list[Any]:
     return [features, labels, header.label_positions, list(hierarchy.items())]
 
 
-def nominal_in(header: Any, nominal: Mapping[Any, int] | None, width: int) -> dict[int, int]:
-    """Each nominal column's number of values."""
+def _check_type(header: Any) -> None:
     if not hasattr(header, "feature_names"):
         raise ValueError(f"header must be a Dataset's header, not {type(header).__name__}.")
+
+
+def nominal_in(header: Any, nominal: Mapping[Any, int] | None, width: int) -> dict[int, int]:
+    """Each nominal column's number of values."""
+    _check_type(header)
     if width != len(header.feature_names):
         raise ValueError(f"X has {width} features, but the header has {len(header.feature_names)}.")
     declared = {column: len(values) for column, values in header.categories.items()}
@@ -59,6 +63,7 @@ def check_categories(header: Any, categories: Mapping[int, Any]) -> None:
 
 def check_rows(header: Any, n_labels: int, lacks_weights: bool, lacks_storage: bool) -> None:
     """What belongs to single rows is not in the header, and must not be lost in silence."""
+    _check_type(header)
     if n_labels != len(header.label_names):
         raise ValueError(f"Y has {n_labels} labels, but the header has {len(header.label_names)}.")
     if header.has_weights and lacks_weights:

@@ -32,7 +32,7 @@ def test_every_listed_classifier_runs():
     yeast = mekatwin.load_dataset("yeast")  # Real labels, since pruned sets need labelsets that recur.
     X, Y = yeast.X[:40, :12], yeast.Y[:40, :6]
     names = bridge.list_classifiers()
-    assert sum(name.startswith("meka.") for name in names) == 51
+    assert sum(name.startswith("meka.") for name in names) == 53
     assert sum(name.startswith("mulan.") for name in names) == 27
     for name in names:
         model = Meka(command=name) if name.startswith("meka.") else Mulan(learner=name)

@@ -143,7 +143,10 @@ def test_sparse_rows_score_as_dense_ones_where_plain_javas_do_not(estimator, pla
 def listed_labels(count):
     from jpype import JClass
 
-    return list(JClass("mekatwin.LabelNames").of(count).getLabelNames())
+    names = JClass("mekatwin.LabelNames")()
+    for label in range(count):
+        names.addRootNode(JClass("mulan.data.LabelNodeImpl")(f"y{label}"))
+    return list(names.getLabelNames())
 
 
 @pytest.mark.parametrize(("count", "buckets"), [(6, 16), (12, 32), (23, 32), (24, 64), (36, 64), (48, 128)])

@@ -13,14 +13,18 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import meka.classifiers.multilabel.Evaluation;
-import meka.classifiers.multilabel.MultiLabelClassifier;
+import meka.classifiers.multitarget.MultiTargetClassifier;
 import meka.core.MLUtils;
+import meka.core.Result;
 import mulan.classifier.MultiLabelLearner;
 import mulan.classifier.MultiLabelOutput;
 import mulan.data.MultiLabelInstances;
+import weka.classifiers.Classifier;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.OptionHandler;
+import weka.core.Utils;
+import weka.core.converters.ConverterUtils.DataSource;
 
 /**
  * MEKA and Mulan on files, with no class of mekatwin.
@@ -107,13 +111,34 @@ public final class PlainJava {
         return operands;
     }
 
+    /** MEKA's methods are called by name, since their parameters' types differ between its releases. */
     private static String meka(String trainFile, String testFile, Object classifier) throws Exception {
-        Instances train = Evaluation.loadDataset(trainFile);
-        Instances test = Evaluation.loadDataset(testFile);
-        MLUtils.prepareData(train);
-        MLUtils.prepareData(test);
-        double[][] scores = Evaluation.evaluateModel((MultiLabelClassifier) classifier, train, test).allPredictions();
+        Instances train = prepared(DataSource.read(trainFile));
+        Instances test = prepared(DataSource.read(testFile));
+        Object[] operands = {classifier, train, test};
+        Object[] scores = ((Result) new Expression(Evaluation.class, "evaluateModel", operands).getValue())
+                .predictions.toArray();
+        // Evaluation takes MajorityLabelset for multi-target, and reads past the end of its answer.
+        if (classifier instanceof MultiTargetClassifier) {
+            for (int row = 0; row < scores.length; row++) {
+                scores[row] = ((Classifier) classifier).distributionForInstance(test.get(row));
+            }
+        }
         return Arrays.deepToString(new Object[] {scores, null, null});
+    }
+
+    private static Instances prepared(Instances data) throws Exception {
+        try {
+            MLUtils.class.getMethod("prepareData", Instances.class).invoke(null, data);
+            return data;
+        } catch (NoSuchMethodException in2013) {
+            int count = Integer.parseInt(Utils.getOption('C', MLUtils.getDatasetOptions(data)));
+            if (count < 0) {
+                new Statement(MLUtils.class, "switchAttributes", new Object[] {data, -count}).execute();
+            }
+            data.setClassIndex(Math.abs(count));
+            return data;
+        }
     }
 
     /** Mulan's Evaluator keeps no outputs, and passes over the rows that lack a label. So the loop is here. */
@@ -121,7 +146,7 @@ public final class PlainJava {
         MultiLabelLearner learner = (MultiLabelLearner) object;
         MultiLabelInstances train = new MultiLabelInstances(trainFile, xmlFile);
         int[] labels = train.getLabelIndices();
-        Instances test = Evaluation.loadDataset(testFile);
+        Instances test = DataSource.read(testFile);
         learner.build(train);
         Object[][] outputs = new Object[3][test.size()];
         for (int row = 0; row < test.size(); row++) {

@@ -35,7 +35,7 @@ class Cell:
     def data(self):
         labels = self.folder / "labels.xml" if self.method.library == "mulan" else None
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".* declares '1' first")  # Only Mulan gets such files.
+            warnings.simplefilter("ignore", UserWarning)  # Of odd labels, which are meant.
             return load_pair(self.folder / "train.arff", self.folder / "test.arff", labels)
 
     def main_words(self):

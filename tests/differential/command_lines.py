@@ -1,6 +1,6 @@
 """Random command lines of Weka and MEKA.
 
-A class has a list of choices, of each of which one is drawn. Most choices are often empty. Those that never are
+A class has a list of choices, of each of which one is drawn. Most are often empty. Those that never are
 keep a cell small, or stand where Java's default cannot work.
 """
 

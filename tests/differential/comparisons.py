@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from differential.command_lines import MEKA, SEMISUPERVISED
 from differential.plain_java import Failed, Hung, Output
 from meka_command.real_meka import in_twin, without_model, without_times
 from mekatwin import InputError, make_classifier
@@ -125,7 +126,7 @@ def _in_native(cell, stack):
 def _saved(cell, stack):
     """None where the arrays cannot say all that Java heeds, which the bridge's manual lists."""
     (train, test), text = cell.data, cell.method.text()
-    learns_from_test_rows = text.startswith(("meka.EM", "meka.CM"))
+    learns_from_test_rows = cell.method.name.removeprefix(MEKA) in SEMISUPERVISED
     if _task(cell).header.storage == "mixed" or (learns_from_test_rows and test.weights is not None):
         return None
     model = make_classifier(

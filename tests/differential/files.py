@@ -66,7 +66,7 @@ def write_files(random, folder, library, n_labels, *, is_nested=False, only_coun
         *(f"@attribute {_quoted(it.name)} {it.kind}" for it in columns),
         "@data",
     ]
-    rows = _rows(random, columns)
+    rows = _rows(random, columns, n_train)
     for name, own in ("train", rows[:n_train]), ("test", rows[n_train:]):
         (folder / f"{name}.arff").write_text("\n".join([*header, *own, ""]), encoding="utf-8")
     if library == "mulan":
@@ -98,7 +98,7 @@ def _features(random, n_rows, only_counts):
     if not only_counts:
         kinds |= {"nominal": 3, "signed": 1.5, "long": 1, "date": 0.1, "constant": 0.2}
     lacking = 0 if only_counts else random.choice([0, 0, 0, 0.05, 0.2])
-    zero_share, zeros = random.choice([0, 0.3, 0.6]), random.choice([["0"]] * 6 + [["0", "-0.0"]])
+    zero_share, zeros = random.choice([0, 0.3, 0.6]), ["0", "-0.0"] if random.random() < 0.15 else ["0"]
     columns, signals = [], []
     for name in names:
         signal = [0 if random.random() < zero_share else random.random() for _ in range(n_rows)]
@@ -157,13 +157,15 @@ def _labels(random, library, names, parents, signals):
     return columns
 
 
-def _rows(random, columns):
-    sparse_share = random.choice([0] * 12 + [1] * 7 + [0.5])
+def _rows(random, columns, n_train):
+    shares = [random.random() < 0.35] * 2  # Of the sparse rows in each file.
+    if random.random() < 0.07:
+        shares = random.choice([(0.5, 0.5), (0.5, 0.5), (0, 1), (1, 0)])
     weights = random.choice(_WEIGHTS) if random.random() < 0.15 else [1]
     lines = []
     for cells in zip(*(column.cells for column in columns), strict=True):
         line = ",".join(cells)
-        if random.random() < sparse_share:
+        if random.random() < shares[len(lines) >= n_train]:
             # Now and then a zero is written all the same.
             kept = (
                 it for it, cell in enumerate(cells) if cell not in columns[it].zeros or random.random() < 0.03

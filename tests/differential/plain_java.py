@@ -5,10 +5,11 @@ import os
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 import numpy as np
 
-from mekatwin_bridge.classpath import compile_classes, library_jars
+from mekatwin_bridge.classpath import compile_classes, library_jars, weka_jars
 from mekatwin_bridge.runtime import find_java, java_variables
 
 CPU_SECONDS = 2.0
@@ -68,6 +69,8 @@ class PlainJava:
     def _start(self):
         java, jars = find_java(), library_jars(None, self.stack)
         classes = compile_classes(java, [Path(__file__).with_name("PlainJava.java")], jars)
+        if self.stack:
+            jars.append(self._xml_binding())
         class_path = os.pathsep.join(map(str, [classes, *jars]))
         return subprocess.Popen(
             [java.executable, *_OPTIONS, "-cp", class_path, "PlainJava", str(self._seconds)],
@@ -77,6 +80,14 @@ class PlainJava:
             env=java_variables() | {"WEKA_HOME": str(self.folder)},
             encoding="utf-8",
         )
+
+    def _xml_binding(self):
+        """Mulan reads XML with JAXB, which has left Java, and which only today's Weka brings along."""
+        with ZipFile(weka_jars()[0]) as weka, ZipFile(path := self.folder / "jaxb.jar", "w") as binding:
+            for name in weka.namelist():
+                if name.startswith(("javax/", "com/sun/")):
+                    binding.writestr(name, weka.read(name))
+        return path
 
     def close(self):
         process, self._process = self._process, None

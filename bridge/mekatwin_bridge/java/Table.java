@@ -130,6 +130,9 @@ public final class Table {
             indices[i] = isLabel ? labelPlaces[label] : featurePlaces[columns[entry]];
             cells[i] = isLabel ? labels[label++] : values[entry++];
         }
+        if (inBraces != null && inBraces[row] == 0) { // It will be dense, and RandomTree's seed tells -0.0 from 0.
+            return new StoredRow(cells, indices, header.width());
+        }
         return new SparseInstance(1, cells, indices, header.width()); // Drops the zeros.
     }
 
