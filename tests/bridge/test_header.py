@@ -197,7 +197,7 @@ class MekaBySetters(New):
 @pytest.mark.parametrize("stack", [name for name in STACKS if name != TODAY])
 def test_an_older_stack_sees_the_file_too(stack, tmp_path):
     relevance = MekaBySetters(MEKA + "BR", (), {"setClassifier": TREE})
-    methods = [relevance, MekaBySetters(MEKA + "meta.CM", (), {"setClassifier": relevance}), HOMER, HMC]
+    methods = [relevance, MekaBySetters(MEKA + "meta.EM", (), {"setClassifier": relevance}), HOMER, HMC]
     with closing(PlainJava(tmp_path, stack)) as java, closing(bridge):
         for method in methods:
             found = []
