@@ -30,7 +30,7 @@ from tempfile import TemporaryDirectory
 from timing import add_choices, print_header, print_row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from differential.cells import drawn_cell
+from differential.cells import drawn_cell, drawn_method
 from differential.comparisons import AGREEMENTS, COMPARISONS, FAULTS, KINDS, outcomes
 from differential.plain_java import PlainJava
 
@@ -92,10 +92,7 @@ def main() -> int:
         )
         seeds, listed = [options.show], KINDS
     elif options.matching:
-        with TemporaryDirectory() as folder:
-            seeds = [
-                it for it in seeds if re.search(options.matching, drawn_cell(it, Path(folder)).method.text())
-            ]
+        seeds = [seed for seed in seeds if re.search(options.matching, drawn_method(seed).text())]
     work = partial(sweep, comparisons=options.only, stack=options.stack, listed=listed)
     if options.jobs == 1:
         tally = work(seeds)

@@ -44,15 +44,24 @@ class Cell:
         return [name, *(str(self.folder / it) if it.endswith(".arff") else it for it in evaluation), *options]
 
 
-def drawn_cell(seed, folder):
-    """Its files are written to `folder`."""
-    random = Random(seed)
+def _method_and_labels(random):
     (depth,) = random.choices([1, 2, 3], [4, 4, 2])
     n_labels = random.choice([3, 4, 4, 5, 5, 6, 7])
     method = meka_method(random, depth) if random.random() < 0.55 else mulan_method(random, depth, n_labels)
     text = method.text()
     if depth == 1 and "PCC" not in text and "[" not in text and random.random() < 0.04:
         n_labels = 12  # Java's hash tables grow here.
+    return method, n_labels
+
+
+def drawn_method(seed):
+    return _method_and_labels(Random(seed))[0]
+
+
+def drawn_cell(seed, folder):
+    """Its files are written to `folder`."""
+    method, n_labels = _method_and_labels(random := Random(seed))
+    text = method.text()
     needs = {"is_nested": "HMC" in text, "only_counts": "Multinomial" in text}
     write_files(random, folder, method.library, n_labels, **needs)
     return Cell(method, folder, random.choice(_EVALUATIONS), is_saved=random.random() < 0.4)

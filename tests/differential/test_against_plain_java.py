@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from differential import comparisons
-from differential.cells import Cell, drawn_cell
+from differential.cells import Cell, drawn_cell, drawn_method
 from differential.command_lines import MEKA, WEKA
 from differential.comparisons import AGREEMENTS, COMPARISONS, FAULTS, outcomes
 from differential.compositions import Command, New
@@ -44,8 +44,8 @@ def test_mekatwin_gives_plain_javas_answers(sample):
         assert sum(kinds[it] for it in AGREEMENTS) > kinds.total() / 2 > 10, (comparison, kinds)
 
 
-def test_every_twinned_class_is_drawn(tmp_path):
-    steps = (step for seed in range(1000) for step in drawn_cell(seed, tmp_path).method.steps())
+def test_every_twinned_class_is_drawn():
+    steps = (step for seed in range(1000) for step in drawn_method(seed).steps())
     drawn = {word for step in steps for word in step.split()}
     assert {java.name for java in (*LEARNERS, *MEKA_METHODS, *MULAN_METHODS)} - drawn == set()
 
