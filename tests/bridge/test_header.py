@@ -197,9 +197,11 @@ class MekaBySetters(New):
 @pytest.mark.parametrize("stack", [name for name in STACKS if name != TODAY])
 def test_an_older_stack_sees_the_file_too(stack, tmp_path):
     relevance = MekaBySetters(MEKA + "BR", (), {"setClassifier": TREE})
-    methods = [relevance, MekaBySetters(MEKA + "meta.EM", (), {"setClassifier": relevance}), HOMER, HMC]
+    semisupervised = MekaBySetters(MEKA + "meta.CM", (), {"setClassifier": relevance})
+    if stack == "2013":  # It has no CM yet.
+        semisupervised = Command(MEKA + "meta.EM", (), Command(MEKA + "BR", (), TREE))
     with closing(PlainJava(tmp_path, stack)) as java, closing(bridge):
-        for method in methods:
+        for method in relevance, semisupervised, HOMER, HMC:
             found = []
             for seed in range(5):
                 write_files(Random(seed), tmp_path, method.library, 5, is_nested=method is HMC)
