@@ -95,6 +95,14 @@ def test_only_values_make_the_fingerprint(write):
     assert len({it.fingerprint for it in (plain, *others)}) == 3
 
 
+def test_a_dense_row_keeps_its_minus_zero_beside_sparse_rows(write):
+    mixed = load_dataset(write("mixed.arff", PLAIN.replace("1,0,1", "-0.0,0,1") + "{1 1}\n"))
+    dense = load_dataset(write("dense.arff", PLAIN.replace("1,0,1", "-0.0,0,1")))
+    for data in mixed, stacked(dense, mixed.take([2])):
+        assert np.signbit(data.X.data).tolist() == [True, False]
+        assert data.fingerprint == replace(data, X=data.X.toarray() + 0.0).fingerprint
+
+
 def test_a_test_file_has_its_own_weights_and_storage(write):
     train, test = load_pair(write("a.arff", PLAIN), write("b.arff", PLAIN.split("1,0,1")[0] + "{1 1},{3}\n"))
     assert (train.weights, train.storage, test.weights.tolist(), test.storage) == (

@@ -85,7 +85,7 @@ class Dataset:
 
     def __post_init__(self) -> None:
         if sparse.issparse(self.X):
-            features = _canonical_sparse(self.X)
+            features = _canonical_sparse(self.X, keep_minus_zero=not np.all(self.sparse_rows))
         else:
             features = np.ascontiguousarray(self.X, dtype=np.float64)
         labels = np.asarray(self.Y)
@@ -223,7 +223,7 @@ def stacked(train: Dataset, test: Dataset) -> Dataset:
             raise InputError(f"{train.name} and its test set {test.name} differ in their {part}.")
     either_is_sparse = sparse.issparse(train.X) or sparse.issparse(test.X)
     X = (
-        sparse.vstack([*map(sparse.csr_array, (train.X, test.X))])
+        sparse.vstack([*map(_with_minus_zero, (train.X, test.X))])
         if either_is_sparse
         else np.vstack([train.X, test.X])
     )
@@ -267,11 +267,24 @@ def _by_number(by_name: Mapping[str, Any], names: list[str]) -> dict[int, Any]:
     return {number: by_name[name] for number, name in enumerate(names) if name in by_name}
 
 
-def _canonical_sparse(matrix: Matrix) -> sparse.csr_array:
-    """A copy with sorted indices, as narrow as they can be, and no stored zeros."""
+def _with_minus_zero(matrix: Matrix) -> sparse.csr_array:
+    if not isinstance(matrix, np.ndarray):
+        return matrix
+    stored = np.nonzero((matrix != 0) | np.signbit(matrix))
+    return sparse.csr_array((matrix[stored], stored), matrix.shape)
+
+
+def _canonical_sparse(matrix: Matrix, *, keep_minus_zero: bool = False) -> sparse.csr_array:
+    """A copy with sorted indices, as narrow as they can be, and no stored zeros.
+
+    Weka prints the -0 of a dense row, which so seeds a random tree.
+    """
     tidy = sparse.csr_array(matrix, dtype=np.float64, copy=True)
     tidy.sum_duplicates()
-    tidy.eliminate_zeros()
+    is_kept = (tidy.data != 0) | (keep_minus_zero & np.signbit(tidy.data))
+    if not is_kept.all():
+        ends = np.append(0, is_kept.cumsum())[tidy.indptr]
+        tidy = sparse.csr_array((tidy.data[is_kept], tidy.indices[is_kept], ends), tidy.shape)
     if max(tidy.nnz, *tidy.shape) < 2**31:
         tidy.indices, tidy.indptr = tidy.indices.astype(np.int32), tidy.indptr.astype(np.int32)
     return tidy
