@@ -25,6 +25,8 @@ _REPLACING_MISSING_VALUES = {"SMO", "SGD", "Logistic"}
 _ON_LABEL_SUBSETS = {"RAkEL", "MulanRAkELd"}
 _SCORING_IN_TRAINING = {"OneThreshold", "SCut", "RCut"}
 _THRESHOLDERS = {*_SCORING_IN_TRAINING, "MLPTO", "ExampleBasedFMeasureOptimizer"}
+# These show a learner only some of the rows that they score, or more, or with another class.
+_REARRANGING_SCORED_ROWS = {"CalibratedLabelRanking", "HOMER", _STACKING, *_THRESHOLDERS}
 _WITHOUT_JAVA = {"LabelPrior", "FewShot", "PCTForest", _FOREIGN}
 
 # What becomes of a missing label. These tell it from both 0 and 1.
@@ -160,12 +162,7 @@ def _hiding_what_ibk_scores(parts: Parts) -> str | None:
         if _twin_name(first) != "IBk" and "IBk" in _names_in(first):
             return _STACKING
     for name in sorted(_SCORING_IN_TRAINING.intersection(parts)):
-        if _names_in(parts[name][0].estimator) & {
-            "CalibratedLabelRanking",
-            "HOMER",
-            _STACKING,
-            *_THRESHOLDERS,
-        }:
+        if _names_in(parts[name][0].estimator) & _REARRANGING_SCORED_ROWS:
             return name
     return None
 

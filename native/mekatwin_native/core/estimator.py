@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if header is not None:
             nominal, relation = nominal_in(header, nominal), read_header(header).relation
             check_features(header, X)
-        self._schema, rows = read_training_rows(X, nominal, type(self).__name__)
+        self._schema, rows = read_training_rows(X, nominal, type(self).__name__, is_sparse=relation.is_sparse)
         if relation.is_sparse or (header is None and not rows.dense):
             rows = without_signed_zeros(rows)
         self.n_features_in_ = rows.width

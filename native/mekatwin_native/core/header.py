@@ -25,7 +25,7 @@ def read_header(header: Any) -> Declared:
 
 
 def _declared_by(header: Any) -> Declared:
-    if not hasattr(header, "feature_names"):
+    if not hasattr(header, "label_positions"):
         raise ValueError(f"header must be a Dataset's header, not {type(header).__name__}.")
     positions, width = header.label_positions, len(header.feature_names)
     places = positions and tuple(position - label for label, position in enumerate(positions))

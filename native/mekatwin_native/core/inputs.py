@@ -15,6 +15,7 @@ from mekatwin_native.core.frames import (
     refuse_ambiguous_numbers,
     same_columns,
 )
+from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.rows import Rows, first_bad_code, has_infinity
 
 MISSING = -1
@@ -35,6 +36,8 @@ class Schema:
     categories: dict[int, Any]
     labels: list[Any] | None = None
     """The columns' names, of any type."""
+    is_sparse: bool = False
+    """Whether Java's rows are."""
 
     def read(self, X: Any) -> Rows:
         fitted, given = self.labels or self.names, column_labels(X)
@@ -46,7 +49,8 @@ class Schema:
             X = encode(X, self.categories, self.n_values)
         else:
             refuse_ambiguous_numbers(self.categories)
-        return self.checked(_as_rows(X))
+        rows = self.checked(_as_rows(X))
+        return without_signed_zeros(rows) if self.is_sparse else rows
 
     def _check_width(self, width: int) -> None:
         if width != len(self.n_values):
@@ -67,7 +71,9 @@ class Schema:
         return rows
 
 
-def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) -> tuple[Schema, Rows]:
+def read_training_rows(
+    X: Any, nominal: Mapping[int, int] | None, owner: str, *, is_sparse: bool = False
+) -> tuple[Schema, Rows]:
     """A data frame's categoricals are nominal, whether or not `nominal` lists them."""
     dtypes = X.dtypes if is_frame(X) else ()
     categories = {column: dtype.categories for column, dtype in enumerate(dtypes) if dtype.name == "category"}
@@ -77,7 +83,7 @@ def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) ->
         n_values[column] = max(n_values[column], len(values))
     labels = column_labels(X)
     names = labels if labels and all(isinstance(label, str) for label in labels) else None
-    schema = Schema(owner, n_values, names, categories, labels)
+    schema = Schema(owner, n_values, names, categories, labels, is_sparse)
     return schema, schema.checked(rows)
 
 

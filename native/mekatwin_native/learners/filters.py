@@ -29,9 +29,7 @@ class Encoding(NamedTuple):
     """What the column's missing values count as."""
 
 
-def find_encoding(
-    columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_sparse: bool = False
-) -> Encoding:
+def find_encoding(columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_sparse: bool) -> Encoding:
     """After all three filters."""
     stand_ins = find_stand_ins(columns, n_values, weights, is_sparse)
     return as_binary(n_values, stand_ins, _find_useful(columns, n_values, stand_ins))

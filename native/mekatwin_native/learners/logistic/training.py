@@ -57,10 +57,10 @@ def train(group: Group, options: Options) -> LogisticModels:
 def _find_predictors(group: Group, weights: np.ndarray) -> list[_Source]:
     """The filters treat each column by itself, so they can run once on all that any task sees."""
     columns = by_column(group.rows)
-    features = _Source(columns, find_encoding(columns, group.n_values, weights), False)
+    features = _Source(columns, find_encoding(columns, group.n_values, weights, group.is_sparse), False)
     if not len(group.extra_n_values):
         return [features]
-    of_extras = find_encoding(group.extras, group.extra_n_values, weights)
+    of_extras = find_encoding(group.extras, group.extra_n_values, weights, group.is_sparse)
     leads = of_extras.column < group.n_leading
     before, after = (Encoding(*(part[side] for part in of_extras)) for side in (leads, ~leads))
     return [_Source(group.extras, before, True), features, _Source(group.extras, after, True)]
