@@ -219,7 +219,8 @@ def test_a_text_scores_as_in_java(text):
     ("text", "named"),
     [
         ("meka.BPNN", "meka.BPNN has no native twin. A neural net"),
-        ("meka.EM", "meka.EM has no native twin, and is broken in Java. It throws"),
+        ("meka.EM", "meka.EM has no native twin. It learns from the test rows"),
+        ("meka.WARAM", "meka.WARAM has no native twin, and is broken in Java. It throws"),
         ("mulan.PS()", r"Did you mean meka.PS\?"),
         ("mulan.BRKNN(3)", r"Did you mean mulan.BRkNN\?"),
         ("meka.classifiers.multitarget.CC", "multitarget.CC has no"),

@@ -61,7 +61,7 @@ EXCEPTIONS = [
     (
         WEIGHTS_AS_COPIES,
         "In Weka a row of weight 0 still takes part, so a weight is not a number of copies.",
-        "AdaBoostMH IBk Logistic NaiveBayes",
+        "AdaBoostMH BRkNN IBk Logistic NaiveBayes",
     ),
     (WEIGHTS_AS_COPIES, "A row of weight 0 still offers a place to cut.", "AdaBoostM1 DecisionStump"),
     (
@@ -72,8 +72,8 @@ EXCEPTIONS = [
     ),
     (
         WEIGHTS_AS_COPIES,
-        "A member takes a share of the rows, whatever they weigh.",
-        "EnsembleML RandomSubspaceML",
+        "A member or a fold takes a share of the rows, whatever they weigh.",
+        "EnsembleML EnsembleOfPrunedSets MultiLabelStacking RandomSubspaceML",
     ),
 ]
 
