@@ -15,8 +15,11 @@ from mekatwin_native.core.frames import (
     refuse_ambiguous_numbers,
     same_columns,
 )
+from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.rows import Rows, first_bad_code, has_infinity
 
+MISSING = -1
+"""In place of a training label or a class that is not known."""
 _MOST_NOMINAL_VALUES = 1_000_000
 _NO_COLUMNS = np.empty(0, np.int32)
 
@@ -33,6 +36,8 @@ class Schema:
     categories: dict[int, Any]
     labels: list[Any] | None = None
     """The columns' names, of any type."""
+    is_sparse: bool = False
+    """Whether Java's rows are."""
 
     def read(self, X: Any) -> Rows:
         fitted, given = self.labels or self.names, column_labels(X)
@@ -44,7 +49,8 @@ class Schema:
             X = encode(X, self.categories, self.n_values)
         else:
             refuse_ambiguous_numbers(self.categories)
-        return self.checked(_as_rows(X))
+        rows = self.checked(_as_rows(X))
+        return without_signed_zeros(rows) if self.is_sparse else rows
 
     def _check_width(self, width: int) -> None:
         if width != len(self.n_values):
@@ -65,7 +71,9 @@ class Schema:
         return rows
 
 
-def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) -> tuple[Schema, Rows]:
+def read_training_rows(
+    X: Any, nominal: Mapping[int, int] | None, owner: str, *, is_sparse: bool = False
+) -> tuple[Schema, Rows]:
     """A data frame's categoricals are nominal, whether or not `nominal` lists them."""
     dtypes = X.dtypes if is_frame(X) else ()
     categories = {column: dtype.categories for column, dtype in enumerate(dtypes) if dtype.name == "category"}
@@ -75,14 +83,18 @@ def read_training_rows(X: Any, nominal: Mapping[int, int] | None, owner: str) ->
         n_values[column] = max(n_values[column], len(values))
     labels = column_labels(X)
     names = labels if labels and all(isinstance(label, str) for label in labels) else None
-    schema = Schema(owner, n_values, names, categories, labels)
+    schema = Schema(owner, n_values, names, categories, labels, is_sparse)
     return schema, schema.checked(rows)
 
 
-def read_labels(Y: Any, n_rows: int) -> np.ndarray:
+def read_labels(Y: Any, n_rows: int, *, may_be_missing: bool = False) -> np.ndarray:
     labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
+    if may_be_missing and labels.dtype.kind == "f" and (is_missing := np.isnan(labels)).any():
+        known = read_labels(np.where(is_missing, 0, labels), n_rows)
+        known[is_missing] = MISSING
+        return known
     try:
         relevant = labels == 1
         is_binary = (relevant | (labels == 0)).all()
@@ -97,6 +109,11 @@ def read_labels(Y: Any, n_rows: int) -> np.ndarray:
         raise ValueError(f"Y must have a column for each label, not the shape {labels.shape}.")
     check_row_count(len(labels), n_rows)
     return np.ascontiguousarray(relevant, np.int8)
+
+
+def missing_as_irrelevant(Y: np.ndarray) -> np.ndarray:
+    """Java's cast of NaN to an int, and its rounding, give 0."""
+    return np.maximum(Y, 0)
 
 
 def check_row_count(n_labelled: int, n_rows: int) -> None:
