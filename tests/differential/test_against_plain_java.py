@@ -40,7 +40,10 @@ def test_mekatwin_gives_plain_javas_answers(sample):
     found = [(name, seed, outcome) for seed, own in sample.items() for name, outcome in own.items()]
     assert [it for it in found if it[2].kind in FAULTS] == []
     for comparison in COMPARISONS:
-        kinds = Counter(outcome.kind for name, _, outcome in found if name == comparison)
+        # Some classes are drawn for the bridge alone.
+        kinds = Counter(
+            it.kind for name, _, it in found if name == comparison and "no native twin" not in it.detail
+        )
         assert sum(kinds[it] for it in AGREEMENTS) > kinds.total() / 2 > 10, (comparison, kinds)
 
 

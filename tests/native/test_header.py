@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import mekatwin
 import mekatwin_native as native
+from mekatwin import make_classifier
 from mekatwin.data.declarations import Declarations
 from mekatwin.engines import Answer, JavaEngine, JavaOptions, NativeEngine, Task
 from mekatwin.methods.spec import parse_method
@@ -193,6 +194,18 @@ def test_a_forest_reads_a_stored_negative_zero_alike_in_either_matrix(storage):
         for given in (X, sparse.csr_array((X[rows, columns], (rows, columns)), X.shape))
     )
     assert_array_equal(one, other)
+
+
+def test_a_negative_zero_in_bare_arrays_is_zero_in_both_engines():
+    train, test = generated(1)
+    X, text = np.where(train.X == 0, -0.0, train.X), "meka.BR -W weka.classifiers.trees.RandomForest -- -I 3"
+    expected, *others = (
+        make_classifier(text, engine).fit(given, train.Y).predict_proba(test.X)
+        for engine in ("native", "meka")
+        for given in (X + 0.0, X, sparse.csr_array(X))
+    )
+    for scores in others:
+        assert_array_equal(scores, expected)
 
 
 @pytest.mark.parametrize("place", ["first", "around"])

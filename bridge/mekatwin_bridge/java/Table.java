@@ -62,7 +62,8 @@ public final class Table {
             double[] weights, byte[] inBraces) {
         this.rows = rows;
         this.header = header;
-        this.values = values;
+        // RandomTree's seed tells -0.0 from 0, but SciPy drops the sign, and bare arrays must score alike.
+        this.values = header.isOfAFile ? values : Arrays.stream(values).map(value -> value + 0.0).toArray();
         this.columns = columns;
         this.starts = starts;
         this.targets = targets;
@@ -87,7 +88,7 @@ public final class Table {
             double[] labels = labels(row, layout);
             Instance instance = columns == null
                     ? denseRow(row, featurePlaces, labels, labelPlaces)
-                    : sparseRow(row, featurePlaces, labels, labelPlaces);
+                    : sparseRow(row, featurePlaces, labels, labelPlaces, form.storage());
             if (inBraces != null) {
                 instance = inBraces[row] == 0 ? dense(instance) : columns == null ? new SparseInstance(instance) : instance;
             } else if (columns != null) {
@@ -121,7 +122,7 @@ public final class Table {
         return new DenseInstance(1, cells);
     }
 
-    private Instance sparseRow(int row, int[] featurePlaces, double[] labels, int[] labelPlaces) {
+    private Instance sparseRow(int row, int[] featurePlaces, double[] labels, int[] labelPlaces, Storage storage) {
         double[] cells = new double[starts[row + 1] - starts[row] + labels.length];
         int[] indices = new int[cells.length];
         for (int i = 0, entry = starts[row], label = 0; i < cells.length; i++) {
@@ -130,7 +131,7 @@ public final class Table {
             indices[i] = isLabel ? labelPlaces[label] : featurePlaces[columns[entry]];
             cells[i] = isLabel ? labels[label++] : values[entry++];
         }
-        if (inBraces != null && inBraces[row] == 0) { // It will be dense, and RandomTree's seed tells -0.0 from 0.
+        if (inBraces == null ? storage == Storage.DENSE : inBraces[row] == 0) { // It will be dense, and keeps a -0.0.
             return new StoredRow(cells, indices, header.width());
         }
         return new SparseInstance(1, cells, indices, header.width()); // Drops the zeros.

@@ -47,7 +47,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def tolerance(self) -> float:
-        """How far a score may lie from Java's, whose exp and log differ from ours in a last bit."""
+        """How far a score may lie from Java's."""
         return 1e-9
 
     def check(self, n_labels: int | None = None) -> None:
@@ -93,7 +93,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             nominal, relation = nominal_in(header, nominal), read_header(header).relation
             check_features(header, X)
         self._schema, rows = read_training_rows(X, nominal, type(self).__name__, is_sparse=relation.is_sparse)
-        if relation.is_sparse or (header is None and not rows.dense):
+        # Weka prints the sign of a dense row's -0, but SciPy drops it, and bare arrays must score alike.
+        if relation.is_sparse or header is None:
             rows = without_signed_zeros(rows)
         self.n_features_in_ = rows.width
         if self._schema.names:

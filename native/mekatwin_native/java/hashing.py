@@ -5,19 +5,18 @@ from typing import Any
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.java.hash_trees import LONGEST_LIST, SMALLEST_TABLE_WITH_TREES
 
 # For a plain constant, Numba would compile `hash_order` a second time.
 FIRST_TABLE_SIZE: Any = np.int64(16)
 _HASH_MASK = (1 << 32) - 1
-_LONGEST_LIST = 8
-_SMALLEST_TABLE_WITH_TREES = 64
 
 
 @kernel
 def hash_order(hashes: np.ndarray, table_size: int) -> tuple[np.ndarray, bool]:
     """The order of distinct keys, inserted in turn into a table that starts at `table_size`.
 
-    Also says whether a bucket grew into a tree, whose order Java leaves open.
+    Also says whether a bucket grew into a tree, in which case only `order_with_trees` is right.
     """
     has_tree = False
     load = _bucket_loads(hashes[:0], table_size)
@@ -25,8 +24,8 @@ def hash_order(hashes: np.ndarray, table_size: int) -> tuple[np.ndarray, bool]:
         bucket = _bucket(hashes[key], table_size)
         load[bucket] += 1
         size_before = table_size
-        if load[bucket] > _LONGEST_LIST:
-            if table_size < _SMALLEST_TABLE_WITH_TREES:
+        if load[bucket] > LONGEST_LIST:
+            if table_size < SMALLEST_TABLE_WITH_TREES:
                 table_size *= 2
             else:
                 has_tree = True

@@ -9,6 +9,7 @@ import numpy as np
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Method
 from mekatwin_native.core.relation import Relation
+from mekatwin_native.java.hash_trees import order_with_trees
 from mekatwin_native.java.hashing import FIRST_TABLE_SIZE, extend_hash, hash_order
 
 Key = TypeVar("Key")
@@ -66,5 +67,7 @@ def in_hash_order(names: list[str], table_size: int = FIRST_TABLE_SIZE) -> list[
 
 
 def in_order_of(keys: list[Key], hashes: list[int], table_size: int = FIRST_TABLE_SIZE) -> list[Key]:
-    order, _ = hash_order(np.array(hashes, np.int64), table_size)
-    return [keys[place] for place in order.tolist()]
+    order, has_tree = hash_order(np.array(hashes, np.int64), table_size)
+    return [
+        keys[it] for it in (order_with_trees(hashes, int(table_size), keys) if has_tree else order.tolist())
+    ]

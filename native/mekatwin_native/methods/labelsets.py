@@ -7,6 +7,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.views import Samples, Views, whole_view
+from mekatwin_native.java.hash_trees import order_with_trees
 from mekatwin_native.java.hashing import FIRST_TABLE_SIZE, extend_hash, hash_order
 
 _DIGIT_ZERO = ord("0")
@@ -56,45 +57,60 @@ def as_classes(
     """
     if views is None:
         views = whole_view(np.ones(len(Y))).repeated(len(subsets))
-    classes, first_class, labelsets, order_is_open = _labelset_classes(
+    classes, first_class, labelsets, has_tree = _labelset_classes(
         Y, subsets, views.samples, views.sample, as_mulan
     )
-    if order_is_open:
-        message = "Java leaves the order of these labelsets open, so it may break their ties another way."
-        warnings.warn(message, stacklevel=2)
+    for model in np.flatnonzero(has_tree).tolist():
+        own = labelsets[first_class[model] : first_class[model + 1], : _count_labels(subsets[model])]
+        _renumber_as_with_trees(classes[model], views.one(model).rows, own, as_mulan)
     return classes, Powersets(subsets, first_class, labelsets)
+
+
+def _renumber_as_with_trees(
+    classes: np.ndarray, rows: np.ndarray, labelsets: np.ndarray, as_mulan: bool
+) -> None:
+    """One model's classes and their labelsets, in place, where they crowd a bucket of Java's hash table."""
+    entered = np.array(list(dict.fromkeys(classes[rows].tolist())))
+    bits = labelsets[entered].astype(np.int64)
+    hashes = [int(_java_hash(it, np.arange(len(it)), as_mulan)) for it in bits]
+    if len(set(hashes)) < len(hashes):
+        message = (
+            "Java may order these labelsets by where they lie in memory, and so break their ties anyhow."
+        )
+        warnings.warn(message, stacklevel=2)
+    order = entered[order_with_trees(hashes, int(FIRST_TABLE_SIZE), bits.tolist())]
+    labelsets[:], classes[rows] = labelsets[order], np.argsort(order)[classes[rows]]
 
 
 @kernel
 def _labelset_classes(
     Y: np.ndarray, subsets: np.ndarray, samples: Samples, sample: np.ndarray, as_bit_strings: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
-    """The arrays of `as_classes`, and whether Java's order is open.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The arrays of `as_classes`, and for each model whether a bucket has become a tree.
 
     Classes are in the hash order of Mulan's bit strings (`LabelPowersetTransformation`) or of
     MEKA's lists of relevant labels (`PSUtils`).
     """
     classes = np.zeros((len(subsets), len(Y)), np.int32)
     first_class, number = np.zeros(len(subsets) + 1, np.int64), np.empty(len(Y), np.int64)
-    order_is_open = False
+    has_tree = np.zeros(len(subsets), np.bool_)
     for model in range(len(subsets)):
         rows = samples.rows[samples.start[sample[model]] : samples.start[sample[model] + 1]]
         hashes = _number_by_first_row(Y, rows, subsets[model], as_bit_strings, number)
-        order, has_tree = hash_order(hashes, FIRST_TABLE_SIZE)
+        order, has_tree[model] = hash_order(hashes, FIRST_TABLE_SIZE)
         place = np.empty(len(order), np.int64)
         for position in range(len(order)):
             place[order[position]] = position
         for row in rows:
             classes[model, row] = place[number[row]]
         first_class[model + 1] = first_class[model] + max(len(order), 1)
-        order_is_open |= has_tree
 
     labelsets = np.zeros((first_class[-1], subsets.shape[1]), np.int8)
     for model in range(len(subsets)):
         for row in samples.rows[samples.start[sample[model]] : samples.start[sample[model] + 1]]:
             for index in range(_count_labels(subsets[model])):
                 labelsets[first_class[model] + classes[model, row], index] = Y[row, subsets[model, index]]
-    return classes, first_class, labelsets, order_is_open
+    return classes, first_class, labelsets, has_tree
 
 
 @step

@@ -73,7 +73,9 @@ class _Judge:
         self._of_all = None
         if revision == 1 and problem.data.nominal and _is_wrapped(spec):
             self._of_all = WITHOUT_NOMINAL
-        elif changed & facts_read_by(self._classes) or (revision < 3 and self._classes & {"EM", "CM"}):
+        elif changed & facts_read_by(self._classes, {*before, *now}, stack) or (
+            revision < 3 and self._classes & {"EM", "CM"}
+        ):
             self._of_all = OTHER_HEADER
         self._twin_was_inexact = revision < 3 and _had_an_inexact_twin(spec, problem, stack)
         reads_features = not self._classes & _IGNORE_FEATURES or len(self._classes) > 1
@@ -130,7 +132,10 @@ def _had_an_inexact_twin(spec: MethodSpec, problem: Problem, stack: str | None) 
     header = problem.whole_task.header
     if spec.refusal("native") or (header and spec.refusal_on(header, stack)):
         return True
-    return any(map(_magnifies_a_last_bit, _twins(spec)))
+    names = [type(part).__name__ for part in _twins(spec)]
+    # A bag's weights became copies of its rows.
+    had_copies = "BaggingML" in names and {"MLkNN", "IBLR", "BRkNN", "MultiLabelStacking"} & {*names}
+    return bool(had_copies) or any(map(_magnifies_a_last_bit, _twins(spec)))
 
 
 def _magnifies_a_last_bit(part: Any) -> bool:

@@ -6,6 +6,7 @@ changed, its cells are computed again, and the other methods' stay.
 
 import json
 import re
+from collections.abc import Collection
 from hashlib import sha256
 from typing import Any
 
@@ -21,28 +22,32 @@ _ROW_TEXT = {"RandomTree", "RandomForest", "RandomCommittee", "RandomSubSpace", 
 _ROW_TEXT |= {"Vote", "MultiClassClassifier", "CostSensitiveClassifier"}
 _MULAN_CHAINS = {"MulanClassifierChain", "EnsembleOfClassifierChains", "MultiLabelStacking"}
 _MULAN_SUBSETS = {"SubsetLearner", "EnsembleOfSubsetLearners"}
-_DISTANCES = {"IBk", "LWL", "MLkNN", "BRkNN", "IBLR", "IBLR_ML", "ClusteringBased", "HOMER"}
+_DISTANCES = {"IBk", "LWL", "MLkNN", "BRkNN", "IBLR", "IBLR_ML", "ClusteringBased"}
 _SEEDED_LEARNERS = {"REPTree", "SGD", "Bagging", "AdaBoostM1"}
 _FEWEST_NAMES_THAT_COLLIDE = 11
 _KNOWN_PACKAGES = ("meka", "mulan", "weka", "mekatwin", "sklearn")
 
 
 def facts_of(data: Dataset) -> Facts:
-    header, n_labels = data.header, len(data.label_names)
-    groups = [name.partition(".")[0] for name in header.label_names]
+    header, n_labels, width = data.header, len(data.label_names), len(data.feature_names)
+    are_last = header.label_positions == tuple(range(width, width + n_labels))
+    # MEKA marks the names of labels that it moves from the end.
+    groups = [(name + "-" * are_last).partition(".")[0] for name in header.label_names]
     are_numbered = data.label_names == [f"y{label}" for label in range(n_labels)]
-    last_places = tuple(range(len(data.feature_names), len(data.feature_names) + n_labels))
     named = {at: it for at, it in header.categories.items() if it != tuple(map(str, range(len(it))))}
     facts: dict[str, Any] = {
         "label names": not (are_numbered and n_labels < _FEWEST_NAMES_THAT_COLLIDE)
         and [header.label_names, list(header.hierarchy)],
         "label groups": len(set(groups)) < n_labels and list(map(groups.index, groups)),
+        "labels last": are_last,
+        "label positions": not are_last and header.label_positions,
         "feature names": header.feature_names,
-        "value names": (named or header.dates) and [named, header.dates],
+        "value names": named,
+        "dates": header.dates,
         "label values": header.label_values,
         "relevant first": sorted(header.relevant_first),
-        "label positions": header.label_positions != last_places and header.label_positions,
         "storage": header.storage != "dense" and data.is_sparse_row.tolist(),
+        "sparse modes": header.storage != "dense" and bool(header.categories) and data.has_missing,
         "hierarchy": {name: parent for name, parent in header.hierarchy.items() if parent},
         "attribute weights": header.attribute_weights,
         "gathered columns": sorted([*data.undeclared, *data.texts]),
@@ -70,21 +75,29 @@ def _is_mulans(part: Any) -> bool:
     return ".mulan." in type(part).__module__ or getattr(part, "label_place", None) == "last"
 
 
-def facts_read_by(classes: set[str]) -> set[str]:
+def facts_read_by(classes: set[str], facts: Collection[str] = (), stack: str | None = None) -> set[str]:
+    """`facts` are those that the dataset has, or had."""
     # Mulan's chains pass the seed of a row's text on to any learner that takes one.
-    reads_text = classes & _ROW_TEXT or (classes & _MULAN_CHAINS and classes & _SEEDED_LEARNERS)
-    is_mulans = classes & {"mulan", "MulanWrapper", "MULAN"}
+    chains, distances = classes & (_MULAN_CHAINS | _MULAN_SUBSETS), classes & _DISTANCES
+    reads_text = classes & _ROW_TEXT or (chains and classes & _SEEDED_LEARNERS)
+    wraps_mulan = classes & {"MulanWrapper", "MULAN"}
+    is_mulans = wraps_mulan or "mulan" in classes
+    # The Weka of each older stack sees all zeros of a sparse row.
+    takes_ranges = stack is None and (distances or "HOMER" in classes)
     readers = {
         "label names": classes & {"HOMER", "HMC", *_MULAN_SUBSETS}
         or (reads_text and "IncludeLabelsClassifier" in classes),
         "label groups": "HASEL" in classes,
+        "labels last": wraps_mulan and "HOMER" in classes,
+        "label positions": is_mulans and (chains or (takes_ranges and "storage" in facts)),
         "feature names": any(it == "HoeffdingTree" or it.endswith("Updateable") for it in classes),
         "value names": reads_text,
+        "dates": reads_text or distances or wraps_mulan,
         "label values": reads_text or classes & {"MekaHOMER", "ERFH"},
         "relevant first": is_mulans,
-        "label positions": is_mulans and (reads_text or classes & (_MULAN_CHAINS | _MULAN_SUBSETS)),
-        "storage": reads_text or classes & _DISTANCES,
+        "storage": reads_text or takes_ranges,
+        "sparse modes": classes & {"SMO", "SGD", "Logistic"} and classes & {"AdaBoostM1", "BaggingML"},
         "hierarchy": is_mulans and classes & {"HMC", "HOMER", "RAkEL", "MulanRAkELd", *_MULAN_SUBSETS},
-        "attribute weights": classes & {"NaiveBayes", "NaiveBayesUpdateable", "FilteredClassifier"},
+        "attribute weights": chains or classes & {"NaiveBayes", "NaiveBayesUpdateable", "FilteredClassifier"},
     }
     return {fact for fact, is_read in readers.items() if is_read or "unknown" in classes}
