@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
+from mekatwin import make_classifier
 from mekatwin.bridge import Meka, Mulan
 from mekatwin_native import (
     BayesianClassifierChain,
@@ -168,3 +169,11 @@ def test_pcc_refuses_twenty_labels_before_it_trains():
 def test_bad_options_are_refused_by_name(text, error, words):
     with pytest.raises(error, match=words):
         from_java(text)
+
+
+def test_brq_passes_on_that_a_learner_has_no_answer():
+    X, Y = np.array([[0], [1]] * 8), np.array([[0, 1], [1, 0]] * 8)
+    text = "meka.BRq -W weka.classifiers.trees.RandomTree -- -U"
+    for engine in "native", "meka":
+        scores = make_classifier(text, engine, {0: 3}).fit(X, Y).predict_proba([[1], [2]])
+        np.testing.assert_array_equal(scores, [[1, 0], [np.nan, np.nan]])

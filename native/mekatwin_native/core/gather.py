@@ -48,7 +48,8 @@ def omitting_zeros(rows: Rows) -> Rows:
 
 def without_signed_zeros(rows: Rows) -> Rows:
     """A `SparseInstance` omits -0, and so loses its sign."""
-    return rows if rows.values.all() else rows._replace(values=rows.values + 0.0)
+    has_any = (rows.values.view(np.uint64) == np.float64(-0.0).view(np.uint64)).any()
+    return rows._replace(values=rows.values + 0.0) if has_any else rows
 
 
 @kernel

@@ -14,6 +14,7 @@ from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples, View, Views, joined
 from mekatwin_native.java.random import generator
+from mekatwin_native.learners.ensembles.reweighting import UNCLASSIFIED, evaluated_classes
 from mekatwin_native.methods.chains.base import SeededLinks, shuffled
 from mekatwin_native.methods.chains.links import Chains, Ordered, earlier, link_tasks, views_of
 from mekatwin_native.methods.transformation import with_learner_documented
@@ -21,6 +22,7 @@ from mekatwin_native.methods.votes import BINARY_CLASSES
 
 # `BRq` and `CCq` count a dropped row before they ask whether to drop any, so one goes even at a ratio of 1.
 _LEAST_DROPPED = 1
+_ALWAYS_DECIDING = ("J48", "SMO", "SGD", "ForeignLearner")
 
 _with_ratio_documented = documented(
     ratio="""ratio : float, default 0.75
@@ -81,9 +83,16 @@ class _SeparateClasses(Scorers):
     models: Models
     n_views: int
     n_labels: int
+    may_abstain: bool = False
+    """`AbstractClassifier.classifyInstance` is NaN where no class has a chance, and BRq passes that on."""
 
     def totals(self, rows: Rows, group: int) -> np.ndarray:
-        classes = self.models.classify(Query(rows), np.arange(self.n_views * self.n_labels))
+        asked = Query(rows), np.arange(self.n_views * self.n_labels)
+        if self.may_abstain:
+            found = evaluated_classes(self.models.distributions(*asked))
+            classes = np.where(found == UNCLASSIFIED, np.nan, found)
+        else:
+            classes = self.models.classify(*asked)
         return in_groups(classes.reshape(self.n_views, self.n_labels, -1).astype(np.float64), group)
 
     def format_trees(self) -> list[str]:
@@ -121,8 +130,9 @@ class QuickBinaryRelevance(_Quick):
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         labels = np.arange(views.size * Y.shape[1]) % Y.shape[1]
         thinned = self._thinned(views, Y, labels.reshape(views.size, -1), self._seeds(views, seeds))
-        tasks = _for_classes(binary_tasks(thinned, Y.T, labels, LEADING_COLUMN))
-        return _SeparateClasses(self._fit_tasks(store, tasks), views.size, Y.shape[1])
+        may_abstain = type(self._learner()).__name__ not in _ALWAYS_DECIDING
+        tasks = binary_tasks(thinned, Y.T, labels, LEADING_COLUMN)._replace(only_classify=not may_abstain)
+        return _SeparateClasses(self._fit_tasks(store, tasks), views.size, Y.shape[1], may_abstain)
 
 
 @with_learner_documented
