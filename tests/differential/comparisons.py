@@ -22,7 +22,16 @@ from mekatwin.methods.spec import parse_method
 COMPARISONS = ("bridge", "native", "saved", "command")
 AGREEMENTS = ("identical", "within tolerance")
 FAULTS = ("different", "only ours fails")
-KINDS = (*AGREEMENTS, *FAULTS, "twin refuses", "only Java fails", "both fail", "Java hangs", "Java varies")
+KINDS = (
+    *AGREEMENTS,
+    *FAULTS,
+    "twin refuses",
+    "only Java fails",
+    "both fail",
+    "Java takes no date",
+    "Java hangs",
+    "Java varies",
+)
 _BRIDGE_SECONDS = 60
 # ML-kNN tosses a coin at a tie, so a few equal answers prove little.
 _REPEATS = 20
@@ -71,6 +80,9 @@ def _unanswered(expected, found):
 def _outcome(cell, java, expected, way):
     if isinstance(expected, Hung):
         return Outcome("Java hangs")
+    # The twin takes a date for its milliseconds, on which an SVM without scaling may train for hours.
+    if way is _in_native and isinstance(expected, Failed) and "date attributes" in str(expected):
+        return Outcome("Java takes no date")
     if (found := _attempt(way, cell, java.stack)) is None:
         return None
     if outcome := _unanswered(expected, found):
