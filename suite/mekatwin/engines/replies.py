@@ -13,6 +13,8 @@ class Kind(StrEnum):
     OK = "ok"
     INVALID_SCORES = "invalid-scores"
     JAVA_ERROR = "java-error"
+    JAVA_FAULT = "java-fault"
+    """The scores are Java's, in either engine, but Java is known to be wrong here."""
     ERROR = "error"
     TIMEOUT = "timeout"
     CRASHED = "crashed"

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mekatwin.data.preparation import Preparation
-from mekatwin.engines import Answer, JavaEngine, JavaOptions, NativeEngine, Reply, Status, Task
+from mekatwin.engines import Answer, JavaEngine, JavaOptions, Kind, NativeEngine, Reply, Status, Task
 from mekatwin.measures import PAPER_MEASURES, measure_all
 from mekatwin.measuring import Measuring as Measuring
 from mekatwin.methods import MethodSpec
+from mekatwin.runs.header_facts import java_fault
 from mekatwin.runs.problems import Problem
 from mekatwin.splits import Rows
 from mekatwin.tuning import Choice, TunedSpec, search
@@ -120,6 +121,8 @@ class Bench:
         )
         if isinstance(reply, Status):
             return outcome
+        if fault := java_fault(spec, self._data.header):
+            outcome.status, outcome.measures = Status(Kind.JAVA_FAULT, fault), {}
         outcome.fit_seconds, outcome.predict_seconds = reply.fit_seconds, reply.predict_seconds
         outcome.checksum = _checksum(reply.scores)
         shapes = {part.shape for part in (reply.scores, reply.decisions) if part is not None}

@@ -135,7 +135,13 @@ def _had_an_inexact_twin(spec: MethodSpec, problem: Problem, stack: str | None) 
     names = [type(part).__name__ for part in _twins(spec)]
     # A bag's weights became copies of its rows.
     had_copies = "BaggingML" in names and {"MLkNN", "IBLR", "BRkNN", "MultiLabelStacking"} & {*names}
-    return bool(had_copies) or any(map(_magnifies_a_last_bit, _twins(spec)))
+    return bool(had_copies) or any(map(_magnifies_a_last_bit, _without_calibrators(spec)))
+
+
+def _without_calibrators(spec: MethodSpec) -> list[Any]:
+    """On its one column, SMO's Logistic magnifies nothing."""
+    twins = list(_twins(spec))
+    return [it for it in twins if not any(it is getattr(other, "calibrator", None) for other in twins)]
 
 
 def _magnifies_a_last_bit(part: Any) -> bool:

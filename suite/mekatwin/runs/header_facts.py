@@ -10,7 +10,7 @@ from collections.abc import Collection
 from hashlib import sha256
 from typing import Any
 
-from mekatwin.data import Dataset
+from mekatwin.data import Dataset, Header
 from mekatwin.methods import MethodSpec
 from mekatwin.methods.nesting import parts
 
@@ -25,7 +25,7 @@ _MULAN_SUBSETS = {"SubsetLearner", "EnsembleOfSubsetLearners"}
 _DISTANCES = {"IBk", "LWL", "MLkNN", "BRkNN", "IBLR", "IBLR_ML", "ClusteringBased"}
 _SEEDED_LEARNERS = {"REPTree", "SGD", "Bagging", "AdaBoostM1"}
 _FEWEST_NAMES_THAT_COLLIDE = 11
-_KNOWN_PACKAGES = ("meka", "mulan", "weka", "mekatwin", "sklearn")
+_KNOWN_PACKAGES = {"meka", "mulan", "weka", "mekatwin", "bridge"}
 
 
 def facts_of(data: Dataset) -> Facts:
@@ -55,20 +55,40 @@ def facts_of(data: Dataset) -> Facts:
     return {name: sha256(json.dumps(it).encode()).hexdigest()[:12] for name, it in facts.items() if it}
 
 
+def java_fault(spec: MethodSpec, header: Header) -> str | None:
+    """Why Java's own scores mean nothing on such a file. A twin has the same."""
+    unseen = [header.label_names[at] for at, (_, relevant) in header.label_values.items() if relevant != "1"]
+    if unseen and classes_in(spec) & {"MekaHOMER", "ERFH"}:
+        return (
+            f"MEKA's HOMER takes a label for relevant only where its value is 1, and so never predicts "
+            f"{unseen[0]!r}. `mekatwin convert` writes the labels as 0 and 1"
+        )
+    return None
+
+
 def classes_in(spec: MethodSpec) -> set[str]:
-    """The short names of the classes that it consists of: its twin's, or else the words of its text."""
+    """The names of the twins that it consists of, or would. "mulan" is among them if a part is Mulan's."""
     names = set()
     for variant in spec.variants:
         if variant.refusal("native"):
-            names |= {*re.findall(r"\w+", variant.text)}
-            # A class from the user's own jar may read anything.
-            packages = re.findall(r"(?<![\w.])([a-z]\w*)\.[\w.]*[A-Z]", variant.text)
-            names |= {"unknown"} if set(packages) - {*_KNOWN_PACKAGES, "bridge"} else set()
+            names |= _classes_named(variant.text)
             continue
         for part in parts(variant.make("native")):
             names |= {type(part).__name__, *re.findall(r"\w+", str(getattr(part, "preset", "")))}
             names |= {"mulan"} if _is_mulans(part) else set()
     return names
+
+
+def _classes_named(text: str) -> set[str]:
+    words = set(re.findall(r"\w+", text))
+    # A class from the user's own jar may read anything.
+    if set(re.findall(r"(?<![\w.])([a-z]\w*)\.[\w.]*[A-Z]", text)) - _KNOWN_PACKAGES:
+        words.add("unknown")
+    if text.startswith("mulan."):
+        return {"MulanClassifierChain" if it == "ClassifierChain" else it for it in words}
+    if text.startswith("meka.") and "MULAN" not in words:
+        return {"MekaHOMER" if it == "HOMER" else it for it in words}
+    return words | {"mulan"} if words & {"HOMER", "RAkEL", *_MULAN_CHAINS, *_DISTANCES} else words
 
 
 def _is_mulans(part: Any) -> bool:

@@ -216,9 +216,10 @@ class Store:
         return {Cell(*key): Choice(**json.loads(choice)) for *key, choice in rows}
 
     def answered(self) -> dict[Cell, bool]:
-        """The cells that have measures or scores, and whether their scores are kept."""
+        """The cells that have measures, or scores to measure, and whether their scores are kept."""
         rows = self._sql.execute(
-            f"""SELECT {_KEY}, scores NOT NULL FROM cells WHERE measures != '{{}}' OR scores NOT NULL
+            f"""SELECT {_KEY}, scores NOT NULL FROM cells
+            WHERE (measures != '{{}}' OR scores NOT NULL) AND status NOT LIKE '{Kind.JAVA_FAULT}%'
             ORDER BY dataset, fold, repeat"""
         )
         return {Cell(*key): bool(kept) for *key, kept in rows}
