@@ -30,6 +30,7 @@ INEXACT_TWIN = Fault("inexact twin", "came from a twin that could differ from Ja
 Outdated = dict[tuple[str, str, Fault], list[Cell]]
 """By dataset, method and fault."""
 
+_FEWEST_COLUMNS_TO_OVERFLOW = 100
 _IGNORE_FEATURES = {"LabelPrior", "MajorityLabelset"}
 # A column that is 0 in all training rows changes nothing in these, nor in a method over them.
 _IGNORE_CONSTANTS = {"J48", "REPTree", "MLkNN", "BRkNN", "ZeroR"}
@@ -77,7 +78,9 @@ class _Judge:
             revision < 3 and self._classes & {"EM", "CM"}
         ):
             self._of_all = OTHER_HEADER
-        self._twin_was_inexact = revision < 3 and _had_an_inexact_twin(spec, problem, stack)
+        self._twin_was_inexact = revision < 3 and _had_an_inexact_twin(
+            spec, problem, stack, command["experiment"]
+        )
         reads_features = not self._classes & _IGNORE_FEATURES or len(self._classes) > 1
         self._preparation = (
             Preparation(problem.data) if "gathered columns" in changed and reads_features else None
@@ -127,15 +130,22 @@ def _ignores_constant_columns(spec: MethodSpec) -> bool:
     return True
 
 
-def _had_an_inexact_twin(spec: MethodSpec, problem: Problem, stack: str | None) -> bool:
+def _had_an_inexact_twin(
+    spec: MethodSpec, problem: Problem, stack: str | None, settings: dict[str, Any]
+) -> bool:
     """Before revision 3, `exp` and `pow` were not Java's, and some twins ran that are now refused."""
     header = problem.whole_task.header
     if spec.refusal("native") or (header and spec.refusal_on(header, stack)):
         return True
-    names = [type(part).__name__ for part in _twins(spec)]
+    twins = _without_calibrators(spec)
+    names = {type(part).__name__ for part in twins}
     # A bag's weights became copies of its rows.
-    had_copies = "BaggingML" in names and {"MLkNN", "IBLR", "BRkNN", "MultiLabelStacking"} & {*names}
-    return bool(had_copies) or any(map(_magnifies_a_last_bit, _without_calibrators(spec)))
+    had_copies = "BaggingML" in names and names & {"MLkNN", "IBLR", "BRkNN", "MultiLabelStacking"}
+    had_mulans_decisions = "MulanWrapper" in names and settings["threshold"] == "own"
+    may_overflow = "NaiveBayes" in names and problem.data.X.shape[1] >= _FEWEST_COLUMNS_TO_OVERFLOW
+    may_abstain = may_overflow or any(getattr(part, "allow_unclassified", False) for part in twins)
+    hid_nan = "QuickBinaryRelevance" in names and may_abstain
+    return bool(had_copies or had_mulans_decisions or hid_nan) or any(map(_magnifies_a_last_bit, twins))
 
 
 def _without_calibrators(spec: MethodSpec) -> list[Any]:
