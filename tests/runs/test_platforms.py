@@ -64,7 +64,7 @@ def test_the_store_calls_only_functions_that_sqlite_3_26_has(monkeypatch, tmp_pa
         run_experiment(replace(SMALL, protocol="cv", aggregate="pooled"), tmp_path)
     measure_run(tmp_path)
     # ALTER TABLE itself calls printf, substr and length.
-    assert {"coalesce"} <= called <= {"coalesce", "min", "printf", "substr", "length"}
+    assert {"coalesce"} <= called <= {"coalesce", "like", "min", "printf", "substr", "length"}
 
 
 def test_what_this_runs_workers_say_of_the_cache_is_passed_on_once(monkeypatch, tmp_path, computed):
