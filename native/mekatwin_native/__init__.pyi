@@ -1,3 +1,4 @@
+from .errors import NotEnoughMemoryError as NotEnoughMemoryError
 from .errors import NoTwin as NoTwin
 from .errors import TooLarge as TooLarge
 from .expressions.states import ClassifierState as ClassifierState

@@ -27,3 +27,17 @@ class TooLarge(ValueError):
     ...     print(str(refusal).split(", and")[0])
     CalibratedLabelRanking would train 4,501,500 models for 3,000 labels
     """
+
+
+class NotEnoughMemoryError(MemoryError):
+    """A step would take more memory than it may. The message gives the figure, the limit and a remedy.
+
+    It is raised before the memory is allocated. The same call can succeed on a larger machine, or with a
+    higher limit in the environment variable `MEKATWIN_MEMORY_GB`.
+
+    Examples
+    --------
+    >>> from mekatwin.native import NotEnoughMemoryError
+    >>> issubclass(NotEnoughMemoryError, MemoryError)
+    True
+    """
