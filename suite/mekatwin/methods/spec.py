@@ -24,7 +24,11 @@ TOLERANCE = 1e-9
 """How far the engines' scores may differ, unless a method's native estimator allows more."""
 
 _JAVA_TEXT = re.compile(r"\s*(meka\.|mulan\.|[\w.$]+\s+-)")
-_JAVA_PACKAGE = re.compile(r"\b(?:meka|mulan|weka)\.(?:[a-z_]\w*\.)*(?=[A-Z])")
+# MEKA's other packages stay in a name: the multi-target one has a CC, a BCC and a RAkELd of its own.
+_USUAL_PACKAGE = re.compile(
+    r"\b(?:meka\.(?:classifiers\.multilabel\.(?:(?:incremental|meta|neurofuzzy)\.)*)?"
+    r"|(?:mulan|weka)\.(?:[a-z_]\w*\.)*)(?=[A-Z])"
+)
 _THRESHOLDER = re.compile(
     r"([\w.]*\.)?(OneThreshold|[RS]Cut|MLPTO|ExampleBasedFMeasureOptimizer|MetaLabeler|ThresholdPrediction"
     r"|BRkNN\(.*(EXT[AB]|extension='[ab]))\b"
@@ -178,8 +182,8 @@ class BridgeSpec(MethodSpec):
         method = self.definition["method"]
         # The library stays in the name, since MEKA and Mulan both have a RAkEL.
         library = method.partition(".")[0]
-        short = method if library == "bridge" else f"{library}.{_JAVA_PACKAGE.sub('', method)}"
-        return write_call(short, self.definition["parameters"])
+        short = _USUAL_PACKAGE.sub("", method).removeprefix(f"{library}.")
+        return write_call(f"{library}.{short}", self.definition["parameters"])
 
     def _estimator(self, engine: str, own_seed: int | None) -> Any:
         if engine != "meka":

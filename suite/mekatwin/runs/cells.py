@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -15,7 +15,7 @@ from mekatwin.engines import Answer, JavaEngine, JavaOptions, Kind, NativeEngine
 from mekatwin.measures import PAPER_MEASURES, measure_all
 from mekatwin.measuring import Measuring as Measuring
 from mekatwin.methods import MethodSpec
-from mekatwin.runs.header_facts import java_fault
+from mekatwin.methods.java_faults import java_fault
 from mekatwin.runs.problems import Problem
 from mekatwin.splits import Rows
 from mekatwin.tuning import Choice, TunedSpec, search
@@ -79,6 +79,7 @@ class Bench:
         self._native = NativeEngine(java)
         self._engines = {"native": self._native, "meka": JavaEngine(java)}
         self._time_limit, self._identity = java.time_limit, uuid4()
+        self._java_fault = cache(partial(java_fault, header=problem.data.header))
 
     def compile(self, spec: MethodSpec, engine: str) -> None:
         """Have the kernels ready that the method's cells need, and no others."""
@@ -121,7 +122,7 @@ class Bench:
         )
         if isinstance(reply, Status):
             return outcome
-        if fault := java_fault(spec, self._data.header):
+        if fault := self._java_fault(spec):
             outcome.status, outcome.measures = Status(Kind.JAVA_FAULT, fault), {}
         outcome.fit_seconds, outcome.predict_seconds = reply.fit_seconds, reply.predict_seconds
         outcome.checksum = _checksum(reply.scores)

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from hashlib import sha256
 from typing import Any
 
-from mekatwin.data import Dataset, Header
+from mekatwin.data import Dataset
 from mekatwin.methods import MethodSpec
 from mekatwin.methods.nesting import parts
 
@@ -53,17 +53,6 @@ def facts_of(data: Dataset) -> Facts:
         "gathered columns": sorted([*data.undeclared, *data.texts]),
     }
     return {name: sha256(json.dumps(it).encode()).hexdigest()[:12] for name, it in facts.items() if it}
-
-
-def java_fault(spec: MethodSpec, header: Header) -> str | None:
-    """Why Java's own scores mean nothing on such a file. A twin has the same."""
-    unseen = [header.label_names[at] for at, (_, relevant) in header.label_values.items() if relevant != "1"]
-    if unseen and classes_in(spec) & {"MekaHOMER", "ERFH"}:
-        return (
-            f"MEKA's HOMER takes a label for relevant only where its value is 1, and so never predicts "
-            f"{unseen[0]!r}. `mekatwin convert` writes the labels as 0 and 1"
-        )
-    return None
 
 
 def classes_in(spec: MethodSpec) -> set[str]:
