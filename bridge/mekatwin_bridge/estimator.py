@@ -199,7 +199,14 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> float:
         """The share of rows whose labels are all predicted rightly. `Y` is another name for `y`."""
-        return float(super().score(X, targets_given(y, Y), sample_weight))
+        labels = targets_given(y, Y)
+        if hasattr(labels, "columns") and [*labels.columns] != getattr(
+            self, "label_names_in_", [*labels.columns]
+        ):
+            raise ValueError(
+                "y must have the columns that it had in fit, in that order: see label_names_in_."
+            )
+        return float(super().score(X, labels, sample_weight))
 
     def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         if self.threshold != "own":
@@ -207,11 +214,19 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         labels = self._labels_of(Y, sample_weight)
         self._fit(X, labels, 2, sample_weight)
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
+        if hasattr(Y, "columns"):
+            self.label_names_in_ = list(Y.columns)
+        elif hasattr(self, "label_names_in_"):
+            del self.label_names_in_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """1 where the score is at least `threshold`, or for "own" where the learner itself predicts it."""
+        """1 where the score is at least `threshold`, or for "own" where the learner itself predicts it.
+
+        It raises ValueError if a score is NaN.
+        """
         scores, kind, decisions = self._score(X)
+        refuse_nan(scores)
         if self.threshold == "own" and decisions is not None:
             return decisions.astype(int)
         if kind == "ranks":
@@ -322,6 +337,18 @@ class TakesWeights(MultiLabelClassifier):
         self
         """
         return self._fit_labels(X, targets_given(y, Y), sample_weight)
+
+
+def refuse_nan(scores: np.ndarray) -> None:
+    """Java's own decisions on such scores are mere defaults."""
+    undecidable = np.isnan(scores).any(axis=1)
+    if undecidable.any():
+        raise ValueError(
+            f"Nothing can be predicted for {undecidable.sum():,} of {len(scores):,} rows, as Java gave NaN "
+            "among their scores; predict_proba shows which. The usual cause is that NaiveBayes overflows on "
+            "many numeric columns that hardly vary, such as words. Declare those as nominal, or use another "
+            "learner, such as NaiveBayesMultinomial."
+        )
 
 
 def _decisions(decided: bytearray | None, scores: np.ndarray, kind: str) -> np.ndarray | None:

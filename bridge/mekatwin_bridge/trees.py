@@ -8,7 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from mekatwin_bridge.errors import JavaError
-from mekatwin_bridge.estimator import JavaClassifier
+from mekatwin_bridge.estimator import JavaClassifier, refuse_nan
 from mekatwin_bridge.inputs import flag, integer, number
 from mekatwin_bridge.jvm import running_jvm
 from mekatwin_bridge.recipes import Recipe, new
@@ -100,5 +100,6 @@ class J48(TreeBased):
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class; the first of several."""
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
+        probabilities = self.predict_proba(X)
+        refuse_nan(probabilities)
+        return self.classes_[probabilities.argmax(axis=1)]

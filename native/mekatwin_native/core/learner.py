@@ -8,7 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from mekatwin_native.core.answers import Answers, as_matrix, likeliest_classes
-from mekatwin_native.core.estimator import Classifier, estimator
+from mekatwin_native.core.estimator import Classifier, estimator, refuse_nan
 from mekatwin_native.core.inputs import check_row_count, read_weights
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
@@ -88,6 +88,13 @@ class Models:
         """Their classes, as int32 of models × rows. By default the first of the most probable, as in Weka."""
         return likeliest_classes(self.distributions(query, models), 0.0)
 
+    def has_own_rule(self) -> bool:
+        """Whether `classify` decides even where Java's methods would compare the probabilities.
+
+        That is so for a classifier of scikit-learn, whose `predict` need not give the most probable class.
+        """
+        return False
+
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         """Of the extra columns that each model was shown, those that it reads. Only they need test values."""
         return shown
@@ -150,6 +157,7 @@ class Learner(Classifier):
         return as_matrix(answers, 0, len(self.classes_))
 
     def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each row of X; the first of several."""
+        """The most probable class of each row of X; the first of several. NaN scores raise ValueError."""
         probabilities = self.predict_proba(X)
+        refuse_nan(probabilities)
         return self.classes_[probabilities.argmax(axis=1)]

@@ -9,7 +9,7 @@ from sklearn.base import MultiOutputMixin, clone
 from sklearn.utils import Tags
 
 from mekatwin_native.compiling import kernel
-from mekatwin_native.core.estimator import Classifier, estimator
+from mekatwin_native.core.estimator import Classifier, estimator, refuse_nan
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.header import check_label_count
 from mekatwin_native.core.inputs import MISSING, missing_as_irrelevant, read_labels, read_weights
@@ -180,7 +180,11 @@ class Method(MultiOutputMixin, Classifier):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         header = self._declared_header()
         store = self._store(X, header)
-        labels = read_labels(Y if y is None else y, store.n_rows, may_be_missing=header is not None)
+        given = Y if y is None else y
+        labels = read_labels(given, store.n_rows, may_be_missing=header is not None)
+        vars(self).pop("label_names_in_", None)
+        if hasattr(given, "columns"):
+            self.label_names_in_ = list(given.columns)
         self._n_labels = labels.shape[1]
         self.check(self._n_labels)
         if header is not None:
@@ -206,13 +210,29 @@ class Method(MultiOutputMixin, Classifier):
         return missing_as_irrelevant(Y) if has_missing and not sees_missing_labels(self) else Y
 
     def predict(self, X: Any) -> np.ndarray:
-        """1 where the score of a row of X is at least `threshold`, or for "own" where it is predicted."""
+        """1 where the score of a row of X is at least `threshold`, or for "own" where it is predicted.
+
+        It raises ValueError if a score is NaN.
+        """
         self._check_fitted()
         if self.gives_ranks:
             raise ValueError("This method only ranks the labels, so no threshold applies: use predict_proba.")
         if self.threshold == "own":
-            return self.outputs(X).decisions.astype(int)
-        return (self.predict_proba(X) >= number_between("threshold", self.threshold)).astype(int)
+            scores, decisions = self.outputs(X)
+        else:
+            scores = self.predict_proba(X)
+            decisions = scores >= number_between("threshold", self.threshold)
+        refuse_nan(scores)
+        return decisions.astype(int)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose labels are all predicted rightly."""
+        names = getattr(self, "label_names_in_", None)
+        if names is not None and list(getattr(y, "columns", names)) != names:
+            raise ValueError(
+                "y must have the columns that it had in fit, in that order: see label_names_in_."
+            )
+        return float(super().score(X, y, sample_weight))
 
     def outputs(self, X: Any) -> Outputs:
         """The `scores` of the rows of X, and the method's own `decisions`, from one pass over them."""

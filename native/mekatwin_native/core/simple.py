@@ -1,7 +1,8 @@
 """The adapter for a learner that trains one model at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mekatwin_native.core.answers import Answers, one_answer_a_row
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Learner, Models, Tasks
-from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 
 
@@ -39,6 +40,9 @@ class Certain:
     def distributions(self, rows: Rows) -> np.ndarray:
         return np.eye(1, self.n_classes, self.kind)
 
+    def classify(self, rows: Rows) -> np.ndarray:
+        return np.full(count_rows(rows), self.kind)
+
 
 class _Placed(NamedTuple):
     """A model, and the columns of its view."""
@@ -53,14 +57,25 @@ class _Placed(NamedTuple):
 class _SeparateModels(Models):
     placed: list[_Placed]
 
-    def distributions(self, query: Query, models: np.ndarray) -> Answers:
-        matrices = []
+    def _with_rows(self, query: Query, models: np.ndarray) -> Iterator[tuple[Any, Rows]]:
+        """Each of these models, and the test rows in its columns."""
         for number in models:
             model, features, extras, n_leading = self.placed[number]
             lines = query.line[number, extras] if len(extras) else extras
-            rows = gathered(query.rows, None, features, query.extras, lines, n_leading)
-            matrices.append(np.asarray(model.distributions(rows), np.float64))
+            yield model, gathered(query.rows, None, features, query.extras, lines, n_leading)
+
+    def distributions(self, query: Query, models: np.ndarray) -> Answers:
+        asked = self._with_rows(query, models)
+        matrices = [np.asarray(model.distributions(rows), np.float64) for model, rows in asked]
         return one_answer_a_row(matrices, query.n_rows)
+
+
+class _DecidingModels(_SeparateModels):
+    def has_own_rule(self) -> bool:
+        return True
+
+    def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
+        return np.array([model.classify(rows) for model, rows in self._with_rows(query, models)], np.int32)
 
 
 @estimator
@@ -71,12 +86,17 @@ class SimpleLearner(Learner):
         """Train one model. The rows may be the caller's own, so a model copies what it keeps of them."""
         raise NotImplementedError
 
+    def _has_own_rule(self) -> bool:
+        """Whether its models also have `classify(rows)`, which gives the class that they decide on."""
+        return False
+
     def _reseeded(self, seed: int) -> "SimpleLearner":
         """The learner for a task to which an ensemble gave a seed. Only a `Randomizable` one takes it."""
         return self
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
-        return _SeparateModels([self._fit_task(store, tasks, task) for task in range(tasks.views.size)])
+        batch = _DecidingModels if self._has_own_rule() else _SeparateModels
+        return batch([self._fit_task(store, tasks, task) for task in range(tasks.views.size)])
 
     def _fit_task(self, store: Store, tasks: Tasks, task: int) -> _Placed:
         view, extras, n_classes = tasks.views.one(task), tasks.views.extras, int(tasks.n_classes[task])

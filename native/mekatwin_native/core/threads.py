@@ -49,6 +49,9 @@ class Pieces(Models):
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         return np.concatenate([piece.classify(own, run) for piece, own, run in self._runs(query, models)])
 
+    def has_own_rule(self) -> bool:
+        return self.pieces[0].has_own_rule()
+
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         parts = zip(self.pieces, np.split(shown, self.bounds[1:-1]), strict=True)
         return np.concatenate([piece.extras_read(own) for piece, own in parts])

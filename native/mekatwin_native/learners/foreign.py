@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from mekatwin_native.core.estimator import estimator
-from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.simple import Certain, Examples, Model, SimpleLearner
 from mekatwin_native.core.views import as_copies
 
@@ -20,7 +20,8 @@ class ForeignLearner(SimpleLearner):
     """Trains a clone of `classifier` for each task, and spares it what scikit-learn's classifiers refuse.
 
     A target with one value is predicted as it was, and a class that the rows lack scores 0. Weights go to
-    `sample_weight`, or else become copies of rows. A nominal column is passed as its codes.
+    `sample_weight`, or else become copies of rows. A nominal column is passed as its codes. Wherever a
+    method needs a decision, it is that of the classifier's `predict`.
     """
 
     classifier: Any
@@ -37,6 +38,9 @@ class ForeignLearner(SimpleLearner):
 
     def _takes_weights(self) -> bool:
         return bool(has_fit_parameter(self.classifier, "sample_weight"))
+
+    def _has_own_rule(self) -> bool:
+        return hasattr(self.classifier, "predict")
 
     def _reseeded(self, seed: int) -> "ForeignLearner":
         """Every `random_state`, a pipeline's steps' too, gets the seed as an unsigned number."""
@@ -68,14 +72,18 @@ class _Fitted:
 
     def distributions(self, rows: Rows) -> np.ndarray:
         """A classifier without probabilities gives its class all of it, as in Weka."""
-        X = _as_it_takes(self.classifier, _as_matrix(rows).copy())  # A pipeline's step may write into it.
-        distributions = np.zeros((X.shape[0], self.n_classes))
+        distributions = np.zeros((count_rows(rows), self.n_classes))
         if hasattr(self.classifier, "predict_proba"):
-            distributions[:, self.seen] = self.classifier.predict_proba(X)
+            distributions[:, self.seen] = self.classifier.predict_proba(self._input(rows))
         else:
-            codes = np.ravel(self.classifier.predict(X)).astype(np.intp)
-            distributions[np.arange(X.shape[0]), self.seen[codes]] = 1
+            distributions[np.arange(len(distributions)), self.classify(rows)] = 1
         return distributions
+
+    def classify(self, rows: Rows) -> np.ndarray:
+        return self.seen[np.ravel(self.classifier.predict(self._input(rows))).astype(np.intp)]
+
+    def _input(self, rows: Rows) -> Any:
+        return _as_it_takes(self.classifier, _as_matrix(rows).copy())  # A pipeline's step may write into it.
 
 
 def _as_it_takes(classifier: Any, X: Any) -> Any:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mekatwin_native.core.answers import Answers, as_matrix
 from mekatwin_native.core.learner import ClassColumn, Models, Tasks
 from mekatwin_native.core.method import Outputs, Scorers
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
-from mekatwin_native.methods.labelset_votes import NOT_WANTED, Rule, add_outputs
+from mekatwin_native.methods.deciding import one_class_a_row
+from mekatwin_native.methods.labelset_votes import MARGINAL, NOT_WANTED, Rule, add_outputs
 from mekatwin_native.methods.labelsets import NO_LABEL, Powersets
 from mekatwin_native.methods.votes import NOBODY, in_turns
 
@@ -65,9 +67,25 @@ class PowersetParts(Parts):
     def add(
         self, rows: Rows, lines: np.ndarray, gates: np.ndarray, scores: np.ndarray, decisions: np.ndarray
     ) -> None:
-        placed = Powersets(lines, *self.powersets[1:])
-        for turn, answers in in_turns(self.models, Query(rows), np.arange(len(lines))):
-            add_outputs(answers, turn, placed, self.rule, self.seeds, gates, scores, decisions)
+        placed, query, rule = Powersets(lines, *self.powersets[1:]), Query(rows), self.rule
+        for turn, answers in in_turns(self.models, query, np.arange(len(lines))):
+            common = turn, placed, rule, self.seeds, gates
+            if not self.models.has_own_rule() or (rule.scoring == MARGINAL and rule.by_scores):
+                add_outputs(answers, *common, scores, decisions)
+            elif rule.scoring != MARGINAL:
+                add_outputs(self._chosen(query, turn, answers), *common, scores, decisions)
+            else:  # The scores come from all classes. Their pass reads the gates, and must add no decision.
+                add_outputs(self._chosen(query, turn, answers), *common, NOT_WANTED, decisions)
+                add_outputs(answers, *common, scores, decisions.copy())
+
+    def _chosen(self, query: Query, turn: np.ndarray, answers: Answers) -> Answers:
+        """The answers, cut down to the class that each model itself decides on."""
+        classes, rows = self.models.classify(query, turn), np.arange(query.n_rows)
+        counts = self.powersets.n_classes[turn]
+        chances = [
+            as_matrix(answers, place, count)[rows, classes[place]] for place, count in enumerate(counts)
+        ]
+        return one_class_a_row(classes, np.array(chances))
 
     def format_trees(self) -> list[str]:
         return [self.models.format_tree(it, self.powersets.bit_strings(it)) for it in range(len(self.seeds))]

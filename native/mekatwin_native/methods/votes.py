@@ -19,11 +19,15 @@ PROBABILITY, MEKA_DECISION, MULAN_DECISION, MULAN_REJECTION, TREE_DECISION = ran
 _ANSWERS_AT_ONCE = 1 << 17
 
 
+def turns(query: Query, numbers: np.ndarray) -> Iterator[np.ndarray]:
+    """The numbers of models, a few at a time."""
+    size = 1 + _ANSWERS_AT_ONCE // query.n_rows
+    return (numbers[first : first + size] for first in range(0, len(numbers), size))
+
+
 def in_turns(models: Models, query: Query, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, Answers]]:
     """These models' answers, a few models at a time, each time with their numbers."""
-    size = 1 + _ANSWERS_AT_ONCE // query.n_rows
-    for first in range(0, len(numbers), size):
-        turn = numbers[first : first + size]
+    for turn in turns(query, numbers):
         yield turn, models.distributions(query, turn)
 
 

@@ -1,12 +1,11 @@
 """Links: models of one label that also see some of the others. A chain decides its links in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from mekatwin_native.compiling import kernel
-from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.inputs import MISSING
 from mekatwin_native.core.learner import LEADING_COLUMN, ClassColumn, Models, Tasks, binary_tasks
 from mekatwin_native.core.method import Scorers
@@ -15,8 +14,9 @@ from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
 from mekatwin_native.core.views import Extras, Samples, Views
 from mekatwin_native.java.class_columns import AmongLabels
+from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.meka.binary_relevance import lines_of
-from mekatwin_native.methods.votes import BINARY_CLASSES, MEKA_DECISION, NOBODY, add_votes, in_turns
+from mekatwin_native.methods.votes import BINARY_CLASSES, MEKA_DECISION, NOBODY
 
 
 def check_order(order: str | Sequence[int], words: Sequence[str], n_labels: int | None) -> None:
@@ -94,18 +94,12 @@ class Chains(Scorers):
         n_labels = self.chains.shape[1]
         line = lines_of(self.chains.reshape(-1), n_labels, group)
         totals = np.zeros((len(rules), self.chains.size // group, count_rows(rows)))
-        for turn, answers in self._answers(rows):
-            for rule, into in zip(rules, totals, strict=True):
-                add_votes(answers, rule, turn, line, into)
-        return totals.reshape(len(rules), -1, n_labels, count_rows(rows))
-
-    def _answers(self, rows: Rows) -> Iterator[tuple[np.ndarray, Answers]]:
         query = Query(rows, np.zeros((self.n_kept, count_rows(rows))), self.read_from)
-        for wave in self.waves:
-            for turn, answers in in_turns(self.models, query, wave):
-                if wave is not self.waves[-1]:
-                    add_votes(answers, self.decision, turn, self.kept_on, query.extras)
-                yield turn, answers
+        wanted = [(rule, line, into) for rule, into in zip(rules, totals, strict=True)]
+        for wave in self.waves[:-1]:
+            tally(self.models, query, wave, (self.decision, self.kept_on, query.extras), *wanted)
+        tally(self.models, query, self.waves[-1], *wanted)
+        return totals.reshape(len(rules), -1, n_labels, count_rows(rows))
 
     def format_trees(self) -> list[str]:
         return [self.models.format_tree(link, BINARY_CLASSES) for link in range(self.chains.size)]

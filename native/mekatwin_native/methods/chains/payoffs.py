@@ -12,7 +12,8 @@ from mekatwin_native.core.learner import Models, Tasks
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.methods.chains.links import Chains, earlier, link_tasks
-from mekatwin_native.methods.votes import MEKA_DECISION, add_votes
+from mekatwin_native.methods.deciding import tally
+from mekatwin_native.methods.votes import MEKA_DECISION
 
 Order = tuple[int, ...]
 
@@ -87,5 +88,5 @@ class Judge:
         line = np.arange(n_labels, dtype=np.int32)[np.newaxis].repeat(len(links), axis=0)
         query = Query(self.rows, self._truth.astype(np.float64), line)
         decided = np.zeros((len(links), query.n_rows))
-        add_votes(models.distributions(query, numbers), MEKA_DECISION, numbers, numbers, decided)
+        tally(models, query, numbers, (MEKA_DECISION, numbers, decided))
         return [int.from_bytes(it.tobytes()) for it in np.packbits(decided != self._truth[labels[0]], axis=1)]

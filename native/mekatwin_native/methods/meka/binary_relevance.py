@@ -13,8 +13,9 @@ from mekatwin_native.core.parameters import one_of
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
+from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
-from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBABILITY, add_votes, in_turns
+from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBABILITY
 
 _LABEL_PLACES = {"first": LEADING_COLUMN, "last": LAST_COLUMN}
 
@@ -79,19 +80,18 @@ class Relevances(Scorers):
         query, numbers = Query(rows), np.arange(self.n_views * self.n_labels)
         line = numbers if group == 1 else lines_of(numbers % self.n_labels, self.n_labels, group)
         totals = np.zeros((len(numbers) // group, query.n_rows))
-        for turn, answers in in_turns(self.models, query, numbers):
-            add_votes(answers, PROBABILITY, turn, line, totals)
+        tally(self.models, query, numbers, (PROBABILITY, line, totals))
         return totals.reshape(-1, self.n_labels, query.n_rows)
 
     def outputs(self, rows: Rows) -> Outputs:
-        """Mulan predicts a label unless P(0) exceeds P(1)."""
-        if not self.as_mulan:
+        """Mulan predicts a label unless P(0) exceeds P(1). A learner's own rule comes first."""
+        if not (self.as_mulan or self.models.has_own_rule()):
             return super().outputs(rows)
         query, numbers = Query(rows), np.arange(self.n_views * self.n_labels)
         scores, decisions = np.zeros((2, len(numbers), query.n_rows))
-        for turn, answers in in_turns(self.models, query, numbers):
-            add_votes(answers, PROBABILITY, turn, numbers, scores)
-            add_votes(answers, MULAN_DECISION, turn, numbers, decisions)
+        tally(
+            self.models, query, numbers, (PROBABILITY, numbers, scores), (MULAN_DECISION, numbers, decisions)
+        )
         shape = self.n_views, self.n_labels, query.n_rows
         return Outputs(scores.reshape(shape), decisions.reshape(shape) > 0)
 

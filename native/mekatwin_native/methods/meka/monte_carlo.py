@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -14,6 +15,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.java.random import generator
 from mekatwin_native.methods.chains.base import SeededLinks, chain_order, shuffled, with_chain_documented
+from mekatwin_native.methods.chains.conditionals import Conditionals
 from mekatwin_native.methods.chains.dependence import MEASURES, dependences
 from mekatwin_native.methods.chains.links import Ordered, earlier
 from mekatwin_native.methods.chains.payoffs import PAYOFFS, Judge
@@ -21,6 +23,7 @@ from mekatwin_native.methods.chains.population import cooling_swaps, even_swaps,
 from mekatwin_native.methods.chains.sampling import NO_PICKS, LikeliestSamples, Sampler, orders_of
 from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
 from mekatwin_native.methods.chains.walks import Population
+from mekatwin_native.methods.deciding import deciding
 from mekatwin_native.methods.transformation import with_learner_documented
 
 _MOST_STEPS = 1_000_000
@@ -39,6 +42,13 @@ class _MonteCarlo(SeededLinks):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         whole_number("n_samples", self.n_samples, least=0)
+
+    def _fit_conditionals(
+        self, store: Store, views: Views, Y: np.ndarray, labels: np.ndarray, shown: np.ndarray
+    ) -> Conditionals:
+        """Without samples, all that is left is a chain of decisions."""
+        found = super()._fit_conditionals(store, views, Y, labels, shown)
+        return found if self.n_samples else replace(found, models=deciding(found.models))
 
 
 def _single(order: Sequence[int], stream: np.ndarray, n_samples: int) -> Sampler:

@@ -10,6 +10,7 @@ import numpy as np
 import mekatwin_native as native
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import without_signed_zeros
+from mekatwin_native.core.learner import Learner
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -48,7 +49,7 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
     """A preset of one of Mulan's methods, as MEKA runs it: `meka.classifiers.multilabel.MULAN`.
 
     The training rows and their weights are rounded to six decimals, and the test rows are not. The scores are
-    Mulan's, and its own decisions are lost.
+    Mulan's, and its own decisions are lost, unless the learner is one of scikit-learn.
 
     Parameters
     ----------
@@ -111,7 +112,9 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
         rows = without_signed_zeros(rows) if store.relation.is_sparse else rows
         views = views._replace(samples=views.samples._replace(weights=as_printed(views.samples.weights)))
         reread = Store(rows, store.n_values, store.relation.with_labels(names))
-        return _Confidences(self._wrapped().fit_many(reread, views, Y, None))
+        wrapped, is_twin = self._wrapped(), self.estimator is None or isinstance(self.estimator, Learner)
+        scorers = wrapped.fit_many(reread, views, Y, None)
+        return _Confidences(scorers) if is_twin else scorers
 
 
 @dataclass

@@ -13,9 +13,10 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Samples, Views
 from mekatwin_native.java.class_columns import AfterAName
 from mekatwin_native.methods.copies import copied
+from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.label_names import NamedLabels, names_of_labels
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
-from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBABILITY, add_votes, in_turns
+from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBABILITY
 
 
 @with_learner_documented
@@ -78,9 +79,10 @@ class NamedInTurn(Scorers):
         values = np.zeros((len(rules), self.n_views * n_asked, query.n_rows))
         for label in range(n_asked):
             query.extras[0] = label
-            for turn, answers in in_turns(self.models, query, numbers):
-                for rule, totals in zip(rules, values, strict=True):
-                    add_votes(answers, rule, turn, numbers * n_asked + label, totals)
+            wanted = (
+                (rule, numbers * n_asked + label, into) for rule, into in zip(rules, values, strict=True)
+            )
+            tally(self.models, query, numbers, *wanted)
         by_view = values.reshape(len(rules), self.n_views, n_asked, query.n_rows)
         return by_view if self.reads_the_label else by_view.repeat(self.n_labels, axis=2)
 

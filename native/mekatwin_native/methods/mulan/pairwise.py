@@ -12,6 +12,7 @@ from mekatwin_native.core.method import Outputs, WeightedMethod
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
+from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.mulan.by_view import EachView, Trained, ViewByView, within
 from mekatwin_native.methods.transformation import with_learner_documented
 from mekatwin_native.methods.votes import (
@@ -19,8 +20,6 @@ from mekatwin_native.methods.votes import (
     MULAN_DECISION,
     MULAN_REJECTION,
     NOBODY,
-    add_votes,
-    in_turns,
 )
 
 # Pairs are trained in batches of about this many cells, to bound the memory.
@@ -106,9 +105,10 @@ class Tournament:
         votes = np.zeros((self.n_labels + with_virtual_label, count_rows(rows)))
         for models, label, rival in self.contests:
             others = np.where(rival == NOBODY, self.n_labels, rival) if with_virtual_label else rival
-            for turn, answers in in_turns(models, Query(rows), np.arange(len(label))):
-                add_votes(answers, MULAN_DECISION, turn, label, votes)
-                add_votes(answers, MULAN_REJECTION, turn, others, votes)
+            numbers = np.arange(len(label))
+            tally(
+                models, Query(rows), numbers, (MULAN_DECISION, label, votes), (MULAN_REJECTION, others, votes)
+            )
         votes /= self.n_labels
         return votes
 

@@ -1,15 +1,17 @@
 """Binary relevance, stacked on its own scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LEADING_COLUMN, Models, Tasks, binary_tasks
-from mekatwin_native.core.method import Scorers, WeightedMethod, by_row
+from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, by_row
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Views, whole_view
+from mekatwin_native.methods.deciding import deciding
+from mekatwin_native.methods.meka.binary_relevance import Relevances
 from mekatwin_native.methods.meka.meta.base import MetaMethod, is_mekas_relevance, with_base_documented
 from mekatwin_native.methods.rehearsal import own_copy, scores_after
 from mekatwin_native.methods.stacked import Reading, as_codes, minding_scores
@@ -68,6 +70,13 @@ class MBR(MetaMethod, WeightedMethod):
     def _score(self, rows: Rows) -> np.ndarray:
         return by_row(self._second.scores(rows, scores_after(self._rehearsed, self._first, rows)))
 
+    def _outputs(self, rows: Rows) -> Outputs:
+        earlier = scores_after(self._rehearsed, self._first, rows)
+        scores = by_row(self._second.scores(rows, earlier))
+        if (decider := self._second.decider()) is None:
+            return Outputs.cut(scores)
+        return Outputs.cut(by_row(decider.scores(rows, earlier)))._replace(scores=scores)
+
     def _format_trees(self) -> list[str]:
         raise ValueError("format_trees has no names for the scores that MBR's second level reads.")
 
@@ -96,6 +105,10 @@ class _BesideRows:
             add_votes(answers, PROBABILITY, turn, labels, totals)
         return totals
 
+    def decider(self) -> "_BesideRows | None":
+        """One whose scores are the learner's own decisions, if it has a rule for them."""
+        return _BesideRows(deciding(self.models)) if self.models.has_own_rule() else None
+
 
 @dataclass
 class _InRows:
@@ -106,3 +119,9 @@ class _InRows:
 
     def scores(self, rows: Rows, earlier: np.ndarray) -> np.ndarray:
         return self.scorers.totals(self.reading.rows(rows, earlier, leading=True), 1)[0]
+
+    def decider(self) -> "_InRows | None":
+        level = self.scorers
+        if isinstance(level, Relevances) and level.models.has_own_rule():
+            return _InRows(replace(level, models=deciding(level.models)), self.reading)
+        return None

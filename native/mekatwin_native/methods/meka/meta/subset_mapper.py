@@ -13,6 +13,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.labelsets import as_classes
+from mekatwin_native.methods.meka.binary_relevance import Relevances
 from mekatwin_native.methods.meka.meta.base import MetaMethod, with_base_documented
 from mekatwin_native.methods.transformation import BatchTransformation
 
@@ -69,7 +70,10 @@ class _Mapped(Scorers):
     labelsets: list[np.ndarray]
 
     def totals(self, rows: Rows, group: int) -> np.ndarray:
-        scores = self.base.totals(rows, 1)
+        decides = isinstance(self.base, Relevances) and self.base.models.has_own_rule()
+        scores = (
+            self.base.outputs(rows).decisions.astype(np.float64) if decides else self.base.totals(rows, 1)
+        )
         for own, labelsets in zip(scores, self.labelsets, strict=True):
             labelsets.T.take(_nearest(as_bit_strings(own), labelsets), axis=1, out=own, mode="clip")
         return in_groups(scores, group)

@@ -10,14 +10,13 @@ from mekatwin_native.core.learner import Models
 from mekatwin_native.core.method import Outputs
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
+from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.powerset_models import Parts
 from mekatwin_native.methods.votes import (
     BINARY_CLASSES,
     MULAN_DECISION,
     NOBODY,
     PROBABILITY,
-    add_votes,
-    in_turns,
 )
 
 
@@ -83,9 +82,13 @@ class ByRelevance(Descent):
     ) -> None:
         line = np.full(len(self.parent), NOBODY)
         line[groups] = np.arange(len(groups))
-        for turn, answers in in_turns(self.models, Query(rows), groups):
-            add_votes(answers, PROBABILITY, turn, line, confidences)
-            add_votes(answers, MULAN_DECISION, turn, line, decisions)
+        tally(
+            self.models,
+            Query(rows),
+            groups,
+            (PROBABILITY, line, confidences),
+            (MULAN_DECISION, line, decisions),
+        )
 
     def format_trees(self) -> list[str]:
         return [self.models.format_tree(group, BINARY_CLASSES) for group in range(len(self.parent))]

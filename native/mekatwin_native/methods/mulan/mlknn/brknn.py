@@ -1,8 +1,7 @@
 """BRkNN (Spyromitros, Tsoumakas and Vlahavas, 2008), as Mulan has it."""
 
-import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class BRkNN(NeighbourMethod, WeightedMethod):
     k : int, default 10
         The number of neighbours.
     extension : {"none", "a", "b"}, default "none"
-        The method's own decisions, for `threshold="own"`. With "a", a row without a score of 0.5 gets its
+        It changes the predicted labels, and not the scores. With "a", a row without a score of 0.5 gets its
         likeliest label. With "b", a row gets as many labels as its neighbours have on average; if that is
         none or all, Mulan throws or never ends. Both break ties from one random stream, row after row.
     choose_k : bool, default False
@@ -44,7 +43,9 @@ class BRkNN(NeighbourMethod, WeightedMethod):
         The largest number to try. None is `k`, where Mulan throws.
     {nominal}
     {header}
-    {threshold}
+    threshold : "own" or float, default "own"
+        `predict` gives the method's own choice of labels, which without an extension is a cut at 0.5. A
+        number cuts the scores there instead, and cannot go with an extension.
 
     Attributes
     ----------
@@ -63,6 +64,7 @@ class BRkNN(NeighbourMethod, WeightedMethod):
     extension: str = "none"
     choose_k: bool = False
     max_k: int | None = None
+    threshold: float | Literal["own"] = "own"
 
     _weights = np.empty(0)
     """Empty if all are 1."""
@@ -70,7 +72,10 @@ class BRkNN(NeighbourMethod, WeightedMethod):
     def predict(self, X: Any) -> np.ndarray:
         """1 where the score is at least `threshold`, or for "own" where the method predicts the label."""
         if self.extension != "none" and self.threshold != "own":
-            warnings.warn("BRkNN's extension has no effect without threshold='own'.", stacklevel=2)
+            raise ValueError(
+                f"With threshold={self.threshold!r}, BRkNN's extension would have no effect on the predicted "
+                "labels. Set threshold='own', or extension='none'."
+            )
         return super().predict(X)
 
     def _check_parameters(self) -> None:
