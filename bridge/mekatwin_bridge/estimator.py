@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mekatwin_bridge.bases import BaseEstimator, ClassifierMixin, MultiOutputMixin
 from mekatwin_bridge.errors import JavaError
+from mekatwin_bridge.frames import check_order, headings_of
 from mekatwin_bridge.header import check_rows
 from mekatwin_bridge.inputs import (
     Features,
@@ -200,12 +201,11 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> float:
         """The share of rows whose labels are all predicted rightly. `Y` is another name for `y`."""
         labels = targets_given(y, Y)
-        if hasattr(labels, "columns") and [*labels.columns] != getattr(
-            self, "label_names_in_", [*labels.columns]
-        ):
-            raise ValueError(
-                "y must have the columns that it had in fit, in that order: see label_names_in_."
-            )
+        if hasattr(self, "label_names_in_") and (given := headings_of(labels)):
+            try:
+                check_order(self.label_names_in_, given)
+            except ValueError:
+                raise ValueError("y must have the columns of label_names_in_, in that order.") from None
         return float(super().score(X, labels, sample_weight))
 
     def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
@@ -214,8 +214,8 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         labels = self._labels_of(Y, sample_weight)
         self._fit(X, labels, 2, sample_weight)
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
-        if hasattr(Y, "columns"):
-            self.label_names_in_ = list(Y.columns)
+        if names := headings_of(Y):
+            self.label_names_in_ = names
         elif hasattr(self, "label_names_in_"):
             del self.label_names_in_
         return self

@@ -123,7 +123,7 @@ def test_a_run_with_the_threshold_own_takes_the_learners_decisions(tmp_path):
             measures=["hamming_loss"],
             control=False,
         )
-        return mekatwin.run_experiment(experiment, tmp_path / str(threshold)).results["hamming_loss"].tolist()
+        return mekatwin.run_experiment(experiment, tmp_path / str(threshold))["hamming_loss"].tolist()
 
     assert losses(EAGER, "own") == losses(LogisticRegression(), 0.2)
 

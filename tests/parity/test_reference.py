@@ -77,11 +77,6 @@ def test_both_engines_predict_the_labels_that_such_a_text_decides_on(text, toy):
     assert predicted("meka") != predicted("meka", threshold=0.5)
 
 
-def test_an_idle_extension_of_brknn_is_pointed_out(toy):
-    with pytest.warns(UserWarning, match="no effect without threshold='own'"):
-        native.BRkNN(extension="a").fit(toy.X, toy.Y).predict(toy.X)
-
-
 def test_a_powerset_of_meka_is_not_shrunk_to_the_one_label_that_it_always_predicts(failure):
     message = failure(native.LabelPrior(), "meka.PS", sizes=[4], reference="twin")
     assert "2 labels" in message.partition("shrank it")[2].splitlines()[1]

@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.estimator import Classifier, estimator, refuse_nan
+from mekatwin_native.core.frames import column_labels, same_columns
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.header import check_label_count
 from mekatwin_native.core.inputs import MISSING, missing_as_irrelevant, read_labels, read_weights
@@ -182,9 +183,9 @@ class Method(MultiOutputMixin, Classifier):
         store = self._store(X, header)
         given = Y if y is None else y
         labels = read_labels(given, store.n_rows, may_be_missing=header is not None)
-        vars(self).pop("label_names_in_", None)
-        if hasattr(given, "columns"):
-            self.label_names_in_ = list(given.columns)
+        self.__dict__.pop("label_names_in_", None)
+        if names := column_labels(given):
+            self.label_names_in_ = names
         self._n_labels = labels.shape[1]
         self.check(self._n_labels)
         if header is not None:
@@ -227,8 +228,8 @@ class Method(MultiOutputMixin, Classifier):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows whose labels are all predicted rightly."""
-        names = getattr(self, "label_names_in_", None)
-        if names is not None and list(getattr(y, "columns", names)) != names:
+        fitted, given = getattr(self, "label_names_in_", None), column_labels(y)
+        if fitted and given and not (len(fitted) == len(given) and same_columns(fitted, given)):
             raise ValueError(
                 "y must have the columns that it had in fit, in that order: see label_names_in_."
             )
