@@ -18,6 +18,13 @@ def label_scores(estimator: Any, X: Any) -> Any:
     return np.column_stack([columns[:, np.asarray(seen) == 1].sum(axis=1) for columns, seen in by_label])
 
 
+def final_estimator(estimator: Any) -> Any:
+    """The model that answers for a fitted pipeline or search, or else the estimator itself."""
+    if hasattr(estimator, "best_estimator_"):
+        return final_estimator(estimator.best_estimator_)
+    return final_estimator(estimator.steps[-1][1]) if hasattr(estimator, "named_steps") else estimator
+
+
 def gives_margins(estimator: Any) -> bool:
     """Whether its scores are those of `decision_function`, as an SVM's are, and so no probabilities."""
     return not hasattr(estimator, "predict_proba") and hasattr(estimator, "decision_function")

@@ -18,23 +18,29 @@ RECALL_LEVELS = 10
 
 def macro_auc(given: Predictions) -> float:
     """`Metrics.P_macroAUROC`, over the labels that have both values."""
-    areas = roc_areas(given.relevant, given.scores)
+    areas = roc_areas(given.relevant, given.scores, given.weights)
     if np.isnan(areas).all():
         raise UndefinedMeasure("macro AUC needs a label that some test rows have and others lack")
     return float(areas[~np.isnan(areas)].mean())
 
 
 def micro_auc(given: Predictions) -> float:
-    (area,) = roc_areas(given.relevant.reshape(-1, 1), given.scores.reshape(-1, 1))
+    weights = None if given.weights is None else given.weights.repeat(given.truth.shape[1])
+    (area,) = roc_areas(given.relevant.reshape(-1, 1), given.scores.reshape(-1, 1), weights)
     if np.isnan(area):
         raise NothingToMeasure("micro AUC needs both relevant and irrelevant labels")
     return float(area)
 
 
-def roc_areas(relevant: NDArray[np.bool_], scores: Floats) -> Floats:
+def roc_areas(relevant: NDArray[np.bool_], scores: Floats, weights: Floats | None = None) -> Floats:
     """Weka's `ThresholdCurve.getROCArea` for each label: NaN if all rows have it, or none."""
     from scipy.stats import rankdata
 
+    if weights is not None:
+        from sklearn.metrics import roc_auc_score
+
+        varies = relevant.any(axis=0) & ~relevant.all(axis=0)
+        return _weighted_areas(roc_auc_score, relevant, scores, weights, varies)
     positives = relevant.sum(axis=0)
     right_pairs = rankdata(scores, axis=0).sum(axis=0, where=relevant) - positives * (positives + 1) / 2
     with np.errstate(invalid="ignore"):
@@ -47,12 +53,30 @@ def macro_auprc(given: Predictions) -> float:
 
 def precision_recall_areas(given: Predictions) -> Floats:
     """Weka's `ThresholdCurve.getPRCArea` for each label: a step for each distinct score, summed in order."""
+    if given.weights is not None:
+        from sklearn.metrics import average_precision_score
+
+        present = given.relevant.any(axis=0)
+        return _weighted_areas(average_precision_score, given.relevant, given.scores, given.weights, present)
     ranked, descending = given.ranked_rows, -np.sort(-given.scores.T)
     areas = np.full(len(ranked), np.nan)
     for label in np.flatnonzero(ranked.any(axis=1)):
         ends = np.flatnonzero(np.diff(descending[label], append=-np.inf))
         found = ranked[label].cumsum()[ends]
         areas[label] = (found / (ends + 1) * np.diff(found / found[-1], prepend=0)).cumsum()[-1]
+    return areas
+
+
+def _weighted_areas(
+    area: Callable[..., float],
+    relevant: NDArray[np.bool_],
+    scores: Floats,
+    weights: Floats,
+    is_defined: NDArray[np.bool_],
+) -> Floats:
+    areas = np.full(len(is_defined), np.nan)
+    for label in np.flatnonzero(is_defined):
+        areas[label] = area(relevant[:, label], scores[:, label], sample_weight=weights)
     return areas
 
 

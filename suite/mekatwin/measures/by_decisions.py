@@ -12,27 +12,28 @@ from mekatwin.measures.predictions import NothingToMeasure, Predictions
 def averaged(
     given: Predictions, ratio: Callable[[Counts, int], Floats], axis: int | None, empty: int
 ) -> float:
-    return float(np.mean(ratio(given.counts(axis), empty)))
+    ratios = ratio(given.counts(axis), empty)
+    return given.mean_of_counted(ratios) if axis == EXAMPLE else float(np.mean(ratios))
 
 
 def hamming_loss(given: Predictions) -> float:
-    return float((given.relevant != given.predicted).mean())
+    return given.mean(given.relevant != given.predicted)
 
 
 def exact_match(given: Predictions) -> float:
-    return float((given.relevant == given.predicted).all(axis=1).mean())
+    return given.mean((given.relevant == given.predicted).all(axis=1))
 
 
 def harmonic_score(given: Predictions) -> float:
     """`Metrics.P_Harmonic`, over the rows that have both a relevant and an irrelevant label."""
     by_row = given.counts(EXAMPLE).harmonic()
-    if np.isnan(by_row).all():
+    if not (is_defined := ~np.isnan(by_row)).any():
         raise NothingToMeasure("the harmonic score needs a row with a relevant and an irrelevant label")
-    return float(np.nanmean(by_row))
+    return given.mean(by_row[is_defined], np.flatnonzero(given.known.any(axis=1))[is_defined])
 
 
 def levenshtein_distance(given: Predictions) -> float:
-    return float(edit_distances(given).mean() / given.truth.shape[1])
+    return given.mean(edit_distances(given)) / given.truth.shape[1]
 
 
 def edit_distances(given: Predictions) -> NDArray[np.int32]:
@@ -47,12 +48,12 @@ def edit_distances(given: Predictions) -> NDArray[np.int32]:
 
 
 def empty_predictions(given: Predictions) -> float:
-    return float((~given.predicted.any(axis=1)).mean())
+    return given.mean(~given.predicted.any(axis=1))
 
 
 def predicted_cardinality(given: Predictions) -> float:
-    return float(np.count_nonzero(given.predicted) / len(given.truth))
+    return given.mean(given.predicted.sum(axis=1))
 
 
 def cardinality_difference(given: Predictions) -> float:
-    return float(np.count_nonzero(given.truth) / len(given.truth)) - predicted_cardinality(given)
+    return given.mean(given.relevant.sum(axis=1)) - predicted_cardinality(given)

@@ -68,14 +68,15 @@ def measure_by_label(
     import pandas as pd
 
     given = Predictions(Y, scores, threshold, train_cardinality, decisions)
+    names = Y.columns if isinstance(Y, pd.DataFrame) else given.label_names
     if not given.has_missing:
-        return pd.DataFrame(_figures(given), index=getattr(Y, "columns", None))
+        return pd.DataFrame(_figures(given), index=names)
     each = {
         label: pd.DataFrame(_figures(known_of_label(given, label))).iloc[0]
         for label in np.flatnonzero(given.known.any(axis=0)).tolist()
     }
     table = pd.DataFrame(each).T.reindex(range(given.truth.shape[1]))
-    return table.set_axis(getattr(Y, "columns", table.index))
+    return table if names is None else table.set_axis(names)
 
 
 def _figures(given: Predictions) -> dict[str, Floats]:

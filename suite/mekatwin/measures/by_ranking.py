@@ -5,13 +5,24 @@ from numpy.typing import NDArray
 
 from mekatwin.measures.predictions import NothingToMeasure, Predictions, UndefinedMeasure
 
+_HIGHEST_CAP = 1e18
+"""Beyond it, the kernel's products of likelihoods could underflow."""
+
 
 def log_loss(given: Predictions, capped_by: int = 0) -> float:
     """`Metrics.L_LogLossD`: a cell loses at most ln(rows). In `L_LogLossL`, capped by axis 1, ln(labels)."""
-    return capped_log_loss(given, given.truth.shape[capped_by])
+    return capped_log_loss(given, count_for_cap(given, capped_by))
 
 
-def capped_log_loss(given: Predictions, count: int) -> float:
+def count_for_cap(given: Predictions, axis: int) -> float:
+    """The labels, or the rows that have a known one. Rows count by weight, unless that makes fewer."""
+    if axis == 1 or (given.weights is None and not given.has_missing):
+        return given.truth.shape[axis]
+    rows = given.known.any(axis=1)
+    return min(max(int(rows.sum()), given.total_weight(rows)), _HIGHEST_CAP)
+
+
+def capped_log_loss(given: Predictions, count: float) -> float:
     """A cell loses at most ln(count)."""
     from mekatwin_native.losses import summed_log_loss
 
@@ -19,8 +30,12 @@ def capped_log_loss(given: Predictions, count: int) -> float:
         raise UndefinedMeasure(
             f"log loss needs scores from 0 to 1, and these run from {given.lowest!r} to {given.highest!r}"
         )
-    truth = given.truth
-    return summed_log_loss(truth.ravel(), given.scores.ravel(), 1 / count) / truth.size
+    if given.weights is None:  # One division, as in MEKA.
+        return summed_log_loss(given.truth.ravel(), given.scores.ravel(), 1 / count) / given.truth.size
+    by_row = given.mean_of_sums(
+        lambda truth, scores: summed_log_loss(truth.ravel(), scores.ravel(), 1 / count), given.scores
+    )
+    return float(by_row / given.truth.shape[1])
 
 
 def ranking_loss(given: Predictions, ties: str) -> float:
@@ -30,14 +45,14 @@ def ranking_loss(given: Predictions, ties: str) -> float:
 def one_error(given: Predictions) -> float:
     """`Metrics.L_OneError`: of several top labels, the first counts."""
     top = given.scores.argmax(axis=1, keepdims=True)
-    return float((~np.take_along_axis(given.relevant, top, axis=1)).mean())
+    return given.mean(~np.take_along_axis(given.relevant, top, axis=1))
 
 
 def average_precision(given: Predictions) -> float:
     """`Metrics.P_AveragePrecision`: tied labels share their worst rank, and a row without labels scores 1."""
     precision = precision_at_labels(given).sum(axis=1, where=given.relevant)
     n_relevant = given.relevant.sum(axis=1)
-    return float(np.where(n_relevant > 0, precision / np.maximum(n_relevant, 1), 1).mean())
+    return given.mean(np.where(n_relevant > 0, precision / np.maximum(n_relevant, 1), 1))
 
 
 def precision_at_labels(given: Predictions) -> NDArray[np.float64]:
@@ -52,19 +67,20 @@ def coverage(given: Predictions) -> float:
     """Mulan's `Coverage`: the labels above the lowest relevant one."""
     ranked = given.ranked_by_mulan
     above = ranked.shape[1] - 1 - ranked[:, ::-1].argmax(axis=1)
-    return float((above * ranked.any(axis=1)).mean())
+    return given.mean(above * ranked.any(axis=1))
 
 
 def one_error_mulan(given: Predictions) -> float:
-    return float((~given.ranked_by_mulan[:, 0]).mean())
+    return given.mean(~given.ranked_by_mulan[:, 0])
 
 
 def average_precision_mulan(given: Predictions) -> float:
     """Mulan's `AveragePrecision`, over the rows that have a label."""
-    ranked = given.ranked_by_mulan[given.relevant.any(axis=1)]
+    rows = given.relevant.any(axis=1)
+    ranked = given.ranked_by_mulan[rows]
     if not len(ranked):
         raise NothingToMeasure("Mulan's average precision needs a row that has a label")
-    return float(precision_at_ranks(ranked).mean(axis=1, where=ranked).mean())
+    return given.mean(precision_at_ranks(ranked).mean(axis=1, where=ranked), rows)
 
 
 def precision_at_ranks(ranked: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -73,11 +89,11 @@ def precision_at_ranks(ranked: NDArray[np.bool_]) -> NDArray[np.float64]:
 
 
 def error_set_size(given: Predictions) -> float:
-    return float(_wrong_pairs(given).mean())
+    return given.mean(_wrong_pairs(given))
 
 
 def is_error(given: Predictions) -> float:
-    return float((_wrong_pairs(given) > 0).mean())
+    return given.mean(_wrong_pairs(given) > 0)
 
 
 def _wrong_pairs(given: Predictions) -> NDArray[np.intp]:

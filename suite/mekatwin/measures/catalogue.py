@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from mekatwin.errors import InputError
 from mekatwin.measures import by_curves, by_decisions, by_ranking, missing
 from mekatwin.measures.counts import EXAMPLE, MACRO, MICRO, Counts, Floats
 from mekatwin.measures.missing import Formula, Rule
 from mekatwin.measures.predictions import Predictions
+from mekatwin.measures.thresholds import Threshold
 
 Needs = Literal["probabilities", "decisions", "order of labels", "order of rows"]
 
@@ -36,8 +38,25 @@ class Measure:
     needs: Needs = "decisions"
     if_missing: Rule = missing.on_whole_rows
     """What it does about missing true labels. The default is Mulan's way."""
+    takes_weights: bool = True
+
+    def why_unweighted(self, threshold: Threshold) -> str | None:
+        """Why rows' weights have no meaning for it under this threshold, or None if they have."""
+        if not self.takes_weights:
+            return (
+                f"{self.title} goes by each row's place in a ranking, so it takes no sample_weight. "
+                "Use macro_auprc, which does."
+            )
+        if self.needs == "decisions" and threshold in ("pcut1", "pcutl"):
+            return (
+                f"The threshold {threshold!r} counts the test rows, so it takes no sample_weight. "
+                "Give a number as the threshold."
+            )
+        return None
 
     def of(self, given: Predictions) -> float:
+        if given.weights is not None and (reason := self.why_unweighted(given.threshold)):
+            raise InputError(reason)
         return self.if_missing(self.formula, given) if given.has_missing else self.formula(given)
 
 
@@ -62,7 +81,9 @@ def _one_minus(measure: Measure, given: Predictions) -> float:
 
 
 def _over_labels(title: str, of: Callable[..., Floats], geometric: bool = False) -> Measure:
-    return _row_gain(title, partial(by_curves.mean_over_labels, of=of, geometric=geometric))
+    return _row_gain(
+        title, partial(by_curves.mean_over_labels, of=of, geometric=geometric), takes_weights=False
+    )
 
 
 MEASURES = {

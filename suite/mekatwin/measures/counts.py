@@ -39,6 +39,20 @@ class Counts(NamedTuple):
         counts = counts._replace(rejections=counts.rejections - (~known).sum(axis=axis))
         return counts if axis is None else cls(*(part[known.any(axis=axis)] for part in counts))
 
+    @classmethod
+    def weighted(
+        cls,
+        relevant: NDArray[np.bool_],
+        predicted: NDArray[np.bool_],
+        known: NDArray[np.bool_],
+        weights: Floats,
+        axis: int | None,
+    ) -> Self:
+        """`of_known` for each label or over all, where a decision counts the weight of its row."""
+        kinds = relevant & predicted, ~relevant & predicted, relevant & ~predicted, ~relevant & ~predicted
+        by_label = (weights @ (kind & known) for kind in kinds)
+        return cls(*(part.sum() if axis is None else part[known.any(axis=0)] for part in by_label))
+
     def precision(self, empty: int = 0) -> Floats:
         return self._share(self.hits, self.hits + self.false_alarms, empty)
 
@@ -66,4 +80,4 @@ class Counts(NamedTuple):
 
     def _share(self, part: Any, whole: Any, empty: int) -> Floats:
         faultless = self.false_alarms + self.misses == 0
-        return np.where(whole > 0, part / np.maximum(whole, 1), empty * faultless)
+        return np.where(whole > 0, part / np.where(whole > 0, whole, 1), empty * faultless)

@@ -30,13 +30,14 @@ def as_it_is(formula: Formula, given: Predictions) -> float:
 def by_row(formula: Formula, given: Predictions) -> float:
     """For a mean over rows: each row on the labels that it knows, as after `Metrics.align`."""
     n_known = given.known.sum(axis=1)
-    sizes, n_rows = np.unique(n_known[n_known > 0], return_counts=True)
+    sizes = np.unique(n_known[n_known > 0])
 
     def of_rows_that_know(size: int) -> float:
         cells = given.known & (n_known == size)[:, np.newaxis]
         return formula(given.part(lambda matrix: matrix[cells].reshape(-1, size)))
 
-    return float(np.average(list(map(of_rows_that_know, sizes)), weights=n_rows))
+    weights = [given.total_weight(n_known == size) for size in sizes]
+    return float(np.average(list(map(of_rows_that_know, sizes)), weights=weights))
 
 
 def by_label(formula: Formula, given: Predictions) -> float:
@@ -55,26 +56,26 @@ def known_of_label(given: Predictions, label: int) -> Predictions:
 
 
 def hamming_loss(_: Formula, given: Predictions) -> float:
-    return float(given.counts(EXAMPLE).error_rate().mean())
+    return given.mean_of_counted(given.counts(EXAMPLE).error_rate())
 
 
 def exact_match(_: Formula, given: Predictions) -> float:
-    return float((given.counts(EXAMPLE).error_rate() == 0).mean())
+    return given.mean_of_counted(given.counts(EXAMPLE).error_rate() == 0)
 
 
 def one_error(_: Formula, given: Predictions) -> float:
     """`Metrics.L_OneError`: a top label whose truth is missing is no error."""
     top = given.scores.argmax(axis=1, keepdims=True)
     is_wrong = np.take_along_axis(given.known & ~given.relevant, top, axis=1)
-    return float(is_wrong.sum() / given.known.any(axis=1).sum())
+    return given.total_weight(is_wrong[:, 0]) / given.total_weight(given.known.any(axis=1))
 
 
 def log_loss(_: Formula, given: Predictions, capped_by: int = 0) -> float:
     """The mean over the known labels. `Metrics` takes a row without any off its divisor twice; this, once."""
-    counted = given.known.any(axis=1).sum(), given.truth.shape[1]
-    return by_ranking.capped_log_loss(given.part(lambda it: it[given.known][np.newaxis]), counted[capped_by])
+    cells = given.part(lambda it: it[given.known][:, np.newaxis])
+    return by_ranking.capped_log_loss(cells, by_ranking.count_for_cap(given, capped_by))
 
 
 def cardinality_difference(_: Formula, given: Predictions) -> float:
     counts = given.counts(EXAMPLE)
-    return float(np.mean(counts.misses - counts.false_alarms))
+    return given.mean_of_counted(counts.misses - counts.false_alarms)

@@ -1,6 +1,6 @@
 """True labels beside the scores for them, checked once for all measures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import isfinite
 from typing import Any
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mekatwin.errors import InputError
-from mekatwin.measures.counts import Counts
+from mekatwin.measures.counts import EXAMPLE, Counts
+from mekatwin.measures.frames import Layout
 from mekatwin.measures.near_ties import with_near_ties_joined
 from mekatwin.measures.thresholds import Cardinality, Threshold, check_threshold, cut
 from mekatwin.measures.thresholds import pcut1 as pcut1
@@ -30,6 +31,8 @@ class Predictions:
 
     A missing truth is 0, and not `known`.
     `decisions`, if given, are the predicted labels, in place of the scores that reach the threshold.
+    `weights`, if given, are the rows', and above 0: a row of weight 0 is left out.
+    Data frames are put in the order of `Y`'s columns and index.
     """
 
     def __init__(
@@ -40,18 +43,33 @@ class Predictions:
         train_cardinality: Cardinality | None = None,
         decisions: Any = None,
         stack: str | None = None,
+        weights: Any = None,
     ) -> None:
-        self._stack = read_stack(stack)
-        self.truth, self._missing = _truth_matrix(Y)
-        self.scores = _frozen(_matrix(scores, "The scores"), np.float64)
-        if self.scores.shape != self.truth.shape:
-            raise InputError(f"The scores have shape {self.scores.shape}, but Y has {self.truth.shape}.")
+        self._stack, layout = read_stack(stack), Layout()
+        truth = layout.arrange(_matrix(Y, "Y"), Y, "Y")
+        scores = layout.arrange(_matrix(scores, "The scores"), scores, "the scores")
+        if scores.shape != truth.shape:
+            raise InputError(f"The scores have shape {scores.shape}, but Y has {truth.shape}.")
         check_threshold(threshold, train_cardinality)
-        self._decisions = None if decisions is None else _matrix(decisions, "The decisions") > 0
-        if self._decisions is not None and self._decisions.shape != self.truth.shape:
-            shapes = f"shape {self._decisions.shape}, not {self.truth.shape}"
-            raise UndefinedMeasure(f"the predicted labels have {shapes}")
-        self._threshold, self._train_cardinality = threshold, train_cardinality
+        if decisions is not None:
+            decisions = layout.arrange(_decision_matrix(decisions), decisions, "the decisions")
+            if decisions.shape != truth.shape:
+                raise UndefinedMeasure(
+                    f"the predicted labels have shape {decisions.shape}, not {truth.shape}"
+                )
+        self.weights = (
+            None if weights is None else _weights(layout.by_row(weights, "sample_weight"), len(truth))
+        )
+        if self.weights is not None:
+            kept = self.weights > 0
+            truth, scores, self.weights = truth[kept], scores[kept], self.weights[kept]
+            decisions = None if decisions is None else decisions[kept]
+        self.truth, self._missing = _truth_matrix(truth)
+        self.scores, self.label_names = _frozen(scores, np.float64), layout.labels
+        self._decisions: NDArray[np.bool_] | None = decisions
+        self.threshold, self._train_cardinality = threshold, train_cardinality
+        if threshold == "pcutl":
+            self._train_cardinality = layout.by_label(train_cardinality, "train_cardinality")
         self._counts: dict[int | None, Counts] = {}
         self.lowest, self.highest = float(self.scores.min()), float(self.scores.max())
         if not (isfinite(self.lowest) and isfinite(self.highest)):
@@ -68,9 +86,32 @@ class Predictions:
 
     def part(self, pick: Callable[[NDArray[Any]], NDArray[Any]]) -> "Predictions":
         """Those of the cells that `pick` takes from a matrix. A threshold is still calibrated on all."""
-        undecided = self._decisions is None and self._threshold == "own"
+        undecided = self._decisions is None and self.threshold == "own"
         decisions = None if undecided else pick(self.predicted)
-        return Predictions(pick(self.truth), pick(self.scores), "own", None, decisions, self._stack)
+        weights = None
+        if self.weights is not None:
+            weights = pick(np.broadcast_to(self.weights[:, np.newaxis], self.truth.shape))[:, 0]
+        return Predictions(pick(self.truth), pick(self.scores), "own", None, decisions, self._stack, weights)
+
+    def mean(self, values: NDArray[Any], rows: Any = slice(None)) -> float:
+        """The weighted mean of a value, or a line of values, for each of these rows."""
+        if self.weights is None:
+            return float(values.mean())
+        return float(np.average(values, axis=0, weights=self.weights[rows]).mean())
+
+    def total_weight(self, rows: NDArray[np.bool_]) -> float:
+        """Of the marked rows. Without weights, their number."""
+        return float(np.count_nonzero(rows) if self.weights is None else self.weights[rows].sum())
+
+    def mean_of_sums(self, summed: Callable[..., Any], scores: NDArray[np.float64]) -> Any:
+        """The weighted mean over the rows, from a kernel that adds up the losses of (truth, scores)."""
+        if self.weights is None:
+            return np.array(summed(self.truth, scores)) / len(scores)
+        parts = (
+            weight * np.array(summed(_frozen(self.truth[rows], np.int8), _frozen(scores[rows], np.float64)))
+            for weight, rows in _by_value(self.weights)
+        )
+        return sum(parts) / self.weights.sum()
 
     @cached_property
     def relevant(self) -> NDArray[np.bool_]:
@@ -80,17 +121,24 @@ class Predictions:
     def predicted(self) -> NDArray[np.bool_]:
         if self._decisions is not None:
             return self._decisions
-        if self._threshold == "own":
+        if self.threshold == "own":
             raise UndefinedMeasure("the threshold 'own' needs the method's decisions, and there are none")
-        return cut(self.scores, self._threshold, self._train_cardinality)
+        return cut(self.scores, self.threshold, self._train_cardinality)
 
     def counts(self, axis: int | None) -> Counts:
         if axis not in self._counts:
             decided = self.relevant, self.predicted
-            self._counts[axis] = (
-                Counts.of_known(*decided, self.known, axis) if self.has_missing else Counts.of(*decided, axis)
-            )
+            if self.weights is not None and axis != EXAMPLE:
+                self._counts[axis] = Counts.weighted(*decided, self.known, self.weights, axis)
+            elif self.has_missing:
+                self._counts[axis] = Counts.of_known(*decided, self.known, axis)
+            else:
+                self._counts[axis] = Counts.of(*decided, axis)
         return self._counts[axis]
+
+    def mean_of_counted(self, values: NDArray[Any]) -> float:
+        """`mean`, of a value for each row of `counts(EXAMPLE)`: those that have a known label."""
+        return self.mean(values, self.known.any(axis=1) if self.has_missing else slice(None))
 
     @cached_property
     def _sorted_by_mulan(self) -> NDArray[np.float64]:
@@ -116,18 +164,40 @@ class Predictions:
         """Ranking loss under every tie rule, which one pass gives."""
         from mekatwin_native.losses import ranking_losses
 
-        meka, mulan, strict, worst = (
-            total / len(self.truth) for total in ranking_losses(self.truth, self.scores)
-        )
+        meka, mulan, strict, worst = self.mean_of_sums(ranking_losses, self.scores).tolist()
         if self._sorted_by_mulan is not self.scores:
             joined = _frozen(self._sorted_by_mulan, np.float64)
-            mulan = ranking_losses(self.truth, joined)[1] / len(self.truth)
+            mulan = float(self.mean_of_sums(ranking_losses, joined)[1])
         return {"meka": meka, "mulan": mulan, "strict": strict, "half": (strict + worst) / 2, "worst": worst}
 
 
-def _truth_matrix(Y: Any) -> tuple[NDArray[np.int8], NDArray[np.bool_] | None]:
+def _by_value(values: NDArray[np.float64]) -> Iterator[tuple[float, NDArray[np.intp]]]:
+    """Each distinct value, with the places that have it."""
+    order = values.argsort(kind="stable")
+    distinct, starts = np.unique(values[order], return_index=True)
+    return zip(distinct, np.split(order, starts[1:]), strict=True)
+
+
+def _weights(given: Any, n_rows: int) -> NDArray[np.float64]:
+    weights = np.asarray(given)
+    if weights.dtype.kind not in "biuf" or weights.shape != (n_rows,):
+        raise InputError(f"sample_weight must be a number for each of the {n_rows} rows.")
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise InputError("sample_weight must be finite, never negative, and not all 0.")
+    return weights.astype(np.float64)
+
+
+def _decision_matrix(decisions: Any) -> NDArray[np.bool_]:
+    """-1 is another way to write "no"."""
+    matrix = _matrix(decisions, "The decisions")
+    if matrix.dtype.kind != "b" and (others := matrix[(matrix != 0) & (np.abs(matrix) != 1)]).size:
+        raise InputError(f"The decisions must be 0 or 1, but have {others[0]}. Cut scores with threshold=.")
+    return matrix > 0
+
+
+def _truth_matrix(truth: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.bool_] | None]:
     """And where it is missing, if it is anywhere."""
-    truth, missing = _matrix(Y, "Y"), None
+    missing = None
     if truth.dtype.kind == "f" and np.isnan(truth).any():
         truth, missing = np.where(np.isnan(truth), 0, truth), np.isnan(truth)
         if missing.all():

@@ -1,41 +1,111 @@
 """The measures as scikit-learn scorers."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
+from mekatwin.errors import InputError
+from mekatwin.measures.answers import as_matrix, decisions_of, final_estimator, gives_margins, scores_of
 from mekatwin.measures.catalogue import MEASURES
+from mekatwin.measures.frames import Names, label_names, order_by_name, row_names
 from mekatwin.measures.predictions import UndefinedMeasure
 from mekatwin.measures.table import measure_all, measure_name
 from mekatwin.measures.thresholds import Cardinality, Threshold, check_threshold
 
+if TYPE_CHECKING:
+    from sklearn.utils.metadata_routing import MetadataRequest
 
-@dataclass(frozen=True)
+
+@dataclass(eq=False)
 class Scorer:
-    name: str
-    threshold: Threshold
-    train_cardinality: Cardinality | None
+    """What `get_scorer` returns."""
 
-    def __call__(self, estimator: Any, X: Any, Y: Any) -> float:
-        n_labels, margins = np.shape(Y)[-1], gives_margins(estimator)
+    name: str
+    threshold: Threshold | None
+    train_cardinality: Cardinality | None
+    _weights_request: bool | str | None = field(default=True, repr=False)
+
+    def __call__(self, estimator: Any, X: Any, Y: Any, sample_weight: Any = None) -> float:
+        if sample_weight is not None:
+            self._accept_sample_weight()
+        model, n_labels, margins = final_estimator(estimator), np.shape(Y)[-1], gives_margins(estimator)
+        answer, ranks = scores_of(estimator, X), getattr(model, "gives_ranks", False)
+        scores = as_matrix(answer, estimator, n_labels)
+        threshold = self.threshold
+        if threshold is None:
+            threshold = "own" if hasattr(model, "threshold") and hasattr(estimator, "predict") else 0.5
+        decides = margins or (threshold == "own" and MEASURES[self.name].needs == "decisions")
+        decisions = None
+        if decides and not ranks and np.isfinite(scores).all():
+            decisions = decisions_of(estimator, X, n_labels)
+        arrange = _Arrangement.of(X, Y, getattr(model, "label_names_in_", None), label_names(answer))
         values, problem = measure_all(
             Y,
-            as_matrix(scores_of(estimator, X), estimator, n_labels),
+            arrange(scores),
             names=[self.name],
-            threshold=self.threshold,
+            threshold=threshold,
             train_cardinality=self.train_cardinality,
-            ranks_only=margins,
-            decisions=decisions_of(estimator, X, n_labels) if margins or self.threshold == "own" else None,
+            ranks_only=margins or ranks,
+            decisions=None if decisions is None else arrange(decisions),
+            # By position, as scikit-learn has cut them.
+            sample_weight=None if sample_weight is None else np.asarray(sample_weight),
         )
         if problem:
             raise UndefinedMeasure(problem)
         return -values[self.name] if MEASURES[self.name].lower_is_better else values[self.name]
 
+    def _accept_sample_weight(self) -> bool:
+        """A search without metadata routing asks this before it trains.
+
+        It raises rather than say no, after which the search would go on with unweighted scores.
+        """
+        if reason := self._why_unweighted():
+            raise InputError(reason)
+        return True
+
+    def _why_unweighted(self) -> str | None:
+        return MEASURES[self.name].why_unweighted(0.5 if self.threshold is None else self.threshold)
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Under scikit-learn's metadata routing: whether it gets the weights, or under which name."""
+        if sample_weight:
+            self._accept_sample_weight()
+        self._weights_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> "MetadataRequest":
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        # With None, scikit-learn refuses weights before it trains.
+        wanted = None if self._weights_request and self._why_unweighted() else self._weights_request
+        request = MetadataRequest(owner=f"get_scorer({self.name!r})")
+        request.score.add_request(param="sample_weight", alias=wanted)
+        return request
+
+
+@dataclass(frozen=True)
+class _Arrangement:
+    """From the order of a model's answers to that of the true labels."""
+
+    rows: Any
+    labels: Any
+
+    @classmethod
+    def of(cls, X: Any, Y: Any, fitted: Names, answered: Names) -> Self:
+        what = "The columns of Y and the labels that the model was fitted on"
+        return cls(
+            order_by_name(row_names(Y), row_names(X), "The indexes of X and Y", must_agree=False),
+            order_by_name(label_names(Y), fitted or answered, what, must_agree=fitted is not None),
+        )
+
+    def __call__(self, matrix: Any) -> Any:
+        matrix = matrix if self.rows is None else matrix[self.rows]
+        return matrix if self.labels is None else matrix[:, self.labels]
+
 
 def get_scorer(
-    name: str, *, threshold: Threshold = 0.5, train_cardinality: Cardinality | None = None
+    name: str, *, threshold: Threshold | None = None, train_cardinality: Cardinality | None = None
 ) -> Scorer:
     """Make a measure into a scorer, for scikit-learn's ``scoring=``.
 
@@ -46,15 +116,16 @@ def get_scorer(
     ----------
     name : str
         A measure, as for `measure`.
-    threshold : float, "pcut1", "pcutl" or "own", default=0.5
+    threshold : float, "pcut1", "pcutl" or "own", optional
         The score from which a label is predicted, as for `measure`. "own" asks the estimator's ``predict``.
+        The default is "own" for an estimator that has a ``threshold``, as mekatwin's do, and else 0.5.
     train_cardinality : float or array-like of shape (labels,), optional
         What "pcut1" and "pcutl" need to know of the training rows, as for `measure`.
 
     Returns
     -------
     callable
-        ``scorer(estimator, X, Y)``, which returns a float.
+        ``scorer(estimator, X, Y, sample_weight=None)``, which returns a float.
 
     Examples
     --------
@@ -64,5 +135,6 @@ def get_scorer(
     1.0
     """
     name = measure_name(name)
-    check_threshold(threshold, train_cardinality)
+    if threshold is not None:
+        check_threshold(threshold, train_cardinality)
     return Scorer(name, threshold, train_cardinality)

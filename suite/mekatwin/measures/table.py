@@ -92,8 +92,11 @@ def measure(
     threshold: Threshold = 0.5,
     train_cardinality: Cardinality | None = None,
     decisions: Any = None,
+    sample_weight: Any = None,
 ) -> float:
     """Compute one measure by its name.
+
+    Data frames are matched by the names of their columns and by their indexes, and refused if these differ.
 
     Parameters
     ----------
@@ -113,6 +116,8 @@ def measure(
         rows that have each label.
     decisions : array-like of shape (rows, labels), optional
         The labels that the method itself predicts, in place of a threshold's.
+    sample_weight : array-like of shape (rows,), optional
+        A row of weight 3 counts as three rows.
 
     Returns
     -------
@@ -129,7 +134,9 @@ def measure(
     >>> mekatwin.measure("hamming_loss", [[1, 0], [0, 1]], [[0.9, 0.6], [0.2, 0.7]])
     0.25
     """
-    return find_measure(name).of(Predictions(Y, scores, threshold, train_cardinality, decisions))
+    return find_measure(name).of(
+        Predictions(Y, scores, threshold, train_cardinality, decisions, weights=sample_weight)
+    )
 
 
 def measure_all(
@@ -142,6 +149,7 @@ def measure_all(
     ranks_only: bool = False,
     decisions: Any = None,
     stack: str | None = None,
+    sample_weight: Any = None,
 ) -> Measured:
     """The named measures (by default the paper's) that these scores define, and why they define no more.
 
@@ -151,7 +159,7 @@ def measure_all(
     """
     wanted = {name: find_measure(name) for name in (PAPER_MEASURES if names is None else names)}
     try:
-        given = Predictions(Y, scores, threshold, train_cardinality, decisions, stack)
+        given = Predictions(Y, scores, threshold, train_cardinality, decisions, stack, sample_weight)
     except UndefinedMeasure as error:
         return Measured({}, str(error))
     values, problems = {}, []
