@@ -1,5 +1,6 @@
 """A user's study: datasets by methods, with ranks and tests, in every form."""
 
+import html
 import io
 import re
 from dataclasses import replace
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from rich.console import Console
+from scipy.stats import wilcoxon
 
 from mekatwin import InputError
 from mekatwin.intervals import Design
@@ -96,6 +98,30 @@ def test_the_tests_are_of_all_pairs_and_against_the_named_control(folder):
     assert (folder / "figures" / "ranks-accuracy.pdf").exists()
     with pytest.raises(InputError, match="Did you mean 'br'"):
         write_report(study(folder), against="brr")
+
+
+def test_every_form_names_the_variant_of_each_test(folder):
+    page = html.unescape((folder / "report.html").read_text("utf-8"))
+    wilcoxon = "two-sided, exact, Pratt's rule for zero differences"
+    for name, variant in {
+        "tests-accuracy": wilcoxon,
+        "against-accuracy": wilcoxon,
+        "friedman": "Iman",
+    }.items():
+        for kind in "md", "tex", "csv":
+            assert variant in (folder / "tables" / f"{name}.{kind}").read_text("utf-8")
+        assert variant in page
+    assert "by Iman-Davenport F, p" in summary(study())
+
+
+def test_the_named_variant_gives_the_same_p_in_scipy():
+    run = study(methods={"br": 0.5, "cc": 0.5})
+    gains = dict(zip(DATASETS[1:], [0, 0, 0, -0.01, -0.02, 0.03, 0.04, 0.05, 0.06], strict=True))
+    run.results["accuracy"] += run.results["dataset"].map(gains).fillna(0) * (run.results["method"] == "br")
+    table = standing_tables.all_pairs(Cells(run), *standings(Cells(run)))
+    pratt, default = (wilcoxon([0.25, *gains.values()], zero_method=it).pvalue for it in ("pratt", "wilcox"))
+    assert table.frame["Wilcoxon p"].item() == pytest.approx(pratt) != default
+    assert "where SciPy drops them by default" in table.note
 
 
 def test_a_study_speaks_of_its_own_measures_and_not_of_the_paper(folder):

@@ -16,7 +16,8 @@ FEW_DATASETS = 10
 SHUFFLES = 9999
 _DECIMALS = 12
 """Values that agree this far are tied: equal errors, summed in another order, differ in the last bit."""
-_EXACT_WILCOXON = 200
+EXACT_WILCOXON = 200
+"""With more datasets, p comes from the normal approximation."""
 
 
 def ranks_of(losses: pd.DataFrame) -> pd.DataFrame:
@@ -103,11 +104,14 @@ class Wilcoxon:
 
 
 def wilcoxon(gains: Floats) -> Wilcoxon:
-    """The two-sided signed-rank test of one method's gain over another on each dataset."""
+    """The two-sided signed-rank test of one method's gain over another on each dataset.
+
+    By Pratt's rule, gains of 0 are ranked with the others, and then count for neither side.
+    """
     gains = gains.round(_DECIMALS)
     ranks = stats.rankdata(np.abs(gains))
     won, tied, lost = ranks[gains > 0], ranks[gains == 0], ranks[gains < 0]
-    if len(gains) > _EXACT_WILCOXON and gains.any():
+    if len(gains) > EXACT_WILCOXON and gains.any():
         p_value = stats.wilcoxon(gains, zero_method="pratt").pvalue
     else:
         p_value = min(1, 2 * _chance_of_at_most(min(won.sum(), lost.sum()), ranks[gains != 0]))

@@ -17,10 +17,6 @@ from mekatwin.report.tables import of_methods
 from mekatwin.report.wording import counted, in_sentence, slug
 
 MEAN_RANK = "Mean rank"
-_WILCOXON = (
-    "Wins, ties and losses count datasets. Wilcoxon's two-sided signed-rank test weighs a dataset by the "
-    "size of its difference; Holm's correction is for {}, and gives the outcome at 5%."
-)
 
 
 def by_methods(
@@ -133,7 +129,8 @@ def friedman_tests(found: list[Standing]) -> ReportTable | None:
     frame = pd.DataFrame(rows).dropna(axis=1, how="all")
     note = (
         "Chi-squared is Friedman's, corrected for ties, and F is Iman and Davenport's correction of it. The "
-        "critical difference is Nemenyi's. Each measure is tested at 5%, with no correction for the others."
+        "critical difference is Nemenyi's, with no correction for ties. Each measure is tested at 5%, with "
+        "no correction for the others."
     )
     if "p by shuffling" in frame:
         note += (
@@ -142,14 +139,15 @@ def friedman_tests(found: list[Standing]) -> ReportTable | None:
         )
     formats = dict.fromkeys(["Chi-squared", "F", "Critical difference"], "{:.2f}".format)
     p_values = dict.fromkeys(["p of F", "p by shuffling"], wording.p_value)
-    return ReportTable("friedman", "Friedman's test", note, frame, {**formats, **p_values})
+    numbers = frame.assign(Test=note)
+    return ReportTable("friedman", "Friedman's test", note, frame, formats | p_values, numbers=numbers)
 
 
 def all_pairs(cells: Cells, standing: Standing) -> ReportTable | None:
     pairs = standing.all_pairs
     if pairs.empty:
         return None
-    note = _WILCOXON.format(f"all {counted(len(pairs), 'pair')}" if len(pairs) > 1 else "this one pair")
+    note = _wilcoxon_note(pairs, f"all {counted(len(pairs), 'pair')}" if len(pairs) > 1 else "this one pair")
     if len(pairs) > MOST_PAIRS:
         pairs = pairs[pairs["method"].isin(standing.leaders)]
         note += " Only the leader's pairs are listed."
@@ -163,7 +161,10 @@ def all_pairs(cells: Cells, standing: Standing) -> ReportTable | None:
         frame["Nemenyi outcome"] = np.where(
             test.finds_difference & (frame["Nemenyi p"] < ALPHA), BETTER, UNCLEAR
         )
-        note += " Nemenyi's test is of mean ranks, and counts only if Friedman's finds a difference."
+        note += (
+            " Nemenyi's test is of mean ranks, with no correction for ties, and counts only if Friedman's "
+            "finds a difference."
+        )
     title = f"Tests of all pairs in {in_sentence(quantity_title(standing.measure))}"
     return _tests(cells, f"tests-{slug(standing.measure)}", title, note, frame)
 
@@ -174,8 +175,19 @@ def against_control(cells: Cells, standing: Standing) -> ReportTable | None:
         return None
     measure = in_sentence(quantity_title(standing.measure))
     title = f"Tests against {cells.title(standing.control)} in {measure}"
-    note = _WILCOXON.format(f"{counted(len(pairs), 'pair')} with the control")
+    note = _wilcoxon_note(pairs, f"{counted(len(pairs), 'pair')} with the control")
     return _tests(cells, f"against-{slug(standing.measure)}", title, note, _wilcoxon_columns(pairs))
+
+
+def _wilcoxon_note(pairs: pd.DataFrame, corrected_for: str) -> str:
+    counts = pairs["wins"] + pairs["ties"] + pairs["losses"]
+    variants = "; or ".join(dict.fromkeys(map(words.wilcoxon_variant, counts)))
+    zeros = " Pratt's rule ranks the ties too, where SciPy drops them by default." * bool(pairs["ties"].any())
+    return (
+        "Wins, ties and losses count datasets. Wilcoxon's signed-rank test weighs a dataset by the size of "
+        f"its difference ({variants}).{zeros} Holm's correction is for {corrected_for}, and gives the "
+        "outcome at 5%."
+    )
 
 
 def _wilcoxon_columns(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -185,6 +197,7 @@ def _wilcoxon_columns(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def _tests(cells: Cells, name: str, title: str, note: str, frame: pd.DataFrame) -> ReportTable:
     formats = dict.fromkeys(["Wilcoxon p", "Holm p", "Nemenyi p"], wording.p_value)
-    table = of_methods(cells, name, title, note, frame, formats)
+    # A CSV file has no note under it, so each row says how its p came about.
+    table = replace(of_methods(cells, name, title, note, frame, formats), numbers=frame.assign(Test=note))
     is_outcome = frame.columns.str.lower().str.endswith("outcome")
     return replace(table, bold=_places((frame != UNCLEAR).to_numpy() & is_outcome, skipped=0))

@@ -7,7 +7,7 @@ from mekatwin.measures import MEASURES
 from mekatwin.methods import METHODS
 from mekatwin.report import wording
 from mekatwin.report.cells import CONTROL, UNRANKED_MARK, Cells, quantity_title, sign
-from mekatwin.report.rank_tests import FEW_DATASETS, Friedman, datasets_needed
+from mekatwin.report.rank_tests import EXACT_WILCOXON, FEW_DATASETS, Friedman, datasets_needed
 from mekatwin.report.standings import Standing
 from mekatwin.report.wording import counted, listed, spanned
 
@@ -47,7 +47,7 @@ def basis(cells: Cells, found: list[Standing]) -> str:
         return f"Each dataset has one split, so there are no deviations.{over_sizes}{ranks}"
     splits = spanned(count for standing in found for count in standing.splits)
     kind = "folds" if cells.is_cross_validation else "splits"
-    return f"Mean ± standard deviation over {splits} {kind} of a dataset.{over_sizes}{ranks}"
+    return f"Mean ± sample standard deviation over {splits} {kind} of a dataset.{over_sizes}{ranks}"
 
 
 def threshold(cells: Cells, measure: str) -> str:
@@ -87,11 +87,27 @@ def p_is(value: float) -> str:
     return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
 
+def friedman_p(test: Friedman) -> str:
+    """With its source, since SciPy and R take theirs from chi-squared."""
+    return f"by {'Iman-Davenport F' if test.shuffled_p is None else 'shuffling'}, {p_is(test.p_value)}"
+
+
 def friedman_result(test: Friedman, between: str = " ") -> str:
     verdict = "finds that the methods differ" if test.finds_difference else "finds no difference"
     statistic = f"Iman-Davenport F{test.degrees} = {test.f:.2f}"
-    how = "" if test.shuffled_p is None else "by shuffling, "
-    return f"Friedman's test {verdict} ({how}{p_is(test.p_value)}).{between}{statistic}."
+    return f"Friedman's test {verdict} ({friedman_p(test)}).{between}{statistic}."
+
+
+def wilcoxon_variant(n_datasets: int) -> str:
+    """What a reader must know to get the same p from another program."""
+    how = "exact" if n_datasets <= EXACT_WILCOXON else "normal approximation, no continuity correction"
+    return f"two-sided, {how}, Pratt's rule for zero differences"
+
+
+def wilcoxon_result(standing: Standing) -> str:
+    """For a standing of two methods."""
+    p_value, variant = standing.all_pairs["p"].item(), wilcoxon_variant(len(standing.ranks))
+    return f"Wilcoxon's test of the two methods: {p_is(p_value)} ({variant})."
 
 
 def power(found: list[Standing]) -> str:
