@@ -173,6 +173,9 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
     def _features_of(self, X: Any) -> Features:
         return Features.of(X, self.nominal, type(self).__name__, self.header)
 
+    def _threshold(self) -> Any:
+        return "own" if self.threshold == "own" else number("threshold", self.threshold)
+
     def _labels_of(self, Y: Any, sample_weight: Any, sparse_rows: Any = None) -> np.ndarray:
         labels = label_matrix(Y, may_be_missing=self.header is not None)
         if self.header is not None:
@@ -209,8 +212,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         return float(super().score(X, labels, sample_weight))
 
     def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
-        if self.threshold != "own":
-            number("threshold", self.threshold)
+        self._threshold()
         labels = self._labels_of(Y, sample_weight)
         self._fit(X, labels, 2, sample_weight)
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
@@ -227,13 +229,13 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
         """
         scores, kind, decisions = self._score(X)
         refuse_nan(scores)
-        if self.threshold == "own" and decisions is not None:
+        if self._threshold() == "own" and decisions is not None:
             return decisions.astype(int)
         if kind == "ranks":
             raise ValueError(
                 "This learner only ranks the labels, so no threshold applies: use predict_proba."
             )
-        return (scores >= number("threshold", self.threshold)).astype(int)
+        return (scores >= self._threshold()).astype(int)
 
     def fit_and_score(
         self, X: Any, Y: Any, X_test: Any, test_key: Hashable = None, *, warm_up: bool = True

@@ -25,6 +25,11 @@ BROKEN_ON_TODAYS_WEKA = {MULAN + "lazy.IBLR_ML"}
 # Parsing an empty command line gives these settings that cannot work, so they keep their constructor's.
 UNFIT_DEFAULT_OPTIONS = {MEKA + name for name in ("PLST", "PMCC", "meta.FilteredClassifier")}
 _SHORT_MEMBER = re.compile(r"(?<!\S)meka\.[A-Z]\w*(?!\S)")
+_ONLY_DECIDES = re.compile(
+    r"\s*([\w.]*\.)?(OneThreshold|[RS]Cut|MLPTO|ExampleBasedFMeasureOptimizer|MetaLabeler|ThresholdPrediction"
+    r"|BRkNN\(.*EXT[AB])\b"
+)
+"""Learners whose work shows in the labels that they predict, and not in their scores."""
 _J48 = new("weka.classifiers.trees.J48")
 # For the learners that have no constructor without arguments.
 DEFAULT_ARGUMENTS = {
@@ -90,7 +95,9 @@ class Mulan(_NamedLearner):
         `options` is a Weka object's command line. A class may start with "mulan.", or with its package.
     sparse_rows : bool, default False
         Keep sparse input sparse in Java. That is faster, but some learners then score differently.
-    nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
+    threshold : float or "own", optional
+        As for `BinaryRelevance`. None is 0.5, but "own" for a thresholder or an extension of BRkNN.
+    nominal, header, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
     Examples
@@ -103,6 +110,12 @@ class Mulan(_NamedLearner):
     """
 
     learner: str = "MLkNN"
+    threshold: Any = None
+
+    def _threshold(self) -> Any:
+        if self.threshold is not None:
+            return super()._threshold()
+        return "own" if _ONLY_DECIDES.match(str(self.learner)) else 0.5
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         try:

@@ -293,3 +293,16 @@ def test_the_labelling_loop_learns(capsys):
     assert len(right) == 8
     assert right[-1] > right[0] > 100 * loop["data"].Y.mean()
     assert np.array_equal(loop["labels"], loop["data"].Y[loop["items"][:72]])
+
+
+def test_rows_that_may_not_be_labelled_yet_are_asked_about(choose, machine):
+    frame = table().filter(like="x").assign(tags=["a;b", "a", "b", "c"] * 5 + [""] * 40)
+    code, _, error = choose(frame, labels="tags")
+    assert code == 2 and "40 of the 60 rows of items have no tag" in flowing(error)
+    code, out, _ = choose(frame, "--keep-untagged", labels="tags")
+    assert code == 0 and "repeated until it has 256 rows" in flowing(out)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_protocol_that_choose_picks_draws_no_warning():
+    assert protocol.fit_protocol(dataset(320), ["mlknn"]).protocol == "nested"

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import mekatwin
-from mekatwin import native
+from mekatwin import bridge, native
 
 RANDOM = np.random.default_rng(5)
 X, TEST = RANDOM.normal(size=(2, 40, 3))
@@ -128,6 +128,15 @@ def test_a_run_with_the_threshold_own_takes_the_learners_decisions(tmp_path):
     assert losses(EAGER, "own") == losses(LogisticRegression(), 0.2)
 
 
+def test_a_thresholder_in_java_decides_by_default():
+    learner = "OneThreshold(MLkNN(), ExampleBasedRecall())"
+    default, own, cut = (
+        bridge.Mulan(learner=learner, **it).fit(X, Y).predict(TEST).tolist()
+        for it in ({}, {"threshold": "own"}, {"threshold": 0.5})
+    )
+    assert default == own != cut
+
+
 def test_an_extension_of_brknn_counts_by_default():
     model = native.BRkNN(extension="a").fit(X, Y)
     assert not (model.predict_proba(TEST) >= 0.5).any(axis=1).all()
@@ -153,6 +162,23 @@ def test_predict_refuses_scores_that_are_nan(text, engine, threshold):
     with pytest.raises(ValueError, match=r"1 of 3 rows.*NaN.*NaiveBayesMultinomial"):
         model.predict(ONE_OVERFLOWS)
     assert model.predict(ONE_OVERFLOWS[1:]).shape == (2, 3)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        native.ClassifierChain,
+        native.LabelCombination,
+        native.CalibratedLabelRanking,
+        lambda it: native.RCut(native.BinaryRelevance(it)),
+    ],
+)
+def test_predict_refuses_a_learners_nan_that_the_scores_hide(make):
+    model = make(native.NaiveBayes()).fit(CONSTANT, Y)
+    assert np.isfinite(model.predict_proba(ONE_OVERFLOWS)).all()
+    with pytest.raises(ValueError, match="the learner has NaN"):
+        model.predict(ONE_OVERFLOWS)
+    assert model.fit(X, Y).predict(TEST).any()
 
 
 def test_a_learner_by_itself_refuses_them_too():

@@ -28,17 +28,6 @@ def estimator(cls: Class) -> Class:
     return cls
 
 
-def refuse_nan(scores: np.ndarray) -> None:
-    """NaN reaches no threshold and wins no comparison, so a decision on it would look like a "no"."""
-    if n_rows := np.count_nonzero(np.isnan(scores).any(axis=1)):
-        raise ValueError(
-            f"Nothing can be predicted for {n_rows:,} of {len(scores):,} rows, as they have NaN among their "
-            "scores; predict_proba shows which. The usual cause is that NaiveBayes overflows on many numeric "
-            "columns that hardly vary, such as words. Declare those as nominal, or use another learner, such "
-            "as NaiveBayesMultinomial."
-        )
-
-
 def _writable(value: Any) -> Any:
     """joblib can load a model's arrays read-only, and Numba would compile every kernel again for those."""
     if isinstance(value, np.ndarray) and not value.flags.writeable:

@@ -8,8 +8,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from mekatwin_native.core.answers import Answers, as_matrix, likeliest_classes
-from mekatwin_native.core.estimator import Classifier, estimator, refuse_nan
+from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.inputs import check_row_count, read_weights
+from mekatwin_native.core.nan_scores import refuse_nan, watched
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples, Views, whole_view
@@ -86,7 +87,7 @@ class Models:
 
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         """Their classes, as int32 of models × rows. By default the first of the most probable, as in Weka."""
-        return likeliest_classes(self.distributions(query, models), 0.0)
+        return likeliest_classes(watched(self.distributions(query, models)), 0.0)
 
     def has_own_rule(self) -> bool:
         """Whether `classify` decides even where Java's methods would compare the probabilities.

@@ -9,11 +9,12 @@ from sklearn.base import MultiOutputMixin, clone
 from sklearn.utils import Tags
 
 from mekatwin_native.compiling import kernel
-from mekatwin_native.core.estimator import Classifier, estimator, refuse_nan
+from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.frames import column_labels, same_columns
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.header import check_label_count
 from mekatwin_native.core.inputs import MISSING, missing_as_irrelevant, read_labels, read_weights
+from mekatwin_native.core.nan_scores import refuse_nan, refusing_hidden_nan
 from mekatwin_native.core.parameters import number_between
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -213,17 +214,18 @@ class Method(MultiOutputMixin, Classifier):
     def predict(self, X: Any) -> np.ndarray:
         """1 where the score of a row of X is at least `threshold`, or for "own" where it is predicted.
 
-        It raises ValueError if a score is NaN.
+        It raises ValueError if a score is NaN, or rests on a learner's NaN.
         """
         self._check_fitted()
         if self.gives_ranks:
             raise ValueError("This method only ranks the labels, so no threshold applies: use predict_proba.")
-        if self.threshold == "own":
-            scores, decisions = self.outputs(X)
-        else:
-            scores = self.predict_proba(X)
-            decisions = scores >= number_between("threshold", self.threshold)
-        refuse_nan(scores)
+        with refusing_hidden_nan():
+            if self.threshold == "own":
+                scores, decisions = self.outputs(X)
+            else:
+                scores = self.predict_proba(X)
+                decisions = scores >= number_between("threshold", self.threshold)
+            refuse_nan(scores)
         return decisions.astype(int)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.learner import Models
+from mekatwin_native.core.nan_scores import watched
 from mekatwin_native.core.store import Query
 from mekatwin_native.methods.votes import PROBABILITY, add_votes, turns
 
@@ -47,5 +48,5 @@ def tally(
         answers: dict[int, Answers] = {}
         for source, (rule, line, totals) in zip(sources, tallies, strict=True):
             if id(source) not in answers:
-                answers[id(source)] = source.distributions(query, turn)
+                answers[id(source)] = watched(source.distributions(query, turn))
             add_votes(answers[id(source)], rule, turn, line, totals)

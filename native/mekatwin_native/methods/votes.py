@@ -7,6 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.learner import Models
+from mekatwin_native.core.nan_scores import watched
 from mekatwin_native.core.store import Query
 from mekatwin_native.java.tolerance import exceeds
 
@@ -28,7 +29,7 @@ def turns(query: Query, numbers: np.ndarray) -> Iterator[np.ndarray]:
 def in_turns(models: Models, query: Query, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, Answers]]:
     """These models' answers, a few models at a time, each time with their numbers."""
     for turn in turns(query, numbers):
-        yield turn, models.distributions(query, turn)
+        yield turn, watched(models.distributions(query, turn))
 
 
 @kernel

@@ -21,7 +21,7 @@ CROSS_VALIDATIONS = 5
 """More would cut the same few rows again, and hardly narrow an interval."""
 
 _PAPER_ROWS = FOLDS * PAPER_SIZES[-1]
-_FEWEST_TEST_ROWS = _PAPER_ROWS - PAPER_SIZES[-1]
+FEWEST_TEST_ROWS = _PAPER_ROWS - PAPER_SIZES[-1]
 _MOST_ROWS, _MOST_SCORES = 2_000, 250_000
 _MOST_TIMED_ROWS, _MOST_TIMED_VALUES = 10_000, 1_000_000
 
@@ -34,7 +34,18 @@ class _RepeatingSplitter(Splitter):
 
     def rows(self, fold: int, repeat: int, size: int) -> tuple[Rows, Rows]:
         train, test = super().rows(fold, repeat, size)
-        return train, np.tile(test, ceil(_FEWEST_TEST_ROWS / len(test)))
+        return train, np.tile(test, ceil(FEWEST_TEST_ROWS / len(test)))
+
+
+def check_labelled(data: Dataset) -> None:
+    """A blank cell of tags reads as "no label applies", but may be a row that is not labelled yet."""
+    n_blank = np.count_nonzero(~(data.Y == 1).any(axis=1))
+    if data.label_source.startswith("the tags") and 2 * n_blank > len(data.Y):
+        raise InputError(
+            f"{n_blank:,} of the {len(data.Y):,} rows of {data.name} have no tag. If they are not labelled "
+            "yet, give a file without them, and --rows for the number that you score. If no tag applies to "
+            "them, add --keep-untagged."
+        )
 
 
 def fit_protocol(data: Dataset, methods: Sequence[Any], engine: str = "native") -> Plan:
@@ -57,7 +68,7 @@ def fit_protocol(data: Dataset, methods: Sequence[Any], engine: str = "native") 
         # The spread between folds is the uncertainty, and ten tell it much better than five.
         folds = MORE_FOLDS if n_used >= MORE_FOLDS * PAPER_SIZES[-1] else FOLDS
         repeats = PAPER_REPEATS * FOLDS // folds
-        return make_plan(replace(experiment, folds=folds, repeats=repeats))
+        return make_plan(replace(experiment, protocol="nested", folds=folds, repeats=repeats))
     pool = n_used * (FOLDS - 1) // FOLDS
     sizes = [min(size, pool) for size in PAPER_SIZES]
     plan = make_plan(replace(experiment, protocol="cv", sizes=sizes, repeats=CROSS_VALIDATIONS))

@@ -8,6 +8,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from mekatwin.choice.protocol import FEWEST_TEST_ROWS
 from mekatwin.choice.recommendation import Choice
 from mekatwin.choice.trials import NO_TIME, TIMINGS, TOO_SLOW
 from mekatwin.data import Dataset
@@ -117,6 +118,13 @@ def _ranking(choice: Choice) -> Iterator[str]:
         f"Time is the 95th percentile of the CPU time to retrain on {trials.sizes[-1]} rows and score "
         f"{trials.n_rows:,}{scaled}; --rows sets how many you score."
     ]
+    if "log_loss" in means and trials.plan.protocol != "nested":
+        notes.append(
+            f"Each test set is repeated until it has {FEWEST_TEST_ROWS} rows. That raises the cap of log "
+            "loss, which is therefore higher than in `mekatwin run`."
+        )
+    if "ranking_loss" in means:
+        notes.append("In ranking loss, ties between labels follow MEKA's rule.")
     timed = [method for method in trials.timings if method not in trials.left_out]
     if any(trials.timings[method].count < TIMINGS for method in timed):
         notes.append(f"~ The longest of fewer than {TIMINGS} timings.")

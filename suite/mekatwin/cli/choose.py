@@ -57,13 +57,16 @@ def choose(
         typer.Option(metavar="A,B", help="Those to try, named as for `run`. [default: all fifteen]"),
     ] = None,
     engine: Annotated[str, typer.Option(metavar="native|meka", help="Where to try them.")] = "native",
+    keep_untagged: Annotated[
+        bool, typer.Option("--keep-untagged", help="Most rows have no tag because none applies to them.")
+    ] = False,
 ) -> None:
     """Recommend a method for learning from a few labelled rows of your data, within a budget of time."""
     limit = math.inf if budget is None else read_duration(budget)
     if figure and not (figure.suffix.lower() in _FIGURE_SUFFIXES and figure.parent.is_dir()):
         raise InputError(f"--figure takes a .png, .pdf or .svg file in a folder that exists, not {figure}.")
 
-    from mekatwin.choice import recommendation, showing
+    from mekatwin.choice import protocol, recommendation, showing
     from mekatwin.data import load_dataset
     from mekatwin.data.corpora import is_corpus
     from mekatwin.folders import cache_folder
@@ -79,6 +82,8 @@ def choose(
         _check_size(source, seconds)
     data = load_dataset(source, **reading)
     announce_labels(data)
+    if not keep_untagged:
+        protocol.check_labelled(data)
     print(f"Starting the workers, then trying the methods for about {seconds} seconds.", file=sys.stderr)
     try:
         choice = recommendation.choose(
