@@ -56,7 +56,7 @@ def _try_out(estimator: Classifier, *, is_sparse: bool, has_nominal: bool, has_m
 def compile_kernels(*, missing_values: bool = False) -> None:
     """Compile the kernels of every estimator, or load them, so that later calls and other processes need not.
 
-    Without this, each kernel compiles when it is first used. From nothing it takes minutes, on two cores.
+    Without this, each kernel compiles when it is first used. From an empty cache it uses two cores.
 
     Parameters
     ----------
@@ -101,6 +101,8 @@ class _ColdCache(event.Listener):
             # Whatever it fails to compile, this process compiles next, with any error in view.
             helper = subprocess.Popen([sys.executable, "-P", "-c", program], stderr=subprocess.DEVNULL)
             self._helpers.enter_context(helper)
+            # By then this process has every kernel, so there is nothing to wait for.
+            self._helpers.callback(helper.kill)
         self._found = True
 
     def on_end(self, compilation: Any) -> None:

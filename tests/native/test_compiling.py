@@ -51,7 +51,7 @@ def test_without_a_folder_to_write_to_it_compiles_in_memory(trial, tmp_path):
     assert output.strip() == "2"
     assert messages.count("MEKATWIN_CACHE") == 1
     assert "Traceback" not in messages
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.kernel"))
 
 
 WATCH = """

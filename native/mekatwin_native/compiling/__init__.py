@@ -10,6 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from mekatwin_native.compiling.cache import CachedKernel
+from mekatwin_native.compiling.identity import source_of
 from mekatwin_native.compiling.shortcuts import BULKY_KERNEL_NAMES, LEAN_STEP_NAMES, STEP_NAMES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,6 +29,8 @@ _OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, at its first call, and keep the code between processes."""
+    # Read now, or after an upgrade during a run the old code would be filed under the new text.
+    source_of(function.__module__)
     return cast(Function, CachedKernel(function, targetoptions={"nopython": True, "nogil": True, **_OPTIONS}))
 
 
@@ -39,18 +42,21 @@ def bulky_kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Mark a function that kernels call. It is compiled into them; called from Python, it stays Python."""
-    STEP_NAMES.add(function.__qualname__)
-    return register_jitable(**_OPTIONS)(function)
+    return _register_step(function)
 
 
 def inner_step(function: Function) -> Function:
     """A step in a hot loop: inlined, without reference counting, so it may not create or return arrays."""
-    STEP_NAMES.add(function.__qualname__)
-    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
+    return _register_step(function, forceinline=True, _nrt=False)
 
 
 def lean_step(function: Function) -> Function:
     """An inner step that stays a function of its own: one that is long, or called from several places."""
     LEAN_STEP_NAMES.add(function.__qualname__)
+    return _register_step(function, _nrt=False)
+
+
+def _register_step(function: Function, **options: Any) -> Function:
+    source_of(function.__module__)
     STEP_NAMES.add(function.__qualname__)
-    return register_jitable(_nrt=False, **_OPTIONS)(function)
+    return register_jitable(**options, **_OPTIONS)(function)

@@ -1,28 +1,26 @@
-"""Where machine code is kept between processes, and how several of them come to compile it only once."""
+"""Keeping machine code between processes, so that each kernel is compiled only once."""
 
 import gc
-import hashlib
 import logging
-import os
-import re
-import sys
+import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-import numba
-from filelock import FileLock
-from numba.core import caching
+from numba.core import caching, config, sigutils
+from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
-from platformdirs import user_cache_dir
+from numba.core.serialize import dumps
 
+from mekatwin_native.compiling.files import kernel_folder, lock_if_possible, read_checked, write_checked
+from mekatwin_native.compiling.identity import compiler_settings, path_for
 from mekatwin_native.compiling.shortcuts import shortcuts
+from mekatwin_native.faults import CompilationError
 
-_IMPORT = re.compile(rb"^from ([\w.]+) import \(?([\w\s,]+?)\)?$", re.MULTILINE)
+_settings_seen = {compiler_settings()}
 
 
 class CachedKernel(CPUDispatcher):
@@ -30,86 +28,79 @@ class CachedKernel(CPUDispatcher):
         """Load the code, or wait for a process that is compiling it, or else compile it."""
         # Numba's own lock comes first, or two threads could each hold one lock and wait for the other.
         with global_compiler_lock, _collector_paused(), ExitStack() as held:
-            self._cache = _Cache(self.py_func)
-            with suppress(OSError):  # A folder that cannot be written can still be read.
-                held.enter_context(FileLock(Path(self._cache.cache_path, f"{self.py_func.__name__}.lock")))
+            _settings_seen.add(compiler_settings())
+            self._cache = _Cache(self.py_func, held)
+            held.enter_context(_jit_enabled())
             held.enter_context(shortcuts(cpu_target.target_context.codegen(), self.py_func.__qualname__))
             return super().compile(signature)
 
-
-@cache
-def _folder_for(module: str) -> Path:
-    """A folder named after all the sources that a module's kernels can call.
-
-    Numba checks only a kernel's own file, and would run old code after an edit to a callee.
-    """
-    digest = hashlib.sha256(numba.__version__.encode())
-    for name in sorted(_reached_from(module)):
-        digest.update(_source(name))
-    root = os.environ.get("MEKATWIN_CACHE") or user_cache_dir("mekatwin", appauthor=False)
-    return Path(root).absolute() / "kernels" / f"{module.rpartition('.')[2]}-{digest.hexdigest()[:16]}"
+    def _compile_for_args(self, *arguments: Any, **keywords: Any) -> Any:
+        """Numba calls this from Python alone. Between kernels, its errors steer the inference of types."""
+        try:
+            return super()._compile_for_args(*arguments, **keywords)  # type: ignore[misc]
+        except (MemoryError, CompilationError):
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+            name = f"{self.py_func.__module__}.{self.py_func.__name__}"
+            raise CompilationError(f"Numba could not compile {name}. {cause}") from error
 
 
-def _reached_from(module: str) -> set[str]:
-    """The module, and those of its own distribution that it imports from, directly or not."""
-    homes, reached, waiting = (module.partition(".")[0], "mekatwin_native"), set(), [module]
-    while waiting:
-        name = waiting.pop()
-        if name in reached or name not in sys.modules or name.partition(".")[0] not in homes:
-            continue
-        reached.add(name)
-        for source, members in _IMPORT.findall(_source(name)):
-            parent = resolve_name(source.decode(), sys.modules[name].__package__)
-            waiting += [parent, *(f"{parent}.{member}" for member in re.findall(r"\w+", members.decode()))]
-    return reached
+class _Cache(caching.NullCache):
+    """A file for each kernel and its arguments' types. Numba's own cache would run damaged code."""
 
-
-@cache
-def _source(module: str) -> bytes:
-    file = getattr(sys.modules[module], "__file__", None)
-    return Path(file).read_bytes().replace(b"\r\n", b"\n") if file else b""
-
-
-class _Locator(caching.UserProvidedCacheLocator):
-    def __init__(self, function: Any, file: str) -> None:
-        super().__init__(function, file)
-        self._cache_path = str(_folder_for(function.__module__))
-
-    def get_source_stamp(self) -> None:
-        """The folder's name says it all, so a new checkout of the same sources finds its code."""
-
-    @classmethod
-    def from_function(cls, function: Any, file: str) -> "_Locator | None":
-        return cls(function, file) if os.path.exists(file) else None  # noqa: PTH110 - It may be "<stdin>".
-
-
-class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes: Any = (_Locator,)
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _Storage
+    def __init__(self, function: Any, held: ExitStack) -> None:
+        self._function, self._held = function, held
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
-            if (found := super().load_overload(signature, context)) is not None:
+        context.refresh()
+        if path := self._path(signature):
+            if (found := _load(path, context)) is None:
+                self._held.enter_context(lock_if_possible(path))
+                found = _load(path, context)
+            if found is not None:
                 return found
-        _say_once("Compiling the kernels that this needs. That is done once, in up to a minute a method.")
+        _say_once("Compiling the kernels that this needs. That is done once, and later runs load them.")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        # Numba reuses the steps that it has compiled, so after a change of settings the code is a mixture.
+        is_portable = len(_settings_seen) == 1 and not compiled.library.has_dynamic_globals
+        if not (is_portable and (path := self._path(signature))):
+            return
         try:
-            super().save_overload(signature, compiled)
+            write_checked(path, dumps(compiled._reduce()))
         except OSError as error:
             _say_once(
-                f"The compiled kernels cannot be kept in {Path(self.cache_path).parent}: {error.strerror}. "
+                f"The compiled kernels cannot be kept in {kernel_folder()}: {error.strerror}. "
                 "Every process will compile them again, unless MEKATWIN_CACHE names a folder to write to."
             )
+
+    def _path(self, signature: Any) -> Path | None:
+        return path_for(self._function, sigutils.normalize_signature(signature)[0])
+
+
+def _load(path: Path, context: Any) -> Any:
+    if (content := read_checked(path)) is not None:
+        with suppress(Exception):  # Whatever keeps a whole file from loading, compiling replaces it.
+            return CompileResult._rebuild(context, *pickle.loads(content))
+    return None
 
 
 @cache
 def _say_once(message: str) -> None:
     logging.getLogger("mekatwin").warning(message)
+
+
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for the user's own functions: as Python, kernels would overflow differently."""
+    settings = vars(config)
+    usual, settings["DISABLE_JIT"] = settings["DISABLE_JIT"], 0
+    try:
+        yield
+    finally:
+        settings["DISABLE_JIT"] = usual
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 Each lane does what the same expression would do to one float, so eight sums advance together and each keeps
 its order. LLVM uses the widest instructions that the processor has. Called from Python, as tests do, lanes
-are NumPy arrays. Nothing here checks a bound: an array that is read in lanes has a `padded` length.
+are NumPy arrays. An array that is read in lanes has a `padded` length, which only NUMBA_BOUNDSCHECK checks.
 """
 
 import math
@@ -115,7 +115,11 @@ def _compiles_to(function: Callable[..., Any], result: Any, *kinds: Any) -> Call
 
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             parts = zip(kinds, signature.args, values, strict=True)
-            return emit(builder, *(_argument(context, builder, *part) for part in parts))
+            arguments = [_argument(context, builder, *part) for part in parts]
+            if kinds[0] is types.Array and context.enable_boundscheck:
+                size = context.make_array(signature.args[0])(context, builder, values[0]).nitems
+                _check_bounds(context, builder, arguments[1], size)
+            return emit(builder, *arguments)
 
         typers = (
             lambda a: result_for(a),
@@ -146,6 +150,17 @@ def _argument(context: Any, builder: Any, wanted: Any, kind: Any, value: Any) ->
     number = context.cast(builder, value, kind, types.float64)
     first = builder.insert_element(_FLOATS(ir.Undefined), number, _PLACE(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_PLACE, WIDTH)([0] * WIDTH))
+
+
+def _check_bounds(context: Any, builder: Any, where: Any, size: Any) -> None:
+    """`where` is the first of eight places in a row, or lanes of places."""
+    if where.type == _FLOATS:
+        whole = builder.fptosi(where, _WORDS)
+        places = [builder.extract_element(whole, _PLACE(lane)) for lane in range(WIDTH)]
+    else:
+        places = [where, builder.add(where, where.type(WIDTH - 1))]
+    for place in places:
+        cgutils.do_boundscheck(context, builder, place, size)
 
 
 def _address(builder: Any, data: Any, place: Any) -> Any:
