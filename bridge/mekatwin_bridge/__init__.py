@@ -1,6 +1,13 @@
 """The Java originals behind fit and predict_proba."""
 
-from mekatwin_bridge.errors import BridgeError, JavaCrashed, JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.errors import (
+    BridgeError,
+    JavaCrashed,
+    JavaError,
+    JavaOutOfMemory,
+    JavaTimeout,
+    JavaUnavailable,
+)
 from mekatwin_bridge.estimator import TimedScores
 from mekatwin_bridge.jvm import close, environment
 from mekatwin_bridge.learners import Meka, Mulan, list_classifiers
@@ -36,6 +43,7 @@ __all__ = [
     "EnsembleOfClassifierChains",
     "JavaCrashed",
     "JavaError",
+    "JavaOutOfMemory",
     "JavaTimeout",
     "JavaUnavailable",
     "LabelCombination",

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Sequence
 
 from mekatwin_bridge import BridgeError, JavaUnavailable, MajorityLabelset
+from mekatwin_bridge.cache import cache_folder
 from mekatwin_bridge.classpath import fetch
-from mekatwin_bridge.runtime import DOWNLOADED_JAVA, OLDEST_JAVA, cache_folder, download_java, find_java
+from mekatwin_bridge.runtime import DOWNLOADED_JAVA, OLDEST_JAVA, download_java, find_java
 from mekatwin_jars.stacks import find_stack
 
 

@@ -10,6 +10,7 @@ import logging
 import os
 import pickle
 import queue
+import re
 import shutil
 import sys
 import threading
@@ -32,6 +33,12 @@ TABLE_ARRAYS = {
     "weights": "f8",
     "in_braces": "i1",
 }
+
+# Whatever method meets these, the fault lies with a class file or the disk.
+BROKEN_MACHINE = re.compile(
+    r"java\.lang\.(ClassFormat|UnsupportedClassVersion)Error|java\.util\.zip\.ZipException"
+    r"|No space left on device|Disk quota exceeded|not enough space on the disk|Too many open files"
+)
 
 live_models: dict[str, Any] = {}  # Those that Java cannot serialise, by name.
 kept: dict[str, Any] = {}  # The test rows that were sent last.
@@ -154,6 +161,8 @@ def learners_among(class_names: list[str]) -> list[str]:
 
 def describe(error: Exception) -> tuple[str, str]:
     """The outcome, and the message with its causes on one line."""
+    if isinstance(error, MemoryError):
+        return "out of memory", "MemoryError"
     if not isinstance(error, jpype.JException):  # JPype's own: no such class, method or overload.
         return "error", " ".join(str(error).split()) or type(error).__name__
     texts: list[str] = []
@@ -163,7 +172,9 @@ def describe(error: Exception) -> tuple[str, str]:
             texts.append(cause.toString())
         cause = cause.getCause()
     message = " ".join(", caused by ".join(texts).split())
-    return "out of memory" if "java.lang.OutOfMemoryError" in message else "error", message
+    if "java.lang.OutOfMemoryError" in message:
+        return "out of memory", message
+    return "unavailable" if BROKEN_MACHINE.search(message) else "error", message
 
 
 def listen(source: BinaryIO, requests: queue.SimpleQueue, folder: str) -> None:

@@ -3,37 +3,29 @@
 import hashlib
 import os
 import subprocess
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
-from filelock import FileLock
-
+from mekatwin_bridge.cache import cache_folder, find_folder, keep_folder, remove, scratch_in
+from mekatwin_bridge.cache import sha256 as sha256
 from mekatwin_bridge.download import download, unavailable
 from mekatwin_bridge.errors import JavaUnavailable
 from mekatwin_bridge.runtime import (
     OLDEST_JAVA,
     UTF8_MESSAGES,
     Java,
-    cache_folder,
     java_variables,
-    writing_to_cache,
 )
 from mekatwin_jars import COMPILER, MULAN, Jar
 from mekatwin_jars.stacks import Stack, find_stack
 
 SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
+COMPILE_LIMIT = 300.0
 # What Weka's own jar leaves out, for its matrix code.
 _WEKA_JARS = ("weka.jar", "mtj.jar", "core.jar", "arpack_combined.jar")
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def weka_jars() -> list[Path]:
@@ -52,8 +44,15 @@ def locate(jar: Jar) -> Path | None:
         return given.absolute()
     cached = cache_folder() / "jars" / jar.file_name
     with suppress(OSError):
-        return cached if _is_sound(jar, cached) else None
+        return cached if cached.is_file() and _is_sound(jar, cached) else None
     return None
+
+
+def is_damaged_in_cache(jar: Jar) -> bool:
+    cached = cache_folder() / "jars" / jar.file_name
+    with suppress(OSError):
+        return cached.exists() and not (cached.is_file() and _is_sound(jar, cached))
+    return False
 
 
 def _is_sound(jar: Jar, path: Path) -> bool:
@@ -65,7 +64,7 @@ def _is_whole_archive(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return any(name.endswith(".class") for name in archive.namelist()) and not archive.testzip()
-    except (BadZipFile, EOFError, zlib.error):
+    except Exception:  # Damage raises many kinds, by the field that it strikes.
         return False
 
 
@@ -73,29 +72,20 @@ def _flaw(jar: Jar) -> str:
     return f"its SHA-256 should be {jar.sha256}" if jar.sha256 else "it is not a whole jar"
 
 
-@contextmanager
-def _workshop(name: str) -> Iterator[Path]:
-    """A scratch folder inside a folder of the cache, for one process at a time."""
-    with (
-        writing_to_cache(name) as folder,
-        FileLock(folder / "lock"),
-        TemporaryDirectory(dir=folder) as scratch,
-    ):
-        yield Path(scratch)
-
-
 def fetch(jar: Jar) -> Path:
     """The jar, downloaded into the cache folder unless it is at hand."""
     if found := locate(jar):
         return found
     # Only a whole, checked jar leaves the scratch folder.
-    with _workshop("jars") as scratch:
-        if found := locate(jar):
-            return found
+    with scratch_in("jars") as scratch:
         download(jar, downloaded := scratch / jar.file_name)
         if not _is_sound(jar, downloaded):
             raise unavailable(jar, f"something else came, such as a login page ({_flaw(jar)})")
-        return downloaded.replace(scratch.with_name(jar.file_name))
+        if found := locate(jar):  # Another process was quicker, and its JVM may have the file open.
+            return found
+        if (kept := scratch.with_name(jar.file_name)).is_dir():
+            remove(kept)
+        return downloaded.replace(kept)
 
 
 def chosen_stack(meka_version: str | None, stack: str | None = None) -> Stack:
@@ -121,28 +111,31 @@ def compile_classes(java: Java, sources: list[Path], jars: list[Path]) -> Path:
     """The folder of the compiled sources, which is cached by their hashes and those of the jars."""
     inputs = [*sources, *jars]
     key = hashlib.sha256("".join(map(sha256, inputs)).encode()).hexdigest()[:16]
-    classes = cache_folder() / "classes" / key
-    with suppress(OSError):
-        if classes.is_dir():
-            return classes
-    with _workshop("classes") as scratch:
-        if not classes.is_dir():
-            output = scratch / "classes"
-            _run_compiler(java, ["-d", output, "-cp", os.pathsep.join(map(str, jars)), *sources])
-            output.rename(classes)
-    return classes
+    if found := find_folder("classes", key):
+        return found
+    with scratch_in("classes") as scratch:
+        output = scratch / "classes"
+        _run_compiler(java, ["-d", output, "-cp", os.pathsep.join(map(str, jars)), *sources])
+        return find_folder("classes", key) or keep_folder(output, "classes", key)
 
 
 def _run_compiler(java: Java, arguments: Iterable[str | Path]) -> None:
     # -17, because --release 17 crashes the compiler on Java 25.
     options = [f"-{OLDEST_JAVA}", "-proc:none", "-nowarn", "-encoding", "UTF-8"]
     quick_start = ["-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Xmx256m", *UTF8_MESSAGES]
-    done = subprocess.run(
-        [java.executable, *quick_start, "-jar", fetch(COMPILER), *options, *arguments],
-        capture_output=True,
-        env=java_variables(),
-        encoding="utf-8",
-        errors="replace",
-    )
+    try:
+        done = subprocess.run(
+            [java.executable, *quick_start, "-jar", fetch(COMPILER), *options, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=java_variables(),
+            encoding="utf-8",
+            errors="replace",
+            timeout=COMPILE_LIMIT,
+        )
+    except subprocess.TimeoutExpired:
+        raise JavaUnavailable(f"The bridge's classes did not compile within {COMPILE_LIMIT:g} s.") from None
+    except OSError as error:
+        raise JavaUnavailable(f"The Java in {java.home} does not start. {error.strerror}.") from None
     if done.returncode:
         raise JavaUnavailable(f"The bridge's classes do not compile: {' '.join(done.stderr.split())[:400]}")

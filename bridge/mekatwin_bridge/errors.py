@@ -13,7 +13,7 @@ class BridgeError(RuntimeError):
 
 
 class JavaUnavailable(BridgeError):
-    """Java or a jar is missing, or the JVM does not start.
+    """Java or a jar is missing or damaged, the JVM does not start, or the disk is full.
 
     Examples
     --------
@@ -47,6 +47,17 @@ class JavaCrashed(JavaError):
     --------
     >>> from mekatwin import bridge
     >>> issubclass(bridge.JavaCrashed, bridge.JavaError)
+    True
+    """
+
+
+class JavaOutOfMemory(JavaCrashed):
+    """The JVM ran out of memory, and was ended. A larger `heap` may help.
+
+    Examples
+    --------
+    >>> from mekatwin import bridge
+    >>> issubclass(bridge.JavaOutOfMemory, bridge.JavaCrashed)
     True
     """
 

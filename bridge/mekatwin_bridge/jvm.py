@@ -16,11 +16,19 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 from zipfile import is_zipfile
 
-from mekatwin_bridge.classpath import bridge_classes, chosen_stack, library_jars, sha256
+from mekatwin_bridge.cache import sha256, writing_to_cache
+from mekatwin_bridge.classpath import bridge_classes, chosen_stack, library_jars
 from mekatwin_bridge.clock import java_clock
-from mekatwin_bridge.errors import JavaCrashed, JavaError, JavaTimeout, JavaUnavailable
+from mekatwin_bridge.errors import (
+    BridgeError,
+    JavaCrashed,
+    JavaError,
+    JavaOutOfMemory,
+    JavaTimeout,
+    JavaUnavailable,
+)
 from mekatwin_bridge.options import jvm_options
-from mekatwin_bridge.runtime import find_java, java_variables, writing_to_cache
+from mekatwin_bridge.runtime import find_java, java_variables
 from mekatwin_bridge.watchdog import Watchdog
 from mekatwin_jars.stacks import STACKS, TODAY, find_stack
 
@@ -64,6 +72,13 @@ def _matches(pattern: str, value: object) -> bool:
     return isinstance(value, str) and re.fullmatch(pattern, value) is not None
 
 
+def _stamp(file: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
 class Jvm:
     """One child process, and what it has been told so far."""
 
@@ -74,6 +89,9 @@ class Jvm:
         java = find_java()
         jars = setup.all_jars()
         class_path = [bridge_classes(java), *jars]
+        self._stamps = {
+            file: _stamp(file) for it in class_path for file in (it.rglob("*.class") if it.is_dir() else [it])
+        }
         with writing_to_cache("jvms") as folder:
             # Weka and MEKA write to the working directory and to their home; both are this folder.
             self._folder = Path(tempfile.mkdtemp(dir=folder))
@@ -86,17 +104,21 @@ class Jvm:
         if sys.platform == "win32" and sys.prefix != sys.base_prefix:
             # There an environment's python.exe is a launcher, and the JVM must be the process that is killed.
             python, variables["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], python
-        with (self._folder / "log").open("wb") as log:
-            self._process = subprocess.Popen(
-                [python, "-P", Path(__file__).with_name("child.py"), self._folder],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=java_variables() | variables,
-                # Ctrl-C is the parent's to handle: an idle JVM may hold models that live nowhere else.
-                start_new_session=True,
-                creationflags=CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,
-            )
+        try:
+            with (self._folder / "log").open("wb") as log:
+                self._process = subprocess.Popen(
+                    [python, "-P", Path(__file__).with_name("child.py"), self._folder],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    env=java_variables() | variables,
+                    # Ctrl-C is the parent's to handle: an idle JVM may hold models that live nowhere else.
+                    start_new_session=True,
+                    creationflags=CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,
+                )
+        except OSError as error:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            raise JavaUnavailable(f"The JVM's process does not start: {error}.") from None
         self._watchdog = Watchdog(self._process.kill)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
@@ -141,12 +163,25 @@ class Jvm:
         except BaseException:  # The time limit, or Ctrl-C: Java cannot be interrupted, only ended.
             self.close()
             raise
+        if outcome != "ok":
+            raise self._failure(outcome, result)
+        return result
+
+    def _failure(self, outcome: str, message: str) -> BridgeError:
+        """Tell a method's own exception from a fault of the machine, after which the JVM is ended."""
         if outcome == "out of memory":
             self.close()
-            raise JavaError(f"{result}. Give Java more with the heap option, such as heap='4g'.")
-        if outcome == "error":
-            raise JavaError(result)
-        return result
+            return JavaOutOfMemory(f"{message}. Give Java more with the heap option, such as heap='4g'.")
+        # Java loads a class when it first needs it, so damage shows late, and as any kind of exception.
+        changed = [file for file, stamp in self._stamps.items() if _stamp(file) != stamp]
+        if changed or not self._folder.is_dir():
+            self.close()
+            lost = [*changed, self._folder][0]
+            return JavaUnavailable(f"{lost} was changed or deleted while Java was using it. Try again.")
+        if outcome == "unavailable":
+            self.close()
+            return JavaUnavailable(f"Java cannot go on, for a fault of a jar or of this machine: {message}")
+        return JavaError(message)
 
     def _answer(self) -> Any:
         if not WINDOWS:

@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_dir
-
+from mekatwin_bridge.cache import cache_folder, copies_of, is_intact, keep_folder, scratch_in
+from mekatwin_bridge.cache import writing_to_cache as writing_to_cache
+from mekatwin_bridge.download import in_time
 from mekatwin_bridge.errors import JavaUnavailable
 
 OLDEST_JAVA = 17
@@ -40,40 +41,10 @@ def java_variables() -> dict[str, str]:
     return variables
 
 
-def cache_folder() -> Path:
-    """The bridge's corner of mekatwin's cache folder."""
-    root = os.environ.get("MEKATWIN_CACHE") or user_cache_dir("mekatwin", appauthor=False)
-    return Path(root).absolute() / "bridge"
-
-
-@contextmanager
-def writing_to_cache(name: str) -> Iterator[Path]:
-    """A folder of the cache, for a block in which a failure to write names its remedy."""
-    folder = cache_folder() / name
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        yield folder
-    except OSError as error:
-        raise JavaUnavailable(
-            f"Cannot write to {folder}: {error.strerror or error}. Name another folder in MEKATWIN_CACHE."
-        ) from None
-
-
-def _download_record() -> Path:
-    """The file that says where, below its own folder, the downloaded Java lies."""
-    return cache_folder() / "java" / "home.txt"
-
-
 def find_java() -> Java:
     """The first Java that is recent enough: in JAVA_HOME, on the PATH, or downloaded into the cache."""
-    places: list[Path | None] = [None]  # None is the PATH.
-    if home := os.environ.get("JAVA_HOME"):
-        places.insert(0, Path(home, "bin"))
-    record = _download_record()
-    with suppress(OSError):
-        places.append(record.parent / record.read_text(encoding="utf-8") / "bin")
     cause = "No Java was found"
-    for place in places:
+    for place in _places():
         if (executable := shutil.which("java", path=place)) is None:
             continue
         if (java := _identify(executable)) is None:
@@ -82,9 +53,25 @@ def find_java() -> Java:
             cause = f"{executable} is Java {java.version}"
         else:
             return java
+    if copies_of("java", "jre"):
+        raise JavaUnavailable(
+            f"The Java in {cache_folder() / 'java'} is damaged, or for another system. "
+            "Run `python -m mekatwin_bridge` to download it again."
+        )
     raise JavaUnavailable(
         f"{cause}. The meka engine needs Java {OLDEST_JAVA} or later: install one or set JAVA_HOME."
     )
+
+
+def _places() -> Iterator[Path | None]:
+    """The folders that may hold the `java` command. None is the PATH."""
+    if home := os.environ.get("JAVA_HOME"):
+        yield Path(home, "bin")
+    yield None
+    yield from (copy / "bin" for copy in copies_of("java", "jre") if is_intact(copy))
+    record = cache_folder() / "java" / "home.txt"  # Where earlier releases noted their download.
+    with suppress(OSError, ValueError):
+        yield record.parent / record.read_text(encoding="utf-8") / "bin"
 
 
 @cache
@@ -100,6 +87,7 @@ def _identify(executable: str) -> Java | None:
                 "-XshowSettings:properties",
                 "-version",
             ],
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             env=java_variables(),
             encoding="utf-8",
@@ -116,13 +104,13 @@ def download_java() -> None:
     """Fetch a Java runtime into the cache folder, where `find_java` looks last."""
     import cjdk
 
-    with writing_to_cache("java") as folder:
+    # cjdk's own cache would keep a login page, or the lock of a download that was killed.
+    with scratch_in("java") as scratch:
         try:
-            # No index is reused, since a login page would be kept in its place.
-            home = cjdk.java_home(jdk=DOWNLOADED_JAVA, cache_dir=folder, index_ttl=0)
-        except (cjdk.CjdkError, ValueError) as error:
+            home = in_time(lambda: cjdk.java_home(jdk=DOWNLOADED_JAVA, cache_dir=scratch))
+        except (cjdk.CjdkError, ValueError, TimeoutError, EOFError) as error:
             raise JavaUnavailable(
                 f"Java could not be downloaded; install Java {OLDEST_JAVA} or later yourself. "
                 + " ".join(str(error).split())
             ) from None
-        _download_record().write_text(str(home.relative_to(folder)), encoding="utf-8")
+        keep_folder(home, "java", "jre")

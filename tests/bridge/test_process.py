@@ -18,8 +18,8 @@ from numpy.testing import assert_array_equal
 
 import mekatwin_bridge as bridge
 from mekatwin_bridge import BinaryRelevance, JavaCrashed, JavaError, JavaTimeout, JavaUnavailable, Mulan
+from mekatwin_bridge.cache import cache_folder
 from mekatwin_bridge.jvm import Setup, running_jvm
-from mekatwin_bridge.runtime import cache_folder
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and fork")
 

@@ -2,15 +2,18 @@
 
 
 def doctor() -> None:
-    """Show the Java, the jars and the corpora at hand, and whether the JVM starts. Downloads nothing."""
+    """Check the cache, Java, the jars and the corpora, and whether the JVM starts. Downloads nothing."""
     import platform
     from importlib.metadata import version
 
+    from mekatwin.cache_check import check_cache
     from mekatwin.data import corpora
     from mekatwin.folders import cache_folder
 
     _show("mekatwin", f"{version('mekatwin')} on Python {platform.python_version()}")
     _show("Cache", cache_folder())
+    for title, finding in check_cache():
+        _show(f"  {title}", finding)
     _show_bridge()
     print("Corpora")
     for name in corpora.CORPORA:

@@ -6,9 +6,10 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import BadZipFile
+from time import monotonic
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -17,11 +18,13 @@ from scipy import sparse
 from mekatwin.data.dataset import Dataset
 from mekatwin.data.declarations import Declarations
 from mekatwin.errors import InputError
-from mekatwin.folders import cache_folder
+from mekatwin.folders import cache_folder, make_room_for
 
 PATIENCE_SECONDS = 30
+DOWNLOAD_MINUTES = 15.0
 
-_PARSED_FORMAT = 2
+_PARSED_FORMAT = 3
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
@@ -41,6 +44,10 @@ class Published:
         path = _download_folder() / self.file
         return path if sha256_of(path) == self.sha256 else None
 
+    def is_damaged_in_cache(self) -> bool:
+        path = _download_folder() / self.file
+        return os.path.lexists(path) and sha256_of(path) != self.sha256
+
     def fetch(self, subfolder: str = "") -> Path:
         """The file, with the published content, and downloaded if it is not here."""
         path = self.find(subfolder) or _download(self)
@@ -56,13 +63,20 @@ class Published:
 def parsed_once(name: str, sha256: str, parse: Callable[[], Dataset]) -> Dataset:
     """A corpus, from the copy that was kept when the file with this hash was first parsed."""
     parsed = _download_folder() / "parsed" / f"{name}-{sha256[:16]}-{_PARSED_FORMAT}.npz"
-    with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile):
-        return _load_parsed(parsed)
+    if (content := _read_checked(parsed)) is not None:
+        with suppress(ValueError, KeyError):
+            return _load_parsed(content)
     dataset = replace(parse(), name=name, label_source="the corpus", label_reading="")
     # The parsed copy only saves time, so a cache that cannot be written is no fault.
     with suppress(OSError):
         _save_parsed(dataset, parsed)
     return dataset
+
+
+def check_parsed_copies() -> dict[Path, bool]:
+    """Whether each is intact."""
+    copies = _download_folder().glob(f"parsed/*-{_PARSED_FORMAT}.npz")
+    return {path: _read_checked(path) is not None for path in copies}
 
 
 def _download_folder() -> Path:
@@ -75,12 +89,30 @@ def sha256_of(path: Path) -> str | None:
     return None
 
 
+class _Deadline:
+    """Takes the place of pooch's progress bar, to end a download that trickles and so is never silent."""
+
+    def __init__(self) -> None:
+        self._end = monotonic() + DOWNLOAD_MINUTES * 60
+
+    def update(self, _: int) -> None:
+        if monotonic() > self._end:
+            raise TimeoutError(None, f"the download took more than {DOWNLOAD_MINUTES:g} minutes")
+
+    def reset(self) -> None:
+        self._end = float("inf")  # pooch has the whole file by now.
+
+    def close(self) -> None:
+        pass
+
+
 def _download(wanted: Published) -> Path:
     import pooch
 
     folder = _download_folder()
-    downloader = pooch.HTTPDownloader(timeout=PATIENCE_SECONDS)
+    downloader = pooch.HTTPDownloader(progressbar=_Deadline(), timeout=PATIENCE_SECONDS)
     try:
+        make_room_for(folder / wanted.file)
         return Path(pooch.retrieve(wanted.url, wanted.sha256, wanted.file, folder, downloader=downloader))
     except (OSError, ValueError) as error:
         if (response := getattr(error, "response", None)) is not None:
@@ -108,15 +140,33 @@ def _save_parsed(dataset: Dataset, path: Path) -> None:
     arrays |= {"sparse_rows": dataset.sparse_rows} | (
         {} if dataset.weights is None else {"weights": dataset.weights}
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
+    archive = BytesIO()
+    np.savez(archive, Y=dataset.Y, about=json.dumps(about, default=sorted), **arrays)
+    make_room_for(path)
     # Several workers may parse at once, and none may see half a file.
     with TemporaryDirectory(dir=path.parent) as folder:
-        np.savez(Path(folder, path.name), Y=dataset.Y, about=json.dumps(about, default=sorted), **arrays)
+        Path(folder, path.name).write_bytes(archive.getvalue() + _checksum(path, archive.getvalue()))
         Path(folder, path.name).replace(path)
 
 
-def _load_parsed(path: Path) -> Dataset:
-    with path.open("rb") as stream, np.load(stream) as saved:
+def _checksum(path: Path, content: bytes) -> bytes:
+    """The archive's own checks leave out its members' names, so a flipped bit could drop the weights."""
+    digest = hashlib.sha256(os.fsencode(path.name))
+    digest.update(content)
+    return digest.digest()
+
+
+def _read_checked(path: Path) -> bytes | None:
+    with suppress(OSError):
+        stored = path.read_bytes()
+        content = stored[:-_CHECKSUM_BYTES]
+        if stored[-_CHECKSUM_BYTES:] == _checksum(path, content):
+            return content
+    return None
+
+
+def _load_parsed(content: bytes) -> Dataset:
+    with np.load(BytesIO(content)) as saved:
         about, Y = json.loads(saved["about"].item()), saved["Y"]
         about["categories"] = {column: tuple(values) for column, values in about["categories"]}
         about["declared"] = TypeAdapter(Declarations).validate_python(about["declared"])

@@ -1,0 +1,61 @@
+"""The state of the cache folder, for `mekatwin doctor`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mekatwin.data.catalogue import CATALOGUE
+from mekatwin.data.corpora import CORPORA
+from mekatwin.data.fetching import check_parsed_copies
+from mekatwin.folders import cache_folder, is_writable
+from mekatwin_bridge.cache import copies_of, is_intact, remove
+from mekatwin_bridge.classpath import is_damaged_in_cache
+from mekatwin_jars import JARS
+from mekatwin_jars.stacks import STACKS
+from mekatwin_native.compiling.files import SUFFIX, kernel_folder, read_checked, try_flock
+
+
+def check_cache() -> Iterator[tuple[str, str]]:
+    """Titles and findings. Damaged files that need no download to be made again are deleted."""
+    if is_writable(cache_folder()):
+        yield "writable", "yes"
+        yield "locks", _try_locks()
+    else:
+        yield (
+            "writable",
+            "no, so Java cannot start and kernels compile each time; name another in MEKATWIN_CACHE",
+        )
+    kernels = kernel_folder().glob(f"*/*{SUFFIX}")
+    yield "kernels", _delete_damaged({path: read_checked(path) is not None for path in kernels})
+    yield "classes", _delete_damaged({path: is_intact(path) for path in copies_of("classes")})
+    yield "parsed data", _delete_damaged(check_parsed_copies())
+    yield "downloads", "; ".join(_damaged_downloads()) or "none is damaged"
+
+
+def _try_locks() -> str:
+    try:
+        try_flock(cache_folder())
+    except OSError as error:
+        return f"do not work here ({error.strerror}), so two processes may compile the same kernel"
+    return "work"
+
+
+def _delete_damaged(is_sound: dict[Path, bool]) -> str:
+    damaged = [path for path, sound in is_sound.items() if not sound]
+    for path in damaged:
+        remove(path)
+    finding = f"{len(is_sound) - len(damaged)} intact"
+    if not damaged:
+        return finding
+    fate = "never used" if any(map(Path.exists, damaged)) else "now deleted"
+    return f"{finding}; {len(damaged)} damaged, {fate}, and made again when needed"
+
+
+def _damaged_downloads() -> Iterator[str]:
+    jars = {*JARS, *(jar for stack in STACKS.values() for jar in stack.jars)}
+    corpora = [*CORPORA.values(), *(file for entry in CATALOGUE.values() for file in entry.files)]
+    damaged = {jar.file_name for jar in jars if is_damaged_in_cache(jar)}
+    damaged |= {corpus.file for corpus in corpora if corpus.is_damaged_in_cache()}
+    if damaged:
+        yield f"damaged, and fetched again when needed: {', '.join(sorted(damaged))}"
+    if not all(map(is_intact, copies_of("java"))):
+        yield "the downloaded Java is damaged: run `python -m mekatwin_bridge`"
