@@ -11,6 +11,7 @@ from scipy import sparse
 
 from mekatwin_bridge.frames import check_codes_are_unmistakable, check_order, coded, headings_of
 from mekatwin_bridge.header import check_categories, described, nominal_in
+from mekatwin_bridge.sparse_input import tidy_csr
 
 JAVA_INT = 2**31 - 1
 MOST_NOMINAL_VALUES = 1_000_000
@@ -54,7 +55,7 @@ def targets_given(y: Any, Y: Any) -> Any:
 
 def label_matrix(Y: Any, *, may_be_missing: bool = False) -> np.ndarray:
     """A missing label, which is NaN, becomes -1."""
-    labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+    labels = tidy_csr(Y, "Y").toarray() if sparse.issparse(Y) else np.asarray(Y)
     is_missing = np.isnan(labels) if may_be_missing and labels.dtype.kind == "f" else False
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
@@ -176,20 +177,21 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         raise ValueError(f"{wanted} It has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
     if not shape[0]:
         raise ValueError(wanted)
+    if shape[1] > JAVA_INT:
+        raise ValueError(f"X has {shape[1]:,} columns, and the limit is {JAVA_INT:,}.")
 
 
 def _matrix(X: Any) -> Any:
     """X as float64, in C order or tidy CSR. check_array would take longer than Java's small fits."""
     is_sparse = sparse.issparse(X)
-    matrix: Any = X.tocsr() if is_sparse else np.asarray(X)
+    matrix: Any = tidy_csr(X, "X") if is_sparse else np.asarray(X)
     _check_shape(matrix.shape)
     if matrix.dtype.kind == "c":
         raise ValueError("Complex data not supported: X must hold real numbers.")
     if matrix.dtype.kind not in "biufO":
         raise ValueError(f"X must hold real numbers, not {matrix.dtype}.")
     if is_sparse:
-        matrix = matrix.astype(np.float64, copy=not matrix.has_canonical_format)
-        matrix.sum_duplicates()
+        matrix = matrix.astype(np.float64, copy=False)
     else:
         matrix = np.ascontiguousarray(matrix, dtype=np.float64)
     if np.isinf(matrix.data if is_sparse else matrix).any():

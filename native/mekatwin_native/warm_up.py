@@ -17,6 +17,7 @@ from sklearn.base import clone
 import mekatwin_native as native
 from mekatwin_native.core.estimator import Classifier
 from mekatwin_native.core.learner import Learner
+from mekatwin_native.core.sparse_input import checked_csr
 
 _N_ROWS = 16
 # Label 0 follows the first column, and the others each other, so that trees grow and chains read links.
@@ -30,7 +31,7 @@ _SMALL |= {"label_names": None, "header": None}
 
 def compile_for(estimator: Classifier, X: Any, nominal: Mapping[int, int] | None) -> None:
     is_sparse = sparse.issparse(X)
-    has_missing = bool(np.isnan(X.tocsr().data if is_sparse else np.asarray(X, np.float64)).any())
+    has_missing = bool(np.isnan(checked_csr(X, "X").data if is_sparse else np.asarray(X, np.float64)).any())
     has_nominal = bool(nominal or getattr(getattr(estimator, "header", None), "categories", None))
     _try_out(estimator, is_sparse=is_sparse, has_nominal=has_nominal, has_missing=has_missing)
 

@@ -17,6 +17,7 @@ from mekatwin_native.core.frames import (
 )
 from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.rows import Rows, first_bad_code, has_infinity
+from mekatwin_native.core.sparse_input import checked_csr
 
 MISSING = -1
 """In place of a training label or a class that is not known."""
@@ -88,7 +89,7 @@ def read_training_rows(
 
 
 def read_labels(Y: Any, n_rows: int, *, may_be_missing: bool = False) -> np.ndarray:
-    labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+    labels = checked_csr(Y, "Y").toarray() if sparse.issparse(Y) else np.asarray(Y)
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: Y must hold only 0 and 1.")
     if may_be_missing and labels.dtype.kind == "f" and (is_missing := np.isnan(labels)).any():
@@ -147,17 +148,16 @@ def _declared_values(nominal: Any, width: int) -> np.ndarray:
 
 
 def _as_rows(X: Any) -> Rows:
+    if sparse.issparse(X):
+        X = checked_csr(X, "X")
     # scikit-learn's check takes longer than some fits, so what is already right goes past it.
-    ready = type(X) is np.ndarray or (sparse.issparse(X) and X.format == "csr")
+    ready = type(X) is np.ndarray or sparse.issparse(X)
     if not (ready and X.dtype == np.float64 and X.ndim == 2 and all(X.shape)):
         X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, input_name="X")
     n_rows, width = X.shape
     if not sparse.issparse(X):
         start = np.arange(0, (n_rows + 1) * width, width, dtype=np.int64)
         return Rows(start, _NO_COLUMNS, _plain(X, np.float64).reshape(-1), width, True)
-    if not X.has_canonical_format:
-        X = X.copy()
-        X.sum_duplicates()
     columns, values = _plain(X.indices[: X.nnz], np.int32), _plain(X.data[: X.nnz], np.float64)
     return Rows(_plain(X.indptr, np.int64), columns, values, width, False)
 
