@@ -101,6 +101,22 @@ def test_the_option_wins_over_the_xml_and_the_xml_over_the_relation(write):
         assert load_dataset(path, "a").label_source == "--labels"
 
 
+def test_a_declared_label_does_not_become_a_feature_unsaid(write):
+    path = write("a.arff", FOUR.format("'r: -C 3'"))
+    with pytest.raises(InputError, match="'c' is a label too, but --labels would make it a feature"):
+        load_dataset(path, "a,b")
+    with pytest.warns(UserWarning, match="name different labels"):
+        assert load_dataset(path, "a,b", ignore="c").feature_names == ["d"]
+    assert load_dataset(path, 3, ignore="c").label_names == ["a", "b"]
+
+
+def test_a_comment_need_not_be_utf_8(write):
+    content = f"% Muñoz\r\n{HEADER}1,1\n".encode("latin-1")
+    assert load_dataset(write("a.arff", content)).X.tolist() == [[1]]
+    with pytest.raises(InputError, match="not text in UTF-8"):
+        load_dataset(write("a.arff", content.replace(b"attribute x", b"attribute \xf1")))
+
+
 @pytest.mark.parametrize(
     ("xml", "message"),
     [("<labels>", "not well-formed"), ("<labels/>", "no <label"), (XML.replace('"b"', '"z"'), "no columns")],

@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -136,7 +137,6 @@ def test_a_vector_gives_a_label_for_each_position():
             ["[0, 0, 1]", "[1, 2, 0]"],
             "row 1, column 'y': a label is 0/1, -1/+1, yes/no or true/false, not '2'",
         ),
-        (["[0 0 ... 1 0]", "[0 1 ... 0 0]"], "not '...'"),
         (["[0, 2, 1]", "[2, 2, 0]"], "not '2'"),
         (["[0.1, 0.9]", "[0.7, 0.3]"], "not '0.1'"),
         (["[T, F, F]", "[F, T, T]"], "not 'T'. For another pair of values, name the relevant one"),
@@ -178,21 +178,124 @@ def test_the_option_overrules_the_kind():
         read({"y": [0], "z": [1]}, label_kind="tags")
 
 
-@pytest.mark.parametrize("mark", " /+&")
-def test_a_likely_separator_is_used_and_reported(mark):
-    cells = [
-        cell.replace(" ", mark) for cell in ("mist forest", "farm sunny forest", "sunny forest", "overcast")
-    ]
-    with pytest.warns(UserWarning, match=re.escape(f"Confirm that with --tag-separator {mark!r}")):
-        assert read({"y": cells}).label_names == ["farm", "forest", "mist", "overcast", "sunny"]
-    assert read({"y": cells}, tag_separator=mark).Y.sum(axis=1).tolist() == [2, 3, 2, 1]
+@pytest.mark.parametrize("mark", [" ", "/", "+", "&", "-", " · ", "::"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["mist", "forest"], ["farm", "sunny", "forest"], ["sunny", "forest"], ["forest", "farm"], ["dry"]],
+        [["jazz", "soul"], ["soul"], ["funk", "jazz"], ["rock"]],
+    ],
+)
+def test_a_separator_that_is_only_likely_is_asked_for(rows, mark):
+    column = {"y": [*map(mark.join, rows)]}
+    with pytest.raises(InputError, match=re.escape(f"--tag-separator {mark.strip() or ' '!r}")):
+        read(column)
+    assert tag_sets(read(column, tag_separator=mark)) == [*map(set, rows)]
+    with pytest.warns(UserWarning, match="no row has two labels"):
+        assert len(read(column, tag_separator="|").label_names) == len(rows)
 
 
-@pytest.mark.parametrize("mark", ["+", " / ", " · ", "::"])
-def test_a_mark_is_a_likely_separator_if_a_piece_also_stands_alone(mark):
-    with pytest.warns(UserWarning, match=re.escape(f"Confirm that with --tag-separator {mark.strip()!r}")):
-        dataset = read({"y": [f"jazz{mark}soul", "soul", f"hip hop{mark}jazz", "rock"]})
-    assert dataset.label_names == ["hip hop", "jazz", "rock", "soul"]
+def test_tags_that_combine_freely_need_not_stand_alone():
+    more = [rest for size in (0, 1, 2, 3) for rest in combinations(["farm", "road", "bare_soil"], size)]
+    rows = [[sky, *rest, *end] for sky in ("clear", "haze") for rest in more for end in ([], ["water"])]
+    assert tag_sets(read({"y": [*map(" ".join, rows)]})) == [*map(set, rows)]
+    with pytest.raises(InputError, match="--tag-separator"):
+        read({"y": [" ".join(row).replace("road", "dirt track") for row in rows]})
+
+
+@pytest.mark.parametrize("prefix", ["__label__", "tag:", "@", "topic_"])
+def test_a_prefix_of_every_tag_is_no_tag_and_no_separator(prefix):
+    rows = [[prefix + tag for tag in row] for row in (["a", "b_c"], ["a"], ["b_c", "d"])]
+    assert tag_sets(read({"y": [*map(" ".join, rows)]})) == [*map(set, rows)]
+
+
+@settings(seeded, max_examples=60)
+@given(
+    Y=telling,
+    inner=st.sampled_from("/.:>"),
+    mark=st.sampled_from("@+& ;"),
+    names=st.sampled_from(["123", "abc"]),
+)
+def test_paths_are_never_cut_within(Y, inner, mark, names):
+    a, b, c = names
+    rows = tagged(Y, [a + inner + a, b + inner + a, a + inner + c, b])
+    column = {"y": [*map(mark.join, rows)]}
+    try:
+        assert tag_sets(read(column)) == [*map(set, rows)]
+    except InputError as error:
+        assert "--tag-separator" in str(error)
+    assert tag_sets(read(column, tag_separator=mark)) == [*map(set, rows)]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['{"picked": ["a, c", "b"]}', "a, c", "b"],
+        [{"picked": np.array(["a, c", "b"])}, {"picked": ["a, c"]}, "b"],
+        ['{"a, c",b}', '{"a, c"}', "{b}"],
+        ['"a, c", b', '"a, c"', "b"],
+    ],
+)
+def test_a_tag_is_the_same_within_a_list_and_alone(cells):
+    assert tag_sets(read({"y": cells})) == [{"a, c", "b"}, {"a, c"}, {"b"}]
+
+
+@pytest.mark.parametrize(
+    ("cells", "tags"),
+    [
+        (["Fruit (figs, pears), Nuts", "Nuts"], ["Fruit (figs, pears)", "Nuts"]),
+        (["a|b.", "b", "A\u200b", "a"], ["a", "b"]),
+        (["1|2", "2.0"], ["1", "2"]),
+        ([json.dumps(["😀", "a"])], ["a", "😀"]),
+        (["wait...|a) b", "a) b"], ["a) b", "wait..."]),
+    ],
+)
+def test_what_is_one_tag(cells, tags):
+    assert read({"y": cells}).label_names == tags
+
+
+@pytest.mark.parametrize("options", [{}, {"tag_separator": ","}, {"label_kind": "tags"}])
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([np.array2string(np.arange(2000) % 2)] * 2, "is cut short"),
+        (["1,0,…,1"], "is cut short"),
+        (["['a', 'b', ...]"], "is cut short"),
+        (["[a, b]", "[a, b, lon..."], "is cut short"),
+        (["a, b", "['a', 'b"], "wrongly cut or cut short"),
+        (["(a, b)", "(a, c)"], "wrongly cut"),
+        ([{"a": 1, "b": 0}], "holds more than tags"),
+        (["a", '{"a": true}'], "holds more than tags"),
+        (['[[0, 4, "place"]]'], "holds more than tags"),
+        (['[{"end": 4, "labels": ["place"]}]'], "holds more than tags"),
+        (['[{"tag": "a", "p": 0.9}]', '[{"tag": "a", "p": 0.8}]'], "holds more than tags"),
+        (["a, b", "?"], "the tags are unknown"),
+    ],
+)
+def test_no_option_for_cutting_makes_tags_of_what_has_none(cells, message, options):
+    with pytest.raises(InputError, match=message):
+        read({"y": cells}, **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "option", "count"),
+    [
+        (["a|b", "a/b", "b"], {"tag_separator": "|"}, 3),
+        (["1,2", "3", "1.2"], {"tag_separator": ","}, 4),
+        (['["a", "b"]', "Late, or lost"], {"tag_separator": "|"}, 3),
+        (["c(1, 3)", "1:3", "2"], {"tag_separator": "|"}, 4),
+        (["Lima, Peru", "Lyon, France", "Oslo"] * 7, {"tag_separator": "|"}, 3),
+        (["VRAI", "FAUX"] * 2, {"relevant": "VRAI"}, 1),
+        (["VRAI", "FAUX"] * 2, {"label_kind": "tags"}, 2),
+        (["sad :(|glad :)"], {"categorical": "y"}, 2),
+    ],
+)
+def test_a_refusal_names_the_option_that_settles_it(cells, option, count):
+    with pytest.raises(InputError, match="--" + next(iter(option)).replace("_", "-")):
+        read({"y": cells})
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*no row has two labels")
+        assert len(read({"y": cells}, **option).label_names) == count
 
 
 @pytest.mark.parametrize(
@@ -213,12 +316,9 @@ def test_names_of_several_words_stay_whole(cells):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"y": ["a|b", "a/b", "b"]}, "'a/b' looks like several tags"),
-        ({"y": ["(a, b)", "(a, c)"]}, "looks wrongly cut"),
-        ({"y": [{"a": 1, "b": 0}, {"a": 0, "b": 0}]}, "looks wrongly cut"),
+        ({"y": ["a|b", "a b|c", "b"]}, "'a b' is one tag, though its parts are tags too"),
         ({"y": ["a|b", "unknown"]}, "'unknown' is read as a tag"),
         ({"y": ["a|b", "a|None"]}, "'None' is read as a tag"),
-        ({"y": ["a|b", "b."]}, "'b.' differs from another value by its full stop"),
         ({"y": ["VRAI", "FAUX"]}, "no row has two labels.*--relevant"),
         ({"y": [1, 0, 0, 1], "z": [0, 1, 1, 0]}, "no row has two labels"),
         ({"y": [0] * 4, "z": [0] * 4}, "no row has a label"),
@@ -231,7 +331,7 @@ def test_a_suspect_reading_is_reported(columns, message):
 
 
 @pytest.mark.parametrize("mark", "| /")
-@pytest.mark.parametrize("cell", ["(no genres listed)", "None", "[None]", "N/A", "?", "nan", "no tags", "--"])
+@pytest.mark.parametrize("cell", ["(no genres listed)", "None", "[None]", "N/A", "nan", "no tags", "--"])
 def test_a_placeholder_is_a_row_without_tags(cell, mark):
     with pytest.warns(UserWarning, match="is read as a row without tags"):
         assert tag_sets(read({"y": [f"a{mark}b", "a", "b", cell]})) == [{"a", "b"}, {"a"}, {"b"}, set()]

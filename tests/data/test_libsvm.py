@@ -24,9 +24,11 @@ def test_a_count_keeps_labels_that_never_occur(write):
     assert load_dataset(write("a.svm", "0,2 1:1\n"), 4).Y.tolist() == [[1, 0, 1, 0]]
 
 
-def test_a_row_that_scikit_learn_skips_is_reported(write):
-    with pytest.warns(UserWarning, match="line 2 and any like it have no label and no feature"):
-        assert len(load_dataset(write("a.svm", "0 1:1\n \n1 1:2\n")).Y) == 2
+def test_a_row_that_scikit_learn_skips_is_not_lost(write):
+    with pytest.raises(InputError, match="line 2: a lone space may be a row"):
+        load_dataset(write("a.svm", "0 1:1\n \n1 1:2\n"))
+    for content in "0 1:1\n 1:0\n1 1:2\n", "3 2 2\n0 1:1\n \n1 1:2\n":
+        assert load_dataset(write("a.svm", content)).Y.tolist() == [[1, 0], [0, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(

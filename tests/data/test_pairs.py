@@ -123,9 +123,29 @@ def test_a_libsvm_label_past_the_count_is_blamed_on_its_file(write):
         load_pair(write("a.svm", "0 1:5\n"), write("b.svm", "7 1:1\n"), 2)
 
 
-def test_a_test_file_with_other_tags_altogether_is_reported(write):
-    with pytest.warns(UserWarning, match=r"test\.csv: none of its tags, '0', '1', is in the training data"):
-        load_pair(labelled(write, "train.csv", ["a|b"]), labelled(write, "test.csv", ["[0, 1]"]), "y")
+def test_a_test_file_with_other_tags_altogether_is_refused(write):
+    files = labelled(write, "train.csv", ["a|b"]), labelled(write, "test.csv", ["[0, 1]"])
+    with pytest.raises(InputError, match=r"test\.csv: none of its tags, '0', '1', is in the training data"):
+        load_pair(*files, "y")
+    assert load_pair(*files, "y", categorical="y")[1].Y.tolist() == [[1, 1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("$5", "5 €"), ("5%", "5"), ("5", "5%"), ("5 kg", "5 g"), ("5", "5 g")]
+)
+def test_both_files_have_one_unit(ours, theirs, write):
+    train, test = (write(f"{name}.csv", f"x,y\n{cell},1\n") for name, cell in (("a", ours), ("b", theirs)))
+    with pytest.raises(InputError, match=r"b\.csv, line 2, column 'x': .* but the training data has"):
+        load_pair(train, test, "y", numeric="x")
+    first, second = load_pair(train, train, "y", numeric="x")
+    assert first.X == second.X == (0.05 if "%" in ours else 5)
+
+
+def test_lists_of_numbers_have_one_length_in_both():
+    train, test, short = (pd.DataFrame({"v": [v], "y": [1]}) for v in ([1, 2], "[3.5 4]", [1]))
+    assert load_pair(train, test, "y")[1].X.tolist() == [[3.5, 4]]
+    with pytest.raises(InputError, match=r"only one of them has 'v\[1\]'"):
+        load_pair(train, short, "y")
 
 
 def test_a_test_set_whose_flags_are_all_zero_is_not_evaluated(write):

@@ -78,6 +78,14 @@ def test_a_title_as_wide_as_the_table_is_reported(write):
         assert load_dataset(write("a.csv", "Date:,today\nx,y\n5,1\n"), "y").X.tolist() == [[5]]
 
 
+def test_rows_above_the_header_are_not_dropped_unsaid(write):
+    path = write("a.csv", "title,kind\nred,a\nx,y\n5,1\n")
+    with pytest.raises(InputError, match=r"line 3 has the name given to --labels.*give --header"):
+        load_dataset(path, "y")
+    with pytest.warns(UserWarning, match="line 3 is read as the header"):
+        assert load_dataset(path, "y", header=True).X.tolist() == [[5]]
+
+
 def test_every_kind_of_table_gives_the_same_dataset(tmp_path):
     frame = pd.read_csv(io.StringIO(CLEAN))
     frame.to_parquet(tmp_path / "a.parquet")
@@ -150,8 +158,8 @@ def test_brackets_neither_join_tags_nor_cut_them(cell, tags):
     assert load_dataset(pd.DataFrame({"x": [0.5], "tags": [cell]}), "tags").label_names == tags
 
 
-def test_a_count_of_labels_that_takes_in_an_ignored_column_is_reported(write):
-    with pytest.warns(UserWarning, match="--labels 2 counts 'id', .* the labels are only 'a'"):
+def test_a_count_of_labels_that_takes_in_an_ignored_column_is_refused(write):
+    with pytest.raises(InputError, match="--labels 2 counts 'id', which --ignore leaves out"):
         load_dataset(write("a.csv", "id,a,b\n7,0,1\n"), 2, ignore="id")
 
 
@@ -168,6 +176,9 @@ def test_a_count_of_labels_that_takes_in_an_ignored_column_is_reported(write):
         (["7 %", "+0,1%"], {}, [0.07, 0.001]),
         (["1e-7", ".5", "5.", "-Inf"], {}, [1e-7, 0.5, 5, -np.inf]),
         (["1970-01-02", "1970-01-01T01:00:01+01:00", ""], {"numeric": "x"}, [86_400_000, 1000, np.nan]),
+        (["12 kg", "7,5kg", "NA"], {"numeric": "x"}, [12, 7.5, np.nan]),
+        (["pH 7.1", "pH 6"], {"numeric": "x"}, [7.1, 6]),
+        (["-3°C", "1e2 °C"], {"numeric": "x"}, [-3, 100]),
         (["10", "9", "NA", "10"], {"categorical": "x"}, [0, 1, 2, 0]),
         (["yes", "No", "YES"], {}, [1, 0, 1]),
     ],
@@ -184,6 +195,7 @@ def test_what_cells_mean(cells, options, values, write):
         (["1.5", "2,5", "3.5"], {}, "'2,5' does not have the decimal mark '.'"),
         (["1", "about 2", "3"], {}, "'about 2' is not a plain number"),
         (["", "12 kg", "12 kg"], {}, "'12 kg' is not a plain number"),
+        (["", "2 m", "2 km"], {"numeric": "x"}, "'2 m' is not a plain number"),
         (["$1", "2 €"], {}, "'2 €' has another unit than '$1'"),
         (["2014-01-02", "01/02/2014"], {"numeric": "x"}, "'01/02/2014' is not a date of the form"),
     ],
@@ -231,6 +243,16 @@ def test_numbers_that_may_be_identifiers_are_named_and_kept(cells, write):
     assert one_column(write, range(12), "id", numeric="id").feature_names == ["id", "a"]
 
 
+def test_a_row_number_that_gives_the_labels_away_is_refused():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"n": range(60), "x": rng.random(60), "y": np.repeat([0, 1], 30)})
+    with pytest.raises(InputError, match=r"'n' has another whole number.*gives labels away"):
+        load_dataset(frame.sample(frac=1, random_state=0), "y")
+    assert load_dataset(frame, "y", numeric="n").feature_names == ["n", "x"]
+    with pytest.warns(UserWarning, match="is used as a feature"):
+        load_dataset(frame.assign(y=rng.permutation(frame.y)), "y")
+
+
 def test_text_becomes_a_sparse_bag_of_words(write):
     dataset = one_column(write, ['Été, "été"\nor not', "", "not"], text="x")
     assert dataset.feature_names == ["a", "x:not", "x:or", "x:été"]
@@ -267,7 +289,7 @@ def test_text_becomes_a_sparse_bag_of_words(write):
         ("x y\n1 0\n", "y", ": it has one column only"),
         ("x,y\n", "y", ": it has no rows"),
         ("", "y", ": it is empty"),
-        (CLEAN.encode("utf-16-le"), "tag_*", ": it is not text in UTF-8, UTF-16 or Windows-1252. Name its"),
+        (CLEAN.encode("utf-16-le"), "tag_*", ": it is not text in UTF-8. Save it as UTF-8, or name its"),
     ],
 )
 def test_a_fault_is_named_with_its_place(content, labels, message, write):
@@ -275,11 +297,29 @@ def test_a_fault_is_named_with_its_place(content, labels, message, write):
         load_dataset(write("a.csv", content), labels)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("word", ["é", "Côte", "Größe", "cœur à 5 €", "¤§¶†"])
 def test_text_is_decoded_however_short_it_is(word, encoding, write):
     dataset = load_dataset(write("a.csv", f"{word};y\n1;1\n".encode(encoding)), "y")
     assert dataset.feature_names == [word]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("shift_jis", "ポスト"),
+        ("gbk", "東方"),
+        ("big5", "四季"),
+        ("cp1250", "żółw"),
+        ("cp1251", "ёж"),
+        ("cp1252", "été"),
+    ],
+)
+def test_no_encoding_is_guessed(encoding, word, write):
+    path = write("a.csv", f"x,y\n0.5,a|{word}\n".encode(encoding))
+    with pytest.raises(InputError, match=r"not text in UTF-8.*--encoding"):
+        load_dataset(path, "y")
+    assert load_dataset(path, "y", encoding=encoding).label_names == ["a", word]
 
 
 def test_utf_8_is_not_taken_for_what_its_text_says(write):
@@ -361,16 +401,26 @@ def test_a_second_header_in_another_order_is_refused(write):
     ],
 )
 def test_quantities_do_not_become_categories_unsaid(cells, write):
-    with pytest.warns(UserWarning, match="'x' is not read as numbers, since .* is not a plain number"):
+    with pytest.raises(InputError, match=r"column 'x': .* is not a plain number.*--categorical"):
         one_column(write, cells)
     assert one_column(write, cells, categorical="x").nominal == {0: len(set(cells))}
 
 
 @pytest.mark.parametrize(
-    "cells", [["1st", "2nd"], ["18-25", "26-35"], ["A1", "B2"], ["Zone 3", "Zone 4"], ["4WD", "FWD"]]
+    "cells",
+    [
+        ["1st", "2nd"],
+        ["18-25", "26-35"],
+        ["A1", "B2"],
+        ["Zone 3", "Zone 4"],
+        ["4WD", "FWD"],
+        ["1 - Poor", "2 - Fair"],
+        ["<18", "18-25", "65+"],
+        ["(0, 5]", "[5, 9]"],
+    ],
 )
 def test_categories_may_hold_digits(cells, write):
-    assert one_column(write, cells * 2).nominal == {0: 2}
+    assert one_column(write, cells * 2).nominal == {0: len(cells)}
 
 
 @pytest.mark.parametrize(
@@ -391,6 +441,7 @@ def test_a_wrong_option_is_one_clear_error(option, write):
         load_dataset(write("a.csv", CLEAN), "tag_*", **option)
 
 
-def test_a_stray_full_stop_is_reported(write):
-    with pytest.warns(UserWarning, match="'Peru.' differs from another value by its full stop"):
-        assert one_column(write, ["Peru", "Peru.", "Peru"]).nominal == {0: 2}
+def test_a_stray_full_stop_makes_no_category(write):
+    with pytest.warns(UserWarning, match=r"'Peru\.' is read as another way to type"):
+        assert one_column(write, ["Peru", "Peru.", "Peru"]).categories == {0: ("Peru",)}
+    assert one_column(write, ["Peru", "Peru."], categorical="x").nominal == {0: 2}

@@ -200,14 +200,28 @@ def test_the_spelling_of_groups_changes_no_fold(spellings, tmp_path):
 
 @pytest.mark.parametrize("flags", [[0, 1], ["FALSE", "TRUE"]])
 def test_a_fold_column_of_flags_may_be_meant_as_a_holdout(flags, tmp_path):
-    with pytest.warns(UserWarning, match="two folds that each test in turn"):
-        assert splitter(table(tmp_path, flags * 2) | {"fold_column": "Part"}).folds == 2
+    with pytest.raises(InputError, match="may mark a training set and a test set, or two folds"):
+        splitter(table(tmp_path, flags * 2) | {"fold_column": "Part"})
 
 
-def test_a_mistyped_fold_is_named(tmp_path):
-    column = ["one", "two"] * 6 + ["one.", -1]
-    with pytest.warns(UserWarning, match="a fold of 6 rows, but far fewer with 'one.'. Every"):
-        assert splitter(table(tmp_path, column) | {"fold_column": "Part"}).folds == 3
+@pytest.mark.parametrize(
+    ("column", "slip"),
+    [
+        (["one", "two"] * 6 + ["oen"], "oen"),
+        ([1, 2] * 3 + [11], "11"),
+        (["f 1", "f 2"] * 30 + ["f1"] * 20, "f1"),
+    ],
+)
+def test_a_mistyped_fold_is_refused(column, slip, tmp_path):
+    entry = table(tmp_path, column)
+    with pytest.raises(InputError, match=f"'{slip}' looks mistyped"):
+        splitter(entry | {"fold_column": "Part"})
+    assert splitter(entry | {"group_column": "Part"}, splitter="LeaveOneGroupOut()").folds == 3
+
+
+def test_a_small_fold_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="a fold of 60 rows, but far fewer with 'b'. Every"):
+        assert splitter(table(tmp_path, ["a"] * 60 + ["b"] * 10) | {"fold_column": "Part"}).folds == 2
 
 
 @pytest.mark.parametrize("text", ["KFold(3)", "KFold(n_splits=3)", "sklearn.model_selection.KFold(3)"])

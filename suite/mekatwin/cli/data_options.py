@@ -41,7 +41,7 @@ _OPTIONS = {
             show_default=False,
         ),
     ],
-    "encoding": _word("NAME", "A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252."),
+    "encoding": _word("NAME", "A text file's encoding, such as cp1252, if it is not UTF-8 or UTF-16."),
 }
 
 

@@ -1,5 +1,6 @@
 """Reading an ARFF file as Weka does."""
 
+import re
 from array import array
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -12,12 +13,14 @@ from mekatwin.data import arff_syntax
 from mekatwin.data.arff_syntax import Attribute
 from mekatwin.data.dataset import Matrix
 from mekatwin.data.declarations import Declarations
-from mekatwin.data.files import open_text
+from mekatwin.data.files import decode, read_bytes
 from mekatwin.data.label_sources import from_relation
 from mekatwin.data.table import Table, cell_error, shown
 from mekatwin.errors import InputError
 
 Lines = Iterator[tuple[int, str]]
+
+_COMMENT_LINE = re.compile(rb"^[ \t]*%[^\r\n\0]*+(?=[\r\n])", re.MULTILINE)
 
 
 class _Rows(NamedTuple):
@@ -59,7 +62,9 @@ def read_arff(path: Path, rows: Container[int] | None = None, encoding: str | No
 
 def read_lines(path: Path, encoding: str | None = None) -> Lines:
     """The numbered lines that are neither empty nor comments."""
-    stripped = (line.strip(" \t\n\f\x1a") for line in open_text(path, encoding))
+    # Old files credit their authors in Latin-1, which is no reason to ask for an encoding.
+    content = _COMMENT_LINE.sub(b"%", read_bytes(path))
+    stripped = (line.strip(" \t\n\f\x1a") for line in decode(content, encoding, path))
     return ((number, line) for number, line in enumerate(stripped, 1) if line and line[0] != "%")
 
 

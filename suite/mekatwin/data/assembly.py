@@ -15,26 +15,21 @@ from mekatwin.data.table import LabelChoice, Table, align, listed, shown, side_b
 from mekatwin.data.words import count_words
 from mekatwin.errors import InputError
 
+# With fewer changes of a label expected from row to row, long runs of it may be chance.
+_ENOUGH_CHANGES = 12
+
 
 def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) -> list[Dataset]:
     """One dataset for a table, or two that agree for a training and a test table."""
     for table in tables:
         if not table.values.shape[0]:
             raise InputError(f"{table.origin}: it has no rows of data.")
-    choice = choose_labels(tables[0], options)
-    roles = options.roles(tables[0].origin, [name for table in tables for name in table.names])
+    roles = options.roles(tables[0].origin, [name for it in tables for name in (*it.names, *it.spread)])
+    choice = choose_labels(tables[0], options, roles)
     tables = [table.without({name for name in roles if roles[name] == "ignore"}) for table in tables]
     label_names = [name for name in choice.names if roles.get(name) != "ignore"]
     if not label_names:
         raise InputError(f"{tables[0].origin}: --ignore leaves out every label.")
-    if options.label_count() is not None and (
-        lost := [name for name in choice.names if name not in label_names]
-    ):
-        warn(
-            tables[0].origin,
-            f"{choice.source} counts {listed(lost)}, which --ignore leaves out, so the labels are only "
-            f"{listed(label_names)}.",
-        )
     as_read = tables
     if len(tables) == 2:
         _check_same_labels(tables[1], choice.names, options)
@@ -47,6 +42,9 @@ def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) ->
     for name in label_names:
         del position[name]
     columns = [column for name, column in position.items() if _is_feature(first, column, roles.get(name))]
+    for column in columns:
+        if first.names[column] in first.serial:
+            _check_serial(first, column, labelling.matrices[0], is_alone=len(position) == 1)
     feature_names = [first.names[column] for column in columns]
     blocks: list[list[Matrix]] = [[table.values[:, columns]] for table in tables]
     texts: list[dict[str, np.ndarray]] = [{} for _ in tables]
@@ -104,6 +102,20 @@ def _declarations(table: Table, choice: LabelChoice, labelling: Labelling) -> De
         ),
         hierarchy=choice.hierarchy,
     )
+
+
+def _check_serial(table: Table, column: int, labels: np.ndarray, *, is_alone: bool) -> None:
+    """Where the rows were numbered label by label, a row's number gives its labels away."""
+    ordered = labels[np.argsort(table.dense([column])[:, 0])] == 1
+    changes, shares = (ordered[1:] != ordered[:-1]).sum(axis=0), ordered.mean(axis=0)
+    by_chance = 2 * len(ordered) * shares * (1 - shares)
+    finding = (
+        f"column {shown(table.names[column])} has another whole number in each row, as an identifier does"
+    )
+    remedy = "Say what it is with --ignore or --numeric."
+    if not is_alone and ((by_chance >= _ENOUGH_CHANGES) & (changes < by_chance / 3)).any():
+        raise InputError(f"{table.origin}: {finding}, and its order gives labels away. {remedy}")
+    warn(table.origin, f"{finding}, and is used as a feature. {remedy}")
 
 
 def _check_same_labels(test: Table, label_names: list[str], options: Options) -> None:

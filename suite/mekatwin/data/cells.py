@@ -20,8 +20,8 @@ from mekatwin.data.label_kinds import is_flag
 from mekatwin.data.table import cell_error, check_size, listed, shown, warn
 from mekatwin.errors import InputError
 
-# Text, in which a blank is "", or what a data frame has typed already: categories, or numbers.
-Column: TypeAlias = pa.Array | pd.Categorical | np.ndarray | sparse.csc_array
+# Text, in which a blank is "", or what a data frame has typed already: categories, numbers, or their lists.
+Column: TypeAlias = pa.Array | pd.Categorical | np.ndarray | sparse.csc_array | list[Any]
 
 UNNAMED = "Unnamed: "
 
@@ -99,6 +99,21 @@ def cell_text(value: Any) -> str:
     return re.sub(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$", r"\g<0>0", str(value)).removesuffix(".0")
 
 
+def is_list(value: Any) -> bool:
+    return pd.api.types.is_list_like(value, allow_sets=False) and hasattr(value, "__len__")
+
+
+def list_numbers(value: Any) -> np.ndarray | None:
+    """A list's numbers, with NaN for None, or None if it holds anything else. A nested one is flattened."""
+    try:
+        items = np.asarray(value)
+        if items.dtype.kind == "O" and not any(isinstance(item, str) for item in items.flat):
+            items = np.array([np.nan if item is pd.NA else item for item in items.tolist()], np.float64)
+    except (TypeError, ValueError):
+        return None
+    return items.ravel() if items.dtype.kind in "biuf" or not items.size else None
+
+
 def from_frame(frame: pd.DataFrame, origin: str) -> Cells:
     """The index names the rows in messages, and is never a feature."""
     names = [str(name).strip() for name in frame.columns]
@@ -119,13 +134,17 @@ def _frame_column(series: pd.Series) -> Column:
     if dtype.kind in "iuf":
         return series.to_numpy(dtype=np.float64, na_value=np.nan)
     if dtype.kind == "O":
-        return text_array([cell_text(value) for value in series.tolist()])
+        cells = series.tolist()
+        first = next((cell for cell in cells if is_list(cell) and len(cell)), None)
+        return cells if first is not None and list_numbers(first) is not None else as_text(cells)
     return as_text(values)
 
 
 def as_text(column: Column) -> pa.Array:
     if isinstance(column, pa.Array):
         return column
+    if isinstance(column, list):
+        return text_array([cell_text(value) for value in column])
     values = sparse.csc_array(column).toarray().ravel() if sparse.issparse(column) else column
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     return text_array([cell_text(value) for value in distinct.tolist()]).take(codes)

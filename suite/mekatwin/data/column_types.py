@@ -15,8 +15,9 @@ from mekatwin.data import numerals
 from mekatwin.data.cells import UNNAMED, Cells, as_text, cell_text
 from mekatwin.data.label_kinds import MISSING, is_flag
 from mekatwin.data.label_sources import from_option
+from mekatwin.data.number_lists import spread_lists
 from mekatwin.data.options import Options
-from mekatwin.data.table import Table, folded, listed, look_up, shown, warn, warn_of_full_stops
+from mekatwin.data.table import Table, folded, listed, look_up, same_words, shown, warn
 
 # Among categories, "none" and "-" are likely to mean something.
 _MISSING_NUMBER = rf"{MISSING}|^(none|n\.a\.|[-–—.])$"
@@ -25,7 +26,9 @@ _QUANTITY = r"^(\(|[<>~] ?|[A-Z]{3} )\p{Sc}?-?\d[\d.,]*\)?$|^-?\d[\d.,]*( [\pL°
 _NUMBER_FIRST = r"^(\PL{1,2}|[A-Z]{3}|(?i:ca|circa|approx|about|around|env)\.? ?)?\d"
 # As in "pH 7.1". A whole number after a word, as in "Zone 3", is more often a category.
 _FRACTION_LAST = r"^\PN{1,12}\d+[.,]\d+\PN{0,6}$"
-_ORDINAL_OR_RANGE = r"(?i)^\d+(st|nd|rd|th)\b|\d ?([-–]|to) ?\p{Sc}?\d"
+_ORDINAL = r"(?i)^\d+(st|nd|rd|th)\b|^\d+( [-–=] |[.):] )\pL"
+_RANGE = r"(?i)\d ?([-–]|to) ?\p{Sc}?\d|^[(\[].*,.*[)\]]$"
+_OPEN_RANGE = r"^[<>≤≥]|\+$"
 _MONTH = r"\pL{3,9}\.?"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
@@ -40,6 +43,11 @@ _IDENTIFIER_NAME = re.compile(
 _SERIAL_NAME = re.compile(
     r"(^|[\W_])(index|idx|key|pk|row|ref|code|sku|isbn|number|num|no|nr|n°|#)\.?$", re.IGNORECASE
 )
+_NOT_A_NUMBER = (
+    "is not a plain number. Correct it, or leave it blank if it is missing. Or say what the column is: "
+    "--numeric drops a unit that all its values have, --categorical keeps them as written, and --ignore "
+    "leaves it out."
+)
 # The role of categories that the user has not declared.
 _CASELESS = "caseless"
 FREE_TEXT_WORDS = 5
@@ -53,16 +61,20 @@ class _Typed:
     unfit: str | None = None
     folds_case: bool = False
     is_declared: bool = False
+    unit: str | None = None
 
 
 class _Text:
     """A column of text, as its distinct values and each row's position among them."""
 
-    def __init__(self, cells: Cells, name: str, column: pa.Array) -> None:
+    def __init__(self, cells: Cells, name: str, column: pa.Array, *, is_quantity: bool) -> None:
         encoded = column.dictionary_encode()
         self.cells, self.name = cells, name
         self.distinct, self.codes = encoded.dictionary, encoded.indices.to_numpy()
         self.counts = np.bincount(self.codes, minlength=len(self.distinct))
+        self.unit = ""
+        if is_quantity and numerals.matches(self.distinct, r"\pL|°")[self.present].any():
+            self.distinct, self.unit = numerals.without_unit(self.distinct, self.present)
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -95,10 +107,13 @@ class _Text:
 
 def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: Table | None = None) -> Table:
     """A test table, which may be tiny, takes over the types found in `train`."""
-    names = list(cells.columns)
+    names, spread = list(cells.columns), dict[str, list[str]]()
     if options.labels:
         # Labels are kept as they are written, for the rules on label columns.
         roles = dict.fromkeys(from_option(cells.origin, names, options).names, "categorical") | roles
+        cells, spread = spread_lists(cells, roles)
+        names = list(cells.columns)
+        roles |= {name: "numeric" for own in spread.values() for name in own}
     if train:
         roles = _roles_in(train) | roles
     rows = len(cells.places)
@@ -114,17 +129,20 @@ def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: T
         elif isinstance(column, np.ndarray | sparse.csc_array) and role in (None, "numeric"):
             typed[name] = _Typed(column)
         else:
-            text = _Text(cells, name, as_text(column))
+            text = _Text(cells, name, as_text(column), is_quantity=role == "numeric")
             if (result := _unless_numbers(text, role)) is None:
                 numbers.append(text)
             else:
                 typed[name] = result
     marks = set().union(*(text.shown_marks() for text in numbers))
     trained = train.decimal_marks if train else frozenset()
-    typed |= {text.name: _Typed(_numbers(text, options.decimal, marks, trained)) for text in numbers}
-    for name in names:
-        if name not in roles:
-            typed[name].unfit = typed[name].unfit or _as_identifier(cells.origin, name, typed[name])
+    for text in numbers:
+        unit = _unit(text, train.units.get(text.name) if train else None)
+        typed[text.name] = _Typed(_numbers(text, options.decimal, marks, trained), unit=unit)
+    unsaid = [name for name in names if name not in roles and not typed[name].unfit]
+    for name in unsaid:
+        if _is_named_as_identifier(name, typed[name].values):
+            typed[name].unfit = "looks like an identifier"
 
     blocks = [typed[name].values.reshape(rows, 1) for name in names] or [np.empty((rows, 0))]
     is_sparse = any(sparse.issparse(block) for block in blocks)
@@ -139,6 +157,9 @@ def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: T
         caseless={name for name, each in typed.items() if each.folds_case},
         undeclared={name for name, each in typed.items() if not each.is_declared},
         decimal_marks=marks,
+        units={name: each.unit for name, each in typed.items() if each.unit is not None},
+        serial={name for name in unsaid if _is_serial(name, typed[name].values)},
+        spread=list(spread),
     )
 
 
@@ -166,8 +187,7 @@ def _unless_numbers(text: _Text, role: str | None) -> _Typed | None:
     if role == "numeric" or text.mostly(text.is_number | numerals.matches(text.distinct, _QUANTITY)):
         text.refuse(
             text.present & ~text.is_number,
-            "is not a plain number. Correct it, leave it blank if it is missing, or give the column to "
-            "--categorical or --ignore.",
+            _NOT_A_NUMBER,
         )
     values, filled = int(text.present.sum()), int(text.counts[text.present].sum())
     words = pc.count_substring(text.distinct, " ").to_numpy()[text.present].mean() + 1
@@ -175,14 +195,13 @@ def _unless_numbers(text: _Text, role: str | None) -> _Typed | None:
     if words >= FREE_TEXT_WORDS or (words >= 3 and (rarely_repeats or values == filled)):
         return _unfit(text, "looks like free text")
     numeric = numerals.matches(text.distinct, f"{_NUMBER_FIRST}|{_FRACTION_LAST}")
-    if (numeric & ~numerals.matches(text.distinct, _ORDINAL_OR_RANGE)).sum() >= max(2, values / 2):
-        odd = text.distinct.filter(text.present & ~text.is_number)[0].as_py()
-        warn(
-            text.cells.origin,
-            f"column {shown(text.name)} is not read as numbers, since {shown(odd)} is not a plain number. "
-            "If it holds quantities, remove the units and blank what is missing. If not, give it to "
-            "--categorical.",
-        )
+    has_ranges = numerals.matches(text.distinct, _RANGE).any()
+    ranked = numerals.matches(text.distinct, f"{_ORDINAL}|{_RANGE}" + f"|{_OPEN_RANGE}" * bool(has_ranges))
+    if (numeric & ~ranked).sum() >= max(2, values / 2):
+        # Quantities have a few units, where hashes and addresses all differ in their letters too.
+        forms = pc.count_distinct(pc.replace_substring_regex(text.distinct, r"[\d.,]", "")).as_py()
+        if not rarely_repeats or forms <= max(4, values / 2):
+            text.refuse(text.present & ~text.is_number, _NOT_A_NUMBER)
     return _unfit(text, "looks like an identifier") if rarely_repeats else _categories(text, as_written=False)
 
 
@@ -194,7 +213,7 @@ def _categories(text: _Text, *, as_written: bool) -> _Typed:
     """Categories in alphabetical order, so that their codes do not depend on the order of the rows."""
     values = text.distinct.to_pylist()
     is_missing = numerals.matches(text.distinct, "^$" if as_written else MISSING)
-    keys = values if as_written else [folded(value) for value in values]
+    keys = values if as_written else list(same_words(values).values())
     spellings: dict[str, str] = {}
     for index in np.argsort(-text.counts, kind="stable"):
         if not is_missing[index]:
@@ -215,8 +234,6 @@ def _categories(text: _Text, *, as_written: bool) -> _Typed:
                 f"in column {shown(text.name)}, {listed(changed)} is read as {meaning}. --categorical keeps "
                 "values as they are written.",
             )
-    if not as_written:
-        warn_of_full_stops(text.cells.origin, text.name, spellings.values())
     codes = look_up(text.codes, [code.get(key, np.nan) for key in keys])
     return _Typed(codes, tuple(spellings[key] for key in code), folds_case=not as_written)
 
@@ -242,15 +259,28 @@ def _numbers(
             numerals.matches(text.distinct, f"[{doubtful}]") & text.present,
             "may have a decimal mark or a thousands separator. Give the decimal mark with --decimal.",
         )
-    if numerals.has_units(numbers):
-        units = np.array(numerals.units(text.distinct))
-        text.refuse(
-            text.present & (units != units[text.present][0]),
-            f"has another unit than {shown(numbers[0].as_py())} above it. Use one unit.",
-        )
     values = np.full(len(text.distinct), np.nan)
     values[text.present] = numerals.parse(numbers, mark)
     return values[text.codes]
+
+
+def _unit(text: _Text, in_training: str | None) -> str | None:
+    """The one unit of a column of numbers, which a test table must share. None if it has no number."""
+    if not text.present.any():
+        return None
+    units = np.array(numerals.units(text.distinct))
+    first = int(text.present.argmax())
+    text.refuse(
+        text.present & (units != units[first]),
+        f"has another unit than {shown(text.distinct[first].as_py())} above it. Use one unit.",
+    )
+    unit = text.unit or str(units[first])
+    both = {unit, in_training}
+    # A spreadsheet adds and drops a currency sign without changing the number, but not so %.
+    if in_training is not None and len(both) > 1 and ("" not in both or "%" in both or text.unit):
+        ours, theirs = (f"the unit {shown(it)}" if it else "no unit" for it in (unit, in_training))
+        text.refuse(text.present, f"has {ours}, but the training data has {theirs}. Write both alike.")
+    return unit
 
 
 def _milliseconds(text: _Text) -> np.ndarray:
@@ -260,25 +290,25 @@ def _milliseconds(text: _Text) -> np.ndarray:
     return ((moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(milliseconds=1)).to_numpy()[text.codes]
 
 
-def _as_identifier(origin: str, name: str, column: _Typed) -> str | None:
-    """A name is evidence enough to leave a column out. Values alone could be a quantity, and are reported."""
-    values = column.values
-    if sparse.issparse(values) or not np.array_equal(values, np.round(values), equal_nan=True):
-        return None
+def _are_whole(values: np.ndarray | sparse.csc_array) -> bool:
+    return not sparse.issparse(values) and np.array_equal(values, np.round(values), equal_nan=True)
+
+
+def _is_named_as_identifier(name: str, values: np.ndarray | sparse.csc_array) -> bool:
+    """A name is evidence enough to leave a column of whole numbers out."""
+    if not _are_whole(values):
+        return False
     is_distinct = len(np.unique(values)) == len(values) > 1
-    # A word that happens to be "id" has a column of 0 and 1.
-    if (_IDENTIFIER_NAME.search(name) and (is_distinct or (values > 1).any())) or (
-        is_distinct and _SERIAL_NAME.search(name)
-    ):
-        return "looks like an identifier"
-    if not is_distinct or len(values) < 10 or not np.isfinite(values).all():
-        return None
+    if _IDENTIFIER_NAME.search(name):
+        # A word that happens to be "id" has a column of 0 and 1.
+        return is_distinct or bool((values > 1).any())
+    return is_distinct and bool(_SERIAL_NAME.search(name))
+
+
+def _is_serial(name: str, values: np.ndarray | sparse.csc_array) -> bool:
+    """Whether the values look like identifiers. They could still be quantities."""
+    if not (_are_whole(values) and len(np.unique(values)) == len(values) >= 10 and np.isfinite(values).all()):
+        return False
     counts_rows = np.ptp(values) == len(values) - 1 or (np.diff(values) > 0).all()
     has_fixed_width = values.min() >= 10_000 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-    if counts_rows or has_fixed_width or name.lower().endswith("id"):
-        warn(
-            origin,
-            f"column {shown(name)} has another whole number in each row, as an identifier does, and is used "
-            "as a feature. Say what it is with --ignore or --numeric.",
-        )
-    return None
+    return bool(counts_rows or has_fixed_width or name.lower().endswith("id"))

@@ -82,6 +82,8 @@ class Dataset:
     declared: Declarations = field(default_factory=Declarations)
     label_source: str = "the caller"
     label_reading: str = ""
+    # What `read_as` was given. It is no argument, so that `replace`, which makes other data, drops it.
+    _as_read: "Dataset | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if sparse.issparse(self.X):
@@ -108,8 +110,9 @@ class Dataset:
     def take(self, rows: Any) -> Self:
         """The dataset of some rows, which are given as NumPy takes them: by a slice, numbers or flags."""
         part, is_mixed = copy(self), self.storage == "mixed"
-        for name in "fingerprint", "has_missing", "_as_read":
+        for name in "fingerprint", "has_missing":
             vars(part).pop(name, None)
+        part._set(_as_read=None)
         part._set(X=self.X[rows], Y=self.Y[rows], texts={name: it[rows] for name, it in self.texts.items()})
         if self.weights is None and not (self.has_missing_labels or is_mixed):
             part._set(header=self.header)  # A run takes thousands of parts, which so share one.
@@ -216,8 +219,8 @@ class Dataset:
 
 def stacked(train: Dataset, test: Dataset) -> Dataset:
     """The training rows, and then the test rows."""
-    if all("_as_read" in vars(it) for it in (train, test)) and train.categories == test.categories:
-        train, test = (vars(it)["_as_read"] for it in (train, test))
+    if train._as_read and test._as_read and train.categories == test.categories:
+        train, test = train._as_read, test._as_read
     for part in "feature_names", "label_names", "categories":
         if getattr(train, part) != getattr(test, part):
             raise InputError(f"{train.name} and its test set {test.name} differ in their {part}.")

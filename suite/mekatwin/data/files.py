@@ -20,7 +20,8 @@ MAX_EXPANSION = 200
 ALWAYS_EXPANDED = 128 * MEBIBYTE
 
 COMPRESSIONS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open}
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# UTF-16 counts only after its byte order mark. No other encoding can be told from the bytes.
+UNICODE = ["utf_8", "utf_16"]
 
 
 def uncompressed(path: Path) -> Path:
@@ -62,14 +63,17 @@ def read_bytes(path: Path) -> bytes:
 
 def open_text(path: Path, encoding: str | None = None) -> io.TextIOWrapper:
     """The file's text, with every kind of line ending as a line feed."""
-    content = read_bytes(path)
-    wanted = [encoding.removesuffix("-sig")] if encoding else ENCODINGS
+    return decode(read_bytes(path), encoding, path)
+
+
+def decode(content: bytes, encoding: str | None, path: Path) -> io.TextIOWrapper:
+    wanted = [encoding.removesuffix("-sig")] if encoding else UNICODE
     # Only whether it decodes counts: the library's statistics are for prose, and misjudge tables.
-    decoded = from_bytes(content, threshold=math.inf, cp_isolation=wanted, preemptive_behaviour=False)
-    found = min(decoded, key=lambda match: match.encoding == "cp1252", default=None)
+    found = from_bytes(content, threshold=math.inf, cp_isolation=wanted, preemptive_behaviour=False).best()
     if found is None or str(found).count("\0", 0, 100) > 1:
         raise InputError(
-            f"{path}: it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Name its encoding "
-            "with --encoding, or save it as UTF-8."
+            f"{path}: it is not text in {encoding or 'UTF-8'}. Save it as UTF-8, or name its encoding with "
+            "--encoding. Excel writes cp1252 in western Europe and the Americas, cp1250 in central Europe, "
+            "cp1251 for Cyrillic, cp932 (Shift JIS) for Japanese, and gbk or big5 for Chinese."
         )
     return io.TextIOWrapper(io.BytesIO(str(found).encode()), encoding="utf-8-sig")

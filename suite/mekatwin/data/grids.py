@@ -174,7 +174,13 @@ def _labelled_header(head: list[Row], options: Options) -> int | None:
 def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
     """The header's position. Rows above it are titles."""
     if (index := _labelled_header(head, options)) is not None:
-        if any(_filled(cells) == _filled(head[index][1]) for _, cells in head[:index]):
+        wide = [cells for _, cells in head[:index] if _filled(cells) == _filled(head[index][1])]
+        if not (options.header or all(cells[0].rstrip().endswith(":") for cells in wide)):
+            raise InputError(
+                f"{origin}: {unit} {head[index][0]} has the name given to --labels, but the rows above it "
+                "look like a table too. Check --labels. If they are titles, give --header."
+            )
+        if wide:
             warn(origin, f"{unit} {head[index][0]} is read as the header, and the rows above it as titles.")
         return index
     usual = median_low([_filled(cells) for _, cells in head[len(head) // 2 :]])
@@ -237,7 +243,8 @@ def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | 
             remedy = (
                 "Is the file cut short, or is this a note? Complete the row or remove it."
                 if len(cells) < shortest
-                else f"Put a cell that contains {separator!r} in quotes."
+                else f"Put a cell that contains {separator!r} in quotes. If the rows start with their names, "
+                "as R writes them, give that column a name in the header."
             )
             raise InputError(
                 f"{origin}, line {place}: the row has {len(cells)} cells, but the {model} on line "

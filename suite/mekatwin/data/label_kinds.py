@@ -10,20 +10,29 @@ from mekatwin.data.table import folded
 TRUTHS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
 # What programs write for a value that is not there.
 MISSING = r"(?i)^(|\?|na|#?n/a|<na>|nan|null)$"
-# These separate tags wherever they occur. The last is for <a><b>.
-SEPARATORS = ("|", ";", ",", "｜", "；", "，", "、", "\n", "\t", "><")
 
 # A quoted text, or what NumPy, PyTorch and R write around a list's brackets and items.
 _WRAPPER = re.compile(
     r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
     r"|\b(?:np\.\w+|array|tensor|list|frozenset|c)(?=\()|,\s*dtype=[^)]*"
 )
+_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")""")
+_ELLIPSIS = r"(?:\.\.\.|…)"
+# Dots in place of an item, or at the end of a list that is not closed.
+_ELIDED = re.compile(
+    rf"(?:[,;|] ?|\d\s+){_ELLIPSIS}(?![\w.])|^\w*[(\[{{].*(?:\s{_ELLIPSIS}\s|{_ELLIPSIS}$)", re.DOTALL
+)
+CUT_SHORT = "is cut short, as NumPy and pandas print a long list. Write the file again with all the values."
 _ITEM = re.compile(r"(?:(?<![\w.])[-+−])?[\w.?]+(?:(?<=\de)[-+]\d+)?")
 
 
 def unwrapped(text: str) -> str:
     """array([np.int64(1)], dtype=int) becomes ([(1)])."""
     return _WRAPPER.sub(r"\1", text) if "(" in text else text
+
+
+def is_cut_short(text: str) -> bool:
+    return ("..." in text or "…" in text) and bool(_ELIDED.search(_QUOTED.sub("''", text)))
 
 
 def flag_key(text: str) -> str:
@@ -78,39 +87,3 @@ def flag_meanings(uses: Counter[str], relevant: str | None) -> dict[str, int]:
     # Beside 0, -1 is a third value, such as "uncertain".
     is_signed = "-1" in uses and all(TRUTHS.get(key) != 0 for key in uses)
     return TRUTHS | {"-1": 0} if is_signed else TRUTHS
-
-
-def separator_of(cells: Sequence[str]) -> tuple[str | None, bool]:
-    """What separates the tags in these distinct cells, if anything does, and whether that is beyond doubt."""
-    for mark in SEPARATORS:
-        if any(mark in cell for cell in cells):
-            return mark, True
-    if all(cell.startswith("#") for cell in cells) and any("#" in cell[1:] for cell in cells):
-        return "#", True
-    for mark in marks_in(cells):
-        rows = {tuple(own) for cell in cells if (own := pieces(folded(cell), mark))}
-        tags, several = {tag for row in rows for tag in row}, {row for row in rows if len(row) > 1}
-        # Parts of a name keep to their side: "New" never ends a cell, and "York" never starts one.
-        if several and {row[0] for row in rows} == {row[-1] for row in rows} == tags:
-            return mark, True
-        grown = [(row, part) for row in several for part in (row[1:], row[:-1]) if part in several]
-        accumulate = len(several) > 2 and 2 * len({row for pair in grown for row in pair}) > len(several)
-        # Not for a space: "York" beside "New York" is common.
-        recurs = mark != " " and any((tag,) in rows for row in several for tag in row)
-        if mark not in "-_.'" and (len(tags) < len(rows) or accumulate or recurs):
-            return mark, False
-    return None, True
-
-
-def marks_in(cells: Sequence[str]) -> list[str]:
-    """The commonest marks between two words. A space comes last, as it may stand within a tag."""
-    gaps = [gap for cell in cells for gap in re.findall(r"(?<=\w)[\W_]+(?=\w)", cell)]
-    # A mark with a space on one side only belongs to its word, as in "c++ java".
-    found = Counter(gap.strip() if gap[0].isspace() == gap[-1].isspace() else "" for gap in gaps)
-    return sorted((mark or " " for mark, _ in found.most_common(5)), key=str.isspace)
-
-
-def pieces(text: str, separator: str | None) -> list[str]:
-    parts = [text] if separator is None else text.split(None if separator == " " else separator)
-    stripped = (part.strip("<>" if separator == "><" else None) for part in parts)
-    return [part for part in stripped if part]

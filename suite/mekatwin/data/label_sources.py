@@ -100,7 +100,26 @@ def from_option(origin: str, names: Sequence[str], options: Options) -> LabelCho
     return LabelChoice(find_columns(origin, names, options.labels, OPTION), OPTION)
 
 
-def choose_labels(table: Table, options: Options) -> LabelChoice:
+def _check_no_label_is_a_feature(
+    table: Table, choice: LabelChoice, roles: dict[str, str], *, is_count: bool
+) -> None:
+    """A label among the features tells a classifier much of the others."""
+    chosen = set(choice.names)
+    declared = set(table.declared_labels[0].names) if table.declared_labels else set()
+    if is_count and chosen != declared and (lost := [it for it in choice.names if roles.get(it) == "ignore"]):
+        raise InputError(
+            f"{table.origin}: {choice.source} counts {listed(lost)}, which --ignore leaves out, so a label "
+            f"may be taken for a feature. Give {OPTION} the labels' names or a pattern."
+        )
+    if chosen & declared and (rest := sorted(declared - chosen - roles.keys())):
+        raise InputError(
+            f"{table.origin}: by {table.declared_labels[0].source}, {listed(rest)} is a label too, but "
+            f"{choice.source} would make it a feature. Leave it out with --ignore, or confirm it as a "
+            "feature with --categorical or --numeric."
+        )
+
+
+def choose_labels(table: Table, options: Options, roles: dict[str, str]) -> LabelChoice:
     """The weightiest word on the labels. Any other that disagrees is reported."""
     choices = [from_option(table.origin, table.names, options)] if options.labels else []
     choices += table.declared_labels
@@ -116,6 +135,7 @@ def choose_labels(table: Table, options: Options) -> LabelChoice:
         raise InputError(
             f"{table.origin}: {chosen.source} does not fit its {len(table.names)} columns. {how}"
         )
+    _check_no_label_is_a_feature(table, chosen, roles, is_count=options.label_count() is not None)
     for other in others:
         if set(other.names) != set(chosen.names):
             warn(

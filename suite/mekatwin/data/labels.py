@@ -8,7 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin.data.dataset import MISSING_CODE, labels_of_codes
-from mekatwin.data.label_kinds import MISSING, flag_key, flag_meanings, kind_of, vector_items
+from mekatwin.data.label_kinds import (
+    CUT_SHORT,
+    MISSING,
+    flag_key,
+    flag_meanings,
+    is_cut_short,
+    kind_of,
+    vector_items,
+)
 from mekatwin.data.options import Options
 from mekatwin.data.table import Table, TextColumn, check_size, listed, shown, warn
 from mekatwin.data.tags import read_tags
@@ -35,9 +43,15 @@ def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_
         check_size(table.origin, len(table.places), len(names), "labels")
     columns = [table.as_text(names) for table in tables]
     first, lone = columns[0][0], [own[0] for own in columns]
+    for column in lone:
+        for code, text in enumerate(column.texts):
+            if is_cut_short(text):
+                raise column.error(code, f"{shown(text)} {CUT_SHORT}")
     kind, declared = _kind(first, len(names), options), dict[str, tuple[str, str]]()
     if kind == "tags":
         names, matrices, manner = read_tags(lone, options.tag_separator, as_written)
+        if options.label_kind is None and not as_written:
+            _check_not_a_flag(first, names, matrices[0])
         reading = f"tags in column {shown(first.name)}, {manner}"
     elif kind == "vector":
         matrices = _vectors(lone, options.relevant)
@@ -68,6 +82,16 @@ def _kind(first: TextColumn, count: int, options: Options) -> str:
     # MEKA's -C and Mulan's XML name flags.
     found = kind_of(first.texts) if count == 1 and options.labels else "flag"
     return "flag" if found == "tags" and options.relevant is not None else found
+
+
+def _check_not_a_flag(column: TextColumn, tags: list[str], labels: np.ndarray) -> None:
+    """VRAI and FAUX are the values of one label, and not two labels."""
+    if len(tags) == 2 and len(labels) >= ENOUGH_ROWS and (labels.sum(axis=1) == 1).all():
+        raise InputError(
+            f"{column.table.origin}: in column {shown(column.name)}, each row has either {shown(tags[0])} or "
+            f"{shown(tags[1])}. If that is one label, name the relevant value with --relevant. If it is two, "
+            "give --label-kind tags."
+        )
 
 
 def _flags(

@@ -12,7 +12,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from mekatwin.data.files import open_text
-from mekatwin.data.table import LabelChoice, Table, check_size, shown, side_by_side, warn
+from mekatwin.data.table import LabelChoice, Table, check_size, shown, side_by_side
 from mekatwin.errors import InputError
 
 # The Extreme Classification Repository starts a file with its numbers of rows, features and labels.
@@ -83,13 +83,18 @@ def _read(path: Path, encoding: str | None) -> _File:
         del lines[next(iter(lines))]
     if not lines:
         raise InputError(f"{path}: it has no rows of data.")
-    if spaces:
-        warn(str(path), f"line {spaces[0]} and any like it have no label and no feature, and are skipped.")
+    if spaces and not counts:
+        raise InputError(
+            f"{path}, line {spaces[0]}: a lone space may be a row without labels and features, or an empty "
+            "line. Write ` 1:0` for such a row, or remove the space."
+        )
+    if counts and int(counts[1]) == len(lines) + len(spaces):
+        lines = dict(sorted((lines | dict.fromkeys(spaces, " 0:0")).items()))
     features, labelsets = _parse(path, list(lines.items()))
     if not counts:
         return _File(path, list(lines), features, labelsets, None)
     rows, width, label_count = map(int, counts.groups())
-    if rows != len(lines) + len(spaces) or width < features.shape[1]:
+    if rows != len(lines) or width < features.shape[1]:
         raise InputError(
             f"{path}: its first line declares {rows} rows and {width} features, but it has {len(lines)} and "
             f"{features.shape[1]}. Is the file cut short?"

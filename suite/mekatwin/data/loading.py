@@ -55,7 +55,7 @@ def load_dataset(
         False for a table file without a header, whose columns are then ``column1``, ``column2``, ...
         True if the header looks like data.
     encoding : str, optional
-        A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+        A text file's encoding, such as ``"cp1252"``, if it is not UTF-8 or UTF-16.
 
     Returns
     -------

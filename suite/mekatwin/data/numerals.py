@@ -1,5 +1,7 @@
 """Numbers as people and spreadsheets write them: either decimal mark, thousands, a currency, per cent."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +10,11 @@ MARKS = ".,"
 
 _CURRENCY = r"\p{Sc}"
 _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
+_WITH_UNIT = re.compile(
+    r"([^\W\d_]++[=:]?)?\s?"  # A word before the number, as in pH 7.
+    r"[-+−]?\d(?:[\d.,'’\s]*\d)?(?:e[-+]?\d+)?"
+    r"\s?((?:°|[^\W\d_])(?:[^\W\d]|[/°. ])*[23]?)?"  # A unit after it, such as km/h or m2.
+)
 
 
 def _pattern(mark: str) -> str:
@@ -40,11 +47,20 @@ def readings(texts: pa.Array) -> dict[str, np.ndarray]:
 
 def units(texts: pa.Array) -> list[str]:
     """Each number's currency or per cent sign, or nothing."""
+    if _are_plain(texts):
+        return [""] * len(texts)
     return pc.replace_substring_regex(texts, f"[^{_CURRENCY}%]+", "").to_pylist()
 
 
-def has_units(texts: pa.Array) -> bool:
-    return not _are_plain(texts) and bool(matches(texts, f"[{_CURRENCY}%]").any())
+def without_unit(texts: pa.Array, present: np.ndarray) -> tuple[pa.Array, str]:
+    """The texts without the words around the first number, such as kg or pH, if all have the same."""
+    own = texts.filter(present).to_pylist()
+    if own and (first := _WITH_UNIT.fullmatch(own[0])) and (unit := first.groups("")) != ("", ""):
+        before, after = unit
+        if all((it := _WITH_UNIT.fullmatch(text)) and it.groups("") == unit for text in own):
+            bare = [text.removeprefix(before).removesuffix(after).strip() for text in texts.to_pylist()]
+            return pc.if_else(present, pa.array(bare, texts.type), texts), before + after
+    return texts, ""
 
 
 def parse(texts: pa.Array, mark: str) -> np.ndarray:

@@ -17,6 +17,8 @@ MAX_COLUMNS = 2_000_000
 MAX_DENSE_CELLS = 250_000_000
 
 _STRAIGHT = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "–": "-", "—": "-"})
+# Pasted text and fixed-width exports bring these along.
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\ufeff"))
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ class Table:
     undeclared: Set[str] = frozenset()
     # The decimal marks that its numbers show beyond doubt.
     decimal_marks: Set[str] = frozenset()
+    # The unit of each column of numbers that is written as text, which may be "".
+    units: Mapping[str, str] = field(default_factory=dict)
+    # Columns with another whole number in each row, which may be identifiers.
+    serial: Set[str] = frozenset()
+    # Columns of lists of numbers, each of which has given way to a column for each position.
+    spread: Sequence[str] = ()
     # What the file says of its labels, the weightiest first.
     declared_labels: list[LabelChoice] = field(default_factory=list)
     # The rest is what only an ARFF file says.
@@ -131,17 +139,15 @@ def listed(texts: Sequence[str], at_most: int = 6) -> str:
 @lru_cache(maxsize=2**14)
 def folded(text: str) -> str:
     """The same for all ways to type a word: in any letter case, with any spaces, quotes and dashes."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
+    plain = unicodedata.normalize("NFKC", text).translate(_STRAIGHT).translate(_INVISIBLE)
+    return " ".join(plain.casefold().split())
 
 
-def warn_of_full_stops(origin: str, column: str, values: Collection[str]) -> None:
-    """France and France. are probably one value, but that is for the user to say."""
-    keys = set(map(folded, values))
-    if stopped := [value for value in values if value.endswith(".") and folded(value[:-1]) in keys]:
-        warn(
-            origin,
-            f"in column {shown(column)}, {listed(stopped)} differs from another value by its full stop.",
-        )
+def same_words(texts: Collection[str]) -> dict[str, str]:
+    """Each text `folded`, and without its full stop if it also occurs without one, as "Peru." and "Peru"."""
+    keys = {text: folded(text) for text in texts}
+    plain = set(keys.values()) - {""}
+    return {text: key[:-1] if key.endswith(".") and key[:-1] in plain else key for text, key in keys.items()}
 
 
 def check_size(origin: str, rows: int, columns: int, what: str) -> None:
@@ -191,8 +197,9 @@ def align(train: Table, test: Table) -> list[Table]:
                     f"{(train if ours else test).origin}. Declare it alike in both."
                 )
         if name in train.caseless:
-            spelling = {folded(value): value for value in ours}
-            theirs = tuple(spelling.get(folded(value), value) for value in theirs)
+            keys = same_words(ours + theirs)
+            spelling = {keys[value]: value for value in ours}
+            theirs = tuple(spelling.get(keys[value], value) for value in theirs)
         if ours or theirs:
             categories[column] = tuple(dict.fromkeys(ours + theirs))
         if theirs and theirs != categories[column][: len(theirs)]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mekatwin.data import Dataset
 from mekatwin.data.label_kinds import MISSING
-from mekatwin.data.table import folded, listed
+from mekatwin.data.table import folded, listed, shown
 from mekatwin.errors import InputError
 from mekatwin.splits.hashed import Rows
 from mekatwin.splits.splitter import Recipe, pack
@@ -25,6 +25,9 @@ _WHOLE = re.compile(r"([-+]?[0-9]{1,18})([.,]0*)?")
 _FLAGS = (["0", "1"], ["false", "true"], ["no", "yes"], ["n", "y"])
 _TINY_FOLD = 5
 """A fold is suspect if the largest has more than this many times its rows."""
+_FEW_ROWS = 10
+# Not between digits, where 1.1 and 11 are two names, nor a number's sign.
+_PUNCTUATION = re.compile(r"(?<=[^\W\d])[\W_]+|[\W_]+(?=[^\W\d]|$)|_")
 
 Pairs = Iterable[tuple[Rows, Rows]]
 
@@ -40,21 +43,30 @@ def from_column(values: np.ndarray, name: str) -> Pairs:
                 f"the column {name!r} has {listed(distinct)}. Use train and test alone, or number the folds."
             )
         distinct = ["test"]
-    if distinct in _FLAGS:
-        warnings.warn(
-            f"The column {name!r} has {listed(distinct)}, which are taken for two folds that each test in "
-            "turn. If they mark one training set and one test set, write train and test.",
-            stacklevel=2,
+    if distinct in _FLAGS and not (distinct == ["0", "1"] and "fold" in name.lower()):
+        raise InputError(
+            f"the column {name!r} has {listed(distinct)}, which may mark a training set and a test set, or "
+            "two folds. Write train and test for the first, or 1 and 2 for the second."
         )
     folds = [fold for fold in distinct if fold != NEVER_TESTED]
-    _warn_of_tiny_folds(Counter(words[np.isin(words, folds)].tolist()), name)
+    _check_fold_names(Counter(words[np.isin(words, folds)].tolist()), name)
     return ((np.flatnonzero(words != fold), np.flatnonzero(words == fold)) for fold in folds)
 
 
-def _warn_of_tiny_folds(sizes: Counter[str], column: str) -> None:
+def _check_fold_names(sizes: Counter[str], column: str) -> None:
     """A mistyped name makes a fold of its own, which weighs as much in a mean as any other."""
     largest = max(sizes.values(), default=0)
-    if tiny := [fold for fold, size in sizes.items() if size * _TINY_FOLD < largest]:
+    tiny = [fold for fold, size in sizes.items() if size * _TINY_FOLD < largest or size == 1 < largest - 1]
+    bare = {fold: _PUNCTUATION.sub("", fold) for fold in sizes}
+    spellings = Counter(bare.values())
+    if odd := [it for it in sizes if spellings[bare[it]] > 1 or (it in tiny and sizes[it] < _FEW_ROWS)]:
+        fold = min(odd, key=sizes.__getitem__)
+        raise InputError(
+            f"in the column {column!r}, {shown(fold)} looks mistyped: it has {sizes[fold]:,} of the rows, "
+            f"and the largest fold {largest:,}. Correct it. If it is a fold, give the column to "
+            "--group-column instead, with --splitter 'LeaveOneGroupOut()'."
+        )
+    if tiny:
         warnings.warn(
             f"The column {column!r} has a fold of {largest:,} rows, but far fewer with {listed(tiny)}. "
             "Every fold counts alike in a mean, so correct any name that is mistyped.",
