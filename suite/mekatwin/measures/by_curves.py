@@ -4,6 +4,7 @@ A label that no test row has is left out of a mean. In Java it mostly makes the 
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,7 @@ def _weighted_areas(
     relevant: NDArray[np.bool_],
     scores: Floats,
     weights: Floats,
-    is_defined: NDArray[np.bool_],
+    is_defined: Any,
 ) -> Floats:
     areas = np.full(len(is_defined), np.nan)
     for label in np.flatnonzero(is_defined):

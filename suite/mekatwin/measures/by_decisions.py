@@ -29,6 +29,8 @@ def harmonic_score(given: Predictions) -> float:
     by_row = given.counts(EXAMPLE).harmonic()
     if not (is_defined := ~np.isnan(by_row)).any():
         raise NothingToMeasure("the harmonic score needs a row with a relevant and an irrelevant label")
+    if given.weights is None:
+        return float(np.nanmean(by_row))
     return given.mean(by_row[is_defined], np.flatnonzero(given.known.any(axis=1))[is_defined])
 
 

@@ -93,13 +93,13 @@ class Predictions:
             weights = pick(np.broadcast_to(self.weights[:, np.newaxis], self.truth.shape))[:, 0]
         return Predictions(pick(self.truth), pick(self.scores), "own", None, decisions, self._stack, weights)
 
-    def mean(self, values: NDArray[Any], rows: Any = slice(None)) -> float:
+    def mean(self, values: Any, rows: Any = slice(None)) -> float:
         """The weighted mean of a value, or a line of values, for each of these rows."""
         if self.weights is None:
             return float(values.mean())
         return float(np.average(values, axis=0, weights=self.weights[rows]).mean())
 
-    def total_weight(self, rows: NDArray[np.bool_]) -> float:
+    def total_weight(self, rows: Any) -> float:
         """Of the marked rows. Without weights, their number."""
         return float(np.count_nonzero(rows) if self.weights is None else self.weights[rows].sum())
 

@@ -140,7 +140,7 @@ def friedman_tests(found: list[Standing]) -> ReportTable | None:
     formats = dict.fromkeys(["Chi-squared", "F", "Critical difference"], "{:.2f}".format)
     p_values = dict.fromkeys(["p of F", "p by shuffling"], wording.p_value)
     numbers = frame.assign(Test=note)
-    return ReportTable("friedman", "Friedman's test", note, frame, formats | p_values, numbers=numbers)
+    return ReportTable("friedman", "Friedman's test", note, frame, {**formats, **p_values}, numbers=numbers)
 
 
 def all_pairs(cells: Cells, standing: Standing) -> ReportTable | None:
