@@ -1,7 +1,11 @@
-"""The error for a mistake that the user can mend."""
+"""The errors for a mistake that the user can mend, and for a run that can go on later."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class InputError(ValueError):
@@ -18,6 +22,29 @@ class InputError(ValueError):
     ...     print(error)
     Unknown method 'mlkn'. Did you mean 'mlknn'?
     """
+
+
+class RunStopped(RuntimeError):
+    """The run cannot go on for now, because the disk, the memory, a worker or the cluster failed.
+
+    The finished cells are safe in the run folder, and the same call goes on from them.
+
+    Attributes
+    ----------
+    results : pandas.DataFrame or None
+        If the run got to its end, its cells. Those that must be computed again have the status "crashed".
+
+    Examples
+    --------
+    >>> import mekatwin
+    >>> def run_twice_if_need_be(experiment, folder):
+    ...     try:
+    ...         return mekatwin.run_experiment(experiment, folder)
+    ...     except mekatwin.RunStopped:
+    ...         return mekatwin.run_experiment(experiment, folder)
+    """
+
+    results: "pd.DataFrame | None" = None
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:

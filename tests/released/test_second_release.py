@@ -112,10 +112,10 @@ def test_only_the_cells_that_may_have_been_wrong_wait(stored):
 def test_a_corrected_folder_has_the_cells_and_the_report_of_a_new_one(stored, name, computed):  # noqa: F811
     experiment, before = recipes.experiments(stored)[name], mekatwin.open_run(stored / name).results
     n_wrong = len(waiting_cells(make_plan(experiment, stored / name), stored / name))
-    with pytest.warns(UserWarning, match="They are kept as"):
+    with pytest.warns(UserWarning, match="They are set aside"):
         mekatwin.run_experiment(experiment, stored / name)
     run, n_computed = mekatwin.open_run(stored / name), len(computed)
-    assert len(run.results) == len(before) + n_wrong
+    assert (len(run.results), len(run.set_aside())) == (len(before), n_wrong)
     with warnings.catch_warnings(action="ignore"):
         mekatwin.run_experiment(experiment, stored / name)
         assert len(computed) == n_computed

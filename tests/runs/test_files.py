@@ -84,7 +84,7 @@ def test_renaming_the_labels_computes_only_the_methods_that_read_names(tmp_path,
     run_experiment(experiment, tmp_path)
     computed.clear()
     grouped = replace(TOY, label_names=["a.x", "a.y", "b.x", "b.y", "b.z"])
-    with pytest.warns(UserWarning, match="2 cells of meka.HASEL on toy"):
+    with pytest.warns(UserWarning, match="2 of the folder's cells, of meka.HASEL, did not see the names"):
         run_experiment(replace(experiment, data=[grouped]), tmp_path)
     assert [cell.method for cell in computed] == ["meka.HASEL"] * 2
     train, test, scores = first_cell(tmp_path, grouped, "meka.HASEL")

@@ -114,7 +114,7 @@ def test_another_experiment_is_refused_by_name(change, message, tmp_path):
     run_experiment(SMALL, tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(InputError, match=re.escape(message)):
-        run_experiment(replace(SMALL, **change), tmp_path)
+        run_experiment(replace(SMALL, **change), tmp_path, add=True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -165,7 +165,7 @@ def test_an_unfinished_plan_is_remembered_until_a_command_replaces_it(tmp_path, 
         patch.setattr(cells.Bench, "compute", interrupt)
         run_experiment(replace(SMALL, repeats=10), tmp_path)
     assert (open_run(tmp_path).planned, len(open_run(tmp_path).results)) == (80, 0)
-    run_experiment(replace(SMALL, methods=["br"]), tmp_path)
+    run_experiment(replace(SMALL, methods=["br"]), tmp_path, add=True)
     assert (open_run(tmp_path).planned, len(open_run(tmp_path).results)) == (44, 4)
 
 

@@ -58,7 +58,7 @@ def test_a_changed_default_of_the_users_own_class_is_another_method(tmp_path, co
     run_experiment(experiment, tmp_path)
     Own.__init__.__defaults__ = (2,)
     with pytest.raises(InputError, match="Own's k is 1 there and 2 here"):
-        run_experiment(replace(experiment, methods=[Own()]), tmp_path)
+        run_experiment(replace(experiment, methods=[Own()]), tmp_path, add=True)
 
 
 def test_going_on_under_another_scikit_learn_computes_nothing_again_and_warns(tmp_path, computed):

@@ -277,7 +277,7 @@ def test_a_folder_knows_its_rows_and_goes_on_under_no_others(settings, tmp_path,
     first = run_experiment(replace(SMALL, keep_scores=True, **settings), tmp_path)
     for other in (it for it in KINDS if it is not settings):
         with pytest.raises(InputError, match=r"holds another experiment.* the splits of toy are"):
-            run_experiment(replace(SMALL, **other), tmp_path)
+            run_experiment(replace(SMALL, **other), tmp_path, add=True)
     assert run_experiment(replace(SMALL, **settings), tmp_path).equals(first)
     assert len(computed) == 5
     run = open_run(tmp_path)

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import mekatwin
-from mekatwin import Experiment, InputError, open_run, run_experiment
+from mekatwin import Experiment, InputError, RunStopped, open_run, run_experiment
 from runs.specimens import (
     NEAREST,
     PATIENCE,
@@ -93,8 +93,9 @@ def test_a_cell_that_hangs_or_crashes_does_not_stop_the_others(orders, tmp_path,
     (orders / "hang-2").touch()
     (orders / "die-8").touch()
     timeout = "timeout: no answer within the time limit of 2 s"
-    statuses = run_experiment(experiment, tmp_path / "out").status.tolist()
-    assert statuses == [timeout, "ok", "crashed: its process ended with signal 9"]
+    with pytest.raises(RunStopped, match="1 of the cells crashed twice") as stop:
+        run_experiment(experiment, tmp_path / "out")
+    assert stop.value.results.status.tolist() == [timeout, "ok", "crashed: its process ended with signal 9"]
 
     (orders / "die-8").unlink()
     request.getfixturevalue("computed")
@@ -126,8 +127,10 @@ def test_a_full_heap_and_a_time_limit_fail_only_their_own_java_cells(computed):
     hungry = "meka.BR -W weka.classifiers.meta.Bagging -- -I 100000000"
     methods = [hungry, "meka.MajorityLabelset"]
     experiment = replace(SAME, data=[toy_dataset()], methods=methods, sizes=[12], repeats=1, max_folds=1)
-    full, fine = run_experiment(replace(experiment, heap="32m", engines="meka")).status
-    assert full.startswith("java-error: java.lang.OutOfMemoryError")
+    with pytest.raises(RunStopped, match="OutOfMemoryError") as stop:
+        run_experiment(replace(experiment, heap="32m", engines="meka"))
+    full, fine = stop.value.results.status
+    assert full.startswith("crashed: java.lang.OutOfMemoryError")
     assert "heap option" in full
     assert fine == "ok"
     (late,) = run_experiment(replace(experiment, methods=[ENDLESS], time_limit=0.5)).status

@@ -153,13 +153,11 @@ def test_cells_that_an_earlier_version_computed_without_nominal_are_kept_apart(t
     with edited_manifest(tmp_path) as manifest:
         del manifest["history"][0]["revision"]
     assert {cell[:2] for cell in waiting_cells(make_plan(experiment), tmp_path)} == {("colours", "Pipeline")}
-    with pytest.warns(UserWarning, match="2 cells of Pipeline on colours took the codes"):
+    with pytest.warns(UserWarning, match="2 of the folder's cells, of Pipeline, took the codes"):
         run_experiment(experiment, tmp_path)
     new = open_run(tmp_path).results.set_index(["dataset", "method"]).sort_index()
-    assert (
-        new.loc["colours", "Pipeline (without nominal)"].values.tolist()[0][:8]
-        == (old.loc["colours", "Pipeline"].values.tolist()[0][:8])
-    )
+    aside = open_run(tmp_path).set_aside()
+    assert aside.log_loss.tolist() == old.loc["colours", "Pipeline"].log_loss.tolist()
     assert new.loc["colours", "Pipeline"].log_loss.tolist() == [row[0] for row in losses("br")]
     assert new.loc["toy"].equals(old.loc["toy"])
     assert not waiting_cells(make_plan(experiment), tmp_path)

@@ -20,7 +20,8 @@ from mekatwin.cli.parity import export_splits, parity
 from mekatwin.cli.report import report
 from mekatwin.cli.reproduce import reproduce
 from mekatwin.cli.run import run
-from mekatwin.errors import InputError
+from mekatwin.cli.run_options import UNFINISHED
+from mekatwin.errors import InputError, RunStopped
 from mekatwin.streams import escape_unencodable
 
 BAD_INPUT = 2
@@ -56,3 +57,9 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    except RunStopped as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(UNFINISHED)
+    except MemoryError as error:
+        print(f"Error: {str(error) or 'There is not enough memory.'}", file=sys.stderr)
+        sys.exit(UNFINISHED)

@@ -11,7 +11,10 @@ from mekatwin.cli import run_options as options
 def measure(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run made with --keep-scores.")],
     measures: Annotated[list[str] | None, typer.Option(metavar="A,B", help="To add. [default: all]")] = None,
-    threshold: options.Threshold = None,
+    threshold: Annotated[
+        str | None,
+        typer.Option(metavar=options.THRESHOLD_VALUES, help=f"{options.THRESHOLD_HELP} [default: the run's]"),
+    ] = None,
     aggregate: options.Aggregate = None,
 ) -> None:
     """Measure a run again from its kept scores, without training."""

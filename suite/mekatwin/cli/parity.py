@@ -198,19 +198,13 @@ def _twin(experiment: Any, max_folds: int | None, out: Path | None, **execution:
     from contextlib import nullcontext
 
     from mekatwin.parity.twin import compare_twin, plan_twins
-    from mekatwin.runs import RunStopped
     from mekatwin.runs.progress import announce
 
     plan = plan_twins(replace(experiment, max_folds=max_folds))
     announce(plan)
     with options.resumable() if out else nullcontext(), TemporaryDirectory() as scratch:
-        try:
-            folder = out or Path(scratch)
-            return compare_twin(plan, folder, progress=True, command=options.command_line(), **execution)
-        except RunStopped as stop:
-            if out:
-                raise
-            raise SystemExit(f"Error: {stop}") from None
+        folder = out or Path(scratch)
+        return compare_twin(plan, folder, progress=True, command=options.command_line(), **execution)
 
 
 def _splits(

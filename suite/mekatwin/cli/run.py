@@ -9,6 +9,8 @@ from mekatwin.cli import run_options as options
 from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
 from mekatwin.errors import InputError
 
+_FLAGS_THAT_ADD = {"methods", "engines", "sizes", "max_folds", "repeats"}
+
 
 @with_data_options
 def run(
@@ -18,6 +20,15 @@ def run(
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run folder to fill or go on with.")
+    ] = None,
+    add: Annotated[
+        bool | None,
+        typer.Option(
+            "--add/--replace",
+            help="Add to the experiment that the folder shows, or take its place. No cell is deleted. "
+            "[default: flags add, and a file replaces]",
+            show_default=False,
+        ),
     ] = None,
     data: Annotated[
         list[str] | None, typer.Option(metavar="NAME|FILE", help=f"{SOURCE_HELP} Repeatable.")
@@ -41,7 +52,7 @@ def run(
         list[str] | None,
         typer.Option(metavar="2,4", help="Training rows. [default: 2 to 64 if nested, or the whole pool]"),
     ] = None,
-    folds: Annotated[int | None, typer.Option(metavar="N", help="[default: 5]")] = None,
+    folds: Annotated[int | None, typer.Option(metavar="N", help="It needs --protocol. [default: 5]")] = None,
     max_folds: Annotated[int | None, typer.Option(metavar="N", help="Run only the first N folds.")] = None,
     repeats: Annotated[int | None, typer.Option(metavar="N", help="[default: 20 if nested, or 1]")] = None,
     seed: options.Seed = None,
@@ -107,15 +118,19 @@ def run(
     ] = False,
 ) -> None:
     """Compare methods on datasets. Run it again to go on after a stop, or with more to add to the folder."""
-    import csv
     import sys
     from dataclasses import replace
 
+    import pandas as pd
+
     from mekatwin.runs import Experiment
     from mekatwin.runs.cells import Cell
+    from mekatwin.runs.doubts import refuse_doubtful
+    from mekatwin.runs.folder import as_csv
     from mekatwin.runs.plan import make_plan
     from mekatwin.runs.progress import announce
     from mekatwin.runs.runner import execute, waiting_cells
+    from mekatwin.runs.view import ADDS, REPLACES, Scope
     from mekatwin.tuning.space import read_flags
 
     if out is None and not dry_run:
@@ -151,16 +166,22 @@ def run(
         meka_version=meka_version,
         stack=stack,
     )
+    if protocol and protocol.strip().lower() == "holdout":  # It overrides the file's folds too.
+        flags.setdefault("folds", None)
     plan = make_plan(replace(experiment, **flags), out)
+    refuse_doubtful(plan, out)
+    scope = ADDS if add or (add is None and not file) else REPLACES
+    if add is None and file and (data or flags.keys() & _FLAGS_THAT_ADD):
+        scope = Scope(methods=not methods, datasets=not data)
     announce(plan)
     if dry_run or out is None:
-        waiting = waiting_cells(plan, out, retry_failed=retry_failed)
-        csv.writer(sys.stdout, lineterminator="\n").writerows([Cell._fields, *waiting])
+        waiting = waiting_cells(plan, out, scope, retry_failed=retry_failed)
+        print(as_csv(pd.DataFrame(waiting, columns=Cell._fields)), end="")
         print(f"{len(waiting):,} of {len(plan.cells):,} cells to compute.", file=sys.stderr)
         return
     with options.resumable():
         where = options.given(jobs=jobs, scheduler=scheduler, command=options.command_line())
-        execute(plan, out, retry_failed=retry_failed, progress=True, **where)
+        execute(plan, out, scope=scope, retry_failed=retry_failed, progress=True, **where)
         options.show(out)
 
 

@@ -44,13 +44,13 @@ Measures = Annotated[
     list[str] | None,
     typer.Option(metavar="A,B", help="Measures beside the paper's, the sixteen 'usual', or 'all'."),
 ]
+THRESHOLD_VALUES = "NUMBER|pcut1|pcutl|own"
+THRESHOLD_HELP = (
+    "The score from which a label is predicted; MEKA's calibration of one threshold, "
+    "or of one for each label; or the method's own decisions."
+)
 Threshold = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NUMBER|pcut1|pcutl|own",
-        help="The score from which a label is predicted; MEKA's calibration of one threshold, "
-        "or of one for each label; or the method's own decisions. [default: 0.5]",
-    ),
+    str | None, typer.Option(metavar=THRESHOLD_VALUES, help=f"{THRESHOLD_HELP} [default: 0.5]")
 ]
 Aggregate = Annotated[
     str | None,
@@ -117,9 +117,9 @@ def show(folder: Path) -> None:
     """The end of every run: the table, and the report."""
     from mekatwin import report
     from mekatwin.cli.pooled import print_pooled
-    from mekatwin.engines import Kind, Status
     from mekatwin.runs import RunStopped, open_run
     from mekatwin.runs.folder import RESULTS_NAME
+    from mekatwin.runs.stopped import stop_if_crashed
 
     run = open_run(folder)
     report.print_summary(run)
@@ -129,5 +129,4 @@ def show(folder: Path) -> None:
         print(f"Report:  {report.write_report(run)}")
     except OSError as error:
         raise RunStopped(f"Cannot write the report: {error}.") from None
-    if any(Status.parse(text).kind is Kind.CRASHED for text in run.results["status"].unique()):
-        raise RunStopped("Some cells crashed their process twice; results.csv says how.")
+    stop_if_crashed(run.results)

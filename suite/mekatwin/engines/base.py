@@ -9,6 +9,8 @@ from mekatwin.data import Dataset, Header
 from mekatwin.engines.replies import Kind, Reply, Status
 from mekatwin.methods import MethodSpec
 
+_OF_THE_MACHINE = {"MemoryError", "OSError", "CompilationError", "JavaCrashed", "JavaUnavailable"}
+
 
 class Task(NamedTuple):
     """Rows to train on, and rows to score."""
@@ -54,6 +56,19 @@ class Engine(ABC):
         """Train and score, and time both. A failure of the method is returned, and not raised."""
 
 
-def status_of(error: BaseException) -> Status:
-    kind = Kind.CRASHED if isinstance(error, MemoryError | OSError) else Kind.ERROR
+def status_of(error: BaseException, *, ran_only_our_code: bool = False) -> Status:
+    """Our estimators refuse by ValueError, so any other exception from them alone is our mistake."""
+    is_our_mistake = ran_only_our_code and not isinstance(error, ValueError)
+    kind = Kind.CRASHED if is_our_mistake or _blames_the_machine(error) else Kind.ERROR
     return Status.of(kind, f"{type(error).__name__}: {error}")
+
+
+def _blames_the_machine(error: BaseException) -> bool:
+    """Also where a wrapper has raised another exception for it. By name, so as to import neither engine."""
+    causes = [error]
+    for cause in causes:
+        if _OF_THE_MACHINE.intersection(cls.__name__ for cls in type(cause).__mro__):
+            return True
+        if (deeper := cause.__cause__ or cause.__context__) and deeper not in causes:
+            causes.append(deeper)
+    return False

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from mekatwin.engines.base import Engine, Task, status_of
 from mekatwin.engines.replies import Answer, Kind, Reply, Status
@@ -38,6 +39,11 @@ class JavaOptions:
                 if (getattr(part, option.name) or option.default) == option.default:
                     setattr(part, option.name, getattr(self, option.name))
 
+    @property
+    def may_replace_classes(self) -> bool:
+        """Whether Java may run other code than that which the twins follow."""
+        return bool(self.meka_version) or any(map(_has_classes_of_the_libraries, self.jars))
+
     def environment(self) -> dict[str, Any]:
         """Java's version and clock, and the jars' hashes."""
         import mekatwin_bridge as bridge
@@ -49,6 +55,14 @@ class JavaOptions:
             raise
         except (bridge.BridgeError, ValueError) as error:
             raise InputError(f"The engine meka cannot run: {error}") from None
+
+
+def _has_classes_of_the_libraries(jar: str | Path) -> bool:
+    try:
+        with ZipFile(Path(jar).expanduser()) as archive:
+            return any(name.startswith(("meka/", "mulan/", "weka/")) for name in archive.namelist())
+    except (OSError, BadZipFile):  # The bridge says what is wrong with it.
+        return True
 
 
 class JavaEngine(Engine):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from copy import deepcopy
+from time import perf_counter
 from typing import Any
 
 from mekatwin.engines.base import Engine, Task, status_of
@@ -12,14 +13,16 @@ from mekatwin.errors import InputError
 from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
 from mekatwin.methods import ENGINES, MethodSpec
 from mekatwin.methods.fitting import weight_arguments
-from mekatwin.methods.nesting import give_columns, keep_to_one_thread, native_parts
+from mekatwin.methods.nesting import give_columns, keep_to_one_thread, native_parts, parts
 
 
 class PythonEngine(Engine):
     def answer(self, spec: MethodSpec, task: Task) -> Reply:
-        now, decide = clock().read, task.decide or spec.decides
+        decide = task.decide or spec.decides
         try:
             estimator = self.make(spec, task)
+            # This process's CPU time would leave out Java's.
+            now = perf_counter if spec.wraps_java else clock().read
             X, Y, X_test = self.rows(estimator, task)
             weights = weight_arguments(estimator, task.weights[0])
             start = now()
@@ -38,7 +41,7 @@ class PythonEngine(Engine):
             scores = as_matrix(scores, estimator, n_labels)
         # An estimator that calls sys.exit(0) must not end the command as a success.
         except (Exception, SystemExit) as error:
-            return self.status_of(error)
+            return self.status_of(error, spec)
         return Answer(scores, fitted - start, scored - fitted, margins or ranks, decisions)
 
     def has_outputs(self, estimator: Any) -> bool:
@@ -49,7 +52,7 @@ class PythonEngine(Engine):
         """X, Y and X_test, copied, since an estimator might write into rows that later cells read."""
         return task.X.copy(), task.Y.copy(), task.X_test.copy()
 
-    def status_of(self, error: BaseException) -> Status:
+    def status_of(self, error: BaseException, spec: MethodSpec) -> Status:
         return status_of(error)
 
 
@@ -102,6 +105,10 @@ class NativeEngine(PythonEngine):
         for part in native_parts(self.make(spec, task)):
             with suppress(Exception):  # The cell itself will say what is wrong.
                 part.compile_for(task.X, part.nominal)
+
+    def status_of(self, error: BaseException, spec: MethodSpec) -> Status:
+        is_ours = spec in self._originals and all(map(_is_native, parts(self._originals[spec][1])))
+        return status_of(error, ran_only_our_code=is_ours)
 
     def has_outputs(self, estimator: Any) -> bool:
         return _is_native(estimator) and hasattr(estimator, "outputs")

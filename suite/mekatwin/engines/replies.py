@@ -18,7 +18,7 @@ class Kind(StrEnum):
     ERROR = "error"
     TIMEOUT = "timeout"
     CRASHED = "crashed"
-    """It blames the machine and not the cell, so the next run tries the cell again."""
+    """It blames the machine or mekatwin. The method has no result, and the next run tries the cell again."""
 
 
 class Status(NamedTuple):

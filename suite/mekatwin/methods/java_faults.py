@@ -29,8 +29,7 @@ _JAVA_NAMES = {
 # These hand one and the same test row to each of their models in turn.
 _SHARING_THE_ROW = {"BaggingML", "BaggingMLdup", "BaggingMT", "EnsembleML", "EnsembleMT", "ERFH", "HOMER"}
 _CHANGES_TO_THE_ROW = {"CDN": "turns a label of it into a feature", "MBR": "inserts columns into it"}
-VOTE_COUNTERS = {"FW", "RAkEL", "RandomSubspaceML"}
-"""Their scores are sums of votes, which may exceed 1."""
+_VOTE_COUNTERS = {"FW", "RAkEL", "RandomSubspaceML"}
 _LOSSES = {"zero_one_loss", "hamming_loss", "jaccard_distance"}
 _MOST_LABELS_OF_PCC = 19
 
@@ -81,7 +80,7 @@ def _faults(nesting: Nesting, header: Header) -> Iterator[str]:
                     f"MEKA's {name} gives all its models the same test row, and each {base} "
                     f"{_CHANGES_TO_THE_ROW[base]}, so that the later ones score it wrongly. Use another base"
                 )
-        if name == "SubsetMapper" and VOTE_COUNTERS.intersection(bases[:1]):
+        if name == "SubsetMapper" and _VOTE_COUNTERS.intersection(bases[:1]):
             yield (
                 f"MEKA's SubsetMapper reads its base's scores as 0 or 1, but {bases[0]} counts votes. "
                 "Use another base"

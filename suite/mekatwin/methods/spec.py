@@ -16,8 +16,9 @@ from mekatwin.methods.evaluation import refuse_evaluation_options, with_pointer
 from mekatwin.methods.fitting import refusal_on
 from mekatwin.methods.identity import Definition, changed_parameters, define
 from mekatwin.methods.named import ENGINES, Method, find_method
-from mekatwin.methods.nesting import engine_of, give_columns, give_seed
+from mekatwin.methods.nesting import engine_of, give_columns, give_seed, parts
 from mekatwin.methods.notation import Call, filled_in, read_call, write_call
+from mekatwin.methods.own_code import OwnCode, own_code
 from mekatwin.methods.short_names import spelt_out
 
 TOLERANCE = 1e-9
@@ -36,8 +37,9 @@ _THRESHOLDER = re.compile(
 _ANSWERS = ("predict_proba", "decision_function", "predict")
 
 
-def is_thresholder(text: str) -> bool:
-    return bool(_THRESHOLDER.match(text))
+def is_thresholder(definition: Definition) -> bool:
+    """Whether its work shows only in the labels that it predicts, as that of SCut or BRkNN extended does."""
+    return bool(_THRESHOLDER.match(repr(Call(definition["method"], definition["parameters"]))))
 
 
 class CannotRun(InputError):
@@ -69,7 +71,7 @@ class MethodSpec(ABC):
     @property
     @abstractmethod
     def definition(self) -> Definition:
-        """What a run folder remembers. It refuses another definition under the same name."""
+        """What a run folder knows it by, together with its `code`."""
 
     @abstractmethod
     def _short_name(self) -> str: ...
@@ -115,8 +117,18 @@ class MethodSpec(ABC):
 
     @cached_property
     def decides(self) -> bool:
-        """Whether its work shows only in the labels that it predicts: a thresholder, or BRkNN extended."""
-        return is_thresholder(self.variants[0].text)
+        """Whether it is measured by the labels that it predicts, whatever the threshold."""
+        return any(is_thresholder(variant.definition) for variant in self.variants)
+
+    @cached_property
+    def wraps_java(self) -> bool:
+        """Whether it is a Python estimator with one of the bridge's inside."""
+        return not self.refusal("native") and "meka" in map(engine_of, parts(self.make("native")))
+
+    @cached_property
+    def code(self) -> OwnCode | None:
+        """What it has beyond its definition, such as a class of the user's own."""
+        return own_code([it.make("native") for it in self.variants if not it.refusal("native")])
 
     @cached_property
     def repeats_in_java(self) -> bool:

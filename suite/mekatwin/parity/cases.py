@@ -9,7 +9,8 @@ import numpy as np
 
 from mekatwin.data import Dataset
 from mekatwin.data.preparation import Preparation
-from mekatwin.engines import Answer, Reply, Task
+from mekatwin.engines import Answer, Kind, Reply, Task
+from mekatwin.errors import RunStopped
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.methods import CONTROL
 from mekatwin.parity.pairs import TOLERANCE, Pair, Side
@@ -65,7 +66,7 @@ def plan_splits(experiment: Experiment, default_sizes: Sequence[int] = PORT_SIZE
     if experiment.sizes is None:
         problems = load_problems(experiment).values()
         if all(problem.splitter.protocol == "nested" for problem in problems):
-            pool = min(len(problem.data.Y) for problem in problems) // experiment.folds
+            pool = min(len(problem.data.Y) // problem.splitter.folds for problem in problems)
             sizes = [size for size in default_sizes if size <= pool] or default_sizes[:1]
             experiment = replace(experiment, data=[problem.data for problem in problems], sizes=sizes)
     return make_plan(replace(experiment, methods=[CONTROL], engines=None))
@@ -109,6 +110,8 @@ class Judged(NamedTuple):
     @classmethod
     def of(cls, case: Case, reply: Reply) -> "Judged":
         status, measures = _MEASURING.judge(reply, case.test.Y, case.train.Y)
+        if status.kind is Kind.CRASHED:  # Or it would pass for a case to which Java has no answer.
+            raise RunStopped(f"A cell could not be computed: {status.cause.rstrip('.')}.")
         if not isinstance(reply, Answer):
             return cls(Side(status))
         seconds = None if reply.fit_seconds is None else reply.fit_seconds + (reply.predict_seconds or 0)

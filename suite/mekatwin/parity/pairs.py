@@ -68,7 +68,7 @@ class Pair:
     def is_compared(self) -> bool:
         """Whether Java has an answer. Scores with NaN in them count, if the other side has the same NaNs."""
         has_scores = self.java.status.kind is Kind.INVALID_SCORES
-        if self.both_ways and self.tested.measures:
+        if (self.both_ways and self.tested.measures) or self.java.status.kind is Kind.JAVA_FAULT:
             return True
         return bool(self.java.measures) or (has_scores and isfinite(self.score_difference))
 

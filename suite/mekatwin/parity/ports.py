@@ -86,7 +86,7 @@ class Port(PythonEngine):
         """With labels wide enough to be counted."""
         return task.X.copy(), task.Y.astype(np.result_type(task.Y, int)), task.X_test.copy()
 
-    def status_of(self, error: BaseException) -> Status:
+    def status_of(self, error: BaseException, spec: MethodSpec) -> Status:
         return Status.of(Kind.ERROR, _told(error))
 
 

@@ -1,12 +1,13 @@
 """The native twin against Java, from the cells of a run folder."""
 
-import warnings
 from dataclasses import replace
 from functools import partial
 from itertools import product
 from math import isnan
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from mekatwin.engines import JavaEngine, NativeEngine, Status
 from mekatwin.engines.java import needing_java
@@ -22,6 +23,7 @@ from mekatwin.runs.cells import Cell
 from mekatwin.runs.lineup import line_up, refusal
 from mekatwin.runs.plan import Plan, make_plan
 from mekatwin.runs.runner import execute
+from mekatwin.runs.stopped import stop_if_crashed
 
 
 def plan_twins(experiment: Experiment) -> Plan:
@@ -35,9 +37,7 @@ def plan_twins(experiment: Experiment) -> Plan:
             )
         if not spec.repeats_in_java:
             raise InputError(f"{name} {NO_SEED}")
-    with warnings.catch_warnings():  # A thresholder's decisions are compared under any threshold.
-        warnings.filterwarnings("ignore", ".* changes only which labels are predicted")
-        plan = make_plan(experiment)
+    plan = make_plan(experiment)
     for (name, spec), (dataset, problem) in product(plan.methods.items(), plan.problems.items()):
         if (header := problem.whole_task.header) and (why := spec.refusal_on(header, experiment.stack)):
             raise InputError(f"{name} has no twin to compare on {dataset}. {why}")
@@ -78,7 +78,8 @@ def _with_second_opinions(plan: Plan, parity: Parity) -> Parity:
 
 def _paired(plan: Plan, run: Run) -> Parity:
     """Only the plan's cells, though the folder may hold more."""
-    rows = {Cell(*row[: len(Cell._fields)]): row for row in run.results.itertuples(index=False)}
+    stop_if_crashed(results := run.results.merge(pd.DataFrame(plan.cells)))
+    rows = {Cell(*row[: len(Cell._fields)]): row for row in results.itertuples(index=False)}
     pairs = {}
     for cell in plan.cells:
         if cell.engine == "meka":

@@ -16,6 +16,7 @@ from mekatwin.report.splits import design_of, with_common_sizes
 from mekatwin.report.statistics import STRATUM, mean
 from mekatwin.report.wording import MISSING
 from mekatwin.runs.folder import Run
+from mekatwin.runs.stopped import is_crashed
 
 SPLIT = ["dataset", "fold", "repeat", "size"]
 ENGINE_TITLES = {"native": "native", "meka": "Java"}
@@ -39,22 +40,10 @@ class Ranking:
         return list(self.shared.index.unique("dataset"))
 
 
-def _without_wrong_cells(run: Run) -> Run:
-    """A folder keeps the cells that a later command set aside, but they must enter no rank or test."""
-    if not (aside := run.manifest.get("set_aside")):
-        return run
-    methods = {name: it for name, it in run.manifest["methods"].items() if name not in aside}
-    plan, results, pooled = (
-        it[~it["method"].isin(aside)].reset_index(drop=True) for it in (run.plan, run.results, run.pooled)
-    )
-    return replace(
-        run, manifest=run.manifest | {"methods": methods}, plan=plan, results=results, pooled=pooled
-    )
-
-
 class Cells:
     def __init__(self, run: Run) -> None:
-        run = _without_wrong_cells(run)
+        # A crash says nothing of a method, so such a cell counts as unfinished.
+        run = replace(run, results=run.results[~is_crashed(run.results)].reset_index(drop=True))
         self.run, self.manifest = run, run.manifest
         self.experiment = run.manifest["experiment"]
         self.plan, results, self.whole_pool = with_common_sizes(run)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from mekatwin.methods import METHODS
+from mekatwin.methods.spec import is_thresholder
 from mekatwin.report.cells import Cells
 from mekatwin.report.formats import ReportTable
 from mekatwin.report.wording import counted, listed, spanned
@@ -59,6 +60,8 @@ def _facts(cells: Cells) -> Iterator[tuple[str, str]]:
             extent.append(f"{spanned(counts)} {column}{'s' if counts.max() > 1 else ''}")
         yield f"Engine {engine}", ", ".join(extent)
     yield "Threshold", str(experiment["threshold"])
+    if deciding := [name for name, it in manifest["methods"].items() if is_thresholder(it)]:
+        yield "Measured by their own decisions", listed(deciding, most=100)
     for name, data in manifest["datasets"].items():
         yield (
             f"Dataset {name}",

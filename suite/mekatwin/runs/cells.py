@@ -117,9 +117,8 @@ class Bench:
     def _judge(
         self, spec: MethodSpec, cell: Cell, task: Task, Y_test: Any, reply: Reply, choice: Choice | None
     ) -> Outcome:
-        outcome = Outcome(
-            cell, *as_tuned(self._measuring, choice).judge(reply, Y_test, task.Y), choice=choice
-        )
+        measuring = measuring_of(self._measuring, spec.decides, choice)
+        outcome = Outcome(cell, *measuring.judge(reply, Y_test, task.Y), choice=choice)
         if isinstance(reply, Status):
             return outcome
         if fault := self._java_fault(spec):
@@ -150,10 +149,12 @@ class Bench:
         return Task.of(train, test, test_key=key, decide=self._measuring.wants_decisions), test.Y
 
 
-def as_tuned(measuring: Measuring, choice: Choice | None) -> Measuring:
-    """With a cell's own threshold, if tuning chose one."""
+def measuring_of(measuring: Measuring, decides: bool, choice: Choice | None) -> Measuring:
+    """With a cell's own threshold, if tuning chose one or its method is a thresholder."""
     threshold = choice and choice.threshold
-    return measuring if threshold is None else replace(measuring, threshold=threshold)
+    if threshold is None:
+        return replace(measuring, threshold="own") if decides else measuring
+    return replace(measuring, threshold=threshold)
 
 
 def compile_measures() -> None:

@@ -10,21 +10,21 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from threading import Lock
-from time import sleep
+from time import monotonic, sleep
 from typing import Any, cast
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from mekatwin.engines import Kind, Status
-from mekatwin.errors import InputError
+from mekatwin.errors import InputError, RunStopped
 from mekatwin.runs.cells import Cell, Outcome
 from mekatwin.runs.local import COMMIT_SECONDS
 from mekatwin.runs.manifest import this_machine
-from mekatwin.runs.stopped import RunStopped
 from mekatwin.runs.worker import Job, Worker
 
 _CONNECT_SECONDS = 10
 _BATCHES_IN_FLIGHT = 1000
+_WITHOUT_WORKERS_SECONDS = 3600
 
 
 class JobPlugin(WorkerPlugin):
@@ -88,12 +88,19 @@ def compute_on_cluster(
     running: dict[Any, Sequence[Cell]] = {}
     try:
         client.register_plugin(JobPlugin(job), name=plugin)
+        had_workers = monotonic()
         while True:
             for position, batch in islice(waiting, _BATCHES_IN_FLIGHT - len(running)):
                 running[client.submit(_compute, plugin, batch, pure=False, priority=-position)] = batch
             if not running:
                 return
             sleep(COMMIT_SECONDS)
+            if client.nthreads():
+                had_workers = monotonic()
+            elif monotonic() - had_workers > _WITHOUT_WORKERS_SECONDS:
+                raise RunStopped(
+                    f"The scheduler has had no worker for {_WITHOUT_WORKERS_SECONDS / 60:g} minutes."
+                )
             yield [
                 outcome
                 for future in [future for future in running if future.done()]

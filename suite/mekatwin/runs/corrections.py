@@ -1,94 +1,94 @@
 """A folder's cells that would come out otherwise today, and must not be mixed with today's."""
 
-import warnings
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from mekatwin.data.preparation import Preparation
+from mekatwin.engines import Kind, Status
+from mekatwin.measures import MEASURES
 from mekatwin.methods import MethodSpec
-from mekatwin.methods.nesting import parts, reach
+from mekatwin.methods.java_faults import java_fault
+from mekatwin.methods.nesting import native_parts, parts, reach, sklearn_classes
 from mekatwin.methods.spec import PythonSpec
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.header_facts import classes_in, facts_of, facts_read_by
-from mekatwin.runs.plan import Plan
+from mekatwin.runs.header_facts import classes_in, facts_read_by
 from mekatwin.runs.problems import Problem
-from mekatwin.runs.store import Store
 
-
-class Fault(NamedTuple):
-    suffix: str
-    """Of the name under which its cells are kept."""
-    text: str
-
-
-WITHOUT_NOMINAL = Fault("without nominal", "took the codes of nominal columns for quantities")
-OTHER_HEADER = Fault("other header", "did not see the names, values or sparse rows that the file declares")
-WITH_TEST_ROWS = Fault("with test rows", "knew the words or categories of their test rows")
-INEXACT_TWIN = Fault("inexact twin", "came from a twin that could differ from Java")
-
-Outdated = dict[tuple[str, str, Fault], list[Cell]]
-"""By dataset, method and fault."""
+# Each ends the sentence "These cells …".
+WITHOUT_NOMINAL = "took the codes of nominal columns for quantities"
+OTHER_HEADER = "did not see the names, values or sparse rows that the file declares"
+WITH_TEST_ROWS = "knew the words or categories of their test rows"
+INEXACT_TWIN = "came from a twin that could differ from Java"
+UNSEEN_JAVA_FAULT = "have measures although Java is known to be wrong in them"
+OTHER_DECISIONS = "passed over the decisions of the method or of its learner"
+OUR_FAULT = "booked a damaged cache or a lack of memory as the method's failure"
 
 _FEWEST_COLUMNS_TO_OVERFLOW = 100
 _IGNORE_FEATURES = {"LabelPrior", "MajorityLabelset"}
 # A column that is 0 in all training rows changes nothing in these, nor in a method over them.
 _IGNORE_CONSTANTS = {"J48", "REPTree", "MLkNN", "BRkNN", "ZeroR"}
+_OUR_FAULTS = re.compile(r"EOFError|UnpicklingError|OutOfMemoryError|ClassFormatError|no locator|flock")
 
 
-def outdated(plan: Plan, store: Store) -> Outdated:
-    """Among all finished cells of the plan's methods on its datasets, whether or not the plan has them."""
-    if (manifest := store.manifest()) is None:
-        return {}
-    # Each command first corrects what it goes on with, so the last one says how the cells were made.
-    commands = {
-        (dataset, method): command
-        for command in manifest["history"]
-        for dataset in command["experiment"]["data"]
-        for method in command["experiment"]["methods"]
-    }
+class Origin(NamedTuple):
+    """How the cells of one method on one dataset were made."""
 
-    @cache
-    def judge(dataset: str, method: str) -> Callable[[Cell], Fault | None]:
-        command = commands[dataset, method]
-        return _Judge(plan.methods[method], plan.problems[dataset], command, plan.experiment.stack).fault_of
+    revision: int = 1
+    facts: Mapping[str, str] | None = None
 
-    found: Outdated = {}
-    for cell in store.statuses():
-        is_planned = cell.dataset in plan.problems and cell.method in plan.methods
-        if is_planned and (fault := judge(cell.dataset, cell.method)(cell)):
-            found.setdefault((cell.dataset, cell.method, fault), []).append(cell)
+
+def origins(manifest: Mapping[str, Any]) -> dict[tuple[str, str], Origin]:
+    """By dataset and method. Each command first corrects what it goes on with, so the last one counts."""
+    found = {}
+    for command in manifest["history"]:
+        for dataset in command["experiment"]["data"]:
+            origin = Origin(command.get("revision", 1), command.get("headers", {}).get(dataset))
+            found |= {(dataset, method): origin for method in command["experiment"]["methods"]}
+        found |= {(dataset, method): Origin(*it) for dataset, method, it in command.get("renamed", ())}
     return found
 
 
-class _Judge:
-    """Of one method's cells on one dataset."""
+class Judge:
+    """Of one method's cells on one dataset, which have these measures by this threshold."""
 
     def __init__(
-        self, spec: MethodSpec, problem: Problem, command: dict[str, Any], stack: str | None
+        self,
+        spec: MethodSpec,
+        problem: Problem,
+        origin: Origin,
+        stack: str | None,
+        threshold: Any,
+        measures: Collection[str],
     ) -> None:
-        self._spec, self._problem, self._classes = spec, problem, classes_in(spec)
-        revision = command.get("revision", 1)
-        before, now = command.get("headers", {}).get(problem.data.name, {}), facts_of(problem.data)
+        self._spec, self._problem, self._revision = spec, problem, origin.revision
+        classes, revision, before, now = classes_in(spec), origin.revision, origin.facts or {}, problem.facts
         changed = {fact for fact in {*before, *now} if before.get(fact) != now.get(fact)}
-        self._of_all = None
+        self._of_all = self._of_answers = None
         if revision == 1 and problem.data.nominal and _is_wrapped(spec):
             self._of_all = WITHOUT_NOMINAL
-        elif changed & facts_read_by(self._classes, {*before, *now}, stack) or (
-            revision < 3 and self._classes & {"EM", "CM"}
+        elif changed & facts_read_by(classes, {*before, *now}, stack) or (
+            revision < 3 and classes & {"EM", "CM"}
         ):
             self._of_all = OTHER_HEADER
-        self._twin_was_inexact = revision < 3 and _had_an_inexact_twin(
-            spec, problem, stack, command["experiment"]
-        )
-        reads_features = not self._classes & _IGNORE_FEATURES or len(self._classes) > 1
+        if revision < 4 and java_fault(spec, problem.data.header):
+            self._of_answers = UNSEEN_JAVA_FAULT
+        elif revision < 4 and _had_other_decisions(spec, threshold, measures):
+            self._of_answers = OTHER_DECISIONS
+        self._twin_was_inexact = revision < 3 and _had_an_inexact_twin(spec, problem, stack, threshold)
+        reads_features = not classes & _IGNORE_FEATURES or len(classes) > 1
         self._preparation = (
             Preparation(problem.data) if "gathered columns" in changed and reads_features else None
         )
 
-    def fault_of(self, cell: Cell) -> Fault | None:
+    def fault_of(self, cell: Cell, status: Status) -> str | None:
         if self._of_all:
             return self._of_all
+        if self._of_answers and status.kind in (Kind.OK, Kind.INVALID_SCORES):
+            return self._of_answers
+        if self._revision < 4 and _OUR_FAULTS.search(status.cause):
+            return OUR_FAULT
         if self._preparation and not self._has_the_same_columns(self._preparation, cell):
             return WITH_TEST_ROWS
         return INEXACT_TWIN if self._twin_was_inexact and cell.engine == "native" else None
@@ -130,9 +130,7 @@ def _ignores_constant_columns(spec: MethodSpec) -> bool:
     return True
 
 
-def _had_an_inexact_twin(
-    spec: MethodSpec, problem: Problem, stack: str | None, settings: dict[str, Any]
-) -> bool:
+def _had_an_inexact_twin(spec: MethodSpec, problem: Problem, stack: str | None, threshold: Any) -> bool:
     """Before revision 3, `exp` and `pow` were not Java's, and some twins ran that are now refused."""
     header = problem.whole_task.header
     if spec.refusal("native") or (header and spec.refusal_on(header, stack)):
@@ -141,7 +139,7 @@ def _had_an_inexact_twin(
     names = {type(part).__name__ for part in twins}
     # A bag's weights became copies of its rows.
     had_copies = "BaggingML" in names and names & {"MLkNN", "IBLR", "BRkNN", "MultiLabelStacking"}
-    had_mulans_decisions = "MulanWrapper" in names and settings["threshold"] == "own"
+    had_mulans_decisions = "MulanWrapper" in names and threshold == "own"
     may_overflow = "NaiveBayes" in names and problem.data.X.shape[1] >= _FEWEST_COLUMNS_TO_OVERFLOW
     may_abstain = may_overflow or any(getattr(part, "allow_unclassified", False) for part in twins)
     hid_nan = "QuickBinaryRelevance" in names and may_abstain
@@ -162,14 +160,20 @@ def _magnifies_a_last_bit(part: Any) -> bool:
             return name in ("Logistic", "IBLR")
 
 
-def set_aside(faulty: Outdated, store: Store, manifest: dict[str, Any]) -> None:
-    """Keep those cells under another name, so that nothing is lost and they are computed afresh."""
-    for (dataset, method, fault), cells in faulty.items():
-        store.rename(cells, aside := f"{method} ({fault.suffix})")
-        manifest["methods"][aside] = manifest["methods"][method]
-        manifest["set_aside"] = [*dict.fromkeys([*manifest.get("set_aside", ()), aside])]
-        warnings.warn(
-            f"The folder's {len(cells):,} cells of {method} on {dataset} {fault.text}. They are kept as "
-            f"{aside!r}, which no report shows, and {method} is computed again.",
-            stacklevel=2,
-        )
+def _had_other_decisions(spec: MethodSpec, threshold: Any, measures: Collection[str]) -> bool:
+    """Before revision 4, a thresholder's scores were cut as any method's, and a learner's likeliest class
+    stood for its `predict`."""
+    counts_decisions = any(MEASURES[name].needs == "decisions" for name in measures)
+    if spec.decides and threshold != "own" and counts_decisions:
+        return True
+    variants = [] if spec.refusal("native") else [it.make("native") for it in spec.variants]
+    return any(
+        any(map(_decides_by_another_rule, parts(method)))
+        and (type(method).__name__ != "BinaryRelevance" or (threshold == "own" and counts_decisions))
+        for method in native_parts(variants)
+    )
+
+
+def _decides_by_another_rule(part: Any) -> bool:
+    classes = sklearn_classes(part)
+    return "BaseThresholdClassifier" in classes or ("BaseSVC" in classes and part.probability is True)

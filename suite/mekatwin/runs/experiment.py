@@ -14,6 +14,7 @@ from mekatwin.measures.predictions import Threshold
 from mekatwin.methods import PAPER_METHODS
 from mekatwin.runs.settings import Settings, listed
 
+FOLDS = 5
 TUNE_FOLDS = 3
 
 
@@ -39,8 +40,8 @@ class Experiment:
         training rows and the others test. "holdout" uses a corpus's published split.
     sizes : sequence of int, optional
         Numbers of training rows. By default 2, 4, … 64 under "nested", and otherwise all that there are.
-    folds : int, default=5
-        Into how many parts the rows are cut.
+    folds : int, optional
+        Into how many parts the rows are cut; by default 5. It needs a `protocol` or a `splitter`.
     max_folds : int, optional
         Run only the first so many of the folds.
     repeats : int, optional
@@ -106,7 +107,7 @@ class Experiment:
     engines: Sequence[str] | None = None
     protocol: str | None = None
     sizes: Sequence[int] | None = None
-    folds: int = 5
+    folds: int | None = None
     max_folds: int | None = None
     repeats: int | None = None
     seed: int = 0

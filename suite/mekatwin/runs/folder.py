@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from mekatwin.errors import InputError
+from mekatwin.errors import InputError, RunStopped
 from mekatwin.methods import ENGINES
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.stopped import RunStopped
+from mekatwin.runs.locking import locked
 from mekatwin.runs.store import POOLED_KEY, STORE_NAME, open_store
 from mekatwin.splits import Recipe, Rows, Splitter
 from mekatwin.tuning import Choice
@@ -113,6 +112,24 @@ class Run:
             raise InputError(f"The run has no scores for {cell}. They are kept only with keep_scores.")
         return kept.unpack(self.manifest["datasets"][dataset]["description"]["labels"]).scores
 
+    def set_aside(self) -> pd.DataFrame:
+        """List the cells that the store keeps outside `results`, such as those of a method that was dropped.
+
+        Returns
+        -------
+        pandas.DataFrame
+            As `results`, under the names that they last had, and with a column `reason`.
+        """
+        with open_store(self.folder) as store, store.transaction("DEFERRED"):
+            rows = [
+                (lot.dataset, lot.method, *row, lot.reason)
+                for number, lot in reversed(store.aside.lots().items())
+                for row in store.aside.results(number)
+            ]
+        key, times = list(Cell._fields), _NUMBERS[:2]
+        cells = pd.DataFrame(rows, columns=[*key, "status", "measures", *times, "reason"])
+        return _with_measures(cells, key, times, self.manifest).assign(reason=cells["reason"])
+
 
 def splitter_of(manifest: dict[str, Any], dataset: str, basis: bytes | None = None) -> Splitter:
     """Without the store's `basis` it knows the sizes of stratified and given splits, but not their rows."""
@@ -194,36 +211,30 @@ def _with_choices(results: pd.DataFrame, choices: dict[Cell, Choice]) -> pd.Data
 
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
-    """Make the folder, and hold it against other runs. The system frees the lock however a run ends."""
-    lock = FileLock(folder / "run.lock", timeout=0)
+    """Make the folder, and hold it against other runs."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name in RESULTS_NAME, POOLED_NAME, MANIFEST_NAME:
             if (folder / name).exists() and not (folder / STORE_NAME).exists():
                 raise InputError(f"{folder} has a {name} but is not a run folder. Use another folder.")
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{folder} is in use by another run. Wait for it, or use another folder.") from None
     except OSError as error:
         raise InputError(f"Cannot use {folder} as a run folder: {error.strerror}.") from None
-    try:
+    with locked(folder):
         yield
-    finally:
-        lock.release()
 
 
 def export(folder: Path) -> Run:
     """Write results.csv, manifest.json and, if it was asked for, pooled.csv from the store."""
     run = open_run(folder)
     _replace(folder / MANIFEST_NAME, json.dumps(run.manifest, indent=2) + "\n")
-    _replace(folder / RESULTS_NAME, _as_csv(run.results))
+    _replace(folder / RESULTS_NAME, as_csv(run.results))
     if run.manifest["experiment"].get("aggregate") == "pooled":
-        _replace(folder / POOLED_NAME, _as_csv(run.pooled))
+        _replace(folder / POOLED_NAME, as_csv(run.pooled))
     return run
 
 
-def _as_csv(rows: pd.DataFrame) -> str:
-    # A spreadsheet would take these names for formulas.
+def as_csv(rows: pd.DataFrame) -> str:
+    """A name that a spreadsheet would take for a formula gets a quote before it."""
     names = {key: rows[key].replace(r"^(?=[=+\-@\t\r])", "'", regex=True) for key in ("dataset", "method")}
     return str(rows.assign(**names).to_csv(index=False, lineterminator="\n"))
 

@@ -2,8 +2,9 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from mekatwin.data.dataset import labels_of_codes
 from mekatwin.engines import Answer, Status
 from mekatwin.errors import InputError
 from mekatwin.measures.thresholds import cardinality_for, cut
-from mekatwin.runs.cells import Cell, Measuring, as_tuned
+from mekatwin.methods.spec import is_thresholder
+from mekatwin.runs.cells import Cell, Measuring, measuring_of
 from mekatwin.runs.folder import splitter_of
 from mekatwin.runs.store import Store
 
@@ -27,6 +29,7 @@ class KeptScores:
         settings = manifest["experiment"]
         self._measuring = Measuring(settings["measures"], settings["threshold"], stack=settings.get("stack"))
         self._choices = store.choices()
+        self._deciding = {name for name, it in manifest["methods"].items() if is_thresholder(it)}
         n_labels = manifest["datasets"][dataset]["description"]["labels"]
         codes = np.frombuffer(zlib.decompress(store.labels(dataset)), np.int8)
         self._Y = labels_of_codes(codes.reshape(-1, n_labels))
@@ -54,7 +57,7 @@ class KeptScores:
                 yield list(sizes)
 
     def _measuring_of(self, cell: Cell) -> Measuring:
-        return as_tuned(self._measuring, self._choices.get(cell))
+        return measuring_of(self._measuring, cell.method in self._deciding, self._choices.get(cell))
 
     def _decisions(self, cell: Cell, answer: Answer, Y_train: Any) -> Any:
         """The labels that a fold predicted. Under PCut1 and PCutL each fold has thresholds of its own."""
@@ -74,6 +77,13 @@ class KeptScores:
             )
         train, test = self._splitter.rows(cell.fold, cell.repeat, cell.size)
         return kept.unpack(self._Y.shape[1]), self._Y[test], self._Y[train]
+
+
+def measure_again(store: Store, manifest: dict[str, Any], cells: Iterable[Cell]) -> None:
+    """By the manifest's measures and threshold. The cells have kept their scores."""
+    kept_scores = cache(partial(KeptScores, store, manifest))
+    for cell in cells:
+        store.save_measures(cell, *kept_scores(cell.dataset).measure(cell))
 
 
 def pool_folds(store: Store, manifest: dict[str, Any]) -> None:

@@ -15,9 +15,10 @@ from mekatwin.runs.experiment import TUNE_FOLDS, Experiment
 from mekatwin.runs.settings import MethodEntry, listed
 from mekatwin.stacks import TEXTS_ARE_TODAYS, cannot_follow
 from mekatwin.tuning import TunedSpec, Tuning
-from mekatwin.tuning.spec import leaves_open, nothing_to_tune
+from mekatwin.tuning.spec import THRESHOLD, leaves_open, nothing_to_tune
 
 SET_BY_THE_RUN = ("nominal", "header", "threshold", "time_limit", "heap", "jars", "meka_version", "stack")
+_OTHER_JARS = "The experiment names its own jars or version of MEKA."
 
 
 def line_up(experiment: Experiment, run_natively: Collection[str] = ()) -> dict[str, MethodSpec]:
@@ -54,7 +55,9 @@ def choose_engines(
         if spec.name in begun_in_java:
             return ("meka",), {"native": spec.refusal("native") or "The folder began it in Java."}
         if experiment.jars or experiment.meka_version:
-            return ("meka",), {"native": "The experiment names its own jars or version of MEKA."}
+            return ("meka",), {"native": _OTHER_JARS}
+    if experiment.engines is None and experiment.java.may_replace_classes and not spec.refusal("meka"):
+        return ("meka",), {"native": _OTHER_JARS}
     able, refusals = [], {}
     for engine in experiment.engines or ENGINES:
         if reason := refusal(spec, engine, experiment.stack) or (engine == "native" and inexact):
@@ -108,7 +111,10 @@ def _tuned_if_asked(
 ) -> MethodSpec:
     spec = parse({})
     shared = {} if spec.name == CONTROL else experiment.tune or {}
-    options = {name: it for name, it in shared.items() if leaves_open(spec, name)} | dict(table.tune or {})
+    options = {name: it for name, it in shared.items() if leaves_open(spec, name)}
+    if spec.decides:
+        options.pop(THRESHOLD, None)
+    options |= table.tune or {}
     if not options:
         if table.tune_measure or table.tune_folds or table.tune_budget:
             raise InputError(f"{spec.name} says how to tune, but not what. Give it tune = {{ ... }}.")
@@ -124,9 +130,8 @@ def _tuned_if_asked(
         table.tune_folds or experiment.tune_folds or TUNE_FOLDS,
         table.tune_budget or experiment.tune_budget,
     )
-    tuning = Tuning(
-        measure, folds, budget, experiment.threshold, experiment.stratify, experiment.seed, experiment.stack
-    )
+    threshold = "own" if spec.decides else experiment.threshold
+    tuning = Tuning(measure, folds, budget, threshold, experiment.stratify, experiment.seed, experiment.stack)
     return TunedSpec.of(parse, options, tuning)
 
 

@@ -20,7 +20,6 @@ from mekatwin.measures import FIRST_MEASURES, MEASURES, PAPER_MEASURES
 from mekatwin.methods import ENGINES
 from mekatwin.methods.identity import normalised
 from mekatwin.methods.spec import TOLERANCE
-from mekatwin.runs.header_facts import facts_of
 from mekatwin.runs.plan import Plan
 from mekatwin.runs.settings import measure_names
 from mekatwin.runs.splitting import splitter_text
@@ -29,7 +28,7 @@ from mekatwin_jars.stacks import TODAY
 
 Manifest = dict[str, Any]
 
-REVISION = 3
+REVISION = 4
 """Of what a cell is. `corrections.py` knows where those of earlier ones were wrong."""
 
 _ONLY_STACK_OF_0_1 = "1.9.9"
@@ -86,7 +85,7 @@ def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] |
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": command,
         "revision": REVISION,
-        "headers": {name: facts_of(problem.data) for name, problem in plan.problems.items()},
+        "headers": {name: problem.facts for name, problem in plan.problems.items()},
         "experiment": {"data": list(plan.problems), "methods": list(plan.methods), **settings}
         | {option: getattr(experiment, option) for option in options},
         **machine,
@@ -107,6 +106,7 @@ def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] |
             for name, problem in plan.problems.items()
         },
         "methods": {name: spec.definition for name, spec in plan.methods.items()},
+        "code": {name: spec.code.digest for name, spec in plan.methods.items() if spec.code},
         "tolerances": {
             name: spec.tolerance
             for name, spec in plan.methods.items()
@@ -118,11 +118,16 @@ def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] |
     }
 
 
-def merge(old: Manifest | None, new: Manifest, folder: Path) -> Manifest:
-    """The manifest of a folder that holds both, or an error that names why it cannot."""
-    if old is None:
-        return new
-    if differences := list(_conflicts(old, new)):
+def refuse_conflicts(
+    old: Manifest, new: Manifest, folder: Path, replaces_methods: bool, replaces_datasets: bool
+) -> None:
+    """Raise if one folder cannot hold both. The name of what is replaced may be used again."""
+    differences = [
+        *_other_settings(old, new),
+        *(() if replaces_datasets else _other_datasets(old, new)),
+        *(() if replaces_methods else _other_methods(old, new)),
+    ]
+    if differences:
         raise InputError(
             f"{folder} holds another experiment: {'; '.join(differences)}. "
             "Use another folder, or give the settings that this one has."
@@ -139,6 +144,12 @@ def merge(old: Manifest | None, new: Manifest, folder: Path) -> Manifest:
             f"The run in {folder} lacks the measures {', '.join(missing)}. If it kept its scores, "
             "`mekatwin measure` adds them; otherwise use another folder."
         )
+    _warn_of_other_defaults(old, new)
+
+
+def merge(old: Manifest, new: Manifest) -> Manifest:
+    """The manifest of a folder that shows both."""
+    before, now = old["experiment"], new["experiment"]
     asked = dict.fromkeys([*asked_measures(before), *now["asked_measures"]])
     settings = before | {
         "sizes": before["sizes"] and now["sizes"] and sorted({*before["sizes"], *now["sizes"]}),
@@ -148,15 +159,13 @@ def merge(old: Manifest | None, new: Manifest, folder: Path) -> Manifest:
         "engines": [engine for engine in ENGINES if engine in before["engines"] + now["engines"]],
         "aggregate": "pooled" if "pooled" in (before.get("aggregate"), now["aggregate"]) else "mean",
     }
-    _warn_of_other_defaults(old, new)
     return old | {
         "format_version": max(old["format_version"], new["format_version"]),
         "experiment": settings,
         "datasets": old["datasets"] | new["datasets"],
         "methods": old["methods"] | new["methods"],
-        "tolerances": {
-            name: it for name, it in old.get("tolerances", {}).items() if name not in new["methods"]
-        }
+        "code": old["code"] | new["code"],
+        "tolerances": {name: it for name, it in old["tolerances"].items() if name not in new["methods"]}
         | new["tolerances"],
         "commands": list(dict.fromkeys(old["commands"] + new["commands"])),
         "java": old["java"] or new["java"],
@@ -185,7 +194,7 @@ def _warn_of_other_defaults(old: Manifest, new: Manifest) -> None:
         )
 
 
-def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
+def _other_settings(old: Manifest, new: Manifest) -> Iterator[str]:
     yield from _differences("the seed", old["seed"], new["seed"])
     stacks = [it["experiment"].get("stack", _ONLY_STACK_OF_0_1) for it in (old, new)]
     if stacks[0] != stacks[1]:  # Its jars need not be listed as well.
@@ -195,6 +204,11 @@ def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
         yield from _differences(f"the {what}", old["experiment"][key], new["experiment"][key])
     for key in "stratify", "train_percent", "splitter":
         yield from _differences(key, *(it["experiment"].get(key) or "not given" for it in (old, new)))
+    if old["java"] and new["java"]:
+        yield from _differences("the SHA-256 of the jar", old["java"]["jars"], new["java"]["jars"])
+
+
+def _other_datasets(old: Manifest, new: Manifest) -> Iterator[str]:
     for name, now in new["datasets"].items():
         before = old["datasets"].get(name, now)
         if before["fingerprint"] != now["fingerprint"]:
@@ -204,6 +218,9 @@ def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
         yield from _differences(
             f"{name}'s number of training rows", before["training_rows"], now["training_rows"]
         )
+
+
+def _other_methods(old: Manifest, new: Manifest) -> Iterator[str]:
     for name, now in new["methods"].items():
         before = normalised(old["methods"].get(name, now), old["seed"])
         if before["method"] != now["method"]:
@@ -213,8 +230,6 @@ def _conflicts(old: Manifest, new: Manifest) -> Iterator[str]:
             yield from _differences(
                 f"{name}'s tuning", *(it.get("tuning", "not given") for it in (before, now))
             )
-    if old["java"] and new["java"]:
-        yield from _differences("the SHA-256 of the jar", old["java"]["jars"], new["java"]["jars"])
 
 
 def _other_splits(dataset: str, before: Recipe | None, now: Recipe | None) -> Iterator[str]:

@@ -16,9 +16,10 @@ from mekatwin.methods.evaluation import with_pointer
 from mekatwin.methods.nesting import reach
 from mekatwin.runs.cautions import warn_of_hard_scores, warn_of_plan
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.earlier import begun_in_java, bridge_run_natively, methods_in
+from mekatwin.runs.earlier import begun_in_java, bridge_run_natively, manifest_in
 from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.lineup import choose_engines, line_up
+from mekatwin.runs.matching import method_key
 from mekatwin.runs.problems import Problem, load_problems
 from mekatwin.splits import Splitter
 from mekatwin.tuning import TunedSpec
@@ -50,7 +51,7 @@ class Plan:
 def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     """`folder` is the run folder to go on with, whose methods keep their engines."""
     methods, begun, notes = _line_up(experiment, folder)
-    names = [*methods, *(methods_in(folder) if folder and experiment.against else ())]
+    names = [*methods, *manifest_in(folder).get("methods", ())]
     if experiment.against and experiment.against not in names:
         raise unknown_name("method to test against", experiment.against, names)
     if experiment.stack and set(experiment.measures) - set(PAPER_MEASURES):
@@ -99,7 +100,7 @@ def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     }
     _check_natively(experiment, on["native"])
     java = _check_in_java(experiment, on["meka"]) if on["meka"] else None
-    warn_of_plan(experiment, protocol, list(methods.values()))
+    warn_of_plan(experiment, list(methods.values()))
     for name in (name for engine, name in runs if engine == "native"):
         warn_of_hard_scores(name, methods[name].variants[0].make("native"))
     # Repeats are outermost so that an unfinished run is balanced, and a fold's cells follow one another so
@@ -149,9 +150,15 @@ def _line_up(
     experiment: Experiment, folder: Path | None
 ) -> tuple[dict[str, MethodSpec], Collection[str], list[str]]:
     """The methods that some engine has, those that the folder began in Java, and the notes on them."""
-    begun = begun_in_java(folder) if folder and experiment.engines is None else ()
+    specs = line_up(experiment, bridge_run_natively(folder) if folder else ())
+    in_java = begun_in_java(folder) if folder and experiment.engines is None else ()
+    begun = {
+        name
+        for name, it in specs.items()
+        if in_java and method_key(it.definition, experiment.seed) in in_java
+    }
     methods, notes, left_out = {}, list[str](), list[str]()
-    for name, spec in line_up(experiment, bridge_run_natively(folder) if folder else ()).items():
+    for name, spec in specs.items():
         chosen, refusals = choose_engines(spec, experiment, begun)
         if chosen:
             methods[name] = spec

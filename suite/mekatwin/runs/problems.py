@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -12,6 +13,7 @@ from mekatwin.data.dataset import stacked
 from mekatwin.engines import Task
 from mekatwin.errors import InputError
 from mekatwin.runs.experiment import Experiment
+from mekatwin.runs.header_facts import Facts, facts_of
 from mekatwin.runs.splitting import Loaded, make_splitters
 from mekatwin.splits import Splitter
 
@@ -22,6 +24,10 @@ class Problem:
     source: str | None
     """A corpus's name or a path; None for data from memory."""
     splitter: Splitter
+
+    @cached_property
+    def facts(self) -> Facts:
+        return facts_of(self.data)
 
     @property
     def whole_task(self) -> Task:

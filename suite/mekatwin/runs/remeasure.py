@@ -9,8 +9,9 @@ import pandas as pd
 from mekatwin.errors import InputError, one_of
 from mekatwin.measures.thresholds import Threshold, read_threshold
 from mekatwin.runs.cautions import warn_of_new_threshold
+from mekatwin.runs.doubts import refuse_threshold
 from mekatwin.runs.folder import claim, export, open_run, splitter_of
-from mekatwin.runs.kept import KeptScores, pool_folds
+from mekatwin.runs.kept import measure_again, pool_folds
 from mekatwin.runs.manifest import asked_measures
 from mekatwin.runs.plan import check_pooling
 from mekatwin.runs.settings import AGGREGATES, measure_names
@@ -71,14 +72,13 @@ def _remeasure(folder: Path, measures: Sequence[str], threshold: Threshold | Non
         settings["measures"] = measure_names([*settings["measures"], *added])
         if threshold is not None:
             settings["threshold"] = read_threshold(threshold)
-            warn_of_new_threshold(settings["threshold"], manifest["methods"])
+            refuse_threshold(settings["threshold"], manifest["methods"].values())
+            warn_of_new_threshold(manifest["methods"])
         if pooled:
             splitters = [splitter_of(manifest, name) for name in manifest["datasets"]]
             check_pooling(splitters, len({it.fold for it in store.statuses()}))
             settings["aggregate"] = "pooled"
         store.write_manifest(manifest)
-        datasets = {name: KeptScores(store, manifest, name) for name in manifest["datasets"]}
-        for cell in answered:
-            store.save_measures(cell, *datasets[cell.dataset].measure(cell))
+        measure_again(store, manifest, answered)
         if settings.get("aggregate") == "pooled":
             pool_folds(store, manifest)

@@ -15,19 +15,20 @@ import pandas as pd
 from joblib import cpu_count
 
 from mekatwin.engines import OK
-from mekatwin.errors import InputError
-from mekatwin.runs import manifest
+from mekatwin.errors import InputError, RunStopped
+from mekatwin.runs import manifest, view
 from mekatwin.runs.cells import Cell, Measuring, Outcome
-from mekatwin.runs.corrections import outdated, set_aside
+from mekatwin.runs.doubts import refuse_doubtful
 from mekatwin.runs.experiment import Experiment
 from mekatwin.runs.folder import Run, claim, export
-from mekatwin.runs.kept import pool_folds
+from mekatwin.runs.kept import measure_again, pool_folds
 from mekatwin.runs.local import compute_locally
 from mekatwin.runs.plan import Plan, in_batches, make_plan
 from mekatwin.runs.progress import Meter, announce, show_progress
 from mekatwin.runs.settings import Execution
-from mekatwin.runs.stopped import RunStopped
+from mekatwin.runs.stopped import stop_if_crashed
 from mekatwin.runs.store import STORE_NAME, Store, open_store
+from mekatwin.runs.view import ADDS, REPLACES, Scope
 from mekatwin.runs.worker import Job
 
 LOG_NAME = "workers.log"
@@ -37,6 +38,7 @@ def run_experiment(
     experiment: Experiment | str | PathLike[str],
     out: str | PathLike[str] | None = None,
     *,
+    add: bool | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     retry_failed: bool = False,
@@ -49,8 +51,12 @@ def run_experiment(
     experiment : Experiment, str or path
         The experiment, or a TOML file that states it.
     out : str or path, optional
-        A run folder to fill, or to go on with: only the cells that it lacks are computed. `open_run` gives
-        all that it holds. By default nothing is kept.
+        A run folder to fill, or to go on with: only the cells that it lacks are computed. By default nothing
+        is kept.
+    add : bool, optional
+        Whether the experiment is added to the one that the folder shows, or takes its place. By default a
+        file takes its place. An `Experiment` replaces the methods and datasets, unless the two have no cell
+        in common but the control's, as in a loop over either. No finished cell is deleted.
     jobs : int, optional
         The number of worker processes on this machine; by default one a core.
     scheduler : str, optional
@@ -71,7 +77,8 @@ def run_experiment(
     InputError
         For a mistake in the experiment, before any work.
     RunStopped
-        If the disk, a worker or the cluster fails.
+        If the disk, the memory, a worker or the cluster fails. Its `results` has the finished cells, if
+        the run got to its end.
 
     Examples
     --------
@@ -81,18 +88,20 @@ def run_experiment(
     ['ok', 'ok', 'ok', 'ok', 'ok']
     """
     if not isinstance(experiment, Experiment):
-        experiment = Experiment.from_toml(experiment)
+        experiment, add = Experiment.from_toml(experiment), bool(add)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out).expanduser()
         plan = make_plan(experiment, folder)
+        refuse_doubtful(plan, folder)
         if progress:
             announce(plan)
-        run = execute(
-            plan, folder, jobs=jobs, scheduler=scheduler, retry_failed=retry_failed, progress=progress
-        )
+        scope = None if add is None else ADDS if add else REPLACES
+        where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
+        run = execute(plan, folder, scope=scope, retry_failed=retry_failed, progress=progress, **where)
     cells = pd.DataFrame(plan.cells)
+    stop_if_crashed(results := run.results.merge(cells))
     if experiment.aggregate == "mean":
-        return run.results.merge(cells)
+        return results
     if plan.sizes is None:  # A cross-validation of whole pools goes by the largest.
         cells["size"] = cells.groupby("dataset")["size"].transform("max")
     return run.pooled.merge(cells.drop(columns="fold").drop_duplicates())
@@ -102,6 +111,7 @@ def execute(
     plan: Plan,
     folder: Path,
     *,
+    scope: Scope | None = ADDS,
     jobs: int | None = None,
     scheduler: str | None = None,
     retry_failed: bool = False,
@@ -111,7 +121,8 @@ def execute(
 ) -> Run:
     """Fill the folder. However this ends, the cells that were finished by then stay in its store.
 
-    `again` names cells of the plan to compute even if the folder has them.
+    Without a `scope`, it goes by what the folder shows. `again` names cells of the plan to compute even if
+    the folder has them.
     """
     if jobs is not None and scheduler is not None:
         raise InputError("jobs counts this machine's workers, so it cannot go with a scheduler.")
@@ -122,8 +133,9 @@ def execute(
         store = stack.enter_context(open_store(folder, create=True))
         machines = client and _cluster().machines(client)
         if progress and machines == []:
-            print("The scheduler has no workers yet; waiting for one.", file=sys.stderr)
-        merged = enter_plan(store, plan, folder, again=again, command=command, machines=machines)
+            print("The scheduler has no workers yet; waiting up to an hour for one.", file=sys.stderr)
+        scope = scope or view.scope_of_a_call(store, plan)
+        merged = enter_plan(store, plan, folder, scope, again=again, command=command, machines=machines)
         settings, keep_scores = merged["experiment"], _keeps_scores(plan, merged)
         measuring = Measuring(
             settings["measures"], settings["threshold"], keep_scores, stack=plan.experiment.stack
@@ -176,34 +188,35 @@ def enter_plan(
     store: Store,
     plan: Plan,
     folder: Path,
+    scope: Scope = ADDS,
     *,
     again: Collection[Cell] = (),
     command: str | None = None,
     machines: list[dict[str, Any]] | None = None,
 ) -> manifest.Manifest:
-    """Add a plan to a folder's store, unless it holds another experiment. Returns the manifest of both."""
-    merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, command, machines), folder)
+    """Enter a plan in a folder's store, unless it holds another experiment. Returns the store's manifest."""
     with store.transaction():
-        set_aside(outdated(plan, store), store, merged)
-        store.write_manifest(merged)
-        store.plan(plan.cells)
+        change = view.show(store, plan, manifest.manifest_of(plan, command, machines), scope, folder)
         store.forget(again)
         for name, problem in plan.problems.items():
             store.save_labels(name, zlib.compress(problem.data.label_codes.tobytes()))
-            if problem.splitter.basis:
-                store.save_basis(name, problem.splitter.basis)
-    return merged
+            store.save_basis(name, problem.splitter.basis)
+        if change.to_measure:
+            measure_again(store, change.manifest, store.answered().keys() & change.to_measure)
+    for note in change.notes:
+        warnings.warn(note, stacklevel=2)
+    return change.manifest
 
 
-def waiting_cells(plan: Plan, folder: Path | None, *, retry_failed: bool = False) -> list[Cell]:
+def waiting_cells(
+    plan: Plan, folder: Path | None, scope: Scope = ADDS, *, retry_failed: bool = False
+) -> list[Cell]:
     """The cells that `execute` would compute. It refuses the same folders, and writes nothing."""
     if folder is None or not (folder / STORE_NAME).exists():
         return plan.cells
-    with open_store(folder, create=True) as store:
-        merged = manifest.merge(store.manifest(), manifest.manifest_of(plan, None), folder)
-        waiting = set(_waiting(plan, store, retry_failed, _keeps_scores(plan, merged)))
-        waiting.update(*outdated(plan, store).values())
-    return [cell for cell in plan.cells if cell in waiting]
+    with open_store(folder, create=True) as store, store.rehearsal() as copy:
+        merged = view.show(copy, plan, manifest.manifest_of(plan, None), scope, folder).manifest
+        return _waiting(plan, copy, retry_failed, _keeps_scores(plan, merged))
 
 
 def _keeps_scores(plan: Plan, merged: manifest.Manifest) -> bool:

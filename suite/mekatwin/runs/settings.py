@@ -180,7 +180,7 @@ class Settings(Tunable):
     engines: _Engines | None
     protocol: Annotated[str, _choice("protocol", PROTOCOLS)] | None
     sizes: _Sizes | None = Field(description="whole numbers of at least 1")
-    folds: Annotated[int, Field(ge=2), _FromNumpy] = Field(description="a whole number of at least 2")
+    folds: Annotated[int, Field(ge=2), _FromNumpy] | None = Field(description="a whole number of at least 2")
     max_folds: _Count | None = Field(description="a whole number of at least 1")
     repeats: _Count | None = Field(description="a whole number of at least 1")
     seed: Annotated[int, Field(ge=0), _FromNumpy] = Field(description="a whole number of at least 0")

@@ -11,7 +11,7 @@ from mekatwin.errors import InputError, check_keys, unknown_name
 from mekatwin.methods.building import built
 from mekatwin.methods.notation import read_call
 from mekatwin.methods.short_names import sklearn_splitters, spelt_out
-from mekatwin.runs.experiment import Experiment
+from mekatwin.runs.experiment import FOLDS, Experiment
 from mekatwin.splits import Recipe, Splitter, given, percent_of
 from mekatwin.splits.splitter import pack
 
@@ -19,7 +19,6 @@ UNPUBLISHED_PERCENT = 200 / 3
 """Of a corpus without a published split, which most of the published ones are near."""
 
 _JAVA_SEEDS = {"meka": None, "mulan": 1}
-_DEFAULT_FOLDS = Experiment.folds
 # Mulan also publishes these as one file, which is not the training file and then the test file.
 _IN_ANOTHER_ORDER = ("bibtex", "enron", "flags", "genbase", "medical", "yeast-mulan")
 
@@ -106,7 +105,7 @@ def make_splitters(experiment: Experiment, datasets: Sequence[Loaded]) -> list[S
 
 
 def _folded(experiment: Experiment, protocol: str, java: JavaSplits | None, loaded: Loaded) -> Splitter:
-    data, folds = loaded.data, experiment.folds
+    data, folds = loaded.data, experiment.folds or FOLDS
     if len(data.Y) < folds:
         raise InputError(f"{data.name} has {len(data.Y)} rows, too few for {folds} folds.")
     recipe = Recipe("stratified", "stratified folds") if experiment.stratify else None
@@ -170,7 +169,7 @@ def _given(experiment: Experiment, chosen: Any, datasets: Sequence[Loaded]) -> l
         subject = f"{loaded.data.name} is given {folds} split{'s' * (folds > 1)}"
         if experiment.protocol not in (None, protocol):
             raise InputError(f"{subject}, so its protocol is {protocol}, and not {experiment.protocol}.")
-        if experiment.folds not in (_DEFAULT_FOLDS, folds):
+        if experiment.folds not in (None, folds):
             raise InputError(f"{subject}, but folds is {experiment.folds}. Leave out folds.")
         splitters.append(_splitter(experiment, protocol, loaded.data, folds, n_train, recipe, basis))
         if folds != splitters[0].folds:
@@ -193,7 +192,7 @@ def _record(experiment: Experiment, chosen: Any, loaded: Loaded) -> tuple[Recipe
             raise InputError("the other datasets have a fold column or a group column, and it has none.")
         from sklearn.model_selection import GroupKFold
 
-        chosen, groups = GroupKFold(experiment.folds, shuffle=True), given.by_first_row(groups)
+        chosen, groups = GroupKFold(experiment.folds or FOLDS, shuffle=True), given.by_first_row(groups)
     text = f"those of {type(chosen).__name__}"
     if groups is not None:
         text += f", by the {len(np.unique(groups)):,} groups in {name!r}"

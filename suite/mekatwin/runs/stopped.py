@@ -1,17 +1,23 @@
-"""The error for a run that is not at fault, and can go on later."""
+"""A crashed cell has no result, so the run that has one is unfinished."""
+
+import pandas as pd
+
+from mekatwin.engines import Kind
+from mekatwin.errors import RunStopped
 
 
-class RunStopped(RuntimeError):
-    """The run cannot go on for now, because the disk, a worker or the cluster failed.
+def is_crashed(results: pd.DataFrame) -> pd.Series:
+    return results["status"].astype(str).str.startswith(Kind.CRASHED)
 
-    The finished cells are safe in the run folder, and the same call goes on from them.
 
-    Examples
-    --------
-    >>> import mekatwin
-    >>> def run_twice_if_need_be(experiment, folder):
-    ...     try:
-    ...         return mekatwin.run_experiment(experiment, folder)
-    ...     except mekatwin.RunStopped:
-    ...         return mekatwin.run_experiment(experiment, folder)
-    """
+def stop_if_crashed(results: pd.DataFrame) -> None:
+    crashed = results[is_crashed(results)]
+    if len(crashed):
+        first = crashed.iloc[0]
+        cause = first["status"].partition(": ")[2].rstrip(".")
+        stop = RunStopped(
+            f"{len(crashed):,} of the cells crashed twice, and have no result. In the first, of "
+            f"{first['method']} on {first['dataset']}: {cause}."
+        )
+        stop.results = results
+        raise stop

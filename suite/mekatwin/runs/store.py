@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from mekatwin.engines import Kind, Status
-from mekatwin.errors import InputError
+from mekatwin.errors import InputError, RunStopped
+from mekatwin.runs.aside import Aside
 from mekatwin.runs.cells import Cell, Outcome, Packed
-from mekatwin.runs.stopped import RunStopped
 from mekatwin.tuning import Choice
 
 FORMAT_VERSION = 2
@@ -40,7 +40,7 @@ class Store:
     """A cell whose status is NULL is planned and not finished."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._sql = connection
+        self._sql, self.aside = connection, Aside(connection)
 
     @contextmanager
     def transaction(self, kind: str = "IMMEDIATE") -> Iterator[None]:
@@ -90,6 +90,10 @@ class Store:
             and not (need_scores and lacks_scores)
         }
 
+    def planned(self) -> list[Cell]:
+        """The cells that it shows, finished or not."""
+        return [Cell(*key) for key in self._sql.execute(f"SELECT {_KEY} FROM cells ORDER BY rowid")]
+
     def statuses(self) -> dict[Cell, Status]:
         rows = self._sql.execute(f"SELECT {_KEY}, status FROM cells WHERE status NOT NULL")
         return {Cell(*key): Status.parse(status) for *key, status in rows}
@@ -138,16 +142,19 @@ class Store:
         blanks = ", ".join(f"{name} = NULL" for name in self._columns("cells") if name not in Cell._fields)
         self._sql.executemany(f"UPDATE cells SET {blanks} WHERE {_IS_CELL}", cells)
 
-    def rename(self, cells: Sequence[Cell], name: str) -> None:
-        """Give cells another method's name. What a Java cell knew of a twin that so leaves it is void."""
-        self._sql.executemany(
-            f"UPDATE OR REPLACE cells SET method = ? WHERE {_IS_CELL}", ((name, *it) for it in cells)
-        )
-        self._sql.executemany(
-            f"""UPDATE cells SET native_checksum = NULL, score_difference = NULL
-            WHERE {_IS_CELL} AND score_difference NOT NULL""",
-            (it._replace(engine="meka") for it in cells if it.engine == "native"),
-        )
+    def remove(self, cells: Iterable[Cell]) -> None:
+        self._sql.executemany(f"DELETE FROM cells WHERE {_IS_CELL}", cells)
+
+    def rename(self, datasets: Mapping[str, str], methods: Mapping[str, str]) -> None:
+        """Give the cells new names for their old ones. Two may swap theirs."""
+        for column, names in ("dataset", datasets), ("method", methods):
+            changed = [(new, old) for old, new in names.items() if new != old]
+            # On its way a name is a blob, which equals no text.
+            self._sql.executemany(f"UPDATE cells SET {column} = CAST(? AS BLOB) WHERE {column} = ?", changed)
+            if changed:
+                self._sql.execute(
+                    f"UPDATE cells SET {column} = CAST({column} AS TEXT) WHERE typeof({column}) = 'blob'"
+                )
 
     def save_differences(self, outcomes: Iterable[Outcome]) -> None:
         """From Java cells that ran again beside their twins, if Java gave the same scores as before."""
@@ -163,12 +170,15 @@ class Store:
 
     def save_pooled(self, rows: Iterable[tuple[tuple[Any, ...], Status, Mapping[str, float]]]) -> None:
         """Each row's key, status and measures, in place of all earlier rows."""
-        self._sql.execute(f"CREATE TABLE IF NOT EXISTS pooled ({', '.join(POOLED_KEY)}, status, measures)")
-        self._sql.execute("DELETE FROM pooled")
+        self.forget_pooled()
+        self._sql.execute(f"CREATE TABLE pooled ({', '.join(POOLED_KEY)}, status, measures)")
         self._sql.executemany(
             "INSERT INTO pooled VALUES (?, ?, ?, ?, ?, ?, ?)",
             ((*key, str(status), json.dumps(measures)) for key, status, measures in rows),
         )
+
+    def forget_pooled(self) -> None:
+        self._sql.execute("DROP TABLE IF EXISTS pooled")
 
     def pooled(self) -> list[tuple[Any, ...]]:
         return self._sql.execute("SELECT * FROM pooled").fetchall() if self._columns("pooled") else []
@@ -185,7 +195,11 @@ class Store:
             self._sql.execute("SELECT packed FROM labels WHERE dataset = ?", [dataset]).fetchone()[0]
         )
 
-    def save_basis(self, dataset: str, packed: bytes) -> None:
+    def save_basis(self, dataset: str, packed: bytes | None) -> None:
+        if packed is None:  # Another dataset may have had the name.
+            if self._columns("splits"):
+                self._sql.execute("DELETE FROM splits WHERE dataset = ?", [dataset])
+            return
         self._sql.execute(
             "CREATE TABLE IF NOT EXISTS splits (dataset TEXT PRIMARY KEY, packed BLOB NOT NULL)"
         )
@@ -229,9 +243,25 @@ class Store:
         row = self._sql.execute(f"SELECT {columns} FROM cells WHERE {_IS_CELL}", cell).fetchone()
         return Packed(*row) if row and row[0] is not None else None
 
+    @contextmanager
+    def rehearsal(self) -> Iterator["Store"]:
+        """A copy in memory, to try a change on. Each blob in it is cut to a byte."""
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy, self.transaction("DEFERRED"):
+            tables = self._sql.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall()
+            for table, statement in tables:
+                columns = [f'"{name}"' for name in self._columns(table)]
+                cut = (f"CASE typeof({it}) WHEN 'blob' THEN x'00' ELSE {it} END" for it in columns)
+                copy.execute(statement)
+                copy.executemany(
+                    f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})',
+                    self._sql.execute(f'SELECT {", ".join(cut)} FROM "{table}" ORDER BY rowid'),
+                )
+            copy.execute(f"PRAGMA user_version = {self.format_version()}")
+            yield Store(copy)
+
     def _columns(self, table: str) -> list[str]:
         """A table or a column that only some runs need is added when the store is next written."""
-        return [column[1] for column in self._sql.execute(f"PRAGMA table_info({table})")]
+        return [column[1] for column in self._sql.execute(f'PRAGMA table_info("{table}")')]
 
 
 @contextmanager

@@ -1,17 +1,15 @@
-"""A process that computes cells, and its keeper, who ends and replaces it.
+"""The keeper of a process that computes cells, who starts, ends and replaces it.
 
 Compiled code cannot be interrupted, so a time limit needs a process that can be killed. It is a plain
 subprocess because Dask's workers are daemons, which `multiprocessing` allows no children.
 """
 
-import gc
 import os
 import pickle
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
@@ -23,18 +21,20 @@ import cloudpickle
 import psutil
 
 from mekatwin.engines import JavaOptions, Kind, Status
+from mekatwin.errors import RunStopped
 from mekatwin.methods import MethodSpec
-from mekatwin.runs.cells import WARM_UP_ROWS, Bench, Cell, Measuring, Outcome
+from mekatwin.runs.cells import Cell, Measuring, Outcome
 from mekatwin.runs.problems import Problem
-from mekatwin.runs.stopped import RunStopped
 
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ATTEMPTS = 2
 _GRACE_SECONDS = 1
-_READY = "ready"
+_PREPARING_SECONDS = 3600
+"""For a worker to start, import or compile. On a busy machine with an empty cache that takes minutes."""
+READY, COMPILING, COMPILED = "ready", "compiling", "compiled"
 # Estimators may print, so the answers leave by a copy of standard output, made before any import.
 _BOOT = (
-    "import os; answers = os.dup(1); os.dup2(2, 1); from mekatwin.runs.worker import serve; serve(answers)"
+    "import os; answers = os.dup(1); os.dup2(2, 1); from mekatwin.runs.serving import serve; serve(answers)"
 )
 
 
@@ -89,17 +89,21 @@ class Worker:
         """Send the cells, and of the job only what the process does not hold yet."""
         job, (dataset, method, engine) = self._job, like[:3]
         for _ in range(_ATTEMPTS):
-            requests = self._start()
+            is_new, requests = self._process is None, self._start()
             bench = None if dataset == self._dataset else (job.problems[dataset], job.measuring, job.options)
             spec = None if method in self._methods else job.methods[method]
             self._dataset = dataset
             self._methods.add(method)
-            with suppress(OSError, ValueError):  # A dead process shows in the answer.
-                request = bench, spec, (dataset, method, engine), [cell[3:] for cell in cells]
-                requests.write(pickle.dumps(cloudpickle.dumps(request)))
-                requests.flush()
-            if self._receive() == _READY:
-                return
+            request = cloudpickle.dumps((bench, spec, (dataset, method, engine), [it[3:] for it in cells]))
+            if is_new:  # Until it has started, it reads nothing, and a full pipe would hold us for ever.
+                Thread(target=_send, args=(request, requests), daemon=True).start()
+            else:
+                _send(request, requests)
+            try:
+                if self._receive(_PREPARING_SECONDS) == READY:
+                    return
+            except Empty:
+                raise self._stuck("start") from None
             ending = self._end_process()
         raise RunStopped(f"A worker could not start: {ending}.")
 
@@ -108,16 +112,25 @@ class Worker:
         try:
             # The bridge keeps Java's limit itself, and may first have to start and warm up a JVM.
             seconds = limit if cell.engine == "native" else 3 * limit + 300
-            if (outcome := self._receive(seconds)) == _READY:  # That was a warm-up.
+            if (outcome := self._receive(seconds)) == READY:  # That was a warm-up.
                 outcome = self._receive(seconds)
         except Empty:
             self._end_process()
             return Outcome(cell, Status(Kind.TIMEOUT, f"no answer within the time limit of {limit:g} s"))
         return outcome or Outcome(cell, Status(Kind.CRASHED, self._end_process()))
 
-    def _receive(self, seconds: float | None = None) -> Any:
-        """The next message, or None if the process has ended."""
-        message = self._answers.get(timeout=seconds)
+    def _stuck(self, step: str) -> RunStopped:
+        self._end_process()
+        return RunStopped(f"A worker did not {step} within {_PREPARING_SECONDS / 60:g} minutes.")
+
+    def _receive(self, seconds: float) -> Any:
+        """The next message, or None if the process has ended. Compiling counts against no time limit."""
+        while (message := self._answers.get(timeout=seconds)) == COMPILING:
+            try:
+                if (message := self._answers.get(timeout=_PREPARING_SECONDS)) != COMPILED:
+                    break
+            except Empty:
+                raise self._stuck("finish compiling") from None
         if self._closed:
             raise RunStopped("The run was stopped.")
         if isinstance(message, RunStopped):
@@ -146,7 +159,7 @@ class Worker:
                     **_own_process_group(),
                 )
                 self._dataset, self._methods = None, set()
-                self._answers = _messages(self._process.stdout, lambda: None)
+                self._answers = messages(self._process.stdout, lambda: None)
             assert self._process.stdin is not None
             return self._process.stdin
 
@@ -162,6 +175,12 @@ class Worker:
             process.stdin.close()
         code = process.wait()
         return f"its process ended with {f'signal {-code}' if code < 0 else f'exit code {code}'}"
+
+
+def _send(request: bytes, stream: IO[bytes]) -> None:
+    with suppress(OSError, ValueError):  # A dead process shows in the answer.
+        stream.write(pickle.dumps(request))
+        stream.flush()
 
 
 def _own_process_group() -> dict[str, Any]:
@@ -185,7 +204,7 @@ def _kill_family(process: subprocess.Popen[bytes]) -> None:
             descendant.kill()
 
 
-def _messages(stream: Any, at_end: Callable[[], Any]) -> SimpleQueue[Any]:
+def messages(stream: Any, at_end: Callable[[], Any]) -> SimpleQueue[Any]:
     """A queue that a thread fills with the pickles in a stream, and then with what `at_end` returns."""
     queue: SimpleQueue[Any] = SimpleQueue()
 
@@ -197,59 +216,3 @@ def _messages(stream: Any, at_end: Callable[[], Any]) -> SimpleQueue[Any]:
 
     Thread(target=read, daemon=True).start()
     return queue
-
-
-def serve(answers_descriptor: int) -> None:
-    """The worker process. It ends when its keeper does, even in the middle of a cell."""
-    answers = os.fdopen(answers_descriptor, "wb")
-    requests = _messages(os.fdopen(os.dup(0), "rb"), lambda: os._exit(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def send(message: Any) -> None:
-        pickle.dump(message, answers)
-        answers.flush()
-
-    warm: set[tuple[str, str, int]] = set()
-    compiled: set[tuple[str, str, str]] = set()
-    specs: dict[str, MethodSpec] = {}
-    aside = ThreadPoolExecutor(1)
-    try:
-        while True:
-            new_bench, new_spec, kind, splits = pickle.loads(requests.get())
-            if new_bench is not None:
-                bench = Bench(*new_bench)
-            _, method, engine = kind
-            spec, cells = specs.setdefault(method, new_spec), [Cell(*kind, *split) for split in splits]
-            if kind not in compiled:  # Before any cell's time limit starts.
-                compiled.add(kind)
-                bench.compile(spec, engine)
-                gc.freeze()  # Otherwise a cell's time may include a collection of all that was imported.
-            send(_READY)
-            if engine == "meka":
-                _send_aside((bench.ask(spec, cell) for cell in cells), send, aside)
-                continue
-            for cell in cells:
-                # Each size may take other paths through the code.
-                paths = cell.dataset, cell.method, min(cell.size, WARM_UP_ROWS)
-                if paths not in warm:
-                    warm.add(paths)
-                    bench.warm_up(spec, cell)
-                    send(_READY)
-                send(bench.compute(spec, cell))
-    except Exception as error:
-        with suppress(OSError):
-            send(RunStopped(f"A worker cannot go on: {type(error).__name__}: {error}"))
-    os._exit(1)
-
-
-def _send_aside(asked: Iterator[Callable[[], Outcome]], send: Callable[[Any], None], aside: Executor) -> None:
-    """Measure and send each of a batch's cells while Java works on the next."""
-    sending = None
-    try:
-        for judge in asked:
-            if sending:
-                sending.result()
-            sending = aside.submit(lambda measure: send(measure()), judge)
-    finally:
-        if sending:
-            sending.result()

@@ -1,0 +1,149 @@
+"""A digest of the code in a method that is not mekatwin's or scikit-learn's, by which a folder sees an edit.
+
+Code reaches a worker in one of two ways, and is digested as it arrives there. What can be imported is read
+from its files. What a script or a notebook defines is pickled, with the global values that it uses.
+"""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from functools import partial
+from hashlib import sha256
+from inspect import isclass, iscode, isfunction, ismethod, ismodule
+from types import CodeType
+from typing import Any, NamedTuple
+
+from mekatwin.methods.nesting import settings
+from mekatwin.methods.sources import is_installed, is_library, source_digest
+
+_PLAIN = str | bytes | int | float | complex | range | None
+_ADDRESS = re.compile(r" at 0x\w+")
+
+
+class OwnCode(NamedTuple):
+    modules: tuple[str, ...]
+    sources: str
+    """Of those modules' files, and of the files that they import."""
+    pickled: str
+
+    @property
+    def digest(self) -> str:
+        return sha256(f"{self.sources}{self.pickled}".encode()).hexdigest()[:16]
+
+    def is_on_disk(self) -> bool:
+        return source_digest(self.modules) == self.sources
+
+
+def own_code(parameters: Any) -> OwnCode | None:
+    """None if its definition says all, as for any estimator of mekatwin or scikit-learn."""
+    describer = _Describer()
+    described = [describer.describe(it) for it in _beyond_the_definition(parameters, {})]
+    if not described:
+        return None
+    modules = tuple(sorted(describer.modules))
+    return OwnCode(modules, source_digest(modules), sha256(repr(described).encode()).hexdigest())
+
+
+def _beyond_the_definition(value: Any, seen: dict[int, Any]) -> Iterator[Any]:
+    """The classes, functions and objects of which a definition has only the name."""
+    if isinstance(value, _PLAIN) or id(value) in seen:
+        return
+    seen[id(value)], inner = value, []
+    if isinstance(value, Mapping | list | tuple):
+        inner = list(value.values() if isinstance(value, Mapping) else value)
+    elif isinstance(getattr(value, "__qualname__", None), str) and not ismethod(value):
+        yield from [] if is_library(getattr(value, "__module__", None)) else [value]
+    elif hasattr(value, "fit"):
+        inner = [type(value), settings(value)]
+    elif _repr_hides_something(value):
+        yield value
+    else:
+        inner = [getattr(value, "__dict__", None)]  # A scorer, say, holds a function.
+    for item in inner:
+        yield from _beyond_the_definition(item, seen)
+
+
+def _repr_hides_something(value: Any) -> bool:
+    is_abridged = hasattr(value, "shape") and not type(value).__module__.startswith("numpy")
+    return is_abridged or not is_library(type(value).__module__) or bool(_ADDRESS.search(repr(value)))
+
+
+class _Describer:
+    """Describes objects alike in every process, and notes the modules whose files say the rest."""
+
+    def __init__(self) -> None:
+        self.modules: set[str] = set()
+        self._open: list[int] = []
+        self._done: dict[int, tuple[Any, str]] = {}
+
+    def describe(self, value: Any) -> str:
+        if isinstance(value, _PLAIN):
+            return repr(value)
+        if id(value) in self._open:
+            return "itself"
+        if id(value) not in self._done:
+            self._open.append(id(value))
+            text = repr(self._parts(value))
+            self._open.pop()
+            self._done[id(value)] = value, sha256(text.encode()).hexdigest()
+        return self._done[id(value)][1]
+
+    def _parts(self, value: Any) -> Any:
+        each = self.describe
+        if isinstance(value, Mapping):
+            return [(each(key), each(item)) for key, item in value.items()]
+        if isinstance(value, list | tuple):
+            return list(map(each, value))
+        if isinstance(value, set | frozenset):
+            return sorted(map(each, value))
+        if iscode(value):
+            return value.co_code, value.co_names, each(value.co_consts)
+        if ismodule(value):
+            return self._imported(value.__name__)
+        if isclass(value) or isfunction(value):
+            return self._definition(value)
+        if isinstance(value, partial):
+            return each([value.func, value.args, value.keywords])
+        if isinstance(value, property):
+            return each([value.fget, value.fset])
+        if ismethod(value):
+            return each([value.__func__, value.__self__])
+        if hasattr(value, "__wrapped__"):
+            return each(value.__wrapped__)
+        if hasattr(value, "shape") or type(value).__module__.startswith("numpy.random"):
+            from joblib import hash as hash_of_values
+
+            return hash_of_values(value)
+        state = getattr(value, "__dict__", {})
+        if not is_library(type(value).__module__) or hasattr(value, "get_params"):
+            return each([type(value), state])
+        if not _ADDRESS.search(text := repr(value)):
+            return text
+        # A library's private attributes may be caches, or a generator without a seed.
+        return _ADDRESS.sub("", text), each({key: it for key, it in state.items() if key[:1] != "_"})
+
+    def _definition(self, value: Any) -> Any:
+        """Of a class or a function."""
+        home, name = value.__module__ or "builtins", value.__qualname__
+        has_file = home != "__main__" and hasattr(sys.modules.get(home), "__file__")
+        if is_library(home) or (has_file and "<" not in name):
+            # Of an installed package only the estimators are followed, and not all of a large framework.
+            return self._imported(home, even_if_installed=hasattr(value, "fit")), name
+        if isclass(value):
+            members = {key: it for key, it in vars(value).items() if callable(it) or key[:2] != "__"}
+            return self.describe([value.__bases__, members])
+        names = sorted(_names_in(value.__code__))
+        for imported in names:  # An import inside the function is one of its names.
+            self._imported(imported)
+        used = {key: value.__globals__[key] for key in names if key in value.__globals__}
+        closure = [cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)]
+        return self.describe([value.__code__, value.__defaults__, value.__kwdefaults__, closure, used])
+
+    def _imported(self, module: str, *, even_if_installed: bool = False) -> str:
+        if not is_library(module) and (even_if_installed or not is_installed(module)):
+            self.modules.add(module)
+        return module.partition(".")[0]
+
+
+def _names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*(_names_in(it) for it in code.co_consts if iscode(it)))
