@@ -5,8 +5,9 @@ from zipfile import ZipFile
 
 import pytest
 from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline
 
-from mekatwin import Experiment, InputError, make_classifier, measure_run, open_run, run_experiment
+from mekatwin import Experiment, InputError, make_classifier, measure_run, native, open_run, run_experiment
 from mekatwin.methods import parse_method
 from mekatwin.runs.lineup import choose_engines
 from mekatwin.runs.plan import make_plan
@@ -48,6 +49,11 @@ def test_a_doubtful_setting_gets_a_warning_until_it_is_mended(settings, remedy, 
         (TUNED, {"protocol": "cv"}, "has tuning but no protocol"),
         ({"train_percent": 70, "folds": 5}, {"folds": None}, "A holdout is one split"),
         ({"sizes": [8], "meka_version": "1.9.8", "engines": "native"}, {"meka_version": None}, "is for Java"),
+        (
+            {"sizes": [8], "methods": "BinaryRelevance(threshold=0.2)", "measures": "accuracy"},
+            {"threshold": 0.2},
+            "Give the threshold to the experiment",
+        ),
         ({"protocol": "cv", "threshold": 50}, {"threshold": 1}, "score from 0 to 1"),
         ({"protocol": "cv", "threshold": 2}, {"methods": "meka.RAkEL"}, "score from 0 to 1"),
     ],
@@ -79,6 +85,21 @@ def test_a_thresholder_is_measured_by_its_own_decisions_under_any_threshold(engi
         assert measure_run(tmp_path, "micro_f1", 0.9).micro_f1[0] == expected
     with pytest.raises(InputError, match="score from 0 to 1"):
         measure_run(tmp_path, "micro_f1", 90)
+
+
+def test_a_learner_with_a_threshold_of_its_own_keeps_it_in_a_run(computed):
+    fixed = "FixedThresholdClassifier(LogisticRegression(), threshold=0.1)"
+    common = CV | {"measures": "micro_f1", "max_folds": 1, "control": False}
+    own = run_experiment(Experiment(**common | {"methods": [fixed, f"BinaryRelevance({fixed})"]}))
+    cut = run_experiment(Experiment(**common | {"methods": "LogisticRegression()"}, threshold=0.1))
+    assert own.micro_f1.tolist() == cut.micro_f1.tolist() * 2
+
+
+def test_ranks_are_not_cut_because_a_pipeline_hides_them(computed):
+    methods = [native.MultiClassLearner(), make_pipeline(native.MultiClassLearner())]
+    results = run_experiment(Experiment(**CV | {"methods": methods}, measures="hamming_loss", control=False))
+    assert results.hamming_loss.isna().all()
+    assert results.ranking_loss[:5].tolist() == results.ranking_loss[5:].tolist()
 
 
 def test_measuring_again_says_whom_a_new_threshold_does_not_suit(tmp_path, computed):

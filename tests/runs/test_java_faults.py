@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mekatwin import Experiment, open_run, run_experiment
+from mekatwin import Dataset, Experiment, open_run, run_experiment
 from mekatwin.methods import parse_method
 from mekatwin.methods.java_faults import java_fault
 from mekatwin.report.cells import Cells
@@ -68,6 +68,20 @@ def test_its_scores_stay_javas_and_enter_no_rank(tmp_path, computed):
     assert results["log_loss"].isna().all()
     assert results["score_difference"].tolist() == [0, 0]
     assert sorted(standings(Cells(open_run(tmp_path)))[0].mean_ranks.index) == ["br", "cc"]
+
+
+def test_a_learner_s_nan_that_a_chain_takes_for_a_class_is_a_fault_in_both_engines(computed):
+    # NaiveBayes multiplies the densities of 200 constant columns, which overflows.
+    X = np.column_stack([TOY.X[:, 0], np.zeros((60, 200))])
+    words = Dataset(
+        name="words", X=X, Y=TOY.Y, feature_names=[f"x{i}" for i in range(201)], label_names=list("abcde")
+    )
+    methods = [f"meka.{it} -W weka.classifiers.bayes.NaiveBayes" for it in ("CC", "BR")]
+    both = {"engines": ["native", "meka"], "control": False}
+    results = run_experiment(Experiment(data=words, methods=methods, protocol="cv", max_folds=1, **both))
+    assert list(results["status"].str.partition(":")[0]) == ["java-fault"] * 2 + ["invalid-scores"] * 2
+    assert results["ranking_loss"].isna().all()
+    assert (results["score_difference"] == 0).all()
 
 
 def test_a_class_of_another_package_keeps_it_in_its_name():

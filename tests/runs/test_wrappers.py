@@ -11,10 +11,10 @@ from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import mekatwin
-from mekatwin import Experiment, bridge, native, open_run, run_experiment
+from mekatwin import Experiment, InputError, bridge, native, open_run, run_experiment
 from mekatwin.engines import JavaOptions, NativeEngine, Task
 from mekatwin.methods import parse_method
 from mekatwin.methods.nesting import give_columns, parts, reach
@@ -123,12 +123,14 @@ def test_nominal_passes_wrappers_that_keep_the_columns(wrap):
     assert inner.nominal == {1: 8}
 
 
-def test_a_run_says_where_nominal_stops_unless_the_user_has_set_it_or_there_is_none():
+def test_a_run_is_refused_where_nominal_stops_unless_the_user_has_set_it_or_there_is_none():
     scaled = make_pipeline(StandardScaler(), native.BinaryRelevance())
-    with pytest.warns(UserWarning, match="In it, StandardScaler may change the columns before BinaryRel"):
-        warned = losses(scaled)
+    with warnings.catch_warnings(action="ignore"):
+        with pytest.raises(InputError, match="In it, StandardScaler may change the columns before BinaryRel"):
+            losses(scaled)
+        assert losses(make_pipeline(OneHotEncoder(handle_unknown="ignore"), native.BinaryRelevance()))
     with warnings.catch_warnings(action="error", category=UserWarning):
-        assert losses(make_pipeline(StandardScaler(), native.BinaryRelevance(nominal={}))) == warned
+        assert losses(make_pipeline(StandardScaler(), native.BinaryRelevance(nominal={})))
         losses(scaled, data=[toy_dataset()])
     assert reach(scaled).cut_off, "the user's own object is left as it was"
 

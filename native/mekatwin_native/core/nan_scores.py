@@ -12,6 +12,7 @@ _REMEDY = (
     "The usual cause is that NaiveBayes overflows on many numeric columns that hardly vary, such as words. "
     "Declare those as nominal, or use another learner, such as NaiveBayesMultinomial."
 )
+HIDDEN_NAN = f"Nothing can be predicted, as the learner has NaN among its probabilities. {_REMEDY}"
 _met_nan: ContextVar[list[bool] | None] = ContextVar("met_nan", default=None)
 
 
@@ -24,22 +25,26 @@ def refuse_nan(scores: np.ndarray) -> None:
 
 
 def watched(answers: Answers) -> Answers:
-    """The same answers, of which `refusing_hidden_nan` takes note."""
+    """The same answers, of which `noting_nan` takes note."""
     if (met := _met_nan.get()) is not None:
         met.append(bool(np.isnan(answers.probabilities).any()))
     return answers
 
 
 @contextmanager
-def refusing_hidden_nan() -> Iterator[None]:
-    """Raise at the end if a learner answered NaN. As in Java, a chain or a powerset hides it in a class."""
-    met: list[bool] = []
-    token = _met_nan.set(met)
+def noting_nan() -> Iterator[list[bool]]:
+    """Yields a list that will say, for each answer of a learner, whether it had NaN."""
+    token = _met_nan.set(met := list[bool]())
     try:
-        yield
+        yield met
     finally:
         _met_nan.reset(token)
+
+
+@contextmanager
+def refusing_hidden_nan() -> Iterator[None]:
+    """Raise at the end if a learner answered NaN. As in Java, a chain or a powerset hides it in a class."""
+    with noting_nan() as met:
+        yield
     if any(met):
-        raise ValueError(
-            f"Nothing can be predicted, as the learner has NaN among its probabilities. {_REMEDY}"
-        )
+        raise ValueError(HIDDEN_NAN)

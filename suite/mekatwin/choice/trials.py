@@ -18,7 +18,7 @@ from joblib import cpu_count
 
 from mekatwin.choice.protocol import shuffled_problem, timing_problem
 from mekatwin.engines import OK, Kind, Status
-from mekatwin.errors import InputError
+from mekatwin.errors import InputError, RunStopped
 from mekatwin.methods import CONTROL
 from mekatwin.runs.cells import Cell, Measuring, Outcome
 from mekatwin.runs.local import Pool
@@ -193,4 +193,8 @@ def _cpu_seconds(outcome: Outcome) -> float:
 
 
 def _reason(status: Status) -> str:
+    if status.kind is Kind.CRASHED:  # The method might have been the best.
+        raise RunStopped(
+            f"A method could not be tried: {status.cause.rstrip('.')}. Leave it out by --methods."
+        )
     return TOO_SLOW if status.kind is Kind.TIMEOUT else status.cause.rstrip(".")

@@ -5,12 +5,14 @@ from copy import deepcopy
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+
 from mekatwin.engines.base import Engine, Task, status_of
 from mekatwin.engines.clock import clock
 from mekatwin.engines.java import JavaOptions
 from mekatwin.engines.replies import Answer, Reply, Status
 from mekatwin.errors import InputError
-from mekatwin.measures.answers import as_matrix, decisions_of, gives_margins, scores_of
+from mekatwin.measures.answers import as_matrix, decisions_of, final_estimator, gives_margins, scores_of
 from mekatwin.methods import ENGINES, MethodSpec
 from mekatwin.methods.fitting import weight_arguments
 from mekatwin.methods.nesting import give_columns, keep_to_one_thread, native_parts, parts
@@ -18,6 +20,8 @@ from mekatwin.methods.nesting import give_columns, keep_to_one_thread, native_pa
 
 class PythonEngine(Engine):
     def answer(self, spec: MethodSpec, task: Task) -> Reply:
+        from mekatwin_native.core.nan_scores import HIDDEN_NAN, noting_nan
+
         decide = task.decide or spec.decides
         try:
             estimator = self.make(spec, task)
@@ -29,20 +33,23 @@ class PythonEngine(Engine):
             estimator.fit(X, Y, **weights)
             fitted = now()
             in_one_pass = decide and self.has_outputs(estimator)
-            scores, decisions = (
-                estimator.outputs(X_test) if in_one_pass else (scores_of(estimator, X_test), None)
-            )
+            with noting_nan() as met_nan:
+                scores, decisions = (
+                    estimator.outputs(X_test) if in_one_pass else (scores_of(estimator, X_test), None)
+                )
             scored = now()
-            n_labels, margins = task.Y.shape[1], gives_margins(estimator)
-            if ranks := _is_native(estimator) and getattr(estimator, "gives_ranks", False):
-                decisions = None
-            elif margins or (decide and not in_one_pass):
-                decisions = decisions_of(estimator, task.X_test.copy(), n_labels)
+            n_labels, margins, final = task.Y.shape[1], gives_margins(estimator), final_estimator(estimator)
             scores = as_matrix(scores, estimator, n_labels)
+            shows_nan = bool(np.isnan(scores).any())
+            if ranks := _is_native(final) and getattr(final, "gives_ranks", False):
+                decisions = None
+            elif (margins or (decide and not in_one_pass)) and not (shows_nan or any(met_nan)):
+                decisions = decisions_of(estimator, task.X_test.copy(), n_labels)
         # An estimator that calls sys.exit(0) must not end the command as a success.
         except (Exception, SystemExit) as error:
             return self.status_of(error, spec)
-        return Answer(scores, fitted - start, scored - fitted, margins or ranks, decisions)
+        fault = HIDDEN_NAN if any(met_nan) and not shows_nan else None
+        return Answer(scores, fitted - start, scored - fitted, margins or ranks, decisions, fault)
 
     def has_outputs(self, estimator: Any) -> bool:
         """Whether one call gives its scores and its own decisions. Otherwise `predict` gives these."""

@@ -52,6 +52,8 @@ class Answer(NamedTuple):
     """Whether the scores only put the labels in order, so that no threshold applies to them."""
     decisions: NDArray[np.bool_] | None = None
     """The labels that the method itself predicts, if they were asked for or say more than its scores."""
+    fault: str | None = None
+    """Why these scores, although they are Java's, mean nothing."""
 
 
 Reply = Answer | Status

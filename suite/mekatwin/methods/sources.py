@@ -46,7 +46,7 @@ def source_digest(modules: Collection[str]) -> str:
         with suppress(SyntaxError, ValueError):  # A compiled module counts by its bytes.
             tree = _without_docstrings(ast.parse(texts[name]))
             texts[name] = ast.unparse(tree).encode()
-            waiting += _imports(tree, spec.parent)
+            waiting += _imports(tree, spec.parent or "")
     return sha256(repr(sorted(texts.items())).encode()).hexdigest()
 
 

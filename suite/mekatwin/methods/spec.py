@@ -34,12 +34,14 @@ _THRESHOLDER = re.compile(
     r"([\w.]*\.)?(OneThreshold|[RS]Cut|MLPTO|ExampleBasedFMeasureOptimizer|MetaLabeler|ThresholdPrediction"
     r"|BRkNN\(.*(EXT[AB]|extension='[ab]))\b"
 )
+_THRESHOLDER_OF_SKLEARN = re.compile(r"sklearn\.[\w.]*\.(Fixed|Tuned)ThresholdClassifier")
 _ANSWERS = ("predict_proba", "decision_function", "predict")
 
 
 def is_thresholder(definition: Definition) -> bool:
-    """Whether its work shows only in the labels that it predicts, as that of SCut or BRkNN extended does."""
-    return bool(_THRESHOLDER.match(repr(Call(definition["method"], definition["parameters"]))))
+    """Whether its work shows in the labels that it predicts, as that of SCut or BRkNN extended does."""
+    text = repr(Call(definition["method"], definition["parameters"]))
+    return bool(_THRESHOLDER.match(text) or _THRESHOLDER_OF_SKLEARN.search(text))
 
 
 class CannotRun(InputError):

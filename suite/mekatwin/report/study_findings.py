@@ -51,11 +51,11 @@ def _one_measure(cells: Cells, standing: Standing) -> Iterator[str]:
     )
     test = standing.friedman
     if test and not test.finds_difference:
-        yield f"Friedman's test finds no difference ({words.p_is(test.p_value)})."
+        yield f"Friedman's test finds no difference ({words.friedman_p(test)})."
     elif test:
         p_values = test.nemenyi()[leader]
         yield (
-            f"Friedman's test finds that the methods differ ({words.p_is(test.p_value)}), and Nemenyi's puts "
+            f"Friedman's test finds that the methods differ ({words.friedman_p(test)}), and Nemenyi's puts "
             f"{subject} ahead of {names(p_values.index[p_values < ALPHA])}."
         )
     # Where Wilcoxon's test cannot find a difference, that it finds none is no news.

@@ -63,7 +63,7 @@ def _measure(standing: Standing, headings: list[str], width: int) -> Iterator[st
         nemenyi = f" Nemenyi's critical difference is {test.critical_difference:.2f}."
         yield words.friedman_result(test, "\n") + nemenyi * test.finds_difference
     elif len(standing.all_pairs):
-        yield f"Wilcoxon's test of the two methods: {words.p_is(standing.all_pairs['p'].item())}."
+        yield words.wilcoxon_result(standing)
 
 
 def _mean_ranks(cells: Cells, found: list[Standing], labels: Labels, width: int) -> Iterator[str]:
@@ -77,6 +77,8 @@ def _mean_ranks(cells: Cells, found: list[Standing], labels: Labels, width: int)
             row.append(wording.p_value(it.friedman.p_value) if it.friedman else wording.MISSING)
     if rows:
         yield "\n" + terminal.in_blocks(headings, rows, width)
+    if "Friedman p" in headings:
+        yield "Friedman's p is from Iman and Davenport's F or, with few datasets, from shuffling the ranks."
 
 
 def _times(cells: Cells, agreement: Agreement, labels: Labels) -> str:

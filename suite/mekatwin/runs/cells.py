@@ -121,8 +121,8 @@ class Bench:
         outcome = Outcome(cell, *measuring.judge(reply, Y_test, task.Y), choice=choice)
         if isinstance(reply, Status):
             return outcome
-        if fault := self._java_fault(spec):
-            outcome.status, outcome.measures = Status(Kind.JAVA_FAULT, fault), {}
+        if fault := reply.fault or self._java_fault(spec):
+            outcome.status, outcome.measures = Status.of(Kind.JAVA_FAULT, fault), {}
         outcome.fit_seconds, outcome.predict_seconds = reply.fit_seconds, reply.predict_seconds
         outcome.checksum = _checksum(reply.scores)
         shapes = {part.shape for part in (reply.scores, reply.decisions) if part is not None}

@@ -41,7 +41,7 @@ class Origin(NamedTuple):
 
 def origins(manifest: Mapping[str, Any]) -> dict[tuple[str, str], Origin]:
     """By dataset and method. Each command first corrects what it goes on with, so the last one counts."""
-    found = {}
+    found: dict[tuple[str, str], Origin] = {}
     for command in manifest["history"]:
         for dataset in command["experiment"]["data"]:
             origin = Origin(command.get("revision", 1), command.get("headers", {}).get(dataset))

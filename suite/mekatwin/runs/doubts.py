@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mekatwin.errors import InputError
+from mekatwin.measures import MEASURES
 from mekatwin.measures.thresholds import Threshold
 from mekatwin.methods import METHODS, MethodSpec
 from mekatwin.methods.identity import Definition
-from mekatwin.methods.nesting import parts, reach, sklearn_classes
+from mekatwin.methods.nesting import native_parts, parts, reach, settings, sklearn_classes
+from mekatwin.methods.spec import PythonSpec
 from mekatwin.runs.earlier import manifest_in
 from mekatwin.runs.plan import Plan
 from mekatwin.tuning import TunedSpec
@@ -26,6 +28,9 @@ def refuse_doubtful(plan: Plan, folder: Path | None) -> None:
         for name, spec in plan.methods.items():
             if "native" in plan.engines[name] and name not in begun.get("methods", ()):
                 _refuse_codes_as_quantities(spec)
+    if any(MEASURES[name].needs == "decisions" for name in experiment.measures):
+        for spec in (it for it in plan.methods.values() if isinstance(it, PythonSpec) and not it.decides):
+            _refuse_an_idle_threshold(spec, experiment.threshold)
     if experiment.meka_version and not plan.java:
         raise InputError(
             "meka_version is for Java, and no method runs there: the twins do not follow it. "
@@ -52,6 +57,15 @@ def _refuse_codes_as_quantities(spec: MethodSpec) -> None:
         encodes = any(sklearn_classes(part) & _ENCODERS for part in parts(estimator))
         if (found := reach(estimator)).cut_off and not encodes:
             raise InputError(found.warning(spec.name))
+
+
+def _refuse_an_idle_threshold(spec: PythonSpec, threshold: Threshold) -> None:
+    for method in native_parts(spec.estimator):
+        if (own := settings(method).get("threshold", threshold)) not in (threshold, 0.5, "own"):
+            raise InputError(
+                f"{spec.name} has the threshold {own}, but a run cuts all scores at its own, {threshold}. "
+                "Give the threshold to the experiment."
+            )
 
 
 def _of_cross_validation(plan: Plan) -> str | None:

@@ -214,9 +214,13 @@ class Store:
 
         A Java cell's checksum is of its own scores until a difference is saved, and then of the twin's that
         it was compared with. Either way it says something only of a native cell with that same checksum.
+        A fault that only the twin can see holds for Java's equal scores too.
         """
+        is_at_fault = f"twin.native_checksum = cell.native_checksum AND twin.status LIKE '{Kind.JAVA_FAULT}%'"
         return self._sql.execute(
-            f"""SELECT {_CELL_KEY}, cell.status, cell.measures, cell.fit_seconds, cell.predict_seconds,
+            f"""SELECT {_CELL_KEY}, CASE WHEN {is_at_fault} THEN twin.status ELSE cell.status END,
+                CASE WHEN {is_at_fault} THEN '{{}}' ELSE cell.measures END,
+                cell.fit_seconds, cell.predict_seconds,
                 CASE WHEN twin.native_checksum = cell.native_checksum
                     THEN coalesce(cell.score_difference, twin.score_difference, 0.0) END
             FROM {_WITH_TWIN}"""

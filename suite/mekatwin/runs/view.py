@@ -203,7 +203,7 @@ class _View:
         """Fill the plan from the cells that were set aside. Returns those that must be measured again."""
         if not (lots := self._store.aside.lots()):
             return []
-        lacking, to_measure = self._planned.difference(self._store.statuses()), []
+        lacking, to_measure = self._planned.difference(self._store.statuses()), list[Cell]()
         for number, lot in lots.items():
             is_measured = lot.threshold == settings["threshold"] and {*settings["measures"]} <= {
                 *lot.measures
@@ -213,7 +213,7 @@ class _View:
                 found = [
                     cell
                     for place, (status, lacks_scores) in self._store.aside.places(number).items()
-                    if (cell := Cell(*pair, *place)) in lacking
+                    if (cell := Cell._make(pair + place)) in lacking
                     and (is_measured or not lacks_scores)
                     and not judge.fault_of(cell, status)
                 ]
