@@ -13,8 +13,8 @@ from mekatwin_native.errors import NotEnoughMemoryError
 GB = 10**9
 LIMIT_VARIABLE = "MEKATWIN_MEMORY_GB"
 MOST_FOR_SPARSE_MADE_DENSE = 4 * GB
-# Asking the system takes longer than a small fit.
-_NEVER_REFUSED = 50 * 10**6
+NEVER_REFUSED = 50 * 10**6
+"""So many bytes are not checked, as asking the system takes longer than a small fit."""
 
 
 def require_memory(n_bytes: float, purpose: str, remedy: str, *, makes_dense: bool = False) -> None:
@@ -24,7 +24,7 @@ def require_memory(n_bytes: float, purpose: str, remedy: str, *, makes_dense: bo
     `makes_dense` says that the memory is for a dense copy of sparse rows. That has a limit on any machine,
     since a small file can ask for all the memory there is, and for days of work on it.
     """
-    if n_bytes <= _NEVER_REFUSED:
+    if n_bytes <= NEVER_REFUSED:
         return
     limit, reason = _limit(makes_dense)
     if n_bytes > limit:

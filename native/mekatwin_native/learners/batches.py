@@ -6,12 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from mekatwin_native.core.learner import Models, Tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.store import Query
 from mekatwin_native.core.threads import Pieces
 from mekatwin_native.core.views import Views
 
 # Tasks are trained together until their samples have so many rows in all, which bounds the working memory.
 _ROWS_AT_ONCE = 1 << 21
+_BYTES_A_PIECE = 100 * 10**6
 
 
 def sizes_of(views: Views) -> np.ndarray:
@@ -35,7 +37,13 @@ def fit_in_pieces(fit: Callable[[Tasks], Models], tasks: Tasks, n_copies: int = 
     bounds = np.concatenate([[0], np.flatnonzero(np.diff(piece)) + 1, [len(piece)]])
     if len(bounds) == 2:
         return fit(tasks)
-    return Pieces([fit(tasks.piece(first, end)) for first, end in pairwise(bounds)], bounds)
+    pieces = []
+    for first, end in pairwise(bounds):
+        # How large trees will grow cannot be foreseen. This stops a fit before the system kills it.
+        purpose = f"Training more than the first {first:,} of {tasks.views.size:,} models"
+        require_memory(_BYTES_A_PIECE, purpose, "Use fewer rows, labels or members.")
+        pieces.append(fit(tasks.piece(first, end)))
+    return Pieces(pieces, bounds)
 
 
 def for_members(query: Query, owners: np.ndarray) -> Query:

@@ -88,12 +88,16 @@ def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_
 
 @kernel
 def _find_useful(columns: Rows, n_values: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
-    is_useful, values = np.empty(count_rows(columns), np.bool_), np.empty(columns.width)
+    """One zero stands for all that a column omits, so that the time goes with the stored values."""
+    is_useful, room = np.empty(count_rows(columns), np.bool_), np.empty(columns.width)
     for column in range(count_rows(columns)):
-        read_column(columns, column, values)
+        stored = columns.values[columns.start[column] : columns.start[column + 1]]
+        values = room[: min(len(stored) + 1, columns.width)]
+        for place in range(len(values)):
+            values[place] = stored[place] if place < len(stored) else 0.0
         _replace_missing(values, stand_ins[column])
         if n_values[column]:
-            is_useful[column] = _has_useful_codes(values, np.empty(n_values[column]))
+            is_useful[column] = _has_useful_codes(values, columns.width, np.empty(n_values[column]))
         else:
             is_useful[column] = _varies(values)
     return is_useful
@@ -147,10 +151,10 @@ def _varies(values: np.ndarray) -> bool:
 
 
 @inner_step
-def _has_useful_codes(codes: np.ndarray, seen: np.ndarray) -> bool:
+def _has_useful_codes(codes: np.ndarray, n_rows: int, seen: np.ndarray) -> bool:
     seen[:] = 0.0
     n_distinct = 0
     for code in codes:
         n_distinct += not seen[int(code)]
         seen[int(code)] = 1.0
-    return n_distinct > 1 and n_distinct / len(codes) * 100.0 <= _MOST_DISTINCT_PERCENT
+    return n_distinct > 1 and n_distinct / n_rows * 100.0 <= _MOST_DISTINCT_PERCENT

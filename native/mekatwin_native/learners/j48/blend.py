@@ -6,7 +6,7 @@ from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.columns import Inputs
 from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN
-from mekatwin_native.learners.j48.forest import Forest, new_answers, trimmed, with_answer
+from mekatwin_native.learners.j48.forest import Forest, new_answers, trimmed, with_answer, with_copy
 from mekatwin_native.learners.j48.route import branch_taken
 
 
@@ -19,7 +19,7 @@ def with_blends(forest: Forest, trees: np.ndarray, inputs: Inputs, which: np.nda
         tree, count = trees[index], bounds[index]
         n_nodes = forest.root[tree + 1] - forest.root[tree]
         for node in range(n_nodes):
-            listed = with_answer(listed, count, _weighted(forest, tree, node, 1.0))
+            listed = with_copy(listed, count, forest.answers, forest.root[tree] + node)
             count += 1
         for row in range(which.shape[1] if n_nodes > 1 else 0):
             if which[index, row] == UNKNOWN:

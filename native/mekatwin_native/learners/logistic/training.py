@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import kernel
+from mekatwin_native.core.memory import NEVER_REFUSED, require_memory
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.errors import TooLarge
 from mekatwin_native.java.exp_log import log
@@ -41,7 +42,7 @@ def train(group: Group, options: Options) -> LogisticModels:
     is_extra = np.concatenate([np.full(len(it.encoding.column), it.is_extra) for it in sources])
     uses = np.ones((len(group.targets), 1 + len(is_extra)), np.bool_)
     uses[:, 1:][:, is_extra] = group.shown[:, encoding.column[is_extra]]
-    _check_sizes(np.diff(group.first_class), uses.sum(axis=1))
+    _check_sizes(group, uses.sum(axis=1))
 
     predictors, filled = np.ones((uses.shape[1], len(weights))), 1
     for columns, own, _ in sources:
@@ -68,18 +69,27 @@ def _find_predictors(group: Group, weights: np.ndarray) -> list[_Source]:
 
 def _fit_tasks(group: Group, predictors: np.ndarray, uses: np.ndarray, options: Options) -> np.ndarray:
     coefficients = np.zeros((group.first_class[-1], len(predictors)))
-    is_as_before = [False, *(uses[1:] == uses[:-1]).all(axis=1)]
-    for task, (first, end) in enumerate(pairwise(group.first_class.tolist())):
-        if not is_as_before[task]:
-            chosen = np.flatnonzero(uses[task])
-            design = arrange(predictors, chosen)
+    changes = 1 + np.flatnonzero((uses[1:] != uses[:-1]).any(axis=1))
+    for first, end in pairwise([0, *changes.tolist(), len(uses)]):
+        _fit_on_design(
+            group, range(first, end), predictors, np.flatnonzero(uses[first]), options, coefficients
+        )
+    return coefficients
+
+
+def _fit_on_design(
+    group: Group, tasks: range, predictors: np.ndarray, chosen: np.ndarray, options: Options, into: np.ndarray
+) -> None:
+    """Tasks that use the same predictors share a design, which is freed before the next is made."""
+    design = arrange(predictors, chosen)
+    for task in tasks:
+        first, end = group.first_class[task : task + 2].tolist()
         point = _null_model(group.targets[task], end - first, len(chosen))
         problem = pose(
             design, options.ridge, group.targets[task], end - first, group.weights, options.of_2013
         )
         minimise(problem, point.reshape(-1), options.max_iterations)
-        coefficients[first : end - 1, chosen] = point
-    return coefficients
+        into[first : end - 1, chosen] = point
 
 
 def _heavy_enough(weights: np.ndarray) -> np.ndarray:
@@ -88,7 +98,8 @@ def _heavy_enough(weights: np.ndarray) -> np.ndarray:
     return weights / total * len(weights) if 0 < total <= 1 else weights
 
 
-def _check_sizes(n_classes: np.ndarray, n_predictors: np.ndarray) -> None:
+def _check_sizes(group: Group, n_predictors: np.ndarray) -> None:
+    n_classes = np.diff(group.first_class)
     sizes = (n_classes - 1) * n_predictors
     if sizes[task := sizes.argmax()] > MOST_COEFFICIENTS:
         raise TooLarge(
@@ -96,6 +107,25 @@ def _check_sizes(n_classes: np.ndarray, n_predictors: np.ndarray) -> None:
             f"with {n_predictors[task] - 1:,} varying columns need {sizes[task]:,}. "
             "Use fewer columns or another learner."
         )
+    n_rows, width = len(group.weights), int(n_predictors.max())
+    table, hessian = 8 * n_rows * width, 4 * int(sizes[task]) ** 2
+    models = 3 * 8 * int(group.first_class[-1]) * width
+    if 3 * table + hessian + models > NEVER_REFUSED:
+        # The design is two more copies of the table, in which a flag takes one bit.
+        tables = table * (1 + 2 / 64 if _has_only_flags(group) else 3)
+        purpose = f"Logistic on {n_rows:,} rows and {width - 1:,} varying columns"
+        remedy = 'Use fewer columns, or SGD(loss="log"), which keeps sparse rows sparse.'
+        require_memory(tables, f"The dense table of {purpose}", remedy, makes_dense=not group.rows.dense)
+        require_memory(tables + hessian + models, f"{purpose}, with its Hessian,", remedy)
+
+
+def _has_only_flags(group: Group) -> bool:
+    """Whether every numeric value is 0 or 1. A nominal column becomes flags anyway."""
+    rows, is_numeric = group.rows, group.n_values == 0
+    is_other = (rows.values != 0) & (rows.values != 1)
+    if rows.dense:
+        return not (is_other.reshape(len(group.weights), rows.width).any(axis=0) & is_numeric).any()
+    return not is_numeric[rows.columns[is_other]].any()
 
 
 @kernel

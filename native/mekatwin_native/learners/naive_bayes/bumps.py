@@ -6,6 +6,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH, load, spread, store
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.learners.by_column import read_column
@@ -17,6 +18,8 @@ FINEST_PRECISION = 1e-6
 # Weka stops adding bumps once those that are left could add less than this share.
 _GOOD_ENOUGH = 0.01
 _UNKNOWN = -1
+# A column's weights by class and distinct value are added up for so many pairs of these at a time.
+_WEIGHTS_AT_ONCE = 1 << 20
 
 
 class Bumps(NamedTuple):
@@ -35,8 +38,13 @@ class Bumps(NamedTuple):
 
 def fit_bumps(group: Group, columns: Rows, grid: Grid) -> Bumps:
     shape = (group.first_class[-1], group.rows.width)
-    # Lanes reach beyond both ends of the bumps.
-    room = WIDTH + len(group.targets) * len(columns.values) + shape[0] * shape[1] + WIDTH
+    by_rows, by_values = len(group.targets) * np.diff(columns.start) + shape[0], shape[0] * grid.n_distinct
+    room = WIDTH + int(np.minimum(by_rows, by_values).sum()) + WIDTH  # Lanes reach beyond both ends.
+    require_memory(
+        32 * (room + shape[0] * shape[1]),
+        f"NaiveBayes, with a kernel density for each of {shape[0]:,} classes and {shape[1]:,} columns,",
+        "Use fewer labels or columns, or no kernel density.",
+    )
     bumps = Bumps(*np.zeros((2, *shape), np.int64), *np.zeros((2, *shape)), *np.zeros((2, room)))
     size = _place_bumps(bumps, group, columns, grid) + WIDTH
     return bumps._replace(centres=bumps.centres[:size].copy(), weights=bumps.weights[:size].copy())
@@ -56,15 +64,18 @@ def _place_bumps(bumps: Bumps, group: Group, columns: Rows, grid: Grid) -> int:
         read_column(columns, column, values)
         n_distinct = _rank(values, grid.precision[column], distinct, rank)
         for task in range(len(group.targets)):
-            first_class = group.first_class[task]
-            weights = np.zeros((group.first_class[task + 1] - first_class, n_distinct))
-            for row in grid.order:
-                if rank[row] != _UNKNOWN:
-                    weights[group.targets[task, row], rank[row]] += group.weights[row]
-                    bumps.mass[first_class + group.targets[task, row], column] += group.weights[row]
-            for k in range(len(weights)):
-                size = _list_bumps(bumps, first_class + k, column, distinct, weights[k], size)
-                _choose_deviation(bumps, first_class + k, column, grid.precision[column])
+            first_class, end_class = group.first_class[task], group.first_class[task + 1]
+            n_at_once = 1 + _WEIGHTS_AT_ONCE // max(n_distinct, 1)
+            for first in range(first_class, end_class, n_at_once):
+                weights = np.zeros((min(n_at_once, end_class - first), n_distinct))
+                for row in grid.order:
+                    k = first_class + group.targets[task, row] - first
+                    if rank[row] != _UNKNOWN and 0 <= k < len(weights):
+                        weights[k, rank[row]] += group.weights[row]
+                        bumps.mass[first + k, column] += group.weights[row]
+                for k in range(len(weights)):
+                    size = _list_bumps(bumps, first + k, column, distinct, weights[k], size)
+                    _choose_deviation(bumps, first + k, column, grid.precision[column])
     return size
 
 

@@ -21,19 +21,25 @@ class Grid(NamedTuple):
     """The order in which the rows are added up."""
     has_missing: np.ndarray
     """For each numeric column."""
+    n_distinct: np.ndarray
+    """For each numeric column, at least the number of its distinct values; 0 for a nominal one."""
 
 
 @kernel
 def find_grid(columns: Rows, n_values: np.ndarray) -> Grid:
     """Weka sorts the rows by each numeric column in turn, and trains on them as the last sort leaves them."""
-    grid = Grid(np.ones(len(n_values)), np.arange(columns.width), np.zeros(len(n_values), np.bool_))
+    width = len(n_values)
+    grid = Grid(
+        np.ones(width), np.arange(columns.width), np.zeros(width, np.bool_), np.zeros(width, np.int64)
+    )
     values = np.empty(columns.width)
     for column in range(len(n_values)):
         if not n_values[column]:
             read_column(columns, column, values)
             n_known = _send_missing_last(values)
             weka_sort(values, grid.order)
-            grid.precision[column] = _mean_gap(values, grid.order[:n_known])
+            grid.precision[column], n_gaps = _mean_gap(values, grid.order[:n_known])
+            grid.n_distinct[column] = n_gaps + 1
             grid.has_missing[column] = n_known < len(values)
     return grid
 
@@ -50,11 +56,11 @@ def _send_missing_last(values: np.ndarray) -> int:
 
 
 @inner_step
-def _mean_gap(values: np.ndarray, ascending: np.ndarray) -> float:
-    """The gaps between distinct values are added one by one: their sum is not quite the range."""
+def _mean_gap(values: np.ndarray, ascending: np.ndarray) -> tuple[float, int]:
+    """And the number of gaps between distinct values. Added one by one, they are not quite the range."""
     total, n_gaps = 0.0, 0
     for place in range(1, len(ascending)):
         gap = values[ascending[place]] - values[ascending[place - 1]]
         total += gap
         n_gaps += gap != 0
-    return total / n_gaps if n_gaps else _DEFAULT_PRECISION
+    return total / n_gaps if n_gaps else _DEFAULT_PRECISION, n_gaps

@@ -9,6 +9,7 @@ from mekatwin_native.compiling.lanes import WIDTH
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.random import generator, shuffle
@@ -119,6 +120,9 @@ class SGD(Learner):
 
 
 def _train(family: Family, seed: int, options: Options) -> Planes:
+    n_models, width = len(family.targets), family.table.width
+    purpose = f"SGD, with {n_models:,} models of {width:,} weights,"
+    require_memory(28 * n_models * width, purpose, "Use fewer labels or columns.")
     order = np.arange(len(family.weights), dtype=np.int64)
     shuffle(order, generator(seed))
     parts = []

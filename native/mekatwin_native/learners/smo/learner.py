@@ -7,6 +7,7 @@ import numpy as np
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.errors import TooLarge
@@ -135,11 +136,19 @@ class SMO(Learner):
         filters = Filters(SCALINGS.index(self.scaling), drops_weightless=True)
         part = (np.cumsum(tasks.n_classes - 1) * store.n_rows) // _MOST_LISTED
         for members in alike(part, tasks.views.sample):
-            family = family_of(store, tasks, members, filters)
+            # The table, its masked or tiled form, and the support vectors of a machine that is not linear.
+            family = family_of(store, tasks, members, filters, 2 if trainer.similarity.is_linear else 4)
             models.add(members, self._train(trainer, family, tasks.n_classes[members].astype(np.int64)))
         return models
 
     def _train(self, trainer: Trainer, family: Family, n_classes: np.ndarray) -> Pairwise:
+        # Each row is listed for every other class, and calibration keeps more about each such entry.
+        n_listed = int(n_classes.sum() - len(n_classes)) * len(family.weights)
+        require_memory(
+            8 * n_listed * (7 + max(int(self.n_folds), 0) if self.calibrate else 1),
+            f"SMO's list of the {len(family.weights):,} rows for each pair of {n_classes.max():,} classes",
+            "Use fewer rows or classes, or no calibration.",
+        )
         pairs, lists = pair_up(family.targets, n_classes, int(self.seed))
         asked = lists if self.calibrate and self.n_folds <= 0 else no_lists(len(pairs.task))
         terms, bias, outputs = trainer.train(family, pairs, lists, asked)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mekatwin_native.compiling import bulky_kernel, inner_step, lean_step, step
 from mekatwin_native.compiling.lanes import aligned_zeros
+from mekatwin_native.core.memory import NEVER_REFUSED, require_memory
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.learners.smo.free import Free, most_slots
@@ -40,8 +41,10 @@ class Trainer:
     def train(self, family: Family, pairs: Pairs, lists: Lists, asked: Lists) -> Solutions:
         if self.options.C * float(family.weights.max(initial=0)) == np.inf:
             raise ValueError(_OVERFLOW)
+        if self.similarity.is_linear:
+            _require_weights(family.table, lists)
         if family.whole is None:
-            gram = _empty_gram(family.table, self._floats)
+            gram = _empty_gram(family, self._floats)
         else:  # The threads of binary relevance all come here.
             gram = self.store.shared((Gram, family.whole), lambda: self._lasting_gram(family))
         solutions = self._run(family, pairs, lists, asked, gram, is_new=family.whole is None)
@@ -53,7 +56,7 @@ class Trainer:
         )
 
     def _lasting_gram(self, family: Family) -> Gram:
-        gram, nothing = _empty_gram(family.table, lambda _, size: aligned_zeros(size)), no_lists(0)
+        gram, nothing = _empty_gram(family, lambda _, size: aligned_zeros(size)), no_lists(0)
         self._run(
             family, Pairs(nothing.rows, nothing.rows, nothing.rows), nothing, nothing, gram, is_new=True
         )
@@ -99,15 +102,30 @@ class Trainer:
         if self.similarity.is_linear:
             return None
         n_lines = min(self.similarity.cache_size, n_rows**2 + 1) if is_cached(self.similarity) else 1
+        require_memory(16 * CACHE_SLOTS * n_lines, "SMO's cache of kernel values", "Lower its cache_size.")
         cache = Cache(np.empty((n_lines, CACHE_SLOTS), np.int64), np.empty((n_lines, CACHE_SLOTS)))
         return Support(
             self.similarity, cache, np.empty(n_rows), np.empty(n_rows, np.int64), np.zeros(1, np.int64)
         )
 
 
-def _empty_gram(table: Rows, floats: Callable[[str, int], np.ndarray]) -> Gram:
+def _require_weights(table: Rows, lists: Lists) -> None:
+    """A linear machine has a weight for each predictor that its rows have. They are copied once."""
+    n_machines = len(lists.start) - 1
+    if 24 * n_machines * table.width > NEVER_REFUSED:
+        n_stored = np.add.reduceat(np.diff(table.start)[lists.rows], lists.start[:-1])
+        require_memory(
+            24 * int(np.minimum(n_stored, table.width).sum()),
+            f"SMO, with {n_machines:,} machines of up to {table.width:,} weights,",
+            "It has a machine for each pair of classes. Use fewer classes or columns, or another learner.",
+        )
+
+
+def _empty_gram(family: Family, floats: Callable[[str, int], np.ndarray]) -> Gram:
+    table = family.table
     side = count_rows(table) if count_rows(table) <= MOST_ROWS else 0
-    masked = table._replace(values=floats("values", len(table.values)))
+    # Where no task hides a predictor, masking changes nothing and needs no copy.
+    masked = table if family.visible.all() else table._replace(values=floats("values", len(table.values)))
     return Gram(masked, np.zeros(table.width, np.bool_), floats("matrix", side * side).reshape(side, side))
 
 

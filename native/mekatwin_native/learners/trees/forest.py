@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import bulky_kernel, inner_step, signed
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.table import column_at
 from mekatwin_native.learners.trees.columns import Source
 from mekatwin_native.learners.trees.grown import LEAF, Grown, has_answer
@@ -41,6 +42,11 @@ def finished(
     nodes = grown.nodes[:n_nodes]
     lengths = nodes["end"] - nodes["first"]
     n_entries = most + (n_nodes * most if initial.any() else lengths.sum() + n_trees * most)
+    require_memory(
+        24 * int(n_nodes) + 32 * int(n_entries),
+        f"Keeping {n_nodes:,} nodes of trees with {most:,} classes",
+        "Use fewer trees or classes, and no initial_count.",
+    )
     n_leading, width = source.extras.n_leading, source.features.width
     n_values = np.concatenate([source.n_values[n_leading : n_leading + width], source.extras.n_values])
     forest = Forest(

@@ -9,10 +9,18 @@ from mekatwin_native.compiling import kernel
 from mekatwin_native.compiling.lanes import WIDTH
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Tasks
+from mekatwin_native.core.memory import NEVER_REFUSED, require_memory
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.learners.by_column import by_column
-from mekatwin_native.learners.vectors.scaling import Scaling, find_scaling, row_of, scale_column
+from mekatwin_native.learners.vectors.scaling import (
+    STANDARDIZE,
+    Scaling,
+    count_filled,
+    find_scaling,
+    row_of,
+    scale_column,
+)
 
 # A table is stored dense if more than one in so many of its values is not 0.
 _DENSE_FROM = 8
@@ -50,7 +58,8 @@ def alike(*keys: np.ndarray) -> Iterator[np.ndarray]:
         yield from np.split(order, 1 + np.flatnonzero(np.diff(np.array(keys)[:, order]).any(axis=0)))
 
 
-def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters) -> Family:
+def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters, n_copies: int = 1) -> Family:
+    """The learner will hold so many copies of the table, for which there must be memory."""
     views = tasks.views
     rows, weights, features, _ = views.one(members[0])
     if filters.drops_weightless and not weights.all():
@@ -65,9 +74,15 @@ def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters)
     features = np.arange(store.rows.width) if features is None else features
     origin = np.concatenate([~extras[:n_leading], features, ~extras[n_leading:]])
     n_values = np.concatenate([store.n_values, views.extras.n_values[::-1]])[origin]
+    may_be_large = 12 * n_copies * len(rows) * (len(n_values) + int(n_values.sum())) > NEVER_REFUSED
+    if may_be_large and filters.kind == STANDARDIZE:  # Finding the deviations alone can take minutes.
+        n_used = np.count_nonzero(np.diff(columns.start))
+        _require_table(columns, len(n_values), n_used, n_copies)
     scaling = find_scaling(
         columns, n_values, weights, filters.kind, filters.replaces_missing, store.relation.is_sparse
     )
+    if may_be_large:
+        _require_table(columns, len(scaling.column), count_filled(scaling), n_copies)
     table = _scaled_rows(scaling, columns)
     if not np.isfinite(table.values).all():
         raise ValueError("X has values too large to scale: the range of a column overflows.")
@@ -78,6 +93,23 @@ def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters)
     targets = np.ascontiguousarray(tasks.targets[tasks.target[members, np.newaxis], rows])
     return Family(
         scaling, table, np.ascontiguousarray(weights), visible, shown, targets, filters if is_whole else None
+    )
+
+
+def _require_table(columns: Rows, n_predictors: int, n_filled: int, n_copies: int) -> None:
+    """Of the predictors, `n_filled` have a value in every row once they are scaled."""
+    n_rows = columns.width
+    n_stored = n_rows * n_filled + int(np.count_nonzero(columns.values))
+    is_dense = n_stored * _DENSE_FROM > n_rows * n_predictors
+    makes_dense = n_filled > 0 and not columns.dense
+    require_memory(
+        n_copies * (8 * n_rows * n_predictors if is_dense else 12 * n_stored),
+        f"Scaling {n_rows:,} rows of {n_predictors:,} columns"
+        + ", which fills in their zeros," * makes_dense,
+        'Use fewer columns, or no scaling: scaling="none" (-N 2) for SMO, normalize=False (-N) for SGD.'
+        if makes_dense
+        else "Use fewer rows or columns.",
+        makes_dense=makes_dense,
     )
 
 

@@ -58,9 +58,10 @@ def lines_of(query: Query, models: np.ndarray) -> np.ndarray:
 
 
 def sparse_rows(matrix: np.ndarray) -> Rows:
-    rows, columns = np.nonzero(matrix)
-    start = np.searchsorted(rows, np.arange(len(matrix) + 1)).astype(np.int64)
-    return Rows(start, columns.astype(np.int32), matrix[rows, columns], matrix.shape[1], False)
+    is_stored, start = matrix != 0, np.zeros(len(matrix) + 1, np.int64)
+    is_stored.sum(axis=1).cumsum(out=start[1:])
+    columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)
+    return Rows(start, columns[is_stored], matrix[is_stored], matrix.shape[1], False)
 
 
 @kernel

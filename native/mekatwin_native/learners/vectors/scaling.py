@@ -46,6 +46,11 @@ def find_scaling(
     return scaling
 
 
+def count_filled(scaling: Scaling) -> int:
+    """The number of predictors in which a 0 is scaled to another number."""
+    return int(np.count_nonzero((scaling.code == 0) != scaling.offset))
+
+
 @inner_step
 def scale_column(scaling: Scaling, predictor: int, columns: Rows, values: np.ndarray) -> int:
     """`scale`, from the predictor's own column."""

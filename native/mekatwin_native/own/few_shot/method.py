@@ -4,6 +4,7 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Method
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -46,6 +47,10 @@ class FewShot(Method):
                 f"fewshot takes up to {MOST_ROWS:,} training rows, not {len(Y):,}, as its time grows "
                 "with their cube. Train it on a sample, or use rf-pct."
             )
+        # The kernel matrix, its eigenvectors, and the room that LAPACK takes to find them.
+        require_memory(
+            5 * 8 * len(Y) ** 2, f"FewShot on {len(Y):,} rows", "Train it on a sample, or use rf-pct."
+        )
         self._frequencies = shrunk_frequencies(Y)
         self._layout = lay_out(store.rows, store.n_values)
         training = encoded(store.rows, 0, len(Y), self._layout)

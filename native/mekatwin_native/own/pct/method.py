@@ -6,6 +6,7 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Method
 from mekatwin_native.core.parameters import java_seed, whole_number
 from mekatwin_native.core.rows import Rows
@@ -68,7 +69,10 @@ class PCTForest(Method):
         n_candidates = isqrt(rows.width) if self.n_candidates is None else self.n_candidates
         settings = int(n_candidates), int(self.min_leaf)
         training, self._fills = _arrange(rows, store.n_values > 0, Y)
-        forest = _room(n_trees, n_trees * 2 * len(Y), n_trees * len(training.labels))
+        n_nodes, n_shares = n_trees * 2 * len(Y), n_trees * len(training.labels)
+        purpose = f"A forest of {n_trees:,} trees on {len(Y):,} rows"
+        require_memory(40 * n_nodes + 12 * n_shares, purpose, "Use fewer trees or rows.")
+        forest = _room(n_trees, n_nodes, n_shares)
         grow(training, forest, Y.shape[1], *settings, generator(int(self.seed)))
         forest = _trimmed(forest)
 
