@@ -7,13 +7,16 @@ The peak is how far its resident memory rose, so it leaves out the data and the 
 """
 
 import argparse
-import multiprocessing
+import ctypes
+import os
 import resource
+import signal
+import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,36 +94,44 @@ def problem(size: Size, storage: str) -> tuple[Any, np.ndarray, Any]:
 
 
 def _measure_here(method: Method, data: tuple, seconds: int, gigabytes: float, parent: Connection) -> None:
+    """Send the resident bytes at the start, and then the outcome: None if a kernel had to be compiled."""
     before = psutil.Process().memory_info()
+    parent.send(before.rss)
     resource.setrlimit(resource.RLIMIT_AS, (before.vms + int(gigabytes * 1e9),) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with event.install_recorder("numba:compile") as compilations:
         try:
-            _, taken = fit_and_score(method, *data)
+            outcome = f"{fit_and_score(method, *data)[1]:.2f}"
         except (ValueError, MemoryError) as error:
-            is_refusal = type(error).__module__.startswith("mekatwin_native") or type(error) is ValueError
-            return parent.send("refused" if is_refusal else f"over {gigabytes:g} GB")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before.rss
-    parent.send(None if compilations.buffer else f"{taken:.2f} / {peak / 1e6:.0f}")
+            is_refusal = isinstance(error, ValueError) or type(error).__name__ == "NotEnoughMemoryError"
+            outcome = "refused" if is_refusal else "out of memory"
+    parent.send(None if compilations.buffer else outcome)
 
 
 def measure(method: Method, data: tuple, seconds: int, gigabytes: float) -> str:
-    """A cell of the table. A process that had to compile a kernel is not counted."""
-    for _ in range(2):
-        ours, theirs = multiprocessing.Pipe(duplex=False)
-        arguments = method, data, seconds, gigabytes, theirs
-        child = multiprocessing.get_context("fork").Process(target=_measure_here, args=arguments)
-        child.start()
-        theirs.close()
-        start = resource.getrusage(resource.RUSAGE_CHILDREN)
-        child.join()
+    """A cell of the table. "compiled" asks for another try, as compiling has spoilt the figures."""
+    ours, theirs = Pipe(duplex=False)
+    ctypes.CDLL(None).malloc_trim(0)  # Or the child would use freed memory, and seem to take none.
+    if not (child := os.fork()):
         try:
-            if cell := ours.recv():
-                return cell
-        except EOFError:
-            used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(start[:2])
-            return f"over {seconds} s" if used > 0.9 * seconds else f"crashed ({child.exitcode})"
-    return "compiled again"
+            _measure_here(method, data, seconds, gigabytes, theirs)
+        except Exception:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+    _, status, usage = os.wait4(child, 0)
+    peak = usage.ru_maxrss * 1024 - ours.recv()
+    if ours.poll():
+        outcome = ours.recv()
+    else:
+        outcome = f"over {seconds}" if os.WTERMSIG(status) == signal.SIGXCPU else "crashed"
+    return f"{outcome} / {peak / 1e6:.0f}" if outcome else "compiled"
+
+
+def _cell(method: Method, data: tuple, seconds: int, gigabytes: float) -> str:
+    cell = measure(method, data, seconds, gigabytes)
+    return measure(method, data, seconds, gigabytes) if cell == "compiled" else cell
 
 
 def main() -> None:
@@ -139,9 +150,7 @@ def main() -> None:
             with suppress(ValueError):  # This loads the compiled code, which the forks then share.
                 fit_and_score(cases[name](), *_few_rows(storage))
             problems = (problem(sizes[size], storage) for size in arguments.sizes)
-            print_row(
-                [name, *(measure(cases[name](), it, arguments.seconds, arguments.gb) for it in problems)]
-            )
+            print_row([name, *(_cell(cases[name](), it, arguments.seconds, arguments.gb) for it in problems)])
 
 
 def _few_rows(storage: str) -> tuple[Any, np.ndarray, Any]:

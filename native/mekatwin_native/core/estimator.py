@@ -108,6 +108,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _score(self, rows: Rows) -> np.ndarray:
         raise NotImplementedError
 
+    def _score_all(self, rows: Rows) -> np.ndarray:
+        """`_score`, of any number of rows."""
+        return self._score(rows)
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """Score the rows of X. Equal calls give equal scores.
 
@@ -121,7 +125,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             A row for each row of X, and a column for each label, or for each class of a learner.
         """
         self._check_fitted()
-        return self._score(self._schema.read(X))
+        return self._score_all(self._schema.read(X))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_pickle_format": PICKLE_FORMAT}

@@ -39,6 +39,13 @@ def gathered(
     return into._replace(columns=columns[: start[-1]], values=into.values[: start[-1]])
 
 
+def stretch_of(rows: Rows, first: int, end: int) -> Rows:
+    """Consecutive rows, without a copy of their values."""
+    start = rows.start[first : end + 1]
+    entries = slice(start[0], start[-1])
+    return Rows(start - start[0], rows.columns[entries], rows.values[entries], rows.width, rows.dense)
+
+
 def omitting_zeros(rows: Rows) -> Rows:
     """In sparse form, without a stored 0. A -0 stays."""
     stored = np.flatnonzero((rows.values != 0) | np.signbit(rows.values))

@@ -11,6 +11,7 @@ from mekatwin_native.core.answers import Answers, as_matrix, likeliest_classes
 from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.inputs import check_row_count, read_weights
 from mekatwin_native.core.nan_scores import refuse_nan, watched
+from mekatwin_native.core.pieces import classify_in_pieces, query_in_pieces, require_scores
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples, Views, whole_view
@@ -87,7 +88,22 @@ class Models:
 
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         """Their classes, as int32 of models × rows. By default the first of the most probable, as in Weka."""
-        return likeliest_classes(watched(self.distributions(query, models)), 0.0)
+        return self.classify_by(query, models, lambda answers: likeliest_classes(watched(answers), 0.0))
+
+    def classify_by(
+        self, query: Query, models: np.ndarray, rule: Callable[[Answers], np.ndarray]
+    ) -> np.ndarray:
+        """The classes that a rule picks from the answers, of which only a piece is held at a time."""
+        n_classes = self.classes_a_row(query, models)
+        return classify_in_pieces(lambda *asked: rule(self.distributions(*asked)), query, models, n_classes)
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        """The most probabilities that one of these models lists for each test row.
+
+        Where that comes to too many, it is asked about a piece of the rows at a time. With 0 it never is,
+        which suits models whose rows share a few answers.
+        """
+        return 0
 
     def has_own_rule(self) -> bool:
         """Whether `classify` decides even where Java's methods would compare the probabilities.
@@ -119,6 +135,9 @@ class Learner(Classifier):
     def _learns_from_test_rows(self) -> bool:
         """Whether Java's model changes as it scores, as IBk's does."""
         return False
+
+    def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
+        """Refuse models that will not fit in memory, given their classes and their samples' rows in all."""
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         """Train a model for each task. The learner itself stays as it is."""
@@ -154,8 +173,12 @@ class Learner(Classifier):
         return self
 
     def _score(self, rows: Rows) -> np.ndarray:
-        answers = self._models.distributions(Query(rows), np.zeros(1, np.int64))
-        return as_matrix(answers, 0, len(self.classes_))
+        query, model, n_classes = Query(rows), np.zeros(1, np.int64), len(self.classes_)
+        require_scores(query.n_rows, n_classes)
+        scores = np.empty((query.n_rows, n_classes))
+        for _, own, piece in query_in_pieces(query, 1, self._models.classes_a_row(query, model)):
+            scores[own] = as_matrix(self._models.distributions(piece, model), 0, n_classes)
+        return scores
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row of X; the first of several. NaN scores raise ValueError."""

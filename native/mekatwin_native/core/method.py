@@ -16,6 +16,7 @@ from mekatwin_native.core.header import check_label_count
 from mekatwin_native.core.inputs import MISSING, missing_as_irrelevant, read_labels, read_weights
 from mekatwin_native.core.nan_scores import refuse_nan, refusing_hidden_nan
 from mekatwin_native.core.parameters import number_between
+from mekatwin_native.core.pieces import score_in_pieces
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, as_copies, whole_view
@@ -80,6 +81,14 @@ class Method(MultiOutputMixin, Classifier):
     _ignores_weights = False
     """Whether Java's class takes no notice of the rows' weights."""
 
+    _keeps_rows_apart = False
+    """Whether a test row's outputs are the same with or without other rows, if those of its parts are.
+
+    That is not so where a random stream runs through the rows.
+    """
+    _scores_in_pieces = False
+    """What `_may_score_in_pieces` said of the parameters that it was fitted with."""
+
     def inexact_on(self, header: Any) -> str | None:
         """Why its scores on a file with this header would not be Java's, or None if they would.
 
@@ -111,6 +120,15 @@ class Method(MultiOutputMixin, Classifier):
         """Whether Java's scores can be matched. If it draws without a seed, only their distribution can."""
         parts = (part for part in vars(self).values() if isinstance(part, Method))
         return all(part.repeats_in_java for part in parts)
+
+    def _may_score_in_pieces(self) -> bool:
+        """Whether it keeps the test rows apart, and so do the learners and methods that it wraps."""
+        return self._keeps_rows_apart
+
+    def _score_all(self, rows: Rows) -> np.ndarray:
+        if not self._scores_in_pieces:
+            return self._score(rows)
+        return score_in_pieces(lambda piece: [self._score(piece)], rows, self._n_labels)[0]
 
     def _outputs(self, rows: Rows) -> Outputs:
         """Test rows × labels."""
@@ -191,6 +209,7 @@ class Method(MultiOutputMixin, Classifier):
         self.check(self._n_labels)
         if header is not None:
             labels = self._labels_under(header, labels, has_weights=sample_weight is not None)
+        self._scores_in_pieces = self._may_score_in_pieces()
         self._learn(store, labels, read_weights(sample_weight, len(labels)))
         self.classes_ = np.array([[0, 1]]).repeat(self._n_labels, axis=0)
         return self
@@ -240,7 +259,10 @@ class Method(MultiOutputMixin, Classifier):
     def outputs(self, X: Any) -> Outputs:
         """The `scores` of the rows of X, and the method's own `decisions`, from one pass over them."""
         self._check_fitted()
-        return self._outputs(self._schema.read(X))
+        rows = self._schema.read(X)
+        if not self._scores_in_pieces:
+            return self._outputs(rows)
+        return Outputs(*score_in_pieces(self._outputs, rows, self._n_labels))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,6 +10,7 @@ from mekatwin_native.core.answers import Answers, one_answer_a_row
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.pieces import classify_in_pieces
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 
@@ -27,7 +28,10 @@ class Examples(NamedTuple):
 
 class Model(Protocol):
     def distributions(self, rows: Rows) -> np.ndarray:
-        """float64, of rows × classes. One line stands for all rows."""
+        """float64, of rows × classes. One line stands for all rows.
+
+        Many rows may come in several calls, unless the learner says that it `_learns_from_test_rows`.
+        """
 
 
 @dataclass
@@ -56,6 +60,11 @@ class _Placed(NamedTuple):
 @dataclass
 class _SeparateModels(Models):
     placed: list[_Placed]
+    n_classes: np.ndarray | None = None
+    """None if the models must see all the test rows at once."""
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        return 0 if self.n_classes is None else int(self.n_classes[models].max())
 
     def _with_rows(self, query: Query, models: np.ndarray) -> Iterator[tuple[Any, Rows]]:
         """Each of these models, and the test rows in its columns."""
@@ -75,6 +84,9 @@ class _DecidingModels(_SeparateModels):
         return True
 
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
+        return classify_in_pieces(self._own_classes, query, models, self.classes_a_row(query, models))
+
+    def _own_classes(self, query: Query, models: np.ndarray) -> np.ndarray:
         return np.array([model.classify(rows) for model, rows in self._with_rows(query, models)], np.int32)
 
 
@@ -96,7 +108,8 @@ class SimpleLearner(Learner):
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         batch = _DecidingModels if self._has_own_rule() else _SeparateModels
-        return batch([self._fit_task(store, tasks, task) for task in range(tasks.views.size)])
+        placed = [self._fit_task(store, tasks, task) for task in range(tasks.views.size)]
+        return batch(placed, None if self._learns_from_test_rows() else tasks.n_classes.copy())
 
     def _fit_task(self, store: Store, tasks: Tasks, task: int) -> _Placed:
         view, extras, n_classes = tasks.views.one(task), tasks.views.extras, int(tasks.n_classes[task])

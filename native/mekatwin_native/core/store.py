@@ -73,6 +73,9 @@ class Query(_Sharing):
     A method may fill those lines as it goes, as a chain does with its decisions.
     """
 
+    carried: dict[Hashable, Any] | None = None
+    """If the rows are one piece of a query: what a model that learns from them leaves for the next piece."""
+
     def __init__(self, rows: Rows, extras: np.ndarray = _NO_VALUES, line: np.ndarray = _NO_LINES) -> None:
         super().__init__(rows)
         self.extras, self.line = extras, line

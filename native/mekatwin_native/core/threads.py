@@ -46,6 +46,9 @@ class Pieces(Models):
             [piece.distributions(own, run) for piece, own, run in self._runs(query, models)]
         )
 
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        return max(piece.classes_a_row(own, run) for piece, own, run in self._runs(query, models))
+
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         return np.concatenate([piece.classify(own, run) for piece, own, run in self._runs(query, models)])
 

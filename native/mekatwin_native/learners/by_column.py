@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.core.gather import stretch_of
 from mekatwin_native.core.rows import Rows, column_of, count_rows
 from mekatwin_native.core.store import Query
 
@@ -64,10 +65,7 @@ def blocks_by_column(query: Query) -> list[tuple[int, Rows]]:
 
 def _blocks(rows: Rows) -> Iterator[tuple[int, Rows]]:
     for first in range(0, count_rows(rows), _BLOCK):
-        start = rows.start[first : first + _BLOCK + 1]
-        entries = slice(start[0], start[-1])
-        block = Rows(start - start[0], rows.columns[entries], rows.values[entries], rows.width, rows.dense)
-        yield first, by_column(block)
+        yield first, by_column(stretch_of(rows, first, first + _BLOCK))
 
 
 @inner_step

@@ -79,6 +79,7 @@ class GroupLearner(Learner):
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         views = tasks.views
+        self._require_memory(store, int(tasks.n_classes.sum()), len(views.samples.rows))
         shown = views.shown if len(views.shown) else np.zeros((views.size, 0), np.bool_)
         is_alone = (shown & ~_are_codes(views.extras)).any(axis=1) if shown.size else False
         fewest = self._fewest_classes(tasks)
@@ -145,7 +146,9 @@ class _Placed(NamedTuple):
         asked = Asked(tasks, query.extras, lines, room if len(self.shown) > len(tasks) else 0)
         if self.features is not None or len(self.folded):
             folded = query.line[models[0], self.folded] if len(self.folded) else self.folded
-            query = Query(gathered(query.rows, None, self.features, query.extras, folded, self.n_before))
+            rows = gathered(query.rows, None, self.features, query.extras, folded, self.n_before)
+            query, carried = Query(rows), query.carried
+            query.carried = carried
         self.model.distributions(query, asked, into)
 
 
@@ -155,6 +158,9 @@ class _GroupedModels(Models):
     group_of: np.ndarray
     place: np.ndarray
     n_classes: np.ndarray
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        return int(self.n_classes[models].max())
 
     def distributions(self, query: Query, models: np.ndarray) -> Answers:
         first_line = np.concatenate([[0], self.n_classes[models].cumsum()], dtype=np.int64)

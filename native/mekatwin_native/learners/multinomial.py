@@ -10,8 +10,9 @@ from mekatwin_native.compiling.lanes import WIDTH, aligned_lines, load, padded, 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.rows import Rows, column_of
-from mekatwin_native.core.store import Query
+from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.exp_log import exp, log
 from mekatwin_native.java.summing import add_up
 from mekatwin_native.learners.by_column import blocks_by_column
@@ -63,6 +64,14 @@ class NaiveBayesMultinomial(GroupLearner):
     def _fewest_classes(self, tasks: Tasks) -> int:
         """With one labelset MEKA still shows Weka the data, which it may refuse. Mulan trains nothing."""
         return 1 if tasks.class_column.leads else 2
+
+    def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
+        width = store.rows.width
+        require_memory(
+            8 * n_classes * width,
+            f"NaiveBayesMultinomial, with a count for each of {n_classes:,} classes and {width:,} columns,",
+            "Use fewer labels or columns, or a method that makes fewer classes, such as BR.",
+        )
 
     def fit_group(self, group: Group) -> WordModels:
         if len(group.extra_n_values):

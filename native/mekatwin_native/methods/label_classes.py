@@ -52,6 +52,8 @@ _TRANSFORMATIONS = {
 
 @estimator
 class _LabelsAsClasses(BatchTransformation, WeightedMethod):
+    _keeps_rows_apart = True
+
     def _fit_copies(
         self, store: Store, views: Views, copies: Copies, names: list[str], *, leads: bool
     ) -> Scorers:

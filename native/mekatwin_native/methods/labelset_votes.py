@@ -6,7 +6,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.answers import Answers
-from mekatwin_native.java.random import generator, next_below
+from mekatwin_native.java.random import next_below
 from mekatwin_native.methods.labelsets import NO_LABEL, Powersets
 from mekatwin_native.methods.votes import NOBODY, add_by_row
 
@@ -42,7 +42,7 @@ def add_labelsets(chosen: np.ndarray, numbers: np.ndarray, powersets: Powersets,
         for place in range(labelsets.shape[1]):
             for kind in range(len(labelsets)):
                 holds[kind] = labelsets[kind, place]
-            _add_unless_zero(totals, powersets.labels[model, place], holds, chosen[index])
+            _add_unless_zero(totals, powersets.labels[model, place], 0, holds, chosen[index])
 
 
 @kernel
@@ -51,13 +51,15 @@ def add_outputs(
     numbers: np.ndarray,
     powersets: Powersets,
     rule: Rule,
-    seeds: np.ndarray,
+    streams: np.ndarray,
+    first_row: int,
     gates: np.ndarray,
     scores: np.ndarray,
     decisions: np.ndarray,
 ) -> None:
     """Add the scores and decisions of these models to their labels' lines. Either may be `NOT_WANTED`.
 
+    The answers are of the rows from `first_row` on, and each model's stream is left where its ties took it.
     A model whose gate is not `NOBODY` is asked only about the rows that have a decision on that line.
     """
     needs_a_class = rule.scoring != MARGINAL or (len(decisions) > 0 and not rule.by_scores)
@@ -67,10 +69,10 @@ def add_outputs(
         bounds = answers.start[answers.first[index] : answers.end[index] + 1]
         if len(labelsets) == 1:
             bounds = bounds[:2]
-        choices = _list_likeliest(answers, bounds, len(labelsets), needs_a_class)
+        choices = _list_likeliest(answers, bounds, which, len(labelsets), needs_a_class)
         is_gated = gates[model] != NOBODY
         if is_gated or choices.start[-1] >= len(bounds):
-            _choose(which, choices.start, generator(seeds[model]), decisions, gates[model])
+            _choose(which, choices.start, streams[model], decisions, gates[model], first_row)
         # Rows that are not asked take one more choice, which adds nothing.
         score = np.zeros(choices.start[-1] + is_gated, np.float64)
         decision = np.zeros(len(score), np.float64)
@@ -78,24 +80,39 @@ def add_outputs(
             line = powersets.labels[model, place]
             if line != NO_LABEL:
                 _tabulate(answers, bounds, choices, labelsets, place, rule, score, decision)
-                _add_unless_zero(scores, line, score, which)
-                _add_unless_zero(decisions, line, decision, which)
+                _add_unless_zero(scores, line, first_row, score, which)
+                _add_unless_zero(decisions, line, first_row, decision, which)
 
 
 @inner_step
-def _add_unless_zero(totals: np.ndarray, line: int, values: np.ndarray, which: np.ndarray) -> None:
+def _add_unless_zero(
+    totals: np.ndarray, line: int, first_row: int, values: np.ndarray, which: np.ndarray
+) -> None:
     for index in range(len(values) if len(totals) else 0):
         if values[index] != 0:
-            add_by_row(totals[line], values, which)
+            add_by_row(totals[line][first_row : first_row + len(which)], values, which)
             return
 
 
 @step
-def _list_likeliest(answers: Answers, bounds: np.ndarray, n_classes: int, with_ties: bool) -> _Choices:
+def _list_likeliest(
+    answers: Answers, bounds: np.ndarray, which: np.ndarray, n_classes: int, with_ties: bool
+) -> _Choices:
+    """An answer that no row has gets one choice. A tree's inner nodes are such, and would tie all classes."""
     n_answers = len(bounds) - 1
-    start, highest = np.zeros(n_answers + 1, np.int64), np.zeros(n_answers, np.float64)
-    likeliest = np.empty(n_answers * n_classes, np.int64)
+    is_given, room = np.zeros(n_answers, np.bool_), n_answers + n_classes
+    for row in range(len(which) if n_answers > 1 else 1):
+        is_given[which[row] if n_answers > 1 else 0] = True
     for index in range(n_answers):
+        first, end = bounds[index], bounds[index + 1]
+        has_no_peak = first == end or not answers.probabilities[first] > 0
+        room += (n_classes if has_no_peak else end - first) if is_given[index] and with_ties else 0
+    start, highest = np.zeros(n_answers + 1, np.int64), np.zeros(n_answers, np.float64)
+    likeliest = np.empty(room, np.int64)
+    for index in range(n_answers):
+        if not is_given[index]:
+            likeliest[start[index]], start[index + 1] = 0, start[index] + 1
+            continue
         peak, count = 0.0, 0
         for entry in range(bounds[index], bounds[index + 1]):
             if answers.probabilities[entry] > peak:
@@ -131,7 +148,7 @@ def _tied_beside_nan(overflowed: np.ndarray, n_classes: int, tied: np.ndarray) -
 
 @inner_step
 def _choose(
-    which: np.ndarray, start: np.ndarray, state: np.ndarray, decisions: np.ndarray, gate: int
+    which: np.ndarray, start: np.ndarray, state: np.ndarray, decisions: np.ndarray, gate: int, first_row: int
 ) -> None:
     """Put each row's choice in place of its answer.
 
@@ -139,7 +156,7 @@ def _choose(
     asked about, so a row's class depends on the rows before it.
     """
     for row in range(len(which)):
-        if gate != NOBODY and not decisions[gate, row]:
+        if gate != NOBODY and not decisions[gate, first_row + row]:
             which[row] = start[len(start) - 1]
             continue
         answer = np.uint32(which[row]) if len(start) > 2 else np.uint32(0)

@@ -1,5 +1,6 @@
 """A batch of label powersets, each on some labels of some rows. MEKA's and Mulan's methods share it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,13 +9,16 @@ import numpy as np
 from mekatwin_native.core.answers import Answers, as_matrix
 from mekatwin_native.core.learner import ClassColumn, Models, Tasks
 from mekatwin_native.core.method import Outputs, Scorers
+from mekatwin_native.core.nan_scores import watched
+from mekatwin_native.core.pieces import query_in_pieces
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
+from mekatwin_native.java.random import generators
 from mekatwin_native.methods.deciding import one_class_a_row
 from mekatwin_native.methods.labelset_votes import MARGINAL, NOT_WANTED, Rule, add_outputs
 from mekatwin_native.methods.labelsets import NO_LABEL, Powersets
-from mekatwin_native.methods.votes import NOBODY, in_turns
+from mekatwin_native.methods.votes import NOBODY, turns
 
 
 class Problems(NamedTuple):
@@ -67,9 +71,10 @@ class PowersetParts(Parts):
     def add(
         self, rows: Rows, lines: np.ndarray, gates: np.ndarray, scores: np.ndarray, decisions: np.ndarray
     ) -> None:
-        placed, query, rule = Powersets(lines, *self.powersets[1:]), Query(rows), self.rule
-        for turn, answers in in_turns(self.models, query, np.arange(len(lines))):
-            common = turn, placed, rule, self.seeds, gates
+        placed, rule, streams = Powersets(lines, *self.powersets[1:]), self.rule, generators(self.seeds)
+        for turn, first_row, query in self._pieces(Query(rows)):
+            answers = watched(self.models.distributions(query, turn))
+            common = turn, placed, rule, streams, first_row, gates
             if not self.models.has_own_rule() or (rule.scoring == MARGINAL and rule.by_scores):
                 add_outputs(answers, *common, scores, decisions)
             elif rule.scoring != MARGINAL:
@@ -77,6 +82,14 @@ class PowersetParts(Parts):
             else:  # The scores come from all classes. Their pass reads the gates, and must add no decision.
                 add_outputs(self._chosen(query, turn, answers), *common, NOT_WANTED, decisions)
                 add_outputs(answers, *common, scores, decisions.copy())
+
+    def _pieces(self, query: Query) -> Iterator[tuple[np.ndarray, int, Query]]:
+        """Some models at a time, and the query of some rows with the number of its first."""
+        for turn in turns(query, np.arange(len(self.seeds))):
+            for some, rows, piece in query_in_pieces(
+                query, len(turn), self.models.classes_a_row(query, turn)
+            ):
+                yield turn[some], rows.start, piece
 
     def _chosen(self, query: Query, turn: np.ndarray, answers: Answers) -> Answers:
         """The answers, cut down to the class that each model itself decides on."""

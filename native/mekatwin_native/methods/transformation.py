@@ -45,6 +45,9 @@ class Transformation(J48Options, Method):
 
         return ForeignLearner(classifier=self.estimator)
 
+    def _may_score_in_pieces(self) -> bool:
+        return self._keeps_rows_apart and not self._learner()._learns_from_test_rows()
+
     def _fit_tasks(self, store: Store, tasks: Tasks) -> Models:
         learner = self._learner()
         return fit_in_threads(learner, store, as_taken_by(learner, tasks), thread_count(self.n_jobs))

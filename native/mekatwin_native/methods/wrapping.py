@@ -24,6 +24,9 @@ class MethodWrapper(Transformation):
         base.__dict__.update(self._tree_options(), estimator=self.estimator, n_jobs=self.n_jobs)
         return base
 
+    def _may_score_in_pieces(self) -> bool:
+        return self._keeps_rows_apart and self._base()._may_score_in_pieces()
+
     def _check_estimator(self) -> None:
         if isinstance(self.estimator, Method):
             return self.estimator.check()

@@ -72,8 +72,15 @@ class Bagging(Wrapper):
                 f"copies_as_weights needs a learner that takes weights, not {type(self.estimator).__name__}."
             )
 
+    def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
+        n_drawn = int(self.n_members) * n_rows * int(self.percent) // 100
+        # More than half of a sample's draws are of distinct rows.
+        n_kept = n_drawn // 2 if self.copies_as_weights else n_drawn
+        self._learner()._require_memory(store, int(self.n_members) * n_classes, n_kept)
+
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         learner, n_members = self._learner(), int(self.n_members)
+        self._require_memory(store, int(tasks.n_classes.sum()), len(tasks.views.samples.rows))
 
         def fit(piece: Tasks) -> Models:
             members = as_taken_by(learner, self._members(piece))
@@ -119,6 +126,9 @@ class _Means(Models):
         answers = room_for_answers(self.n_classes[models], query.n_rows, query.n_rows)
         _average(sums, answers)
         return trimmed(answers)
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        return int(self.n_classes[models].max())
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         read = self.members.extras_read(shown.repeat(self.n_members, axis=0))

@@ -96,6 +96,10 @@ class AdaBoostM1(Wrapper):
                 "in Weka it goes on changing as the boosting scores the others."
             )
 
+    def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
+        """For one round, after which boosting may end."""
+        self._learner()._require_memory(store, n_classes, n_rows)
+
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         return fit_in_pieces(lambda piece: self._boost(store, piece), tasks, _COPIES_OF_A_SAMPLE)
 
@@ -166,7 +170,7 @@ def _judge(
             continue
         extras = views.extras.values.take(rows, axis=1) if line.size else views.extras.values
         query = Query(gathered(store.rows, rows, None), extras, line)
-        evaluated = evaluated_classes(models.distributions(query, numbers))
+        evaluated = models.classify_by(query, numbers, evaluated_classes)
         chooses_alike = type(choosers).classify is Models.classify and choosers is models
         chosen = evaluated if chooses_alike else choosers.classify(query, numbers)
         truth, found = tasks.targets[tasks.target[numbers]].take(rows, axis=1), np.empty((2, len(numbers)))
@@ -203,6 +207,9 @@ class _Boosted(Models):
         return answers._replace(
             first=answers.first[order], end=answers.end[order], which=answers.which[order]
         )
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        return int(self.n_classes[models].max())
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         read = np.zeros_like(shown)

@@ -6,6 +6,7 @@ from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered, omitting_zeros
 from mekatwin_native.core.learner import Tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.learners.by_column import by_column
@@ -61,6 +62,15 @@ class IBk(GroupLearner):
 
     def _learns_from_test_rows(self) -> bool:
         return True
+
+    def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
+        """A window may leave few of the rows, so nothing is refused then."""
+        n_values = 0 if self.window else n_rows * len(store.rows.values) // max(store.n_rows, 1)
+        require_memory(
+            n_values * (8 if store.rows.dense else 12),
+            f"IBk, whose models keep {n_rows:,} rows in all,",
+            "Use fewer rows, or a method whose models share their rows, such as BR.",
+        )
 
     def fit_group(self, group: Group) -> NeighbourModels:
         return self._models_of(self._in_window(group), None)

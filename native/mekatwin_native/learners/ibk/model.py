@@ -50,14 +50,18 @@ class NeighbourModels:
         ]
         for numbers in *sharing, *np.flatnonzero(n_extras)[:, np.newaxis]:
             kind = int(kinds[numbers[0]])
-            search = partial(self._search, query.rows, asked.extras, asked.lines[numbers[0]], kind)
-            may_keep = query.n_rows * self.k <= room and not self.group.shown.any()
+            search = partial(self._search, query, asked, numbers[0], kind)
+            may_keep = query.n_rows * self.k <= room and not self.group.shown.any() and query.carried is None
             kept = query.shared((self, kind), partial(_listed, search(), room)) if may_keep else None
             tasks, n_columns = asked.tasks[numbers], len(self.group.n_values) + int(n_extras[numbers[0]])
             for neighbours in kept or search():
                 _vote(self.group, neighbours, self.weighting, n_columns, tasks, first_line[numbers], into)
 
-    def _search(self, rows: Rows, extras: np.ndarray, lines: np.ndarray, kind: int) -> Iterator[_Neighbours]:
+    def _search(self, query: Query, asked: Asked, number: int, kind: int) -> Iterator[_Neighbours]:
+        """For the task at this place of `asked`. A piece of a query goes on with the ranges of the last."""
+        rows, extras, lines, key = query.rows, asked.extras, asked.lines[number], (self, asked.tasks[number])
+        carried = {} if query.carried is None else query.carried
+        ruler, n_before = carried.get(key, (None, 0))
         if self.ranges is None:
             lacks_zero, reach = (
                 np.zeros(rows.width, np.bool_),
@@ -65,8 +69,10 @@ class NeighbourModels:
             )
         else:
             later = later_extras(self.group, extras, lines, count_rows(rows))
-            lacks_zero, reach = self.ranges.lacks_zero[kind], self.ranges.reaches(kind, rows, later)
-        ruler, first_row = make_ruler(self.group.rows, self.group.n_values, lacks_zero), 0
+            lacks_zero, reach = self.ranges.lacks_zero[kind], self.ranges.reaches(kind, rows, later, n_before)
+        if ruler is None:
+            ruler = make_ruler(self.group.rows, self.group.n_values, lacks_zero)
+        carried[key], first_row = (ruler, n_before + count_rows(rows)), 0
         while first_row < count_rows(rows):
             yield (neighbours := _search_on(self.group, ruler, self.k, rows, reach, extras, lines, first_row))
             first_row += len(neighbours.start) - 1

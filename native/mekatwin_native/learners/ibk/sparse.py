@@ -22,9 +22,9 @@ class SparseRanges(NamedTuple):
     """For each of the first rows to be scored, whether it stores a class after its features. The last flag
     stands for all further rows."""
 
-    def reaches(self, kind: int, rows: Rows, later_columns: np.ndarray) -> np.ndarray:
-        """Each test row's reach. `later_columns` are the extra ones that follow the features."""
-        has_more = self.class_is_stored[kind].take(np.arange(count_rows(rows)), mode="clip")
+    def reaches(self, kind: int, rows: Rows, later_columns: np.ndarray, n_before: int) -> np.ndarray:
+        """Each test row's reach, after `n_before` others. `later_columns` are those after the features."""
+        has_more = self.class_is_stored[kind].take(n_before + np.arange(count_rows(rows)), mode="clip")
         return _reaches(rows, (has_more | (later_columns != 0).any(axis=0)) * rows.width)
 
 

@@ -7,13 +7,15 @@ from statistics import NormalDist
 import numpy as np
 
 from mekatwin_native.core.answers import Answers, likeliest_classes
-from mekatwin_native.core.columns import Inputs, take_columns
+from mekatwin_native.core.columns import Columns, Inputs, take_columns
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.parameters import switch
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.tolerance import EPSILON
+from mekatwin_native.learners.batches import sizes_of
 from mekatwin_native.learners.j48.blend import with_blends
 from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.forest import Forest
@@ -77,12 +79,24 @@ class J48(J48Options, Learner):
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         options = self._options(smooth=not tasks.only_classify)  # J48 chooses a class without smoothing.
+        if options.laplace:
+            _require_smoothed_leaves(tasks, options.min_leaf)
         return Trees(train_forest(store, tasks, options), store.rows.width, options.old_thresholds)
 
     def format_trees(self) -> list[str]:
         """The tree, alone in a list, as Weka prints its branches, with features x0… and classes 0…."""
         self._check_fitted()
         return [self._models.format_tree(0, [str(kind) for kind in range(len(self.classes_))])]
+
+
+def _require_smoothed_leaves(tasks: Tasks, min_leaf: int) -> None:
+    """Each leaf has every class. A tree is taken to have a leaf for each class, if its rows allow that."""
+    n_leaves = np.minimum(tasks.n_classes, sizes_of(tasks.views) // (2 * min_leaf))
+    require_memory(
+        32 * int(n_leaves @ tasks.n_classes),
+        f"J48, with all {tasks.n_classes.max():,} classes in every leaf,",
+        "Use fewer classes, or no Laplace smoothing.",
+    )
 
 
 @lru_cache
@@ -101,10 +115,17 @@ class Trees(Models):
         is_tested[np.minimum(forest.nodes["column"], n_features)] = True
         (self.tested,) = is_tested[:-1].nonzero()
 
+    def _tested_columns(self, query: Query) -> Columns:
+        return query.shared(self, lambda: take_columns(query.rows, self.tested))
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        """Rows share the answers of the leaves, unless they lack a value."""
+        has_missing = self._tested_columns(query).has_missing.any()
+        return int(self.forest.n_classes[models].max()) if has_missing else 0
+
     def distributions(self, query: Query, models: np.ndarray) -> Answers:
         forest = self.forest
-        features = query.shared(self, lambda: take_columns(query.rows, self.tested))
-        inputs = Inputs(features, query.extras, query.line)
+        inputs = Inputs(self._tested_columns(query), query.extras, query.line)
         which = np.empty((len(models), query.n_rows), np.int32)
         if route(forest.root, forest.nodes, models, inputs, which):
             return with_blends(forest, models, inputs, which)
@@ -112,7 +133,7 @@ class Trees(Models):
 
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         """The first of near ties (`ClassifierTree.classifyInstance`)."""
-        return likeliest_classes(self.distributions(query, models), EPSILON)
+        return self.classify_by(query, models, lambda answers: likeliest_classes(answers, EPSILON))
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         read, columns = np.zeros(shown.shape, np.bool_), self.forest.nodes["column"]

@@ -7,8 +7,9 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.parameters import switch
-from mekatwin_native.core.store import Query
+from mekatwin_native.core.store import Query, Store
 from mekatwin_native.learners.by_column import blocks_by_column, by_column
 from mekatwin_native.learners.grouped import Asked, Group, GroupLearner
 from mekatwin_native.learners.naive_bayes.bumps import FINEST_PRECISION, fit_bumps
@@ -72,6 +73,14 @@ class NaiveBayes(GroupLearner):
 
     def _check_parameters(self) -> None:
         switch("kernel_density", self.kernel_density)
+
+    def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
+        width = store.rows.width
+        require_memory(
+            8 * n_classes * ((4 if self.kernel_density else 2) * width + int(store.n_values.sum())),
+            f"NaiveBayes, with an estimate for each of {n_classes:,} classes and {width:,} columns,",
+            "Use fewer labels or columns, or a method that makes fewer classes, such as BR.",
+        )
 
     def fit_group(self, group: Group) -> NaiveBayesModels:
         columns = by_column(group.rows)

@@ -27,6 +27,7 @@ from mekatwin_native.learners.vectors.scaling import SCALINGS
 MOST_CLASSES = 1414
 # A family is cut so that its machines list about so many rows at most (128 MB).
 _MOST_LISTED = 1 << 24
+_BYTES_A_CALIBRATOR = 2000
 
 
 @documented()
@@ -144,9 +145,13 @@ class SMO(Learner):
     def _train(self, trainer: Trainer, family: Family, n_classes: np.ndarray) -> Pairwise:
         # Each row is listed for every other class, and calibration keeps more about each such entry.
         n_listed = int(n_classes.sum() - len(n_classes)) * len(family.weights)
+        n_bytes = 8 * n_listed
+        if self.calibrate:
+            n_bytes *= 7 + max(int(self.n_folds), 0)
+            n_bytes += _BYTES_A_CALIBRATOR * int(n_classes @ (n_classes - 1)) // 2
         require_memory(
-            8 * n_listed * (7 + max(int(self.n_folds), 0) if self.calibrate else 1),
-            f"SMO's list of the {len(family.weights):,} rows for each pair of {n_classes.max():,} classes",
+            n_bytes,
+            f"SMO, on {len(family.weights):,} rows and each pair of {n_classes.max():,} classes,",
             "Use fewer rows or classes, or no calibration.",
         )
         pairs, lists = pair_up(family.targets, n_classes, int(self.seed))

@@ -29,6 +29,9 @@ class Trees(Models):
         sieve(self.forest, self.group, self.averages, self.n_classes, models, inputs, answers)
         return trimmed(answers)
 
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        return int(self.n_classes[models].max())
+
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
         read, columns = np.zeros(shown.shape, np.bool_), self.forest.nodes["column"]
         (nodes,) = (columns >= self.n_features).nonzero()

@@ -76,7 +76,7 @@ def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters,
     n_values = np.concatenate([store.n_values, views.extras.n_values[::-1]])[origin]
     may_be_large = 12 * n_copies * len(rows) * (len(n_values) + int(n_values.sum())) > NEVER_REFUSED
     if may_be_large and filters.kind == STANDARDIZE:  # Finding the deviations alone can take minutes.
-        n_used = np.count_nonzero(np.diff(columns.start))
+        n_used = int(np.count_nonzero(np.diff(columns.start)))
         _require_table(columns, len(n_values), n_used, n_copies)
     scaling = find_scaling(
         columns, n_values, weights, filters.kind, filters.replaces_missing, store.relation.is_sparse

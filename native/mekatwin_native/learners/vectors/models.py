@@ -44,6 +44,10 @@ class Trained(Protocol):
     """The models of one family, numbered from 0. Each has its own line of `lines`, as `Query.line` has."""
 
     @property
+    def n_classes(self) -> np.ndarray | int:
+        """Of each model, or of all."""
+
+    @property
     def is_binary_and_certain(self) -> bool:
         """Whether each has two classes, and gives one of them a probability of 1."""
 
@@ -82,6 +86,11 @@ class Families(Models):
         for trained, run in self._runs(models):
             matrices += trained.distributions(query, place[run], lines[run])
         return one_answer_a_row(matrices, query.n_rows)
+
+    def classes_a_row(self, query: Query, models: np.ndarray) -> int:
+        if self.is_binary_and_certain:
+            return 0
+        return max(int(np.max(trained.n_classes)) for trained, _ in self._runs(models))
 
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         if not self.is_binary_and_certain:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.core.gather import stretch_of
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query
 from mekatwin_native.learners.by_column import by_column
@@ -46,10 +47,7 @@ def blocks(query: Query, results_a_row: int) -> Iterator[Block]:
 
 def _turned_blocks(rows: Rows, size: int) -> Iterator[Rows]:
     for first in range(0, len(rows.start) - 1, size):
-        start = rows.start[first : first + size + 1]
-        entries = slice(start[0], start[-1])
-        block = Rows(start - start[0], rows.columns[entries], rows.values[entries], rows.width, rows.dense)
-        yield by_column(block)
+        yield by_column(stretch_of(rows, first, first + size))
 
 
 def lines_of(query: Query, models: np.ndarray) -> np.ndarray:

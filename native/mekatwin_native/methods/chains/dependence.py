@@ -10,6 +10,7 @@ import numpy as np
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.java.exp_log import log
+from mekatwin_native.methods.label_pairs import require_for_pairs
 
 # What MEKA adds to a count, or raises a count or a share to, so that it can take the logarithm.
 _LEAST = 0.0001
@@ -92,11 +93,13 @@ MEASURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 def dependences(Y: np.ndarray, measure: str) -> np.ndarray:
     """Labels × labels. Rows count alike, whatever their weights."""
+    require_for_pairs(48, Y.shape[1])
     with np.errstate(all="ignore"):
         return MEASURES[measure if len(Y) else "none"](Y)
 
 
 def error_dependences(errors: np.ndarray) -> np.ndarray:
     """MEKA's LEAD: how far from chance it is that two labels have the same error, of -1, 0 or 1."""
+    require_for_pairs(48, errors.shape[1])
     with np.errstate(all="ignore"):
         return _chi_squared(errors, [(0, 0), (1, 1), (-1, -1)]) - _CRITICAL_VALUE

@@ -15,6 +15,7 @@ from mekatwin_native.core.store import Query
 from mekatwin_native.core.views import Extras, Samples, Views
 from mekatwin_native.java.class_columns import AmongLabels
 from mekatwin_native.methods.deciding import tally
+from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.meka.binary_relevance import lines_of
 from mekatwin_native.methods.votes import BINARY_CLASSES, MEKA_DECISION, NOBODY
 
@@ -32,6 +33,7 @@ def check_order(order: str | Sequence[int], words: Sequence[str], n_labels: int 
 def earlier(chains: np.ndarray) -> np.ndarray:
     """For each link of each chain in turn, a line that marks the labels before it."""
     n_labels = chains.shape[1]
+    require_for_pairs(BYTES_A_LINK * len(chains), n_labels)
     return (chains.argsort()[:, np.newaxis] < np.arange(n_labels)[:, np.newaxis]).reshape(-1, n_labels)
 
 

@@ -16,6 +16,7 @@ from mekatwin_native.methods.chains.base import SeededLinks, shuffled
 from mekatwin_native.methods.chains.dependence import MEASURES, dependences, error_dependences
 from mekatwin_native.methods.chains.links import Chains, Ordered, link_tasks, views_of
 from mekatwin_native.methods.chains.spanning_tree import rooted_tree
+from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.meka.binary_relevance import Relevances
 from mekatwin_native.methods.transformation import with_learner_documented
 
@@ -57,12 +58,15 @@ class BayesianClassifierChain(Ordered, SeededLinks):
 
     dependence: str = "binary_information"
 
+    _keeps_rows_apart = True
+
     def _check_parameters(self) -> None:
         super()._check_parameters()
         one_of("dependence", self.dependence, (*MEASURES, "errors"))
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         n_labels = Y.shape[1]
+        require_for_pairs(BYTES_A_LINK * views.size, n_labels)
         chains = np.empty((views.size, n_labels), np.int64)
         shown = np.zeros((chains.size, n_labels), np.bool_)
         for number, seed in enumerate(self._seeds(views, seeds)):

@@ -48,6 +48,8 @@ class BinaryRelevance(BatchTransformation, WeightedMethod):
 
     label_place: str = "first"
 
+    _keeps_rows_apart = True
+
     def _check_parameters(self) -> None:
         super()._check_parameters()
         one_of("label_place", self.label_place, _LABEL_PLACES)

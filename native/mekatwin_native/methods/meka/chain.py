@@ -46,6 +46,8 @@ class ClassifierChain(Ordered, BatchTransformation, WeightedMethod):
     order: str | Sequence[int] = "shuffled"
     seed: int = 0
 
+    _keeps_rows_apart = True
+
     def check(self, n_labels: int | None = None) -> None:
         super().check(n_labels)
         java_seed(self.seed)

@@ -13,9 +13,7 @@ from mekatwin_native.core.store import Query
 from mekatwin_native.methods.labelset_votes import add_labelsets
 from mekatwin_native.methods.labelsets import Powersets
 from mekatwin_native.methods.powerset_models import lines_in_groups
-
-# So many classes at a time stay in the processor's cache.
-_CLASSES_AT_ONCE = 1 << 17
+from mekatwin_native.methods.votes import turns
 
 
 class Voters(NamedTuple):
@@ -35,11 +33,10 @@ class ClassVotes(Scorers):
     def totals(self, rows: Rows, group: int) -> np.ndarray:
         query = Query(rows)
         votes = np.zeros((self.n_views // group * self.n_labels, query.n_rows))
-        size = 1 + _CLASSES_AT_ONCE // query.n_rows
         for models, (labels, first_class, labelsets) in self.batches:
             lines = lines_in_groups(labels, self.n_labels, len(labels) // self.n_views * group)
             placed, numbers = Powersets(lines, first_class, labelsets), np.arange(len(labels))
-            for turn in (numbers[first : first + size] for first in range(0, len(numbers), size)):
+            for turn in turns(query, numbers):
                 add_labelsets(models.classify(query, turn), turn, placed, votes)
         return votes.reshape(-1, self.n_labels, query.n_rows)
 

@@ -44,11 +44,15 @@ class FourClassPairwise(BatchTransformation, WeightedMethod):
     [[0.0, 2.0, 2.0]]
     """
 
+    _keeps_rows_apart = True
+
     def _count_models(self, n_labels: int) -> int:
         return n_labels * (n_labels - 1) // 2
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         by_label, labels = np.ascontiguousarray(Y.T, np.int32), np.arange(Y.shape[1])
+        n_models = views.size * self._count_models(len(labels))
+        self._learner()._require_memory(store, n_models * len(_LABELSETS), len(views.samples.rows))
         every_pair, size, batches = np.argwhere(labels[:, np.newaxis] < labels), 1 + _BATCH // len(Y), []
         for start in range(0, len(every_pair), size):
             pairs = every_pair[start : start + size]

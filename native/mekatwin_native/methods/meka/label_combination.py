@@ -39,6 +39,8 @@ class LabelCombination(BatchTransformation, WeightedMethod):
     [[0, 1, 1]]
     """
 
+    _keeps_rows_apart = True
+
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         Y = Y if Y.shape[1] > 1 else np.ones_like(Y)
         every_label = np.arange(Y.shape[1], dtype=np.int64)[np.newaxis]
@@ -72,7 +74,7 @@ class Combinations(Scorers):
     def scores(self, rows: Rows) -> list[np.ndarray]:
         chosen = self.models.classify(Query(rows), np.arange(len(self.labelsets)))
         pairs = zip(self.labelsets, chosen, strict=True)
-        return [labelsets.astype(np.float64).take(classes, axis=0) for labelsets, classes in pairs]
+        return [_as_scores(labelsets, classes) for labelsets, classes in pairs]
 
     def totals(self, rows: Rows, group: int) -> np.ndarray:
         return in_groups(np.ascontiguousarray([scores.T for scores in self.scores(rows)]), group)
@@ -80,6 +82,13 @@ class Combinations(Scorers):
     def format_trees(self) -> list[str]:
         names = (_names(own, self.as_bits) for own in self.labelsets)
         return [self.models.format_tree(view, own) for view, own in enumerate(names)]
+
+
+def _as_scores(labelsets: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """It turns the smaller of the two into floats: the labelsets, or those that were chosen."""
+    if len(labelsets) <= len(classes):
+        return labelsets.astype(np.float64).take(classes, axis=0)
+    return labelsets.take(classes, axis=0).astype(np.float64)
 
 
 def _names(labelsets: np.ndarray, as_bits: bool) -> list[str]:

@@ -24,6 +24,7 @@ from mekatwin_native.methods.chains.sampling import NO_PICKS, LikeliestSamples, 
 from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
 from mekatwin_native.methods.chains.walks import Population
 from mekatwin_native.methods.deciding import deciding
+from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.transformation import with_learner_documented
 
 _MOST_STEPS = 1_000_000
@@ -154,6 +155,7 @@ class ClassifierTrellis(Ordered, _MonteCarlo):
         one_of("dependence", self.dependence, MEASURES)
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        require_for_pairs(BYTES_A_LINK * views.size, Y.shape[1])
         grid, samplers, shown = Grid.of(Y.shape[1], self.width, self.density), [], []
         for number, seed in enumerate(self._seeds(views, seeds)):
             stream = generator(seed)

@@ -102,6 +102,9 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
         super().check(n_labels)
         self._wrapped().check(n_labels)
 
+    def _may_score_in_pieces(self) -> bool:
+        return self._wrapped()._may_score_in_pieces()
+
     def _count_models(self, n_labels: int) -> int:
         return self._wrapped()._count_models(n_labels)
 

@@ -15,6 +15,7 @@ from mekatwin_native.methods.chains.base import SeededLinks, shuffled, with_chai
 from mekatwin_native.methods.chains.dependence import MEASURES, dependences
 from mekatwin_native.methods.chains.sampling import GibbsMeans
 from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
+from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.transformation import with_learner_documented
 
 _with_sweeps_documented = documented(
@@ -47,6 +48,7 @@ class _Network(SeededLinks):
         return False
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
+        require_for_pairs(BYTES_A_LINK * views.size, Y.shape[1])
         streams, shown = [], []
         for number, seed in enumerate(self._seeds(views, seeds)):
             stream = generator(seed)

@@ -48,6 +48,8 @@ class ProbabilisticClassifierChain(Ordered, SeededLinks):
     [[0.6, 0.3]]
     """
 
+    _keeps_rows_apart = True
+
     def check(self, n_labels: int | None = None) -> None:
         super().check(n_labels)
         if n_labels is not None and n_labels > MOST_LABELS:

@@ -37,6 +37,8 @@ with_pruning_documented = documented(
 
 @estimator
 class MekaPowersets(BatchTransformation, WeightedMethod):
+    _keeps_rows_apart = True
+
     def _problems(self, store: Store, views: Views, Y: np.ndarray, subsets: np.ndarray) -> Problems:
         return Problems(store, views, *as_classes(Y, subsets, views, as_mulan=False))
 

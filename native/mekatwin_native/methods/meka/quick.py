@@ -8,12 +8,14 @@ import numpy as np
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LEADING_COLUMN, Models, Tasks, binary_tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Scorers, in_groups
 from mekatwin_native.core.parameters import number_between
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples, View, Views, joined
 from mekatwin_native.java.random import generator
+from mekatwin_native.learners.batches import sizes_of
 from mekatwin_native.learners.ensembles.reweighting import UNCLASSIFIED, evaluated_classes
 from mekatwin_native.methods.chains.base import SeededLinks, shuffled
 from mekatwin_native.methods.chains.links import Chains, Ordered, earlier, link_tasks, views_of
@@ -35,6 +37,8 @@ _with_ratio_documented = documented(
 class _Quick(SeededLinks):
     ratio: float = 0.75
 
+    _keeps_rows_apart = True
+
     def _check_parameters(self) -> None:
         super()._check_parameters()
         number_between("ratio", self.ratio)
@@ -43,6 +47,9 @@ class _Quick(SeededLinks):
 
     def _thinned(self, views: Views, Y: np.ndarray, labels: np.ndarray, seeds: Sequence[int]) -> Views:
         """A view for each of the `labels`, which has a line for each of these views."""
+        purpose = f"Choosing from the {len(Y):,} rows for each of {labels.size:,} models"
+        n_rows = int(sizes_of(views).sum())
+        require_memory(24 * labels.shape[1] * n_rows, purpose, "Use fewer rows or labels, or BR or CC.")
         parts = [
             self._samples(views.one(it), Y, labels[it], generator(seed)) for it, seed in enumerate(seeds)
         ]
@@ -89,7 +96,7 @@ class _SeparateClasses(Scorers):
     def totals(self, rows: Rows, group: int) -> np.ndarray:
         asked = Query(rows), np.arange(self.n_views * self.n_labels)
         if self.may_abstain:
-            found = evaluated_classes(self.models.distributions(*asked))
+            found = self.models.classify_by(*asked, evaluated_classes)
             classes = np.where(found == UNCLASSIFIED, np.nan, found)
         else:
             classes = self.models.classify(*asked)

@@ -34,6 +34,8 @@ _SHUFFLE_SEED = 1
 
 @estimator
 class _MulanChains(BatchTransformation, WeightedMethod):
+    _keeps_rows_apart = True
+
     def _fit_chains(self, store: Store, views: Views, Y: np.ndarray, chains: np.ndarray) -> "_Confidences":
         column = AmongLabels(store.relation.n_leading_labels)
         views, seeds = through_a_filter(

@@ -47,6 +47,8 @@ class IncludeLabelsClassifier(BatchTransformation, NamedLabels, WeightedMethod):
     [[1.0, 0.0]]
     """
 
+    _keeps_rows_apart = True
+
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         (start, rows, weights), n_labels = views.samples, Y.shape[1]
         row, label = np.divmod(np.arange(Y.size), n_labels)

@@ -38,6 +38,8 @@ with_base_documented = documented(
 
 @estimator
 class OnParts(MethodWrapper, ViewByView, NamedLabels, WeightedMethod):
+    _keeps_rows_apart = True
+
     def _default_base(self) -> Transformation:
         return LabelPowerset()
 

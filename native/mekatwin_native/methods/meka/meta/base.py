@@ -27,6 +27,8 @@ def is_mekas_relevance(base: Method) -> TypeGuard[BinaryRelevance]:
 
 @estimator
 class MetaMethod(MethodWrapper):
+    _keeps_rows_apart = True
+
     def _default_base(self) -> Transformation:
         return BinaryRelevance()
 

@@ -79,7 +79,7 @@ def fit_hierarchies(
         if isinstance(threshold, str) and has_enough[first]:
             rehearsed = own_copy(gathered(store.rows, rows, None))
             forest.threshold[own] = _calibrated(scorers.totals(rehearsed, 1)[0], Y[rows].T, threshold)
-        nodes.append(_Node(own, scorers, rehearsed))
+        nodes.append(_Node(own, scorers, None if base._may_score_in_pieces() else rehearsed))
     return _NodeByNode(forest, nodes)
 
 

@@ -11,6 +11,7 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Views, whole_view
 from mekatwin_native.methods.deciding import deciding
+from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.meka.binary_relevance import Relevances
 from mekatwin_native.methods.meka.meta.base import MetaMethod, is_mekas_relevance, with_base_documented
 from mekatwin_native.methods.rehearsal import own_copy, scores_after
@@ -54,6 +55,7 @@ class MBR(MetaMethod, WeightedMethod):
             raise ValueError(f"MBR's base must be MEKA's binary relevance, and not {base!r}.")
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        require_for_pairs(2 * BYTES_A_LINK, Y.shape[1])
         base, view = self._base(), whole_view(weights)
         assert is_mekas_relevance(base)
         self._first, reading = base.fit_many(store, view, Y, None), Reading.of(base)

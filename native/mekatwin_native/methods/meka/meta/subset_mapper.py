@@ -88,7 +88,7 @@ def as_bit_strings(scores: np.ndarray) -> np.ndarray:
     `SubsetMapper` prints the numbers side by side, and takes a digit for a label. So a count of 10 votes
     moves all later labels on by one place.
     """
-    if not scores.max() >= 9.5:
+    if not (scores >= 9.5).any():
         return scores >= 0.5
     rounded = np.where(scores >= 0.5, scores + 0.5, 0).astype(np.int64)
     powers = 10 ** np.arange(len(str(rounded.max())))

@@ -4,6 +4,7 @@ import numpy as np
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Outputs, WeightedMethod
 from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
@@ -11,6 +12,9 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import sorted_table
 from mekatwin_native.java.stacks import OfAStack
 from mekatwin_native.methods.mulan.adaboost.boosting import boost, boosted_scores
+
+# A copy has no features of its own: just its row's number, class and weight, and its place in a few orders.
+_BYTES_A_COPY = 40
 
 
 @documented()
@@ -40,6 +44,8 @@ class AdaBoostMH(OfAStack, WeightedMethod):
 
     n_rounds: int = 10
 
+    _keeps_rows_apart = True
+
     def _check_parameters(self) -> None:
         whole_number("n_rounds", self.n_rounds)
 
@@ -47,6 +53,8 @@ class AdaBoostMH(OfAStack, WeightedMethod):
         return int(self.n_rounds)
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
+        purpose = f"AdaBoostMH, with a copy of {len(Y):,} rows for each of {Y.shape[1]:,} labels,"
+        require_memory(_BYTES_A_COPY * Y.size, purpose, "Use fewer rows or labels, or BR over AdaBoostM1.")
         self._stumps = boost(sorted_table(store), Y, weights, int(self.n_rounds))
 
     def _score(self, rows: Rows) -> np.ndarray:

@@ -55,6 +55,8 @@ class IBLR(OfAStack, NeighbourMethod):
     k: int = 10
     with_features: bool = False
 
+    _keeps_rows_apart = True
+
     def _check_parameters(self) -> None:
         whole_number("k", self.k)
         switch("with_features", self.with_features)

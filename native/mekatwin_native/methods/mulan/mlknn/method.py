@@ -44,6 +44,8 @@ class MLkNN(OfAStack, NeighbourMethod):
 
     _ignores_weights = True
 
+    _keeps_rows_apart = True
+
     def _ranges_see_all_zeros(self) -> bool:
         return self._habits.ranges_see_all_zeros
 

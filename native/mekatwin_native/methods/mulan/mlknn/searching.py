@@ -4,6 +4,7 @@ import numpy as np
 
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.inputs import missing_as_irrelevant
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Method
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
@@ -42,6 +43,8 @@ class NeighbourMethod(Method):
     ) -> Search:
         """`own` has the numbers of queries that are training rows."""
         n_queries = count_rows(queries)
+        purpose = f"Listing {self._k:,} neighbours for each of {n_queries:,} rows"
+        require_memory(16 * n_queries * self._k, purpose, "Use a smaller k.")
         search = Search(
             own=np.full(n_queries, NO_ROW, np.int64) if own is None else own,
             skip_identical=skip_identical,

@@ -9,6 +9,7 @@ import numpy as np
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Models, binary_tasks
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
@@ -33,6 +34,11 @@ def by_folds(
     """The final model of a label has the rows in the order of its folds, and the seed of its last fold."""
     (n_rows, n_labels), learner, stream = Y.shape, method._learner(), generator(_FOLD_SEED)
     n_folds, targets, labels = min(N_FOLDS, n_rows), np.ascontiguousarray(Y.T, np.int32), np.arange(n_labels)
+    require_memory(  # Each label's rows in each fold: their numbers and weights, and their scores.
+        24 * n_folds * Y.size,
+        f"Stacking, with {n_folds} folds of {n_rows:,} rows for each of {n_labels:,} labels,",
+        "Use fewer rows or labels, or MBR.",
+    )
     shuffle(places := np.arange(n_rows, dtype=np.int64), stream)
     dealt = dealt_by_label(places, targets, n_folds)
     bounds = [fold_start(n_rows, n_folds, fold) for fold in range(n_folds + 1)]

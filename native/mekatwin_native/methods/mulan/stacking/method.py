@@ -68,6 +68,8 @@ class MultiLabelStacking(Transformation, WeightedMethod):
     label_share: float = 1.0
     normalize: bool = False
 
+    _keeps_rows_apart = True
+
     @property
     def tolerance(self) -> float:
         """How far a score may lie from Java's, which depends on the learners."""
@@ -75,6 +77,9 @@ class MultiLabelStacking(Transformation, WeightedMethod):
 
     def _second_level(self) -> BinaryRelevance:
         return BinaryRelevance(self.meta_estimator, n_jobs=self.n_jobs)
+
+    def _may_score_in_pieces(self) -> bool:
+        return super()._may_score_in_pieces() and self._second_level()._may_score_in_pieces()
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -48,6 +48,8 @@ class Thresholder(MethodWrapper, WeightedMethod):
 
     threshold: float | Literal["own"] = "own"
 
+    _keeps_rows_apart = True
+
     def _default_base(self) -> Transformation:
         return BinaryRelevance(label_place="last")
 
@@ -78,7 +80,8 @@ class Thresholder(MethodWrapper, WeightedMethod):
 
     def _base_scores(self, rows: Rows) -> np.ndarray:
         """Java's base has already scored some rows in training, and a label powerset has drawn for them."""
-        return scores_after(self._scored_in_training, self._scorers, rows)
+        earlier = None if self._scores_in_pieces else self._scored_in_training
+        return scores_after(earlier, self._scorers, rows)
 
     def _score(self, rows: Rows) -> np.ndarray:
         return by_row(self._base_scores(rows))
