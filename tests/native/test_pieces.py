@@ -134,12 +134,12 @@ def test_kernel_densities_of_many_classes_are_those_of_each_class_alone():
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_scoring_takes_little_more_than_the_scores(method, monkeypatch):
     """At once, each would hold a number for every row and class, or for every row, label and member."""
-    monkeypatch.setattr(pieces, "_FEWEST_ROWS", 50)
+    monkeypatch.setattr(pieces, "_FEWEST_ROWS", 100)
     monkeypatch.setattr(pieces, "_VALUES_AT_ONCE", 1)
     monkeypatch.setattr(pieces, "_PROBABILITIES_AT_ONCE", 10_000)
     random = np.random.default_rng(0)
     method.fit(random.random((200, 2)), random.integers(2, size=(200, 12)))
-    test = random.random((4000, 2))
+    test = random.random((8000, 2))  # So many that the fixed buffers, such as IBk's 0.8 MB, count little.
     method.predict_proba(test[:100])
     tracemalloc.start()
     try:
