@@ -347,3 +347,15 @@ def test_a_mark_at_the_end_of_a_word_is_part_of_it():
 
 def test_tags_that_share_a_number_are_no_vector():
     assert read({"y": ["a 1|b 1", "a 1|c 2"]}).label_names == ["a 1", "b 1", "c 2"]
+
+
+@pytest.mark.parametrize("cell", ["{}:0.{}", "{} (0.{})", "{}={}0%"])
+def test_tags_with_scores_are_refused_and_versions_are_not(cell):
+    def column(spelling):
+        rows = [("spam", 9, "news", 3), ("spam", 7, "work", 3), ("news", 8, "work", 6)]
+        return [f"{spelling.format(*row[:2])},{spelling.format(*row[2:])}" for row in rows]
+
+    with pytest.raises(InputError, match="each tag has a score"):
+        load_dataset(pd.DataFrame({"x": [0.1, 0.5, 0.2], "tags": column(cell)}), labels="tags")
+    versions = pd.DataFrame({"x": [0.1, 0.5, 0.2], "tags": column("{}:3.{}")})
+    assert len(load_dataset(versions, labels="tags").label_names) == 6

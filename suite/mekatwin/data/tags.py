@@ -42,6 +42,7 @@ def read_tags(
         cut = {text: cells[text] for text in column.texts if text not in lists}
         if not as_written:
             _check_brackets(column, cut)
+            _check_scores(column, cells)
         if is_guessed and separator:
             _check_cuts(column, separator, cut.values(), known)
         own = {key_of[tag]: tag for text in column.texts for tag in cells[text]}
@@ -166,6 +167,19 @@ def _check_brackets(column: TextColumn, cut: dict[str, list[str]]) -> None:
                 "cut short. Correct the cell or --tag-separator. If that is a tag, give the column to "
                 "--categorical too.",
             )
+
+
+def _check_scores(column: TextColumn, cells: dict[str, list[str]]) -> None:
+    """In "spam:0.9", the number is a confidence, and would make a label of each of its values."""
+    tags = {tag for text in column.texts for tag in cells[text]}
+    scored = [re.fullmatch(r"(.*\w)\s*[:=(]\s*(0?\.\d+|[01](\.0+)?|\d+(\.\d+)? ?%)\)?", tag) for tag in tags]
+    names = {match[1] for match in scored if match}
+    if all(scored) and len(names) < len(tags):
+        raise InputError(
+            f"{column.table.origin}: in column {shown(column.name)}, each tag has a score, as {shown(min(tags))} "
+            "has. Keep only the names of the true tags. If the numbers are part of the names, give the column "
+            "to --categorical."
+        )
 
 
 def _check_cuts(
