@@ -176,9 +176,9 @@ def _check_scores(column: TextColumn, cells: dict[str, list[str]]) -> None:
     names = {match[1] for match in scored if match}
     if all(scored) and len(names) < len(tags):
         raise InputError(
-            f"{column.table.origin}: in column {shown(column.name)}, each tag has a score, as {shown(min(tags))} "
-            "has. Keep only the names of the true tags. If the numbers are part of the names, give the column "
-            "to --categorical."
+            f"{column.table.origin}: in column {shown(column.name)}, each tag has a score, as "
+            f"{shown(min(tags))} has. Keep only the names of the true tags. If the numbers are part of the "
+            "names, give the column to --categorical."
         )
 
 
