@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from mekatwin_bridge import BridgeError, JavaUnavailable, MajorityLabelset
 from mekatwin_bridge.cache import cache_folder
 from mekatwin_bridge.classpath import fetch
+from mekatwin_bridge.command import command_classes
 from mekatwin_bridge.runtime import DOWNLOADED_JAVA, OLDEST_JAVA, download_java, find_java
 from mekatwin_jars.stacks import find_stack
 
@@ -28,6 +29,7 @@ def prepare(stacks: Sequence[str] = ()) -> None:
     for jar in jars:
         fetch(jar)
     java = find_java()
+    command_classes(java)
     print(f"MEKA, Mulan and Weka are ready, on Java {java.version} in {java.home}")
 
 

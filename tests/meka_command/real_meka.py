@@ -79,7 +79,7 @@ def write_files(folder, n_rows=80):
     rows, blank = np.hstack([Y, X]), np.hstack([Y * np.nan, X])
     coded = [(f"y{it}", ["0", "1"]) for it in range(6)] + [(f"x{it}", None) for it in range(4)]
     coded += [("x4", ["0", "1", "2"]), ("x5", ["0", "1", "2"])]
-    named = [(name, ["no", "yes"]) for name in ("a.b", "a.c", "'d e'", "f.g", "f.h")] + [("é", ["1", "0"])]
+    named = [(name, ["no", "yes"]) for name in ("a.b", "a.c", "'d e'", "f.g", "f.h")] + [("é", ["b", "a"])]
     named += [
         *coded[6:9],
         ("'50\\% x1: y2'", None),

@@ -23,7 +23,7 @@ LINES = [
     "BR -t named.arff -R -s 3 -split-percentage 66 -verbosity 2 -predictions named-out.arff",
     "CC -t last.arff -split-number 30 -i -threshold PCutL -verbosity 5 -predictions out.arff "
     f"-S 2 -W {J48} -- -U",
-    "LC -t sparse.arff -x 7 -R -verbosity 4 -threshold PCutL",
+    "LC -t sparse.arff -x 7 -R -verbosity 4",
     "LC -t dense.arff -C 4 -x -R -threshold .30 -verbosity 3",
     "RAkEL -t named.arff -threshold 2 -verbosity 7 -M 4",
     "HASEL -t named.arff -threshold [0.1,2,0.1,0.1,2,0.1] -verbosity 3",

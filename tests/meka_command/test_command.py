@@ -1,43 +1,13 @@
 """Which engine answers a command line, and what a mistake in one gets."""
 
-import shlex
-import shutil
-import sys
+import re
 from pathlib import Path
 
 import pytest
 
-from meka_command.real_meka import MEKA, WEKA, without_times, write_files
-from mekatwin.cli import main
+from meka_command.real_meka import MEKA, WEKA, without_times
 from mekatwin.meka_command.classes import CLASSES
 from mekatwin_native import list_twins
-
-
-@pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    write_files(folder := tmp_path_factory.mktemp("files"))
-    text = (folder / "dense.arff").read_text(encoding="utf-8")
-    for name, old, new in [
-        ("no-count", ": -C 6", ""),
-        ("reordered", "x4 {0,1,2}", "x4 {2,1,0}"),
-        ("targets", "y0 {0,1}", "y0 {0,1,2}"),
-    ]:
-        (folder / f"{name}.arff").write_text(text.replace(old, new), encoding="utf-8")
-    return folder
-
-
-@pytest.fixture
-def meka(files, tmp_path, monkeypatch, capfd):
-    """Call the command in this process; it returns the exit code, standard output and standard error."""
-    monkeypatch.chdir(shutil.copytree(files, tmp_path / "mes données"))
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["mekatwin", "meka", *shlex.split(line)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capfd.readouterr()
-
-    return call
 
 
 def test_both_engines_print_the_same_and_say_which_they_are(meka):
@@ -57,7 +27,7 @@ def test_both_engines_print_the_same_and_say_which_they_are(meka):
         (f"BR -t dense.arff -W {WEKA}rules.JRip", "JRip has no native twin"),
         ("BR -t dense.arff -output-debug-info", "-output-debug-info"),
         ("BR -h", "help"),
-        ("MajorityLabelset -t dense.arff", "wrongly"),
+        ("MajorityLabelset -t dense.arff", "multi-target measures"),
         (f"BR -t dense.arff -T sparse.arff -W {WEKA}lazy.IBk", "not exact on this file"),
         ("MBR -t dense.arff -predictions out.arff", "alters the rows"),
         ("SubsetMapper -t dense.arff -x 3", "from one training to the next"),
@@ -99,6 +69,19 @@ def test_java_gets_the_very_words_that_the_twin_cannot_answer(meka, monkeypatch,
         ("-cp meka.jar BR -t dense.arff", "Leave out java and its options"),
         ("BR -t dense.arff --engine native", "--engine goes before the class"),
         ("BR -t dense.arff -C 0.25", "a learner's own -C goes after --"),
+        ("BR -t dense.arff -x 5.0", "-x takes a whole number"),
+        ("BR -t dense.arff -x 5 -threshold PCutL", "would use 0.5 in place of PCutL"),
+        ("BR -t dense.arff -x 5 -T test.arff", "would ignore -T"),
+        ("BR -t dense.arff -C 4 -T test.arff", "it has 6 labels, not 4"),
+        ("BR -t reversed.arff", "measures 0 as relevant"),
+        ("BPNN -t reversed.arff", "measures 0 as relevant"),
+        ("HOMER -t named.arff", "never predicts"),
+        (f"BaggingML -t dense.arff -W {MEKA}CDN", "the same test row"),
+        (f"EnsembleML -t dense.arff -W {MEKA}CDN -- -W {WEKA}rules.JRip", "the same test row"),
+        ("BRUpdateable -t dense.arff", "an updateable class"),
+        ("CRUpdateable -t dense.arff", "an updateable class"),
+        ("Standardize -i absent.arff", "-i absent.arff: there is no such file"),
+        ("Discretize -i dense.arff", "Give the full name"),
         ("mulan.MLkNN -t dense.arff", "mekatwin run"),
     ],
 )
@@ -109,9 +92,50 @@ def test_a_mistake_gets_one_line(meka, line, message):
     assert message in notes.splitlines()[-1]
 
 
-def test_a_test_file_with_another_header_gets_a_note(meka):
-    assert "declare 'x4' differently" in meka("BR -t dense.arff -T reordered.arff")[2]
-    assert "differently" not in meka("BR -t dense.arff -T test.arff")[2]
+@pytest.mark.parametrize(
+    ("file", "difference"),
+    [
+        ("reordered", "it declares 'x4' otherwise (value 1 is '2', not '0')"),
+        ("reversed", "it declares 'y1' otherwise (value 1 is '1', not '0')"),
+        ("renamed", "attribute 9 is 'z', not 'x2'"),
+        ("retyped", "it declares 'x5' otherwise (numeric, not nominal)"),
+        ("more-values", "it declares 'x5' otherwise (4 values, not 3)"),
+        ("fewer-labels", "it has 5 labels, not 6"),
+    ],
+)
+def test_a_test_file_with_another_header_is_refused(meka, file, difference):
+    assert meka("BR -t dense.arff -T test.arff -d model")[0] == 0
+    for training, origin in ("-t dense.arff", "dense.arff"), ("-l model -no-eval", "the model model"):
+        code, printed, notes = meka(f"BR {training} -T {file}.arff")
+        assert (code, printed) == (2, "")
+        assert notes.startswith(f"Error: -T {file}.arff does not match {origin}: {difference}.")
+
+
+def test_labels_that_one_file_has_last_match_those_that_the_other_has_first(meka):
+    assert meka("BR -t named.arff -T last.arff")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("ERFH -T 0.25 -I 1 -t dense.arff", "[-T, 0.25,"),
+        ("ERFH -T 0.25 -I 1 -t dense.arff -x 2", "[-T, 0.25,"),
+        ("ERFH -T 0.25 -I 1 -t train.arff -T test.arff", "[-T, 0.25,"),
+        ("ERFH -T test.arff -T 0.25 -I 1 -t train.arff", "[-T, 0.25,"),
+        ("HOMER -t 0.6 -t dense.arff", "-t, 0.6,"),
+    ],
+)
+def test_a_number_after_a_shared_letter_is_the_classifiers(meka, line, shown):
+    code, printed, _ = meka(line)
+    assert code == 0
+    assert shown in printed
+
+
+def test_votes_have_no_log_loss(meka):
+    _, printed, notes = meka("RAkEL -t dense.arff -verbosity 2")
+    assert re.findall(r"Log Loss \(lim. .\) +(\S+)", printed) == ["NaN", "NaN"]
+    assert "The log loss is NaN" in notes
+    assert not re.search("Log Loss.*NaN", meka("RAkELd -t dense.arff -verbosity 2")[1])
 
 
 def test_a_saved_model_says_what_it_cannot_do(meka):

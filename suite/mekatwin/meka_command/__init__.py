@@ -4,10 +4,12 @@
 |---|---|
 | `command` | chooses the engine |
 | `arguments`, `classifier`, `classes` | the words: those of the evaluation, and those of the classifier |
-| `rows` | ARFF files as MEKA reads and writes them |
+| `refusals` | the commands for which MEKA would print a wrong number |
+| `files`, `headers` | ARFF files as MEKA reads and writes them, and whether two of them match |
 | `model`, `limits`, `model_text` | the twin, where it may stand in, and what MEKA prints of a model |
+| `model_file`, `model_parts` | the twin's saved model, and the classes that one may hold |
 | `evaluation`, `statistics`, `result`, `number_formats` | the splits, the measures and the printed result |
-| `java` | MEKA's own main class |
+| `java` | finds the class, and starts Java through the bridge's `command` |
 
 The native side first works everything out, and only then prints or writes. So it can give up at any point.
 """

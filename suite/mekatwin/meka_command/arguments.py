@@ -1,13 +1,20 @@
 """The options of MEKA's `Evaluation`, taken out of a command line as it takes them."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from mekatwin.errors import InputError
+from mekatwin.meka_command.classes import MEKA
+from mekatwin_native.expressions.options import number
 
 Value = TypeVar("Value")
+
+CALIBRATIONS = {"PCut1": "pcut1", "c": "pcut1", "PCutL": "pcutl", "C": "pcutl"}
+# The evaluation takes each of these for a file, before the classifier can take it for its threshold.
+_SHARED_OPTIONS = {MEKA + "meta.ERFH": "-T", MEKA + "meta.HOMER": "-t"}
 
 
 class Words:
@@ -42,6 +49,33 @@ class Words:
         return [word for word in self._words if word]
 
 
+def with_file_first(name: str, given: Sequence[str]) -> list[str]:
+    """The words, so ordered that ERFH's `-T 0.3` or HOMER's `-t 0.3` reaches the classifier.
+
+    MEKA's evaluation takes the first such option, and leaves a second to the classifier. An empty file name
+    is as good as none.
+    """
+    option, words = _SHARED_OPTIONS.get(name), Words(given)
+    if option is None or not is_number(value := words.value(option)) or Path(value).exists():
+        return list(given)
+    return [option, words.value(option), option, value, *words.rest()]
+
+
+def command_text(words: Sequence[str]) -> str:
+    """A class and its options as one text, which Weka would split into the same words."""
+    name, *options = words
+    escaped = (word.replace("\\", r"\\").replace('"', r"\"") for word in options)
+    return " ".join([name, *(word if re.fullmatch(r"[\w.-]+", word) else f'"{word}"' for word in escaped)])
+
+
+def is_number(word: str) -> bool:
+    try:
+        number(word)
+    except ValueError:
+        return False
+    return True
+
+
 @dataclass(frozen=True)
 class Arguments:
     """The values are text, since MEKA reads each only if it comes to use it, and prints some as typed."""
@@ -57,6 +91,7 @@ class Arguments:
     dump: str
     load: str
     threshold: str
+    """Empty if it is not given."""
     predictions: str
     evaluate: bool
     cross_validate: bool
@@ -82,7 +117,7 @@ class Arguments:
             verbosity=words.value("-verbosity") or "1",
             dump=words.value("-d"),
             load=words.value("-l"),
-            threshold=words.value("-threshold") or "PCut1",
+            threshold=words.value("-threshold"),
             predictions=words.value("-predictions"),
             evaluate=not words.flag("-no-eval"),
             cross_validate=words.find("-x") is not None,
@@ -102,14 +137,20 @@ class Arguments:
             )
         test = "" if self.cross_validate else self.test
         for option, name in ("-t", self.train), ("-T", test), ("-l", self.load):
-            if name and not Path(name).is_file():
-                raise InputError(f"{option} {name}: there is no such file.")
+            check_file(option, name)
         predictions = "" if self.cross_validate else self.predictions
         for option, name in ("-d", self.dump), ("-predictions", predictions):
             if name and Path(name).is_dir():
                 raise InputError(f"{option} {name}: it is a folder. Name a file.")
+        if self.cross_validate and self.fold_folder and not Path(self.fold_folder).is_dir():
+            raise InputError(f"-x-out-dir {self.fold_folder}: there is no such folder.")
         if self.dump and not Path(self.dump).parent.is_dir():
             raise InputError(f"-d {self.dump}: there is no folder {Path(self.dump).parent}.")
+
+
+def check_file(option: str, name: str) -> None:
+    if name and not Path(name).is_file():
+        raise InputError(f"{option} {name}: there is no such file.")
 
 
 def parsed(option: str, word: str, read: Callable[[str], Value]) -> Value:

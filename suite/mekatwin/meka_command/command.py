@@ -6,12 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mekatwin.errors import InputError
-from mekatwin.meka_command import NeedsJava
-from mekatwin.meka_command.arguments import Arguments
+from mekatwin.meka_command import NeedsJava, java
+from mekatwin.meka_command.arguments import Arguments, Words, check_file, with_file_first
 from mekatwin.meka_command.classes import CLASSES, full_name
 from mekatwin.meka_command.evaluation import Evaluation, Output
 from mekatwin.meka_command.limits import check_arguments
-from mekatwin.meka_command.model import Model, is_native_model
+from mekatwin.meka_command.model import Model
+from mekatwin.meka_command.model_file import is_native_model
+from mekatwin.meka_command.refusals import check_class, check_command
+from mekatwin.meka_command.result import without_log_loss
 
 
 def run_command(
@@ -26,35 +29,49 @@ def run_command(
         raise InputError(
             "Mulan has no such command line. Use `mekatwin run --methods`, or MEKA's wrapper meka.MULAN."
         )
-    name = full_name(name, CLASSES) or name
-    load = ""
+    name = full_name(name, CLASSES) or (name if engine == "native" else java.find_class(name, jars))
+    is_verbatim = engine == "meka" or Words(words).find("-h") is not None
+    if not is_verbatim:
+        check_class(name)
+        words = with_file_first(name, words)
+    twins_model = ""
     try:
+        if engine != "native" and not _is_evaluated_by_meka(name, words):
+            if ".filters." in name:
+                check_file("-i", Words(words).value("-i"))
+            raise NeedsJava(f"{name.rpartition('.')[2]} is not one of MEKA's classifiers")
         arguments = Arguments.read(words)
         if not arguments.wants_help:
             arguments.check_files()
-            load = arguments.load if arguments.load and is_native_model(Path(arguments.load)) else ""
+            twins_model = arguments.load if arguments.load and is_native_model(Path(arguments.load)) else ""
+        if not is_verbatim:
+            _say(*check_command([] if arguments.load else [name, *arguments.classifier_options], arguments))
         if engine == "meka":
             raise NeedsJava("--engine meka asks for it")
         if jars:
             raise NeedsJava("a jar may replace any class")
         output = natively(name, arguments)
     except NeedsJava as reason:
-        if load:
+        if twins_model:
             raise InputError(
-                f"This command needs Java, since {reason}. But Java cannot read {load}, which the native "
-                "twin saved: train the model again with --engine meka."
+                f"This command needs Java, since {reason}. But Java cannot read {twins_model}, which the "
+                "native twin saved: train the model again with --engine meka."
             ) from None
         if engine == "native":
             raise InputError(f"This command needs Java, since {reason}.") from None
-        from mekatwin.meka_command.java import run_in_java
-
         _say(f"Running MEKA in Java, since {reason}.")
-        return run_in_java(name, words, heap, jars)
-    _say("Ran the native twin.", *output.notes)
-    sys.stdout.write(output.text)
+        return java.run_in_java(name, words, heap, jars, is_verbatim)
+    _print(output, keeps_log_loss=engine == "native")
     for path, content in output.files.items():
         _write(path, content)
     return 0
+
+
+def _is_evaluated_by_meka(name: str, words: Sequence[str]) -> bool:
+    """Filters and Weka's tools have options of their own. A class of the user's is known by its files."""
+    if name.startswith(("meka.", "weka.")):
+        return name.startswith("meka.classifiers.")
+    return any(Words(words).find(option) is not None for option in ("-t", "-T"))
 
 
 def natively(name: str, arguments: Arguments) -> Output:
@@ -64,9 +81,20 @@ def natively(name: str, arguments: Arguments) -> Output:
         model = Model.untrained(name, arguments.classifier_options)
     elif is_native_model(Path(arguments.load)):
         model = Model.load(Path(arguments.load))
+        if arguments.train:
+            check_command(model.words, arguments)
     else:
         raise NeedsJava(f"{arguments.load} is not a model of the native twin")
     return Evaluation(model, arguments).run()
+
+
+def _print(output: Output, keeps_log_loss: bool) -> None:
+    _say("Ran the native twin.", *output.notes)
+    text = without_log_loss(output.text) if output.has_votes else output.text
+    if text != output.text:
+        verdict = "MEKA's own, and meaningless" if keeps_log_loss else "NaN"
+        _say(f"The log loss is {verdict}: some scores are outside 0 to 1, and MEKA counts those as perfect.")
+    sys.stdout.write(output.text if keeps_log_loss else text)
 
 
 def _say(*lines: str) -> None:

@@ -13,8 +13,9 @@ from mekatwin.errors import InputError
 from mekatwin.measures.predictions import Predictions
 from mekatwin.measures.thresholds import cardinality_for, pcut1, pcutl
 from mekatwin.meka_command import NeedsJava, model_text
-from mekatwin.meka_command.arguments import Arguments, parsed
-from mekatwin.meka_command.files import arff_text, attributes, layout, load
+from mekatwin.meka_command.arguments import CALIBRATIONS, Arguments, parsed
+from mekatwin.meka_command.files import arff_text, load
+from mekatwin.meka_command.headers import check_same_attributes
 from mekatwin.meka_command.limits import check_classifier, check_training_again
 from mekatwin.meka_command.model import Model
 from mekatwin.meka_command.number_formats import array, shortest
@@ -25,7 +26,7 @@ from mekatwin_native.expressions.options import integer, number
 
 Scores = NDArray[np.float64]
 
-_CALIBRATIONS = {"PCut1": "pcut1", "c": "pcut1", "PCutL": "pcutl", "C": "pcutl"}
+_ROUNDING = 1e-6
 _SIZES = ("Number of training instances", "Number of test instances")
 
 
@@ -35,6 +36,8 @@ class Output:
     notes: list[str] = field(default_factory=list)
     """For standard error."""
     files: dict[Path, bytes] = field(default_factory=dict)
+    has_votes: bool = False
+    """Whether some measured score lies outside 0 to 1."""
 
 
 class Trial(NamedTuple):
@@ -46,6 +49,7 @@ class Trial(NamedTuple):
 class Evaluation:
     def __init__(self, model: Model, arguments: Arguments) -> None:
         self._model, self._arguments, self._output = model, arguments, Output()
+        self._threshold = arguments.threshold or "PCut1"
 
     def run(self) -> Output:
         arguments = self._arguments
@@ -74,9 +78,16 @@ class Evaluation:
         if arguments.test:
             test = load(arguments.test)
             train = self._training_file() if arguments.train else test.take(slice(0))
-            if layout(train) != layout(test):
-                raise NeedsJava("the two files differ in their labels or attributes")
-            self._compare_headers(train, test)
+            if arguments.train:
+                check_same_attributes(train.header, arguments.train, test.header, arguments.test)
+            elif self._model.header:
+                origin = f"the model {arguments.load}"
+                check_same_attributes(self._model.header, origin, test.header, arguments.test)
+            else:
+                self._note(
+                    f"{arguments.load} is from an earlier release, and has no names of attributes or values. "
+                    "Only their numbers are compared with those of -T."
+                )
         else:
             rows = self._training_file()
             size = int(len(rows.Y) * 0.6)
@@ -91,18 +102,9 @@ class Evaluation:
             train, test = rows.take(slice(size)), rows.take(slice(size, None))
         return (test, train) if arguments.invert else (train, test)
 
-    def _compare_headers(self, train: Dataset, test: Dataset) -> None:
-        for ours, theirs in zip(attributes(train), attributes(test), strict=True):
-            if ours != theirs:
-                self._note(
-                    f"The two files declare {ours[0]!r} differently. As in MEKA, attributes and their "
-                    "values are matched by place and not by name, so the figures may be wrong."
-                )
-                return
-
     def _cross_validate(self, rows: Dataset) -> None:
         arguments = self._arguments
-        n_folds = self._integer_or("-x", arguments.folds, 10)
+        n_folds = integer(arguments.folds or "10")
         if not 2 <= n_folds <= len(rows.Y):
             raise InputError(f"-x must be from 2 to the number of rows, {len(rows.Y)}, and is {n_folds}.")
         if arguments.predictions:
@@ -111,10 +113,8 @@ class Evaluation:
         check_training_again(self._model.classifier)
         splits = (weka_fold(np.arange(len(rows.Y)), fold, n_folds) for fold in range(n_folds))
         trials = [self._trial(rows.take(split.pool), rows.take(split.test)) for split in splits]
-        try:
-            threshold = shortest(number(arguments.threshold))
-        except ValueError:
-            threshold = "0.5"
+        threshold = shortest(number(arguments.threshold or "0.5"))
+        if not arguments.threshold:
             self._note("As in MEKA, a cross-validation calibrates no threshold, and takes 0.5.")
         values = {name: mean([trial.values[name] for trial in trials]) for name in trials[0].values}
         scores = np.vstack([trial.scores for trial in trials])
@@ -141,7 +141,7 @@ class Evaluation:
             self._predict(test)
 
     def _test(self, test: Dataset) -> None:
-        if (threshold := self._arguments.threshold) in _CALIBRATIONS:
+        if (threshold := self._threshold) in CALIBRATIONS:
             raise InputError(
                 f"The threshold {threshold} needs training rows, and MEKA fails without them. Give "
                 "-threshold a number, such as the one that was printed when the model was saved."
@@ -149,7 +149,7 @@ class Evaluation:
         self._print(test, Trial(self._model.score(test), {}, {}), "ML", threshold)
 
     def _evaluate(self, train: Dataset, test: Dataset) -> None:
-        if (threshold := self._arguments.threshold) not in _CALIBRATIONS:
+        if (threshold := self._threshold) not in CALIBRATIONS:
             _thresholds(threshold, len(test.label_names))
         trial = self._trial(train, test)
         described = model_text.model_info(self._model.classifier, self._model.twin, train)
@@ -189,23 +189,20 @@ class Evaluation:
         )
         typed = self._arguments.verbosity
         info = trial.info | {"Type": kind, "Threshold": threshold, "Verbosity": typed}
-        verbosity = self._integer_or("-verbosity", typed, 1)
+        try:
+            verbosity = integer(typed)
+        except ValueError:
+            verbosity = 1
+            self._note(f"As in MEKA, -verbosity is 1, since {typed!r} is no whole number.")
+        self._output.has_votes = bool(((trial.scores < -_ROUNDING) | (trial.scores > 1 + _ROUNDING)).any())
         self._output.text += result_text(given, verbosity, info, trial.values, model) + "\n"
 
     def _predict(self, test: Dataset) -> None:
-        """MEKA scores the rows once more, and rounds the scores whatever the threshold."""
-        scores = self._model.score(test)
-        if ((scores < -0.5) | (scores >= 1.5)).any():
-            raise NeedsJava("some scores round to neither 0 nor 1, which -predictions cannot write")
-        self._output.files[Path(self._arguments.predictions)] = arff_text(test, scores >= 0.5).encode()
+        """As in MEKA, the rows are scored once more. MEKA would round the scores, whatever the threshold."""
+        threshold = "0.5" if self._threshold in CALIBRATIONS else self._threshold
+        labels = self._model.score(test) >= _thresholds(threshold, len(test.label_names))
+        self._output.files[Path(self._arguments.predictions)] = arff_text(test, labels).encode()
         self._output.text += f"Predictions saved to: {self._arguments.predictions}\n"
-
-    def _integer_or(self, option: str, word: str, default: int) -> int:
-        try:
-            return integer(word)
-        except ValueError:
-            self._note(f"As in MEKA, {option} is {default}, since {word!r} is no whole number.")
-            return default
 
     def _note(self, note: str) -> None:
         self._output.notes.append(note)
@@ -226,7 +223,7 @@ def _percent(word: str) -> float:
 
 def _calibrated(threshold: str, scores: Scores, train: Dataset) -> str:
     """The threshold, as the text that MEKA prints and then reads back."""
-    match _CALIBRATIONS.get(threshold):
+    match CALIBRATIONS.get(threshold):
         case "pcut1":
             return shortest(pcut1(scores, float(cardinality_for("pcut1", train.Y))))
         case "pcutl":

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mekatwin.data import Dataset
-from mekatwin.data.arff_reader import read_arff
+from mekatwin.data import Dataset, Header
+from mekatwin.data.arff_reader import read_arff, read_header, read_lines
 from mekatwin.data.arff_writer import row_lines
 from mekatwin.data.table import Table
 from mekatwin.errors import InputError
 from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.arguments import Words
+from mekatwin.meka_command.headers import attributes
 from mekatwin_native.expressions.options import integer
 from mekatwin_native.java.number_text import number_text
 
@@ -62,6 +63,26 @@ def load(name: str, n_labels: int | None = None) -> Dataset:
     )
 
 
+def label_header(name: str, n_labels: int | None = None) -> Header | None:
+    """A header of the file's labels alone, with the values of those that have two. No row is read.
+
+    None if the file is not ARFF as the twin knows it, which leaves it to Java.
+    """
+    try:
+        relation, columns = read_header(Path(name), read_lines(Path(name)))
+    except InputError:
+        return None
+    declared = _declared_labels(name, relation)
+    n_moved = max(-declared, 0)
+    labels = (columns[len(columns) - n_moved :] + columns)[: n_labels or abs(declared)]
+    values = {place: tuple(label.codes) for place, label in enumerate(labels)}
+    return Header(
+        feature_names=(),
+        label_names=tuple(label.name for label in labels),
+        label_values={place: (it[0], it[1]) for place, it in values.items() if len(it) == 2},
+    )
+
+
 def _declared_labels(name: str, relation: str) -> int:
     title, _, options = relation.partition(":")
     words = Words(options.split(" ") if title else [])
@@ -84,23 +105,14 @@ def _check_attributes(table: Table, labels: list[int]) -> None:
             raise NeedsJava(f"the attribute {min(names, key=table.names.index)} {fact}")
 
 
-def attributes(data: Dataset) -> list[tuple[str, tuple[str, ...]]]:
-    """The name and the nominal values of each label, and then of each feature."""
-    values = data.header.label_values
-    return [
-        *((name, values.get(label, ("0", "1"))) for label, name in enumerate(data.label_names)),
-        *((name, data.categories.get(column, ())) for column, name in enumerate(data.feature_names)),
-    ]
-
-
 def layout(data: Dataset) -> tuple[int, ...]:
     """The number of labels, and then each attribute's number of values, which is 0 for a numeric one."""
-    return len(data.label_names), *(len(values) for _, values in attributes(data))
+    return len(data.label_names), *(len(values) for _, values in attributes(data.header))
 
 
 def arff_text(data: Dataset, labels: NDArray[np.bool_]) -> str:
     """The rows with other labels, as Weka's `ArffSaver` writes them."""
-    columns = [(_quoted(name), list(map(_quoted, values))) for name, values in attributes(data)]
+    columns = [(_quoted(name), list(map(_quoted, values))) for name, values in attributes(data.header)]
     lines = [
         f"@relation {_quoted(data.declared.relation or '')}\n",
         *(f"@attribute {name} " + (f"{{{','.join(own)}}}" if own else "numeric") for name, own in columns),

@@ -38,7 +38,7 @@ def check_arguments(arguments: Arguments) -> None:
 
 def check_classifier(classifier: Classifier, arguments: Arguments) -> None:
     if classifier.short_name == "MajorityLabelset":
-        raise NeedsJava("MEKA evaluates MajorityLabelset wrongly, as if it predicted no label")
+        raise NeedsJava("MajorityLabelset gets the multi-target measures, which the twin does not print")
     # A saved model may be asked for -predictions later.
     wants_predictions = arguments.dump or (arguments.predictions and not arguments.cross_validate)
     for part in classifier.nested():

@@ -1,6 +1,5 @@
-"""The twin in the place of MEKA's classifier object, and the file that -d writes of it."""
+"""The twin in the place of MEKA's classifier object, and what -d saves of it."""
 
-import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,13 +12,12 @@ from scipy import sparse
 
 from mekatwin.data import Dataset, Header
 from mekatwin.errors import InputError
-from mekatwin.meka_command import NeedsJava
+from mekatwin.meka_command import NeedsJava, model_file
+from mekatwin.meka_command.arguments import command_text
 from mekatwin.meka_command.classifier import Classifier
 from mekatwin.meka_command.files import layout
 from mekatwin.meka_command.limits import check_subsets, check_training_rows
 from mekatwin.methods.fitting import refusal_on, weight_arguments
-
-_FIRST_LINE = b"mekatwin model 1\n"
 
 
 @dataclass
@@ -36,11 +34,17 @@ class Model:
 
     @classmethod
     def untrained(cls, name: str, options: Sequence[str]) -> "Model":
-        return cls([name, *options], _twin_of(name, *options))
+        return cls([name, *options], _twin_of([name, *options]))
+
+    @property
+    def header(self) -> Header | None:
+        """Of the training rows. An earlier release saved none."""
+        header: Header | None = self.twin.header
+        return header
 
     def train(self, rows: Dataset) -> None:
         check_training_rows(self.classifier, rows)
-        self.twin, self.layout, self.scored = _twin_of(*self.words), layout(rows), []
+        self.twin, self.layout, self.scored = _twin_of(self.words), layout(rows), []
         self._check_exact(rows.header)
         with _or_java():
             self.twin.set_params(header=rows.header)
@@ -67,39 +71,36 @@ class Model:
         with _or_java():
             scores = self.twin.predict_proba(X)[-len(rows.Y) :]
         if not np.isfinite(scores).all():
-            raise NeedsJava("some scores are not finite")
+            raise InputError(
+                "Some scores are NaN, which MEKA would measure as if they were predictions. Choose another "
+                "learner, or train on more rows."
+            )
         return scores
 
     def saved(self) -> bytes:
-        return _FIRST_LINE + pickle.dumps((self.words, self.twin, self.layout, self.scored))
+        return model_file.to_bytes((self.words, self.twin, self.layout, self.scored))
 
     @classmethod
     def load(cls, path: Path) -> "Model":
-        try:
-            return cls(*pickle.loads(path.read_bytes().removeprefix(_FIRST_LINE)))
-        except Exception as error:  # A damaged pickle can raise anything.
-            raise InputError(
-                f"{path}: the model is damaged or cut short ({error}). Train it again."
-            ) from None
+        match model_file.read(path):
+            case (
+                [str(), *_] as words,
+                twin,
+                tuple() as sizes,
+                list() as scored,
+            ) if all(isinstance(word, str) for word in words) and hasattr(twin, "predict_proba"):
+                return cls(list(words), twin, sizes, scored)
+        raise InputError(f"{path}: it holds something other than a model.")
 
 
-def _twin_of(name: str, *options: str) -> Any:
+def _twin_of(words: Sequence[str]) -> Any:
     from mekatwin_native import from_java
 
-    escaped = (word.replace("\\", r"\\").replace('"', r"\"") for word in options)
     with _or_java():
-        twin = from_java(" ".join([name, *(f'"{word}"' for word in escaped)]))
+        twin = from_java(command_text(words))
     if not twin.repeats_in_java:
         raise NeedsJava("this classifier draws random numbers without a seed")
     return twin
-
-
-def is_native_model(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return file.read(len(_FIRST_LINE)) == _FIRST_LINE
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 
 from mekatwin.data import Dataset
 from mekatwin.meka_command.classifier import Classifier
-from mekatwin.meka_command.files import attributes
+from mekatwin.meka_command.headers import attributes
 from mekatwin.meka_command.number_formats import array
 from mekatwin.splits import java_order
 
@@ -105,7 +105,7 @@ def _nodes(classifier: Classifier, trees: Iterator[str], order: Sequence[int], t
 
 def _tree(numbered: str, label: int, train: Dataset) -> str:
     """A tree of `format_trees`, with the file's names in place of its numbers."""
-    columns, text, n_leaves, size = attributes(train), "", 0, 1
+    columns, text, n_leaves, size = attributes(train.header), "", 0, 1
     for line in numbered.split("\n"):
         parts = _TREE_LINE.fullmatch(line)
         assert parts is not None

@@ -1,5 +1,6 @@
 """The text of MEKA's `Result`."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,6 +28,11 @@ def result_text(
     parts.append(f"== Predictive Performance\n\n{_table(statistics(given, verbosity))}\n\n")
     parts.append(f"== Additional Measurements{note}\n\n{_table(values)}\n\n")
     return "".join(parts)
+
+
+def without_log_loss(text: str) -> str:
+    """For scores outside 0 to 1, such as two votes, which MEKA counts as perfect."""
+    return re.sub(r"(?m)^(Log Loss \(lim\. [LD]\) +).*$", r"\1NaN", text)
 
 
 def _table(entries: Mapping[str, Any]) -> str:

@@ -1,0 +1,56 @@
+"""A class's own command line, in a Java process that shares this one's folder, streams and Java options.
+
+The Java sources beside this file name MEKA's classes, and so are compiled apart from the bridge's others.
+"""
+
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mekatwin_bridge.cache import writing_to_cache
+from mekatwin_bridge.classpath import compile_classes, library_jars
+from mekatwin_bridge.jvm import Setup
+from mekatwin_bridge.runtime import Java, find_java, java_variables
+
+_SOURCES = sorted(Path(__file__).parent.glob("*.java"))
+_UNFINISHED = 1
+
+
+def command_classes(java: Java) -> Path:
+    return compile_classes(java, _SOURCES, library_jars(None))
+
+
+def run_class(name: str, words: Sequence[str], heap: str | None, jars: Sequence[Path], verbatim: bool) -> int:
+    """Run the class with these options, and return the exit code.
+
+    Unless `verbatim`, MEKA's known wrong measures are corrected or refused, and a failure ends with one line
+    and the exit code 2. Either way, a model that -l names may hold only the classes of a model.
+    """
+    setup, java = Setup.checked(heap, jars), find_java()
+    class_path, start = setup.all_jars(), [name]
+    variables = {**os.environ, **java_variables()}
+    # Weka would make its folder at home. One that is there may hold packages that the command needs.
+    if "WEKA_HOME" not in variables and not Path("~/wekafiles").expanduser().is_dir():
+        with writing_to_cache("weka") as folder:
+            variables["WEKA_HOME"] = str(folder)
+    with TemporaryDirectory() as scratch:
+        if not verbatim or "-l" in words:
+            class_path.insert(0, command_classes(java))
+            start = [
+                f"-Dmekatwin.jars={os.pathsep.join(str(jar.resolve()) for jar in setup.jars)}",
+                f"-Dmekatwin.scratch={scratch}",
+                "mekatwin.command.Command",
+                "verbatim" if verbatim else "checked",
+                name,
+            ]
+        options = [*([f"-Xmx{heap}"] if heap else []), "-cp", os.pathsep.join(map(str, class_path))]
+        # A batch system's SIGTERM is then as Ctrl-C, on which `subprocess` ends Java.
+        handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            code = subprocess.run([java.executable, *options, *start, *words], env=variables).returncode
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+    return _UNFINISHED if code < 0 else code

@@ -1,0 +1,76 @@
+"""The commands for which MEKA would print a wrong number, or fail. Only `--engine meka` runs them.
+
+These checks need no row, and come before either engine.
+"""
+
+from collections.abc import Sequence
+
+from mekatwin.data import Header
+from mekatwin.data.label_kinds import TRUTHS, flag_key
+from mekatwin.errors import InputError
+from mekatwin.meka_command.arguments import Arguments, command_text, is_number, parsed
+from mekatwin.meka_command.files import label_header
+from mekatwin.methods.java_faults import java_fault
+from mekatwin.methods.spec import parse_method
+from mekatwin_native.expressions.options import integer
+
+_AS_MEKA = "--engine meka runs it all the same."
+
+
+def check_class(name: str) -> None:
+    if name.startswith("meka.classifiers.") and name.endswith("Updateable"):
+        raise InputError(
+            f"MEKA's command line cannot run {name.rpartition('.')[2]}: an updateable class reads the "
+            "options first, and rejects -t. `mekatwin run --methods` trains it on all rows at once."
+        )
+
+
+def check_command(classifier: Sequence[str], arguments: Arguments) -> list[str]:
+    """`classifier` is the class to be trained with its options, or empty if unknown. Returns any notes."""
+    if arguments.cross_validate:
+        _check_cross_validation(arguments)
+    n_labels = int(arguments.n_labels) if arguments.train and arguments.n_labels.isdecimal() else None
+    if (header := label_header(arguments.train or arguments.test, n_labels)) is None:
+        return []
+    if classifier:
+        _check_faults(classifier, header)
+    is_multi_target = len(header.label_values) < len(header.label_names) or any(
+        ".multitarget." in name or name.endswith(".MajorityLabelset") for name in classifier[:1]
+    )
+    if is_multi_target or not arguments.evaluate or not (reversal := _reversed_label(header)):
+        return []
+    if arguments.train:
+        raise InputError(f"{reversal} `mekatwin convert` writes the labels as {{0,1}}. {_AS_MEKA}")
+    # A saved model needs the declarations that it was trained on, so no other file would do.
+    return [f"{reversal} For the usual measures, train again on a file from `mekatwin convert`."]
+
+
+def _check_cross_validation(arguments: Arguments) -> None:
+    """MEKA would take its defaults in place of what was asked for."""
+    parsed("-x", arguments.folds or "10", integer)
+    if arguments.threshold and not is_number(arguments.threshold):
+        raise InputError(
+            f"In a cross-validation -threshold takes one number, and MEKA would use 0.5 in place of "
+            f"{arguments.threshold}. Give a number, or split with -T or -split-percentage."
+        )
+    if arguments.test:
+        raise InputError(f"A cross-validation would ignore -T {arguments.test}. Leave out -x or -T.")
+
+
+def _reversed_label(header: Header) -> str | None:
+    for label, (first, second) in header.label_values.items():
+        if (TRUTHS.get(flag_key(first)), TRUTHS.get(flag_key(second))) == (1, 0):
+            return (
+                f"The label {header.label_names[label]!r} is declared as {{{first},{second}}}, so MEKA "
+                f"measures {second} as relevant."
+            )
+    return None
+
+
+def _check_faults(classifier: Sequence[str], header: Header) -> None:
+    try:
+        spec = parse_method(command_text(classifier))
+    except InputError:
+        return  # The engine that reads the options says what is wrong with them.
+    if fault := java_fault(spec, header):
+        raise InputError(f"{fault}. {_AS_MEKA}")
