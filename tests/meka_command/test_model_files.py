@@ -104,6 +104,20 @@ def test_every_listed_part_exists():
             assert model_file.unpickled(f"\x80\x04c{module}\n{name}\n.".encode("latin-1"))
 
 
+@pytest.mark.parametrize("protocol", [4, 5])
+def test_arrays_come_back_as_they_were(protocol):
+    cube = np.arange(24.0).reshape(2, 3, 4)
+    records = np.array([(True, 2.5)], np.dtype([("a", "?"), ("b", "f8")], align=True))
+    arrays = [cube, cube.T, cube.transpose(1, 0, 2), records, np.arange(3, dtype=">i4"), np.float32(0.1)]
+    pickled = pickle.dumps(arrays, protocol)
+    for found, expected in zip(model_file.unpickled(pickled), pickle.loads(pickled), strict=True):
+        np.testing.assert_array_equal(found, expected, strict=True)
+        assert (found.strides, found.dtype.isalignedstruct) == (
+            expected.strides,
+            expected.dtype.isalignedstruct,
+        )
+
+
 def test_a_model_that_would_not_load_is_not_saved():
     with pytest.raises(NeedsJava, match=r"names 'builtins\.range'"):
         model_file.to_bytes(range(3))

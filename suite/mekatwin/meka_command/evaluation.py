@@ -200,7 +200,10 @@ class Evaluation:
     def _predict(self, test: Dataset) -> None:
         """As in MEKA, the rows are scored once more. MEKA would round the scores, whatever the threshold."""
         threshold = "0.5" if self._threshold in CALIBRATIONS else self._threshold
-        labels = self._model.score(test) >= _thresholds(threshold, len(test.label_names))
+        scores = self._model.score(test)
+        if self._threshold in CALIBRATIONS and (scores >= 1.5).any():
+            raise NeedsJava("MEKA's own -predictions fails on counts of votes")
+        labels = scores >= _thresholds(threshold, len(test.label_names))
         self._output.files[Path(self._arguments.predictions)] = arff_text(test, labels).encode()
         self._output.text += f"Predictions saved to: {self._arguments.predictions}\n"
 

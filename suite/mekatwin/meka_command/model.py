@@ -89,7 +89,7 @@ class Model:
                 tuple() as sizes,
                 list() as scored,
             ) if all(isinstance(word, str) for word in words) and hasattr(twin, "predict_proba"):
-                return cls(list(words), twin, sizes, scored)
+                return cls(list(map(str, words)), twin, sizes, scored)
         raise InputError(f"{path}: it holds something other than a model.")
 
 

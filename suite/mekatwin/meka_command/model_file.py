@@ -22,6 +22,7 @@ from mekatwin.meka_command.model_parts import MODEL_PARTS
 _START = b"mekatwin model "
 _WITHOUT_CHECKSUM, _WITH_CHECKSUM = b"1", b"2"
 _PROTOCOL = 4
+_SET_STATE: Any = pickle._Unpickler.dispatch[pickle.BUILD[0]]
 # They create an object in a way that the pickle of a model never does.
 _UNUSED_OPCODES = (pickle.INST, pickle.OBJ, pickle.NEWOBJ_EX, pickle.EXT1, pickle.EXT2, pickle.EXT4)
 
@@ -101,8 +102,10 @@ def _scalar(dtype: np.dtype[Any], content: bytes) -> Any:
     return np.frombuffer(content, dtype)[0]
 
 
-def _array(content: bytes, dtype: np.dtype[Any], shape: tuple[int, ...], order: Any) -> np.ndarray:
-    return np.frombuffer(content, dtype).reshape(shape, order=order)
+def _array(content: bytes, dtype: np.dtype[Any], shape: Any, order: Any, axes: Any = None) -> np.ndarray:
+    """From Python 3.14, earlier releases pickled arrays in this form."""
+    values = np.frombuffer(content, dtype)
+    return values.reshape(shape, order=order) if axes is None else values.reshape(shape).transpose(axes)
 
 
 # Stand-ins for what NumPy's pickles call. Its module `core` became `_core` in version 2.
@@ -142,7 +145,7 @@ class _Unpickler(pickle._Unpickler):
             raise ForeignPart("alters a class or a function")
         if isinstance(target, np.dtype):
             self.stack[-1] = _checked_dtype_state(target, state)
-        pickle._Unpickler.dispatch[pickle.BUILD[0]](self)
+        _SET_STATE(self)
 
     def _refuse(self) -> None:
         raise ForeignPart("calls a function or a constructor")
