@@ -89,8 +89,7 @@ def test_both_engines_cut_predictions_at_the_given_threshold_and_give_votes_no_l
             f"BR -t dense.arff -T reordered.arff {JRIP}",
             "does not match dense.arff: it declares 'x4' otherwise",
         ),
-        (f"BR -t dense.arff -T renamed.arff {JRIP}", "attribute 9 is 'z', not 'x2'"),
-        (f"BR -t dense.arff -W {WEKA}bayes.NaiveBayesMultinomial", "Cannot handle"),
+        (f"BR -t dense.arff -threshold pcut {JRIP}", "NumberFormatException"),
         ("weka.filters.unsupervised.attribute.Remove -i dense.arff -Q", "Illegal options: -Q"),
     ],
 )
@@ -115,12 +114,17 @@ def test_scores_that_are_nan_are_refused_in_both_engines(meka):
         assert "Some scores are NaN" in notes
 
 
-def test_texts_of_another_file_are_refused(meka):
-    for name, texts in ("one.arff", "abab"), ("other.arff", "baba"):
-        write_rows(name, ["a {0,1}", "b {0,1}", "t string"], [[int(it == "a"), 1, it] for it in texts])
-    code, _, notes = meka(f"BR -t one.arff -T other.arff -W {WEKA}bayes.NaiveBayesMultinomialText")
-    assert code == 2
-    assert "would score training texts" in notes
+def test_texts_are_refused_unless_mekas_own_wrapper_filters_them(meka):
+    for name, texts in ("one.arff", "ab" * 4), ("other.arff", "ba" * 4):
+        rows = [[int(it == "a"), int(it == "b"), 0, it] for it in texts]
+        write_rows(name, ["y {0,1}", "z {0,1}", "x {0,1}", "t string"], rows)
+    for split in "-T other.arff", "-x 2":
+        code, _, notes = meka(f"BR -t one.arff {split} -W {WEKA}bayes.NaiveBayesMultinomialText")
+        assert code == 2
+        assert "would score training texts" in notes
+    words = "weka.filters.unsupervised.attribute.StringToWordVector"
+    line = f"FilteredClassifier -t one.arff -T other.arff -doNotCheckForModifiedClassAttribute -F {words}"
+    assert measure(meka(line)[1], "Exact match") == 1
 
 
 def test_a_filter_runs_with_its_own_options(meka):

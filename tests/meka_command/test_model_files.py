@@ -153,7 +153,6 @@ def with_java_models(meka, java_models, monkeypatch):
 @pytest.mark.parametrize(
     ("engine", "name", "reason"),
     [
-        ("", "second", "it holds a mekatwin.Models$Marker"),
         ("--engine meka", "second", "it holds a mekatwin.Models$Marker"),
         ("", "nested", "it holds a weka.core.SerializedObject"),
         ("", "loader", "it holds a weka.classifiers.misc.SerializedClassifier"),

@@ -55,26 +55,49 @@ public final class Command {
 
     private static void evaluate(Class<?> type, String[] words) throws Exception {
         // The ARAM family is updateable too, but asks for the ordinary evaluation.
-        if (UpdateableClassifier.class.isAssignableFrom(type) && !type.getPackageName().endsWith(".neurofuzzy")) {
+        boolean isAram = type.getPackageName().endsWith(".neurofuzzy");
+        if (UpdateableClassifier.class.isAssignableFrom(type) && !isAram) {
             throw new Refusal(type.getName() + " is updateable, and MEKA's command line runs no such class.");
         }
         String file = Utils.getOption("l", words), train = valueOf("t", words);
-        String test = Utils.getOptionPos("x", words) < 0 ? valueOf("T", words) : "";
         Object[] stored = file.isEmpty() ? new Object[0] : ModelFile.read(file, trains(words));
         Object model = file.isEmpty() ? type.getConstructor().newInstance() : stored[0];
         if (!(model instanceof MultiXClassifier classifier)) {
             throw new Refusal(file + " holds a " + model.getClass().getName() + ", and no classifier of MEKA.");
         }
         CheckedClassifier checked = CheckedClassifier.of(classifier, !file.isEmpty());
-        if (!test.isEmpty() && !train.isEmpty()) {
-            String named = file.isEmpty() ? String.join(" ", words) : checked.commandLine();
-            Headers.check(Headers.load(train, valueOf("C", words)), train, test, named);
-        } else if (!test.isEmpty() && stored.length > 1 && stored[1] instanceof Instances header) {
-            Headers.check(header, "the model " + file, test, checked.commandLine());
+        String named = file.isEmpty() ? type.getName() + " " + String.join(" ", words) : checked.commandLine();
+        if (!train.isEmpty()) {
+            checkFiles(words, named);
+        } else if (stored.length > 1 && stored[1] instanceof Instances header) {
+            checkTestFile(header, "the model " + file, valueOf("T", words), named);
         }
         checked.setThreshold(valueOf("threshold", words), !train.isEmpty());
         Report.correct(checked, valueOf("x-out-dir", words));
         Evaluation.runExperiment(checked, words);
+    }
+
+    private static void checkFiles(String[] words, String classifier) throws Exception {
+        String train = valueOf("t", words), test = valueOf("T", words);
+        if (test.isEmpty() && !Texts.areRead(classifier)) {
+            return;
+        }
+        Instances trained = Headers.load(train, valueOf("C", words));
+        if (Texts.areRead(classifier) && (test.isEmpty() || Utils.getOptionPos("R", words) >= 0)) {
+            Texts.checkPart(trained, classifier);
+        }
+        if (!test.isEmpty()) {
+            checkTestFile(trained, train, test, classifier);
+        }
+    }
+
+    private static void checkTestFile(Instances trained, String origin, String file, String classifier)
+            throws Exception {
+        Instances test = Headers.load(file, "");
+        Headers.check(trained, origin, test, file, classifier);
+        if (Texts.areRead(classifier)) {
+            Texts.checkPair(trained, test);
+        }
     }
 
     private static boolean trains(String[] words) {

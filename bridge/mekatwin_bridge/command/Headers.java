@@ -1,7 +1,6 @@
 package mekatwin.command;
 
 import java.util.ArrayList;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import meka.classifiers.multilabel.Evaluation;
 import meka.core.MLUtils;
@@ -10,9 +9,6 @@ import weka.core.Instances;
 
 /** Compares a test file's attributes with those of the training rows. MEKA matches them by place, unseen. */
 final class Headers {
-    private static final Pattern READS_TEXT =
-            Pattern.compile("StringToWordVector|StringToNominal|StringKernel|MultinomialText|SGDText");
-
     /** The file's header as MEKA's evaluation has it. `labels` is the command's -C, or empty. */
     static Instances load(String file, String labels) throws Exception {
         Instances rows = Evaluation.loadDataset(file);
@@ -24,26 +20,11 @@ final class Headers {
     }
 
     /** `classifier` is a text that names the classifier's parts. */
-    static void check(Instances trained, String origin, String file, String classifier) throws Exception {
-        Instances test = load(file, "");
+    static void check(Instances trained, String origin, Instances test, String file, String classifier) {
         String difference = firstDifference(withLostNames(trained, test, classifier), test);
         if (difference != null) {
             throw new Refusal("-T " + file + " does not match " + origin + ": " + difference
                     + ". Give both files the same @attribute lines.");
-        }
-        if (READS_TEXT.matcher(classifier).find()) {
-            for (int place = 0; place < test.numAttributes(); place++) {
-                checkTexts(trained.attribute(place), test.attribute(place), file);
-            }
-        }
-    }
-
-    /** A row holds only the number of its text, and MEKA looks a test row's up among the training texts. */
-    private static void checkTexts(Attribute trained, Attribute test, String file) {
-        if (test.isString() && !IntStream.range(0, test.numValues())
-                .allMatch(at -> at < trained.numValues() && test.value(at).equals(trained.value(at)))) {
-            throw new Refusal("MEKA would score training texts in place of those that " + file + " has in '"
-                    + test.name() + "'. Use -x on one file, or `mekatwin run --text`.");
         }
     }
 
