@@ -7,6 +7,7 @@ import shlex
 import subprocess
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 from zipfile import ZipFile
 
 import numpy as np
@@ -48,7 +49,13 @@ def in_meka(lines, folder, timeout=120):
 def in_twin(line, folder):
     """The native twin's outcome, and its standard error. Raises `InputError` if it needs Java."""
     name, *words = shlex.split(line)
-    with chdir(folder), redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as notes:
+    with (
+        chdir(folder),
+        redirect_stdout(io.StringIO()) as printed,
+        redirect_stderr(io.StringIO()) as notes,
+        # The log loss of votes is compared as MEKA computes it, before the command withholds it.
+        patch("mekatwin.meka_command.command.without_log_loss", str),
+    ):
         run_command(name, words, "native")
     return _outcome(printed.getvalue(), line, folder), notes.getvalue()
 

@@ -17,6 +17,7 @@ from sklearn.base import clone
 
 import mekatwin
 from mekatwin.meka_command.command import run_command
+from mekatwin.meka_command.result import without_log_loss
 from mekatwin.parity.exchange import compare_files
 from mekatwin.parity.tester import Criterion
 from mekatwin.report.cells import Cells
@@ -65,7 +66,10 @@ def test_a_model_that_d_saved_prints_what_it_did(stored, name):
             assert run_command(method, shlex.split(f"-l {name}.model {options}"), "native") == 0
         return text.getvalue()
 
-    assert printed(f"-T {file} -threshold 0.5 -verbosity 8") == (stored / f"{name}.txt").read_text("utf-8")
+    expected = (stored / f"{name}.txt").read_text("utf-8")
+    if method == "RAkEL":  # Its scores are votes, of which the release printed a log loss.
+        expected = without_log_loss(expected)
+    assert printed(f"-T {file} -threshold 0.5 -verbosity 8") == expected
     assert "Number of training instances" in printed(f"-t {file}")
 
 

@@ -61,7 +61,7 @@ def run_command(
             raise InputError(f"This command needs Java, since {reason}.") from None
         _say(f"Running MEKA in Java, since {reason}.")
         return java.run_in_java(name, words, heap, jars, is_verbatim)
-    _print(output, keeps_log_loss=engine == "native")
+    _print(output)
     for path, content in output.files.items():
         _write(path, content)
     return 0
@@ -88,13 +88,12 @@ def natively(name: str, arguments: Arguments) -> Output:
     return Evaluation(model, arguments).run()
 
 
-def _print(output: Output, keeps_log_loss: bool) -> None:
+def _print(output: Output) -> None:
     _say("Ran the native twin.", *output.notes)
     text = without_log_loss(output.text) if output.has_votes else output.text
     if text != output.text:
-        verdict = "MEKA's own, and meaningless" if keeps_log_loss else "NaN"
-        _say(f"The log loss is {verdict}: some scores are outside 0 to 1, and MEKA counts those as perfect.")
-    sys.stdout.write(output.text if keeps_log_loss else text)
+        _say("The log loss is NaN: some scores are outside 0 to 1, and MEKA counts those as perfect.")
+    sys.stdout.write(text)
 
 
 def _say(*lines: str) -> None:
