@@ -22,6 +22,8 @@ from mekatwin_native.core.sparse_input import checked_csr
 MISSING = -1
 """In place of a training label or a class that is not known."""
 _MOST_NOMINAL_VALUES = 1_000_000
+# Kernels multiply weights, and some index by a result that must not overflow or vanish.
+_WEIGHT_RANGE = 1e100
 _NO_COLUMNS = np.empty(0, np.int32)
 
 
@@ -130,6 +132,11 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         raise ValueError(f"sample_weight must be {n_rows} finite numbers, none of them negative.")
     if not weights.any():
         raise ValueError("sample_weight must not be all zero.")
+    if not 1 / _WEIGHT_RANGE <= (largest := weights.max()) <= _WEIGHT_RANGE:
+        raise ValueError(
+            f"The largest weight is {largest:g}, and must be from {1 / _WEIGHT_RANGE:g} to {_WEIGHT_RANGE:g}. "
+            "Rescale sample_weight."
+        )
     return weights
 
 
