@@ -134,8 +134,8 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         raise ValueError("sample_weight must not be all zero.")
     if not 1 / _WEIGHT_RANGE <= (largest := weights.max()) <= _WEIGHT_RANGE:
         raise ValueError(
-            f"The largest weight is {largest:g}, and must be from {1 / _WEIGHT_RANGE:g} to {_WEIGHT_RANGE:g}. "
-            "Rescale sample_weight."
+            f"Rescale sample_weight. Its largest is {largest:g}, "
+            f"and must be from {1 / _WEIGHT_RANGE:g} to {_WEIGHT_RANGE:g}."
         )
     return weights
 

@@ -32,10 +32,10 @@ def checked_csr(matrix: Any, name: str) -> Any:
 def _has_rising_columns(csr: Any) -> bool:
     """SciPy's `has_canonical_format` is remembered, and so wrong after an edit to the indices."""
     columns = csr.indices[: csr.indptr[-1]]
-    rises = np.ones(len(columns) + 1, np.bool_)
+    rises = np.empty(len(columns) + 1, np.bool_)
     np.greater(columns[1:], columns[:-1], out=rises[1:-1])
-    rises[csr.indptr] = True
-    return bool(rises.all())
+    rises.put(csr.indptr, True)  # Where a row starts or ends, any column may follow.
+    return int(np.count_nonzero(rises)) == len(rises)
 
 
 def _without_outer_diagonals(matrix: Any) -> Any:
@@ -53,7 +53,8 @@ def _flaw_of_indices(indices: np.ndarray, size: int, axis: str) -> str | None:
         return None
     if not _are_whole_numbers(indices):
         return f"its {axis} indices are not whole numbers"
-    if (index := indices.min()) < 0 or (index := indices.max()) >= size:
+    # On a few rows, argmin and count_nonzero take a fraction of the time of min and any.
+    if (index := indices[indices.argmin()]) < 0 or (index := indices[indices.argmax()]) >= size:
         return f"it has the {axis} index {index}, which is not from 0 to {size - 1}"
     return None
 
@@ -76,7 +77,7 @@ def _flaw_of_compressed(matrix: Any) -> str | None:
         len(starts) != n_lines + 1
         or starts[0]
         or starts[-1] > len(indices)
-        or (starts[1:] < starts[:-1]).any()
+        or np.count_nonzero(starts[1:] < starts[:-1])
     ):
         return f"its indptr must be {n_lines + 1} numbers that rise from 0 to at most {len(indices)}"
     return _flaw_of_indices(indices[: starts[-1]], size, "row" if matrix.format == "csc" else "column")
