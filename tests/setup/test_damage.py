@@ -1,6 +1,7 @@
 """The bridge's part of the cache heals itself, and its faults never pass for a method's own failure."""
 
 import errno
+import hashlib
 import json
 import os
 import shutil
@@ -13,6 +14,8 @@ import mekatwin
 import mekatwin_bridge as bridge
 from mekatwin.cache_check import check_cache
 from mekatwin.cli.doctor import doctor
+from mekatwin.data import fetching
+from mekatwin.errors import InputError
 from mekatwin_bridge import classpath, download
 from mekatwin_bridge.cache import find_folder, keep_folder, scratch_in
 from mekatwin_bridge.classpath import bridge_classes, fetch
@@ -186,6 +189,17 @@ def test_a_damaged_copy_of_a_parsed_corpus_is_made_again(damage, tmp_path, monke
         path.write_bytes(b"sparse_rowr".join(path.read_bytes().rsplit(b"sparse_rows", 1)))
     assert mekatwin.load_dataset("yeast").fingerprint == fingerprint
     assert dict(check_cache())["parsed data"] == "1 intact"
+
+
+def test_a_corpus_replaces_a_folder_and_its_download_has_an_end(bare_machine, server, monkeypatch):
+    (server.folder / "a.arff").write_bytes(b"rows")
+    corpus = fetching.Published("A", "a.arff", f"{server.url}/a.arff", hashlib.sha256(b"rows").hexdigest())
+    (bare_machine.cache / "corpora" / "a.arff" / "inner").mkdir(parents=True)
+    assert corpus.fetch().read_bytes() == b"rows"
+    flip_a_bit(corpus.fetch())
+    monkeypatch.setattr(fetching, "DOWNLOAD_MINUTES", -1)
+    with pytest.raises(InputError, match="could not be fetched: the download took more than"):
+        corpus.fetch()
 
 
 def test_doctor_names_the_damage_and_deletes_what_can_be_made_again(machine, bare_machine, server, capsys):
