@@ -43,6 +43,7 @@ nav:
       - sequel.md
       - parity.md
       - speed.md
+      - memory.md
       - few-shot.md
   - Developing it:
       - architecture.md

@@ -1,6 +1,6 @@
 """CPU time and peak memory of every native learner and method, as the data grow. Linux only.
 
-python scripts/benchmark_memory.py [--cases A,B] [--sizes A,B] [--storage dense,sparse] [--seconds S] [--gb G]
+python scripts/benchmark_memory.py [--cases A,B] [--sizes A,B] [--storage A] [--seconds S] [--gb G] [--write]
 
 Each measurement is a fit and a `predict_proba` in a forked process, under a cap on time and on memory.
 The peak is how far its resident memory rose, so it leaves out the data and the compiled code.
@@ -9,14 +9,16 @@ The peak is how far its resident memory rose, so it leaves out the data and the 
 import argparse
 import ctypes
 import os
+import re
 import resource
 import signal
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +31,39 @@ import mekatwin_native as native
 from mekatwin_native.core.learner import Learner
 from mekatwin_native.core.method import Method
 
+PAGE = Path(__file__).parents[1] / "docs" / "memory.md"
+MARK = "<!-- scripts/benchmark_memory.py --write writes the rest of this page. -->"
+STORAGES = "dense", "sparse"
 WORDS_A_ROW = 30
+# A case belongs to the first group whose pattern it matches.
+GROUPS = {
+    "J48, REPTree, RandomTree, DecisionStump, ZeroR": "../(J48|REPTree|RandomTree|DecisionStump|ZeroR)",
+    "RandomForest, Bagging": "../(RandomForest|Bagging)",
+    "AdaBoostM1": "../AdaBoostM1",
+    "NaiveBayes, NaiveBayesMultinomial": "../NaiveBayes(Multinomial)?",
+    "NaiveBayes `-K`": "../NaiveBayes-K",
+    "IBk": "../IBk",
+    "SGD": "../SGD",
+    "Logistic under BR": "BR/Logistic",
+    "Logistic under PS": "PS/Logistic",
+    "SMO, and `-M` under BR": "../SMO|BR/SMO-M",
+    "SMO `-M` under PS": "PS/SMO-M",
+    "SMO `-N 1`": "../SMO-N1",
+    "SMO, RBF or quadratic": "../SMO-.*",
+    "Ensembles of BR, chains or PS; ERFH": "Bagging.*|Ensemble.*|RandomSubspaceML|ERFH",
+    "MCC, CT, PCC, CDT": "MonteCarlo.*|.*Trellis|Probabilistic.*",
+    "PMCC": "PopulationClassifierChain",
+    "CDN": "ConditionalDependencyNetwork",
+    "BR, BRq, MBR, the other chains": ".*Relevance|MBR|.*Chain",
+    "LC, LP, PS, PSt, PPT, RAkEL, RAkELd, HASEL": "LabelComb.*|LabelPow.*|.*Sets|PPT|.*RAkELd?|HASEL",
+    "CLR, FW": "CalibratedLabelRanking|FourClassPairwise",
+    "MLkNN, BRkNN, IBLR": "MLkNN|BRkNN|IBLR",
+    "Thresholders": "OneThreshold|.Cut|MLPTO|ExampleBased.*",
+    "Stacking, IncludeLabels, AdaBoostMH": "MultiLabelStacking|IncludeLabelsClassifier|AdaBoostMH",
+    "FewShot": "FewShot",
+    "PCTForest": "PCTForest",
+    "HOMER, SubsetMapper, RT, MULAN and the rest": ".*",
+}
 
 
 class Size(NamedTuple):
@@ -78,7 +112,6 @@ def _over(method: Callable[[Learner], Method], learner: Callable[[], Learner]) -
     return method(learner())
 
 
-@lru_cache(maxsize=len(SIZES))
 def problem(size: Size, storage: str) -> tuple[Any, np.ndarray, Any]:
     """Training rows, their labels and test rows. A label is a noisy linear rule that a fifth of rows meet."""
     generator, n_rows = np.random.default_rng(0), size.rows + size.test_rows
@@ -134,27 +167,62 @@ def _cell(method: Method, data: tuple, seconds: int, gigabytes: float) -> str:
     return measure(method, data, seconds, gigabytes) if cell == "compiled" else cell
 
 
+def summary(cells: dict[str, list[list[str]]]) -> Iterator[list[str]]:
+    """A row for each of the `GROUPS`, from each case's lines of cells. It has the worst of each column."""
+    left = set(cells)
+    for title, pattern in GROUPS.items():
+        names = {name for name in left if re.fullmatch(pattern, name)}
+        left -= names
+        columns = zip(*(line for name in names for line in cells[name]), strict=True)
+        yield [title, *map(_worst, columns)]
+
+
+def _worst(cells: Iterable[str]) -> str:
+    outcomes, peaks = zip(*(cell.split(" / ") for cell in cells), strict=True)
+    times = [float(it) for it in outcomes if it[0].isdigit()]
+    stopped = [it for it in outcomes if not it[0].isdigit() and it != "refused"]
+    shown = min(stopped) if stopped else f"{max(times):.2f}" if times else "refused"
+    return f"{shown} / {max(map(int, peaks))}" + " †" * (shown != "refused" and "refused" in outcomes)
+
+
+def write_summary(cells: dict[str, list[list[str]]]) -> None:
+    rows = [["case", *SIZES], ["---"] * (1 + len(SIZES)), *summary(cells)]
+    text = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    PAGE.write_text(f"{text}{MARK}\n\n{table}", encoding="utf-8")
+
+
 def main() -> None:
     cases, sizes = every_case(), SIZES | LARGE_SIZES
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    add_choices(parser, cases=cases, sizes=sizes, storage=("dense", "sparse"))
+    add_choices(parser, cases=cases, sizes=sizes, storage=STORAGES)
     parser.set_defaults(sizes=list(SIZES))
-    parser.add_argument("--seconds", type=int, default=10, help="of CPU time for one measurement")
+    parser.add_argument("--seconds", type=int, default=6, help="of CPU time for one measurement")
     parser.add_argument("--gb", type=float, default=2, help="that one measurement may allocate")
+    parser.add_argument(
+        "--write", action="store_true", help=f"put a summary of the whole sweep in {PAGE.name}"
+    )
     arguments = parser.parse_args()
+    if arguments.write and (arguments.cases, arguments.sizes, arguments.storage) != (
+        list(cases),
+        list(SIZES),
+        list(STORAGES),
+    ):
+        parser.error("--write needs the whole sweep: leave out --cases, --sizes and --storage")
     warnings.simplefilter("ignore")
     print_hardware()
+    cells: dict[str, list[list[str]]] = {name: [] for name in arguments.cases}
     for storage in arguments.storage:
         print_header(f"CPU seconds / peak MB, on {storage} rows", "case", *arguments.sizes)
-        for name in arguments.cases:
+        few_rows = problem(Size(100, 10, 30, 4, 100), storage)
+        problems = [problem(sizes[size], storage) for size in arguments.sizes]
+        for name, lines in cells.items():
             with suppress(ValueError):  # This loads the compiled code, which the forks then share.
-                fit_and_score(cases[name](), *_few_rows(storage))
-            problems = (problem(sizes[size], storage) for size in arguments.sizes)
-            print_row([name, *(_cell(cases[name](), it, arguments.seconds, arguments.gb) for it in problems)])
-
-
-def _few_rows(storage: str) -> tuple[Any, np.ndarray, Any]:
-    return problem.__wrapped__(Size(100, 10, 30, 4, 100), storage)
+                fit_and_score(cases[name](), *few_rows)
+            lines.append([_cell(cases[name](), it, arguments.seconds, arguments.gb) for it in problems])
+            print_row([name, *lines[-1]])
+    if arguments.write:
+        write_summary(cells)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ class Transformation(J48Options, Method):
         return ForeignLearner(classifier=self.estimator)
 
     def _may_score_in_pieces(self) -> bool:
-        return self._keeps_rows_apart and not self._learner()._learns_from_test_rows()
+        learns = self.estimator is not None and self._learner()._learns_from_test_rows()
+        return self._keeps_rows_apart and not learns
 
     def _fit_tasks(self, store: Store, tasks: Tasks) -> Models:
         learner = self._learner()

@@ -71,12 +71,12 @@ class CalibratedLabelRanking(ViewByView, WeightedMethod):
         # A pair takes a missing label for 0. The label's own model, whose line comes later, does not.
         relevant = missing_as_irrelevant(by_label)
         in_view, targets, contests = relevant[:, view.samples.rows], np.vstack([relevant, by_label]), []
-        # A pair's model has the rows with one of its labels, so a row with k of L labels is in k (L - k).
-        sizes = in_view.sum(axis=0, dtype=np.int64)
-        n_rows = int(sizes @ (len(labels) - sizes)) + len(sizes)
-        self._learner()._require_memory(store, 2 * self._count_models(len(labels)), n_rows)
         first, second = np.nonzero(labels[:, np.newaxis] < labels)
         size = 1 + _BATCH // len(Y)
+        if len(first) > size:  # The learner checks one batch, and does not know of the others.
+            counts = in_view.sum(axis=0, dtype=np.int64)
+            n_rows = int(counts @ (len(labels) - counts))  # A pair has the rows with one label of two.
+            self._learner()._require_memory(store, 2 * len(first), n_rows)
         for start in range(0, max(len(first), 1), size):
             label, rival = first[start : start + size], second[start : start + size]
             differ = in_view[label] != in_view[rival]
