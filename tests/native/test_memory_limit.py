@@ -81,8 +81,8 @@ def labels(n_rows, n_labels):
 @pytest.mark.parametrize(
     ("learner", "value", "figure", "remedy"),
     [
-        (native.Logistic(), 1.0, "5.8 GB", "SGD"),
-        (native.Logistic(), 2.0, "16.8 GB", "SGD"),
+        (native.Logistic(), 1.0, "8.9 GB", "SGD"),
+        (native.Logistic(), 2.0, "19.9 GB", "SGD"),
         (native.SMO(scaling="standardize"), 1.0, "11.2 GB", "-N 2"),
         (native.SMO(), -1.0, "11.2 GB", "-N 2"),
         (native.SGD(), -1.0, "5.6 GB", "normalize=False"),

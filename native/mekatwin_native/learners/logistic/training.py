@@ -113,10 +113,12 @@ def _check_sizes(group: Group, n_predictors: np.ndarray) -> None:
     if 3 * table + hessian + models > NEVER_REFUSED:
         # The design is two more copies of the table, in which a flag takes one bit.
         tables = table * (1 + 2 / 64 if _has_only_flags(group) else 3)
-        purpose = f"Logistic on {n_rows:,} rows and {width - 1:,} varying columns"
-        remedy = 'Use fewer columns, or SGD(loss="log"), which keeps sparse rows sparse.'
-        require_memory(tables, f"The dense table of {purpose}", remedy, makes_dense=not group.rows.dense)
-        require_memory(tables + hessian + models, f"{purpose}, with its Hessian,", remedy)
+        require_memory(
+            tables + hessian + models,
+            f"Logistic, with a dense table of {n_rows:,} rows by {width - 1:,} columns and a Hessian,",
+            'Use fewer columns, or SGD(loss="log"), which needs neither.',
+            makes_dense=not group.rows.dense,
+        )
 
 
 def _has_only_flags(group: Group) -> bool:
