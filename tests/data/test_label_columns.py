@@ -359,3 +359,21 @@ def test_tags_with_scores_are_refused_and_versions_are_not(cell):
         load_dataset(pd.DataFrame({"x": [0.1, 0.5, 0.2], "tags": column(cell)}), labels="tags")
     versions = pd.DataFrame({"x": [0.1, 0.5, 0.2], "tags": column("{}:3.{}")})
     assert len(load_dataset(versions, labels="tags").label_names) == 6
+
+
+@pytest.mark.parametrize(
+    ("separator", "around"), [(";#", ""), (";#", ";#"), ("_x000D_\n", ""), ("|>", ""), (",~", "")]
+)
+def test_a_separator_that_is_longer_than_a_usual_one_leaves_nothing_on_the_tags(separator, around):
+    rows = [own for size in (1, 2, 3) for own in combinations(["billing", "delivery", "refund"], size)]
+    column = {"tags": [around + separator.join(own) + around for own in rows]}
+    with pytest.raises(InputError, match=re.escape(f"{separator!r} seems to stand between")):
+        read(column)
+    assert tag_sets(read(column, tag_separator=separator)) == list(map(set, rows))
+
+
+def test_a_word_that_joins_the_last_two_tags_is_refused_and_a_name_with_one_is_not():
+    with pytest.raises(InputError, match="a word seems to join the last two tags"):
+        read({"tags": ["cats", "dogs", "mice", "cats and dogs", "cats, dogs and mice", "cats, mice"]})
+    named = read({"tags": ["Action", "Adventure", "Action and Adventure, Drama", "#a, #b", "Drama, Action"]})
+    assert len(named.label_names) == 6

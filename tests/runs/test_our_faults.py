@@ -6,6 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 
 import mekatwin_bridge
 from mekatwin import Experiment, RunStopped, native, open_run, run_experiment
@@ -121,6 +123,23 @@ def test_a_worker_that_never_starts_ends_the_run(monkeypatch):
     monkeypatch.setattr(worker.cloudpickle, "dumps", lambda _: bytes(10**6))  # More than a pipe holds.
     with pytest.raises(RunStopped, match="did not start"):
         run_experiment(SMALL, jobs=1)
+
+
+class Hungry(LogisticRegression):
+    def fit(self, X, y):
+        if self.C > 1:
+            raise MemoryError("Unable to allocate 3.9 GiB")
+        if self.C < 1:
+            os._exit(9)
+        return super().fit(X, y)
+
+
+def test_neither_a_search_nor_a_dying_learner_hides_a_fault_or_blocks_the_others():
+    learners = {"search": GridSearchCV(Hungry(), {"C": [1, 2]}, cv=2), "dying": Hungry(C=0.5)}
+    methods = [{"name": name, "method": native.BinaryRelevance(it)} for name, it in learners.items()]
+    with pytest.raises(RunStopped, match="2 of the cells crashed") as stop:
+        run_experiment(replace(SMALL, methods=methods, sizes=[12]), jobs=2)
+    assert list(stop.value.results.status.str.partition(":")[0]) == ["crashed", "crashed", "ok"]
 
 
 @pytest.mark.parametrize("left_over", [b"", b"4242\nanother-host\n"])

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from functools import partial
+from threading import Lock
 
 import numpy as np
 import pytest
@@ -13,11 +14,11 @@ from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from mekatwin import Experiment, RunStopped, native, open_run, run_experiment
+from mekatwin import Experiment, InputError, RunStopped, native, open_run, run_experiment
 from mekatwin.methods import parse_method
 from mekatwin.runs.plan import make_plan
 from mekatwin.runs.runner import execute
-from runs.specimens import edited_manifest, toy_dataset
+from runs.specimens import Nearest, edited_manifest, toy_dataset
 
 MODEL = '''
 import numpy as np
@@ -98,6 +99,36 @@ def test_a_worker_refuses_code_that_was_edited_during_the_run(edit, tmp_path):
         execute(plan, tmp_path / "out", jobs=1)
 
 
+def test_a_constant_that_a_script_changes_is_not_lost_on_the_way_to_a_worker(edit, tmp_path, monkeypatch):
+    only = replace(SMALL, methods=SMALL.methods[:1], control=False)
+    before = make_plan(only).methods["Model"].code.digest
+    monkeypatch.setattr("mine.levels.LEVEL", 0.5)
+    assert make_plan(only).methods["Model"].code.digest != before
+    with pytest.raises(RunStopped, match=r"mine\.levels\.LEVEL was changed after its import"):
+        run_experiment(only, jobs=1)
+
+
+def test_a_module_that_is_imported_by_its_name_counts_and_a_counter_does_not(edit):
+    def digest():
+        return parse_method("mine.model.Model").code.digest
+
+    counting = "calls = 0\ndef count():\n    global calls\n    calls += 1\n    __import__('mine.other')\n"
+    edit("model", MODEL + counting)
+    before = digest()
+    sys.modules["mine.model"].count()
+    assert digest() == before
+    edit("other", "USED = 1")
+    assert digest() != before
+
+
+def test_what_cannot_reach_a_worker_is_refused_by_name():
+    class Locked(Nearest):
+        lock = Lock()
+
+    with pytest.raises(InputError, match="Locked cannot be sent to a worker"):
+        make_plan(replace(SMALL, methods=[Locked()]))
+
+
 def in_a_notebook(text):
     """As a notebook or a script defines it: without a file to import it from."""
     exec(text, names := {"__name__": "__main__"})
@@ -109,6 +140,7 @@ import numpy as np
 WEIGHTS, unused = {"level": np.array([0.25])}, 1
 def level(scale=1):
     return WEIGHTS["level"] * scale
+level.shift = 0
 class Base:
     offset = 0
     def fit(self, X, Y):
@@ -120,7 +152,14 @@ class Model(Base):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("0.25", "0.5"), ("scale=1", "scale=2"), ("offset = 0", "offset = 1"), ("() +", "() -")]
+    ("old", "new"),
+    [
+        ("0.25", "0.5"),
+        ("scale=1", "scale=2"),
+        ("offset = 0", "offset = 1"),
+        ("() +", "() -"),
+        ("shift = 0", "shift = 1"),
+    ],
 )
 def test_an_edit_to_anything_that_a_script_s_class_uses_is_seen(old, new):
     assert in_a_notebook(SCRIPT.replace(old, new)) != in_a_notebook(SCRIPT)

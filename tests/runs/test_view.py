@@ -103,6 +103,7 @@ def test_flags_add_and_a_file_still_states_what_they_leave_to_it(study, tmp_path
     assert len(computed) == 12
 
 
+@pytest.mark.filterwarnings("ignore:This experiment has no cell in common")
 def test_a_program_adds_in_a_loop_and_replaces_by_an_edit(tmp_path, computed):
     for methods in ["br", "cc", "mlknn"], ["br", "mlknn"]:
         for method in methods:
@@ -144,6 +145,14 @@ def test_cells_that_come_back_are_measured_as_the_folder_now_is(kept, tmp_path, 
     results = run_experiment(now, tmp_path)
     assert len(computed) == (0 if kept else 2)
     pd.testing.assert_frame_equal(results.drop(columns=TIMES), run_experiment(now).drop(columns=TIMES))
+
+
+def test_a_file_may_gain_a_measure_and_a_threshold_if_the_scores_were_kept(study, tmp_path, computed):
+    study({"BR": "br"}, more="keep_scores = true")
+    for out in "out", "new":
+        study({"BR": "br"}, out=out, more='measures = ["micro_f1"]\nthreshold = 0.2')
+    assert len(computed) == 8
+    assert shown(tmp_path / "out") == shown(tmp_path / "new")
 
 
 def test_a_control_that_left_the_study_is_refused_and_nothing_moves(tmp_path):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain
+from os.path import commonprefix
 
 import numpy as np
 
@@ -44,6 +45,7 @@ def read_tags(
             _check_brackets(column, cut)
             _check_scores(column, cells)
         if is_guessed and separator:
+            _check_remains(column, separator, list(cut.values()))
             _check_cuts(column, separator, cut.values(), known)
         own = {key_of[tag]: tag for text in column.texts for tag in cells[text]}
         _check_labelled(column, cells, is_test=bool(known))
@@ -180,6 +182,35 @@ def _check_scores(column: TextColumn, cells: dict[str, list[str]]) -> None:
             f"{shown(min(tags))} has. Keep only the names of the true tags. If the numbers are part of the "
             "names, give the column to --categorical."
         )
+
+
+def _check_remains(column: TextColumn, separator: str, cut: list[list[str]]) -> None:
+    """A part of the true separator may cling to the tags, as in a;#b, or a word may join the last two."""
+    subject = f"{column.table.origin}: in column {shown(column.name)},"
+    tags, rows = set(chain.from_iterable(cut)), [own for own in cut if own]
+    for step in 1, -1:  # After the separator, and before it.
+        ordered = [[tag[::step] for tag in own[::step]] for own in rows]
+        firsts, others = {own[0] for own in ordered}, [tag for own in ordered for tag in own[1:]]
+        remains = "".join(re.findall(r"^[\W_](?:.*[\W_])?", commonprefix(others)))  # noqa: RUF071
+        if remains and any(tag.removeprefix(remains) in (*firsts, "") for tag in others):
+            whole = separator + remains if step == 1 else remains[::-1] + separator
+            raise InputError(
+                f"{subject} {whole!r} seems to stand between the tags. Give it as --tag-separator, or "
+                f"confirm {separator!r}."
+            )
+    pairs = [tag for tag in tags - {it for own in rows for it in own[:-1]} if _joins_two(tag, tags)]
+    if len(pairs) > 1:
+        raise InputError(
+            f"{subject} a word seems to join the last two tags, as in {shown(min(pairs))}. Write "
+            f"{separator!r} in its place, or confirm with --tag-separator that this is one tag."
+        )
+
+
+def _joins_two(tag: str, tags: set[str]) -> bool:
+    """Whether it is two of the others with one word between them."""
+    words = tag.split()
+    ends = ((" ".join(words[:at]), " ".join(words[at + 1 :])) for at in range(1, len(words) - 1))
+    return any(map(tags.issuperset, ends))
 
 
 def _check_cuts(

@@ -1,5 +1,6 @@
 """What every engine does."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
@@ -10,6 +11,8 @@ from mekatwin.engines.replies import Kind, Reply, Status
 from mekatwin.methods import MethodSpec
 
 _OF_THE_MACHINE = {"MemoryError", "OSError", "CompilationError", "JavaCrashed", "JavaUnavailable"}
+OUT_OF_RESOURCES = r"MemoryError|bad_alloc|out of memory|allocate memory|can't start new thread"
+"""For libraries that say so only in words."""
 
 
 class Task(NamedTuple):
@@ -67,7 +70,8 @@ def _blames_the_machine(error: BaseException) -> bool:
     """Also where a wrapper has raised another exception for it. By name, so as to import neither engine."""
     causes = [error]
     for cause in causes:
-        if _OF_THE_MACHINE.intersection(cls.__name__ for cls in type(cause).__mro__):
+        classes = {cls.__name__ for cls in type(cause).__mro__}
+        if classes & _OF_THE_MACHINE or re.search(OUT_OF_RESOURCES, str(cause)):
             return True
         if (deeper := cause.__cause__ or cause.__context__) and deeper not in causes:
             causes.append(deeper)

@@ -110,8 +110,9 @@ class NativeEngine(PythonEngine):
     def compile(self, spec: MethodSpec, task: Task) -> None:
         """Compile or load the kernels that the method needs for rows like the task's, and no others."""
         for part in native_parts(self.make(spec, task)):
-            with suppress(Exception):  # The cell itself will say what is wrong.
-                part.compile_for(task.X, part.nominal)
+            if all(map(_is_native, parts(part))):  # Another's learner may hang or crash, but only in a cell.
+                with suppress(Exception):  # The cell itself will say what is wrong.
+                    part.compile_for(task.X, part.nominal)
 
     def status_of(self, error: BaseException, spec: MethodSpec) -> Status:
         is_ours = spec in self._originals and all(map(_is_native, parts(self._originals[spec][1])))

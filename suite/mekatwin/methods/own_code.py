@@ -6,15 +6,18 @@ from its files. What a script or a notebook defines is pickled, with the global 
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from hashlib import sha256
+from importlib import import_module
 from inspect import isclass, iscode, isfunction, ismethod, ismodule
+from operator import attrgetter
 from types import CodeType
 from typing import Any, NamedTuple
 
 from mekatwin.methods.nesting import settings
-from mekatwin.methods.sources import is_installed, is_library, source_digest
+from mekatwin.methods.sources import IMPORTERS, is_installed, is_library, read_sources
 
 _PLAIN = str | bytes | int | float | complex | range | None
 _ADDRESS = re.compile(r" at 0x\w+")
@@ -24,14 +27,39 @@ class OwnCode(NamedTuple):
     modules: tuple[str, ...]
     sources: str
     """Of those modules' files, and of the files that they import."""
+    constants: dict[tuple[str, str], str]
+    """Those of their constants that have another value in this process than in the file."""
     pickled: str
 
     @property
     def digest(self) -> str:
-        return sha256(f"{self.sources}{self.pickled}".encode()).hexdigest()[:16]
+        return sha256(f"{self.sources}{sorted(self.constants.items())}{self.pickled}".encode()).hexdigest()[
+            :16
+        ]
 
-    def is_on_disk(self) -> bool:
-        return source_digest(self.modules) == self.sources
+    def difference_here(self) -> str | None:
+        """In a worker, how the code that it has imported differs from this."""
+        if read_sources(self.modules).digest != self.sources:
+            return "its files have been edited since the run began, or are others on this machine"
+        for module in {module for module, _ in self.constants}:
+            import_module(module)
+        for (module, path), value in _values_of(self.constants).items():
+            if value != self.constants[module, path]:
+                return (
+                    f"{module}.{path} was changed after its import, and a worker imports it afresh. "
+                    "Make it a parameter of the estimator"
+                )
+        return None
+
+
+def _values_of(constants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """Of those whose modules have been imported."""
+    values = {}
+    for module, path in constants:
+        with suppress(KeyError, AttributeError):
+            if isinstance(value := attrgetter(path)(sys.modules[module]), _PLAIN | list | tuple | dict | set):
+                values[module, path] = _Describer().describe(value)
+    return values
 
 
 def own_code(parameters: Any) -> OwnCode | None:
@@ -41,7 +69,9 @@ def own_code(parameters: Any) -> OwnCode | None:
     if not described:
         return None
     modules = tuple(sorted(describer.modules))
-    return OwnCode(modules, source_digest(modules), sha256(repr(described).encode()).hexdigest())
+    sources, constants = read_sources(modules)
+    changed = {at: it for at, it in _values_of(constants).items() if it != describer.describe(constants[at])}
+    return OwnCode(modules, sources, changed, sha256(repr(described).encode()).hexdigest())
 
 
 def _beyond_the_definition(value: Any, seen: dict[int, Any]) -> Iterator[Any]:
@@ -133,11 +163,13 @@ class _Describer:
             members = {key: it for key, it in vars(value).items() if callable(it) or key[:2] != "__"}
             return self.describe([value.__bases__, members])
         names = sorted(_names_in(value.__code__))
-        for imported in names:  # An import inside the function is one of its names.
+        texts = [it for it in value.__code__.co_consts if isinstance(it, str) and {*IMPORTERS} & {*names}]
+        for imported in names + texts:  # An import inside the function is one of its names.
             self._imported(imported)
         used = {key: value.__globals__[key] for key in names if key in value.__globals__}
         closure = [cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)]
-        return self.describe([value.__code__, value.__defaults__, value.__kwdefaults__, closure, used])
+        defaults = value.__defaults__, value.__kwdefaults__
+        return self.describe([value.__code__, defaults, vars(value), closure, used])
 
     def _imported(self, module: str, *, even_if_installed: bool = False) -> str:
         if not is_library(module) and (even_if_installed or not is_installed(module)):

@@ -8,10 +8,12 @@ from hashlib import sha256
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from typing import Any, NamedTuple
 
 # A run records their versions. Another version does not make a cell wrong.
 _LIBRARIES = {"mekatwin", "mekatwin_bridge", "mekatwin_native", "sklearn"}
 _LIBRARIES |= {"joblib", "numba", "numpy", "pandas", "scipy", *sys.stdlib_module_names}
+IMPORTERS = ("import_module", "__import__")
 _HAVE_DOCSTRINGS = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -26,14 +28,18 @@ def is_installed(module: str) -> bool:
     return any(place and {"site-packages", "dist-packages"} & set(Path(place).parts) for place in places)
 
 
-def source_digest(modules: Collection[str]) -> str:
-    """Of these modules and all that they import from their own packages or from the user's other files.
+class Sources(NamedTuple):
+    digest: str
+    """Comments, docstrings and layout do not count."""
+    constants: dict[tuple[str, str], Any]
+    """The literal values in them, by module and path, such as `Model.k`."""
 
-    Comments, docstrings and layout do not count.
-    """
+
+def read_sources(modules: Collection[str]) -> Sources:
+    """These modules, and all that they import from their own packages or from the user's other files."""
     packages = {name.partition(".")[0] for name in modules}
     texts: dict[str, bytes] = {}
-    waiting, seen = list(modules), set()
+    waiting, seen, constants = list(modules), set(), {}
     while waiting:
         if (name := waiting.pop()) in seen or is_library(name) or name == "__main__":
             continue
@@ -47,7 +53,12 @@ def source_digest(modules: Collection[str]) -> str:
             tree = _without_docstrings(ast.parse(texts[name]))
             texts[name] = ast.unparse(tree).encode()
             waiting += _imports(tree, spec.parent or "")
-    return sha256(repr(sorted(texts.items())).encode()).hexdigest()
+            if not is_installed(name):
+                variables = _changed_by_its_code(tree)
+                constants |= {
+                    (name, at): it for at, it in _literals(tree) if at.rpartition(".")[2] not in variables
+                }
+    return Sources(sha256(repr(sorted(texts.items())).encode()).hexdigest(), constants)
 
 
 def _find(name: str) -> ModuleSpec | None:
@@ -73,7 +84,33 @@ def _imports(tree: ast.Module, package: str) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(IMPORTERS):
+            yield from (str(it.value) for it in node.args[:1] if isinstance(it, ast.Constant))
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             with suppress(ImportError):
                 yield (source := resolve_name("." * node.level + (node.module or ""), package))
                 yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
+def _literals(scope: ast.Module | ast.ClassDef) -> Iterator[tuple[str, Any]]:
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            yield from ((f"{node.name}.{name}", value) for name, value in _literals(node))
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            with suppress(ValueError, TypeError):
+                if (value := ast.literal_eval(node.value)) not in ([], {}):  # An empty one is to be filled.
+                    yield from ((it.id, value) for it in targets if isinstance(it, ast.Name))
+
+
+def _changed_by_its_code(tree: ast.Module) -> set[str]:
+    """The names of counters and caches, which a module assigns to again, or into."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Global):
+            names.update(node.names)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            names.add(node.attr)
+        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+            names.add(ast.unparse(node.value).rpartition(".")[2])
+    return names

@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from mekatwin.engines import Engine, JavaEngine, NativeEngine
 from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError, unknown_name
@@ -100,6 +102,8 @@ def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     }
     _check_natively(experiment, on["native"])
     java = _check_in_java(experiment, on["meka"]) if on["meka"] else None
+    for spec in (it for it in methods.values() if it.code):
+        _check_that_it_travels(spec)
     warn_of_plan(experiment, list(methods.values()))
     for name in (name for engine, name in runs if engine == "native"):
         warn_of_hard_scores(name, methods[name].variants[0].make("native"))
@@ -205,6 +209,15 @@ def _check_natively(experiment: Experiment, uses: list[tuple[MethodSpec, Problem
     for spec in dict.fromkeys(spec for spec, problem in uses if problem.data.nominal):
         if (found := reach(spec.make("native"))).cut_off:
             warnings.warn(found.warning(spec.name), stacklevel=2)
+
+
+def _check_that_it_travels(spec: MethodSpec) -> None:
+    try:
+        cloudpickle.dumps(spec)
+    except Exception as error:
+        raise InputError(
+            f"{spec.name} cannot be sent to a worker: {error}. Put its code in a module, and import it."
+        ) from None
 
 
 def _check_in_java(experiment: Experiment, uses: list[tuple[MethodSpec, Problem]]) -> dict[str, Any]:

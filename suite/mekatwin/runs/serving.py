@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import Any
 from joblib import parallel_config
 from numba.core import event
 
+from mekatwin.engines.base import OUT_OF_RESOURCES
 from mekatwin.errors import RunStopped
 from mekatwin.methods import MethodSpec
 from mekatwin.runs.cells import WARM_UP_ROWS, Bench, Cell, Outcome
@@ -33,6 +35,8 @@ def serve(answers_descriptor: int) -> None:
     aside = ThreadPoolExecutor(1)
     # Each core has a worker, and the processes of an estimator's `n_jobs` would escape its clock.
     parallel_config(backend="sequential")
+    # A search of scikit-learn only warns of a candidate that failed, and chooses among the others.
+    warnings.filterwarnings("error", rf"(?s).*fits failed.*({OUT_OF_RESOURCES})")
     try:
         while True:
             new_bench, new_spec, kind, splits = pickle.loads(requests.get())
@@ -40,8 +44,8 @@ def serve(answers_descriptor: int) -> None:
                 bench = Bench(*new_bench)
             _, method, engine = kind
             spec, cells = specs.setdefault(method, new_spec), [Cell(*kind, *split) for split in splits]
-            if new_spec is not None and spec.code and not spec.code.is_on_disk():
-                send(RunStopped(f"A worker finds other code for {method} than the run began with."))
+            if new_spec is not None and spec.code and (difference := spec.code.difference_here()):
+                send(RunStopped(f"A worker has other code for {method}: {difference}."))
                 break
             if kind not in compiled:  # Before any cell's time limit starts.
                 compiled.add(kind)

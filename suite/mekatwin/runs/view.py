@@ -4,6 +4,7 @@ Cells are renamed with their method or dataset. Those that the experiment no lon
 out otherwise today, are set aside, and those that it has again come back.
 """
 
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -20,9 +21,14 @@ from mekatwin.runs.corrections import Judge, Origin, origins
 from mekatwin.runs.manifest import Manifest
 from mekatwin.runs.matching import dataset_key, is_same_code, method_key, new_names
 from mekatwin.runs.plan import Plan
+from mekatwin.runs.settings import measure_names
 from mekatwin.runs.store import Store
 
 _DROPPED = "are no longer in the experiment"
+_ADDED = (
+    "This experiment has no cell in common with the folder's, so it is added, and the report ranks both. "
+    "Give add=True to confirm that, or add=False to replace the folder's."
+)
 
 
 class Scope(NamedTuple):
@@ -41,7 +47,7 @@ class Change(NamedTuple):
     manifest: Manifest
     notes: list[str]
     to_measure: list[Cell]
-    """Cells that came back with their scores, and with measures of another threshold or too few."""
+    """Cells that have their scores, and measures of another threshold or too few."""
 
 
 def scope_of_a_call(store: Store, plan: Plan) -> Scope:
@@ -59,6 +65,8 @@ def scope_of_a_call(store: Store, plan: Plan) -> Scope:
         for dataset in {cell.dataset, view.datasets.get(cell.dataset)}
         for method in {cell.method, view.methods.get(cell.method)}
     )
+    if not overlaps:
+        warnings.warn(_ADDED, stacklevel=2)
     return Scope(methods=overlaps, datasets=overlaps)
 
 
@@ -104,12 +112,14 @@ class _View:
         )
 
     def change(self, folder: Path) -> Change:
-        manifest.refuse_conflicts(self._old, self._new, folder, self._scope.methods, self._scope.datasets)
-        merged = self._merged()
+        old = self._with_stated_measures()
+        manifest.refuse_conflicts(old, self._new, folder, self._scope.methods, self._scope.datasets)
+        merged = self._merged(old)
         notes = list(self._set_aside())
         self._store.rename(self.datasets, self.methods)
         self._store.forget_pooled()  # The run pools its folds again as it ends.
-        to_measure = self._take_back(merged["experiment"])
+        to_measure = [] if old == self._old else list(self._store.answered())
+        to_measure += self._take_back(merged["experiment"])
         codes = self._old.get("code", {})
         self._unsure |= {now for before, now in self.methods.items() if before not in codes}
         notes += (
@@ -123,8 +133,16 @@ class _View:
     def _is_method(self, name: str, key: str, code: str | None) -> bool:
         return key == self._keys[name] and is_same_code(code, self._new["code"].get(name))
 
-    def _merged(self) -> Manifest:
-        old, new, scope = self._old, self._new, self._scope
+    def _with_stated_measures(self) -> Manifest:
+        """With kept scores, a whole experiment may also have more measures or another threshold."""
+        if not (self._scope.splits and all(self._store.answered().values())):
+            return self._old
+        before, now = self._old["experiment"], self._new["experiment"]
+        measures = list(measure_names([*before["measures"], *now["measures"]]))
+        return self._old | {"experiment": before | {"measures": measures, "threshold": now["threshold"]}}
+
+    def _merged(self, old: Manifest) -> Manifest:
+        new, scope = self._new, self._scope
 
         def renamed(key: str, names: dict[str, str], is_stated: bool) -> dict[str, Any]:
             return {} if is_stated else {names[it]: old[key][it] for it in old.get(key, ()) if it in names}
