@@ -6,8 +6,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
-from mekatwin import InputError, load_dataset, write_arff
+from mekatwin import Dataset, InputError, load_dataset, write_arff
 from mekatwin.data import files, table
 
 ARFF = "@relation r\n@attribute x real\n@attribute y {0,1}\n@data\n1,1\n"
@@ -101,3 +102,10 @@ def test_sparse_data_is_never_made_dense(write, tmp_path):
         tracemalloc.stop()
     assert (dataset.X.shape, dataset.X.nnz) == ((rows, columns), 2 * rows)
     assert peak < rows * columns, "a dense copy takes eight times this"
+
+
+def test_a_sparse_matrix_with_an_index_beyond_its_width_is_no_dataset():
+    X = sparse.csr_array(np.eye(2))
+    X.indices[1] = 10**6
+    with pytest.raises(InputError, match="not a valid CSR matrix"):
+        Dataset(name="bad", X=X, Y=np.eye(2), feature_names=["a", "b"], label_names=["y", "z"])

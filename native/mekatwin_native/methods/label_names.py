@@ -39,6 +39,7 @@ class NamedLabels(Method):
 def names_of_labels(given: Sequence[str] | None, relation: Relation, n_labels: int) -> Sequence[str]:
     """Those that a method was given, or else its table's, or else those that the bridge gives Java."""
     names = relation.label_names if given is None else given
+    check_label_names(names, None)  # A header's may repeat.
     return [f"y{label}" for label in range(n_labels)] if names is None else names
 
 

@@ -282,8 +282,14 @@ def _canonical_sparse(matrix: Matrix, *, keep_minus_zero: bool = False) -> spars
 
     Weka prints the -0 of a dense row, which so seeds a random tree.
     """
+    if sparse.issparse(matrix):
+        from mekatwin_native.core.sparse_input import checked_csr
+
+        try:
+            matrix = checked_csr(matrix, "X")
+        except ValueError as error:
+            raise InputError(str(error)) from None
     tidy = sparse.csr_array(matrix, dtype=np.float64, copy=True)
-    tidy.sum_duplicates()
     is_kept = (tidy.data != 0) | (keep_minus_zero & np.signbit(tidy.data))
     if not is_kept.all():
         ends = np.append(0, is_kept.cumsum())[tidy.indptr]

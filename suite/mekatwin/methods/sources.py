@@ -39,7 +39,8 @@ def read_sources(modules: Collection[str]) -> Sources:
     """These modules, and all that they import from their own packages or from the user's other files."""
     packages = {name.partition(".")[0] for name in modules}
     texts: dict[str, bytes] = {}
-    waiting, seen, constants = list(modules), set(), {}
+    constants: dict[tuple[str, str], Any] = {}
+    waiting, seen = list(modules), set()
     while waiting:
         if (name := waiting.pop()) in seen or is_library(name) or name == "__main__":
             continue
