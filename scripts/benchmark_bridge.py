@@ -29,10 +29,11 @@ from plain_loop import PLAIN_COLUMNS, PlainLoop, plain_java
 import mekatwin
 from mekatwin.data import Dataset
 from mekatwin.methods import PAPER_METHODS
+from mekatwin.paper.protocol import PAPER_SIZES
 from mekatwin.runs.cells import Cell, Outcome
-from mekatwin.runs.plan import PAPER_SIZES, Plan, make_plan
+from mekatwin.runs.execution.worker import Worker
+from mekatwin.runs.planning.plan import Plan, make_plan
 from mekatwin.runs.runner import execute
-from mekatwin.runs.worker import Worker
 
 WALL_SHARE, WALL_SECONDS = 0.15, 0.003
 REPORTED_SHARE, REPORTED_SECONDS = 0.10, 0.005

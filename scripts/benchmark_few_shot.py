@@ -24,13 +24,13 @@ from threadpoolctl import threadpool_limits
 import mekatwin
 from mekatwin import terminal
 from mekatwin.data import Dataset
-from mekatwin.data.catalogue import CATALOGUE
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.catalogue import CATALOGUE
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.intervals import Design, interval
 from mekatwin.measures import label_scores
 from mekatwin.methods import PAPER_METHODS
-from mekatwin.runs.manifest import hardware
-from mekatwin.runs.plan import PAPER_SIZES
+from mekatwin.paper.protocol import PAPER_SIZES
+from mekatwin.runs.storage.manifest import hardware
 from mekatwin.splits import nested_split
 
 RIVALS = list(PAPER_METHODS)

@@ -31,12 +31,12 @@ from timing import add_choices, print_hardware, print_header, print_row
 from work_parts import Seconds, Work, typical_labels
 
 import mekatwin
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.engines import Answer, JavaOptions
 from mekatwin.methods import parse_method
-from mekatwin.parity.cases import Case, Trial
-from mekatwin.parity.pairs import Pair
-from mekatwin.parity.stability import with_second_java
+from mekatwin.parity.core.cases import Case, Trial
+from mekatwin.parity.core.pairs import Pair
+from mekatwin.parity.core.stability import with_second_java
 from mekatwin.splits import holdout_split, nested_split
 
 LEARNERS = {

@@ -18,7 +18,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from mekatwin import Dataset, load_dataset, write_arff
-from mekatwin.data import corpora
+from mekatwin.data.corpora import registry as corpora
 
 LABELS = 10
 DENSE_FEATURES = 20

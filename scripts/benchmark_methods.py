@@ -25,7 +25,7 @@ import mekatwin
 from mekatwin.engines import Answer, JavaEngine, JavaOptions, NativeEngine, Task
 from mekatwin.methods import MethodSpec
 from mekatwin.methods.spec import TOLERANCE
-from mekatwin.runs.cells import largest_difference
+from mekatwin.runs.execution.computer import largest_difference
 from mekatwin.splits import nested_split
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

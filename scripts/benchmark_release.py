@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from timing import print_hardware, print_header, print_row
 
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.methods import PAPER_METHODS
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -15,10 +15,10 @@ import numpy as np
 import psutil
 
 import mekatwin
-from mekatwin.data import corpora
+from mekatwin.data.corpora import registry as corpora
 from mekatwin.methods import PAPER_METHODS
 from mekatwin.runs import Experiment
-from mekatwin.runs.manifest import hardware
+from mekatwin.runs.storage.manifest import hardware
 
 ROLES = ("command", "worker", "JVM")
 CELLS_A_REPEAT = 5 * 6 * len(PAPER_METHODS)

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 from timing import cpu_limit, fit_and_score, print_hardware, print_header, print_row
 
 import mekatwin
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.methods import METHODS, PAPER_METHODS
 from mekatwin.splits import nested_split
 

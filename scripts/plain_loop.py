@@ -9,7 +9,7 @@ from subprocess import PIPE, Popen
 
 from mekatwin.data import Dataset, write_arff
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.plan import Plan
+from mekatwin.runs.planning.plan import Plan
 from mekatwin_bridge.classpath import compile_classes, library_jars
 from mekatwin_bridge.options import FIRST_HEAP, JVM_OPTIONS
 from mekatwin_bridge.runtime import find_java

@@ -27,14 +27,14 @@ import numpy as np
 from timing import add_choices, print_header, print_row
 
 import mekatwin
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.engines import JavaEngine
 from mekatwin.methods import MethodSpec
 from mekatwin.parity import native_twin
-from mekatwin.parity.cases import Case, Trial
-from mekatwin.parity.contest import Contest, explained
-from mekatwin.parity.pairs import Key
-from mekatwin.parity.ports import Port
+from mekatwin.parity.core.cases import Case, Trial
+from mekatwin.parity.core.pairs import Key
+from mekatwin.parity.ports.contest import Contest, explained
+from mekatwin.parity.ports.estimator import Port
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import sweep

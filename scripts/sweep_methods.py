@@ -22,7 +22,7 @@ import numpy as np
 from timing import add_choices, print_header, print_row
 
 import mekatwin
-from mekatwin.parity.cases import Case
+from mekatwin.parity.core.cases import Case
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import sweep, twins

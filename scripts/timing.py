@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mekatwin.runs.manifest import hardware
+from mekatwin.runs.storage.manifest import hardware
 
 
 def fit_and_score(estimator: Any, X: Any, Y: np.ndarray, X_test: Any) -> tuple[Any, float]:

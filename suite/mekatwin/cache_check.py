@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from mekatwin.data.catalogue import CATALOGUE
-from mekatwin.data.corpora import CORPORA
-from mekatwin.data.fetching import check_parsed_copies
+from mekatwin.data.corpora.catalogue import CATALOGUE
+from mekatwin.data.corpora.fetching import check_parsed_copies
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.folders import cache_folder, is_writable
-from mekatwin_bridge.cache import copies_of, is_intact, remove
-from mekatwin_bridge.classpath import is_damaged_in_cache
+from mekatwin_bridge.services import copies_of, is_damaged_in_cache, is_intact, remove
 from mekatwin_jars import JARS
 from mekatwin_jars.stacks import STACKS
-from mekatwin_native.compiling.files import SUFFIX, kernel_folder, read_checked, try_flock
+from mekatwin_native.services import SUFFIX, kernel_folder, read_checked, try_flock
 
 
 def check_cache() -> Iterator[tuple[str, str]]:

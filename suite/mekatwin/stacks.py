@@ -32,7 +32,7 @@ def give_stack(estimator: Any, stack: str | None) -> None:
 
 def cannot_follow(estimator: Any, stack: str) -> str | None:
     """Why a twin in it cannot follow an older stack. Estimators without a Java original are free to run."""
-    from mekatwin_native.java.stacks import refusal
+    from mekatwin_native.services import refusal
 
     reasons = (refusal(part, stack) for part in parts(estimator) if engine_of(part) == "native")
     return next(filter(None, reasons), None)

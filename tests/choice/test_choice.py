@@ -17,9 +17,9 @@ from mekatwin.cli import main
 from mekatwin.cli.choose import read_duration
 from mekatwin.intervals import Design
 from mekatwin.report.curves import figure_ordered_by
-from mekatwin.report.style import Key
-from mekatwin.runs import local
-from mekatwin.runs.cells import Bench
+from mekatwin.report.render.style import Key
+from mekatwin.runs.execution import local
+from mekatwin.runs.execution.computer import CellComputer
 
 DOCS = Path(__file__).parents[2] / "docs"
 UNHURRIED = ("--seconds", "3000")
@@ -48,9 +48,9 @@ class Machine:
 
         class Worker:
             def compute(self, cells):
-                bench = Bench(job.problems[cells[0].dataset], job.measuring, job.options)
+                computer = CellComputer(job.problems[cells[0].dataset], job.measuring, job.options)
                 for cell in cells:
-                    outcome = bench.compute(job.methods[cell.method], cell)
+                    outcome = computer.compute(job.methods[cell.method], cell)
                     fit, a_row = machine.costs.get(cell.method, lambda cell: (1e-3, 1e-6))(cell)
                     predict = a_row * len(job.problems[cell.dataset].splitter.rows(*cell[3:])[1])
                     machine.now += fit + predict

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from mekatwin import cli
-from mekatwin.data import catalogue, corpora
+from mekatwin.data.corpora import catalogue
+from mekatwin.data.corpora import registry as corpora
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from mekatwin import InputError, load_dataset
-from mekatwin.data.arff_reader import read_arff
+from mekatwin.data.formats.arff_reader import read_arff
 from support.java import load_arff
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from mekatwin import Experiment, InputError, load_dataset
-from mekatwin.data import catalogue, corpora, describe
-from mekatwin.data.catalogue import CATALOGUE
-from mekatwin.runs.problems import load_problems
+from mekatwin.data import describe
+from mekatwin.data.corpora import catalogue
+from mekatwin.data.corpora import registry as corpora
+from mekatwin.data.corpora.catalogue import CATALOGUE
+from mekatwin.runs.planning.problems import load_problems
 
 pytestmark = pytest.mark.usefixtures("server")
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from mekatwin import Experiment, load_dataset, load_pair
 from mekatwin.cli import data_options
 from mekatwin.data.options import Options
-from mekatwin.runs.problems import load_problems
+from mekatwin.runs.planning.problems import load_problems
 from support.java import load_arff
 
 FILMS = "id;l'année;pays;genres\n1;1,5;Côte d'Ivoire;comedy|sci fi\n2;2,5;?;sci fi\n"

@@ -9,7 +9,9 @@ import pytest
 from scipy import sparse
 
 from mekatwin import Dataset, InputError, load_dataset
-from mekatwin.data import corpora, describe, fetching
+from mekatwin.data import describe
+from mekatwin.data.corpora import fetching
+from mekatwin.data.corpora import registry as corpora
 from mekatwin.folders import cache_folder
 
 pytestmark = pytest.mark.usefixtures("server")
@@ -46,7 +48,7 @@ def test_a_corpus_has_its_row_of_table_1(name, shared, server, monkeypatch):
 
 def test_yeast_needs_no_download_and_no_slow_import():
     script = (
-        "import sys, mekatwin.data; assert mekatwin.data.corpora.locate('yeast');"
+        "import sys, mekatwin.data; assert mekatwin.data.corpora.registry.locate('yeast');"
         "print(mekatwin.load_dataset('Yeast').fingerprint, {'river', 'pandas', 'sklearn'} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)

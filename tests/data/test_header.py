@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mekatwin import Dataset, Header, InputError, load_dataset, load_pair, write_arff
+from mekatwin.data.corpora.fetching import parsed_once
 from mekatwin.data.dataset import stacked
-from mekatwin.data.fetching import parsed_once
 
 ARFF = """@relation walks
 @attribute km numeric {2}

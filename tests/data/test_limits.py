@@ -9,7 +9,8 @@ import pytest
 from scipy import sparse
 
 from mekatwin import Dataset, InputError, load_dataset, write_arff
-from mekatwin.data import files, table
+from mekatwin.data import table
+from mekatwin.data.formats import files
 
 ARFF = "@relation r\n@attribute x real\n@attribute y {0,1}\n@data\n1,1\n"
 

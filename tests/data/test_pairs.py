@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from mekatwin import Experiment, InputError, load_pair
-from mekatwin.runs.problems import load_problems
+from mekatwin.runs.planning.problems import load_problems
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

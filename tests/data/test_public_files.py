@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from mekatwin import InputError, load_dataset
-from mekatwin.data.arff_reader import read_arff
+from mekatwin.data.formats.arff_reader import read_arff
 
 REFUSED_THOUGH_WEKA_READS = {
     "long-row": "line 5: the row has 3 values, but 2",

@@ -9,7 +9,7 @@ from meka_command.real_meka import MEKA, WEKA, in_meka, in_twin, without_model, 
 from mekatwin import Experiment
 from mekatwin.meka_command.model_text import NOT_DESCRIBED
 from mekatwin.meka_command.number_formats import aligned, fixed, shortest
-from mekatwin.runs.problems import load_problems
+from mekatwin.runs.planning.problems import load_problems
 from support import java
 
 IBK, J48 = WEKA + "lazy.IBk", WEKA + "trees.J48"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from meka_command.real_meka import MEKA, WEKA, without_times
-from mekatwin.data.arff_reader import read_arff
+from mekatwin.data.formats.arff_reader import read_arff
 
 JRIP = f"-W {WEKA}rules.JRip"
 

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 import mekatwin
-from mekatwin.parity import shrink
+from mekatwin.parity.ports import shrink
 from runs.conftest import cli, computed, toy_file  # noqa: F401
 from runs.specimens import toy_dataset
 

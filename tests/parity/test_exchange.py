@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import mekatwin
-from mekatwin.parity.exchange import read_scores
+from mekatwin.parity.ports.exchange import read_scores
 from parity import planted
 
 

@@ -10,7 +10,8 @@ import pytest
 from scipy import sparse
 
 import mekatwin
-from mekatwin.parity import native_twin, shrink
+from mekatwin.parity import native_twin
+from mekatwin.parity.ports import shrink
 from parity import planted
 
 BR_WITH_MIN_LEAF = "meka.classifiers.multilabel.BR -W weka.classifiers.trees.J48 -- -M {}"

@@ -10,11 +10,12 @@ import pytest
 import mekatwin
 from mekatwin.engines import OK, Answer, JavaEngine, Kind, Status
 from mekatwin.measures import PAPER_MEASURES
-from mekatwin.parity import shrink, stability
-from mekatwin.parity.pairs import Pair, Side
-from mekatwin.parity.ports import Port
-from mekatwin.parity.tester import Criterion, compare_port
-from mekatwin.parity.text import describe
+from mekatwin.parity.core import stability
+from mekatwin.parity.core.pairs import Pair, Side
+from mekatwin.parity.core.text import describe
+from mekatwin.parity.ports import shrink
+from mekatwin.parity.ports.estimator import Port
+from mekatwin.parity.ports.tester import Criterion, compare_port
 from support.java import on_the_reference_jvm
 
 FOREST = "meka.BR -W weka.classifiers.trees.RandomForest -- -I 10"

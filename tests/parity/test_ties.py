@@ -6,9 +6,9 @@ import mekatwin
 from mekatwin import native
 from mekatwin.engines import JavaOptions, NativeEngine
 from mekatwin.methods import parse_method
-from mekatwin.parity.cases import Trial
-from mekatwin.parity.ports import Port
-from mekatwin.parity.ties import tell_of_ties
+from mekatwin.parity.core.cases import Trial
+from mekatwin.parity.ports.estimator import Port
+from mekatwin.parity.ports.ties import tell_of_ties
 from mekatwin_native.ties import with_other_ties
 from parity.planted import MLkNN, NotNormalised
 from support import twins

@@ -8,10 +8,10 @@ import pytest
 
 from mekatwin.engines import OK, Kind, Status
 from mekatwin.measures import PAPER_MEASURES
-from mekatwin.parity.pairs import Key, Pair, Side
-from mekatwin.parity.result import Parity
-from mekatwin.parity.text import describe
-from mekatwin.parity.trees import compare_trees
+from mekatwin.parity.core.pairs import Key, Pair, Side
+from mekatwin.parity.core.result import Parity
+from mekatwin.parity.core.text import describe
+from mekatwin.parity.ports.trees import compare_trees
 
 SILENT = Side(Status(Kind.TIMEOUT, "no answer"))
 WITH_NAN = Side(Status(Kind.INVALID_SCORES, "2 of 8 scores are not finite"))

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.runs import Run
 

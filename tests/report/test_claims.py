@@ -2,12 +2,12 @@
 
 import pytest
 
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
+from mekatwin.paper.claim_words import NO_VERDICT, claim_findings
+from mekatwin.paper.claims import CLAIMS, FAILS, HOLDS, UNDECIDED, UNTESTED
+from mekatwin.paper.evidence import Evidence
+from mekatwin.paper.verdicts import ANSWERED, TRIED, judge
 from mekatwin.report.cells import Cells
-from mekatwin.report.claim_words import NO_VERDICT, claim_findings
-from mekatwin.report.claims import CLAIMS, FAILS, HOLDS, UNDECIDED, UNTESTED
-from mekatwin.report.evidence import Evidence
-from mekatwin.report.verdicts import ANSWERED, TRIED, judge
 from report.made_up import AS_THE_PAPER_SAYS, changed, fail, leave_undone, made_up_run
 
 

@@ -10,14 +10,15 @@ import pandas as pd
 import pytest
 
 from mekatwin import InputError
-from mekatwin.report import plotting, tables
+from mekatwin.paper.verdicts import judge
+from mekatwin.report import tables
 from mekatwin.report.cells import Cells
 from mekatwin.report.curves import dataset_pictures, overall_pictures
 from mekatwin.report.engines import compare_engines
 from mekatwin.report.pooling import pooled_table
 from mekatwin.report.provenance import provenance
-from mekatwin.report.style import Key
-from mekatwin.report.verdicts import judge
+from mekatwin.report.render import plotting
+from mekatwin.report.render.style import Key
 from report.made_up import AS_THE_PAPER_SAYS, KEY, leave_undone, made_up_run
 
 TWO = AS_THE_PAPER_SAYS.loc[["lp", "mlknn"]]

@@ -22,8 +22,8 @@ from mekatwin.report.comparisons import compare
 from mekatwin.report.curves import overall_pictures
 from mekatwin.report.engines import compare_engines
 from mekatwin.report.findings import findings
-from mekatwin.report.formats import ReportTable
-from mekatwin.report.style import LOOKS, Key, drawing
+from mekatwin.report.render.formats import ReportTable
+from mekatwin.report.render.style import LOOKS, Key, drawing
 from report.made_up import AS_THE_PAPER_SAYS, changed, fail, leave_undone, made_up_run
 
 THREE = AS_THE_PAPER_SAYS.loc[["lp", "mlknn", "ecc"]]

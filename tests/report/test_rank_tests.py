@@ -6,7 +6,7 @@ import pytest
 from scikit_posthocs import posthoc_nemenyi_friedman
 from scipy import stats
 
-from mekatwin.report.rank_tests import Friedman, datasets_needed, friedman, holm, ranks_of, wilcoxon
+from mekatwin.report.study.rank_tests import Friedman, datasets_needed, friedman, holm, ranks_of, wilcoxon
 
 # Demšar (2006), "Statistical comparisons of classifiers over multiple data sets", Table 6: AUC.
 AUC = pd.DataFrame(

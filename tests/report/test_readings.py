@@ -8,16 +8,16 @@ import pandas as pd
 import pytest
 from scipy.stats import rankdata
 
-from mekatwin.data.corpora import CORPORA
+from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.methods import METHODS, PAPER_METHODS
-from mekatwin.readings import CHOICES, SECOND_HOMER, TIES, all_readings, variants
-from mekatwin.report import claim_tables
+from mekatwin.paper import claim_tables
+from mekatwin.paper.claim_words import NO_VERDICT, decided_by, headline
+from mekatwin.paper.claims import CLAIMS, FAILS, HOLDS
+from mekatwin.paper.evidence import Evidence
+from mekatwin.paper.multiverse import ALL, NONE, SOME, judge_readings, percent
+from mekatwin.paper.readings import CHOICES, SECOND_HOMER, TIES, all_readings, variants
+from mekatwin.paper.specification_plot import specification_picture
 from mekatwin.report.cells import Cells
-from mekatwin.report.claim_words import NO_VERDICT, decided_by, headline
-from mekatwin.report.claims import CLAIMS, FAILS, HOLDS
-from mekatwin.report.evidence import Evidence
-from mekatwin.report.multiverse import ALL, NONE, SOME, judge_readings, percent
-from mekatwin.report.specifications import specification_picture
 from report.made_up import AS_THE_PAPER_SAYS, changed, made_up_run
 
 CHANGES = {
@@ -43,7 +43,7 @@ def run_of_every_reading(**settings):
 @pytest.fixture(scope="module", autouse=True)
 def few_resamples():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("mekatwin.report.evidence.RESAMPLES", 200)
+        patch.setattr("mekatwin.paper.evidence.RESAMPLES", 200)
         yield
 
 

@@ -13,13 +13,14 @@ from scipy.stats import wilcoxon
 
 from mekatwin import InputError
 from mekatwin.intervals import Design
-from mekatwin.report import cost_tables, print_summary, standing_tables, tables, write_report
+from mekatwin.report import print_summary, tables, write_report
 from mekatwin.report.cells import Cells
-from mekatwin.report.diagram import critical_difference_picture
-from mekatwin.report.labels import Labels
-from mekatwin.report.rank_tests import friedman
-from mekatwin.report.standings import standings
-from mekatwin.report.style import Key, drawing
+from mekatwin.report.render.short_names import Labels
+from mekatwin.report.render.style import Key, drawing
+from mekatwin.report.study import cost_tables, standing_tables
+from mekatwin.report.study.diagram import critical_difference_picture
+from mekatwin.report.study.rank_tests import friedman
+from mekatwin.report.study.standings import standings
 from mekatwin.splits import Recipe
 from report.made_up import AS_THE_PAPER_SAYS, KEY, fail, made_up_run
 

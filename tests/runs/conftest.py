@@ -7,7 +7,7 @@ import pytest
 import mekatwin
 from mekatwin.cli import main
 from mekatwin.runs import runner
-from mekatwin.runs.cells import Bench
+from mekatwin.runs.execution.computer import CellComputer
 from runs.specimens import toy_dataset
 
 
@@ -39,8 +39,8 @@ def computed(monkeypatch):
     def compute(job, batches, jobs, log):
         for batch in batches:
             cells.extend(batch)
-            bench = Bench(job.problems[batch[0].dataset], job.measuring, job.options)
-            yield [bench.compute(job.methods[cell.method], cell) for cell in batch]
+            computer = CellComputer(job.problems[batch[0].dataset], job.measuring, job.options)
+            yield [computer.compute(job.methods[cell.method], cell) for cell in batch]
 
     monkeypatch.setattr(runner, "compute_locally", compute)
     return cells

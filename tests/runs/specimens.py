@@ -12,7 +12,7 @@ import pandas as pd
 import psutil
 
 import mekatwin
-from mekatwin.runs.store import open_store
+from mekatwin.runs.storage.store import open_store
 
 TIMES = ["fit_seconds", "predict_seconds"]
 PATIENCE = 180

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 from mekatwin import Experiment, InputError, make_classifier, measure_run, native, open_run, run_experiment
 from mekatwin.methods import parse_method
-from mekatwin.runs.lineup import choose_engines
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.planning.lineup import choose_engines
+from mekatwin.runs.planning.plan import make_plan
 from runs.specimens import toy_dataset
 
 TOY = toy_dataset()

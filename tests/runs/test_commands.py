@@ -5,12 +5,12 @@ import pytest
 
 import mekatwin_bridge
 from mekatwin import Experiment, load_dataset, open_run
-from mekatwin.data import corpora
+from mekatwin.data.corpora import registry as corpora
 from mekatwin.engines import OK, Kind, Status
 from mekatwin.methods import METHODS, PAPER_METHODS
 from mekatwin.runs.cells import Outcome
-from mekatwin.runs.plan import make_plan
-from mekatwin.runs.progress import Meter
+from mekatwin.runs.execution.progress import Meter
+from mekatwin.runs.planning.plan import make_plan
 from runs.specimens import toy_dataset
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))

@@ -8,8 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 import mekatwin
 from mekatwin import Experiment, open_run, run_experiment
 from mekatwin.methods.notation import split_methods
-from mekatwin.runs.cells import largest_difference
-from mekatwin.runs.lineup import line_up
+from mekatwin.runs.execution.computer import largest_difference
+from mekatwin.runs.planning.lineup import line_up
 from mekatwin.splits import cross_validation_split, nested_split
 from runs.specimens import NEAREST, Nearest, assert_same_measures, toy_dataset
 

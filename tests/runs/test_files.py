@@ -14,8 +14,8 @@ from mekatwin import Experiment, InputError, make_classifier, measure, measure_r
 from mekatwin.data.declarations import Declarations
 from mekatwin.methods import parse_method
 from mekatwin.report.cells import Cells
-from mekatwin.runs.header_facts import classes_in, facts_read_by
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.planning.plan import make_plan
+from mekatwin.runs.storage.header_facts import classes_in, facts_read_by
 from runs.specimens import toy_dataset
 
 TOY = toy_dataset()

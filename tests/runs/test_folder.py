@@ -162,7 +162,7 @@ def test_an_unfinished_plan_is_remembered_until_a_command_replaces_it(tmp_path, 
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(cells.Bench, "compute", interrupt)
+        patch.setattr(cells.CellComputer, "compute", interrupt)
         run_experiment(replace(SMALL, repeats=10), tmp_path)
     assert (open_run(tmp_path).planned, len(open_run(tmp_path).results)) == (80, 0)
     run_experiment(replace(SMALL, methods=["br"]), tmp_path, add=True)

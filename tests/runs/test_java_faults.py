@@ -7,7 +7,7 @@ from mekatwin import Dataset, Experiment, open_run, run_experiment
 from mekatwin.methods import parse_method
 from mekatwin.methods.java_faults import java_fault
 from mekatwin.report.cells import Cells
-from mekatwin.report.standings import standings
+from mekatwin.report.study.standings import standings
 from runs.specimens import toy_dataset
 
 TOY = toy_dataset()

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from mekatwin import Experiment, InputError, run_experiment
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.planning.plan import make_plan
 from runs.specimens import toy_dataset
 
 TOY = toy_dataset()

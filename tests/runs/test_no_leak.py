@@ -11,8 +11,8 @@ from mekatwin import Experiment, load_dataset, load_pair, make_classifier
 from mekatwin.data.preparation import Preparation
 from mekatwin.engines import Answer, JavaOptions
 from mekatwin.measuring import Measuring
-from mekatwin.runs.cells import Bench
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.execution.computer import CellComputer
+from mekatwin.runs.planning.plan import make_plan
 from mekatwin.tuning import search
 from support.problems import seeded
 
@@ -54,7 +54,7 @@ def scores_in_a_run(entry, method, engine="native"):
     )
     plan = make_plan(experiment)
     ((problem,), (spec,), (cell,)) = plan.problems.values(), plan.methods.values(), plan.cells
-    outcome = Bench(problem, Measuring(["log_loss"], 0.5, keep_scores=True), JavaOptions()).compute(
+    outcome = CellComputer(problem, Measuring(["log_loss"], 0.5, keep_scores=True), JavaOptions()).compute(
         spec, cell
     )
     return outcome.kept.unpack(3).scores

@@ -10,8 +10,8 @@ import pytest
 from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold, ShuffleSplit, StratifiedKFold
 
 from mekatwin import Experiment, InputError, load_dataset, measure_run, open_run, run_experiment, write_arff
-from mekatwin.runs.problems import load_problems
-from mekatwin.runs.splitting import Loaded, make_splitters
+from mekatwin.runs.planning.problems import load_problems
+from mekatwin.runs.planning.splitting import Loaded, make_splitters
 from mekatwin.splits import cross_validation_split, nested_split
 from mekatwin.splits.hashed import drawn_split
 from runs.specimens import toy_dataset

@@ -14,7 +14,7 @@ from mekatwin import Experiment, RunStopped, native, open_run, run_experiment
 from mekatwin.engines import Kind
 from mekatwin.engines.base import status_of
 from mekatwin.report.cells import Cells
-from mekatwin.runs import worker
+from mekatwin.runs.execution import worker
 from runs.specimens import edited_manifest, toy_dataset
 
 SMALL = Experiment(data=toy_dataset(), methods=["cc", "mlknn"], sizes=[4], repeats=1, max_folds=1)

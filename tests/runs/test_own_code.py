@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from mekatwin import Experiment, InputError, RunStopped, native, open_run, run_experiment
 from mekatwin.methods import parse_method
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.planning.plan import make_plan
 from mekatwin.runs.runner import execute
 from runs.specimens import Nearest, edited_manifest, toy_dataset
 

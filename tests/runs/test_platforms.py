@@ -15,7 +15,7 @@ from mekatwin.cli import main
 from mekatwin.engines.clock import clock
 from mekatwin.runs import runner
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.worker import Job, Worker
+from mekatwin.runs.execution.worker import Job, Worker
 from runs.specimens import NEAREST, toy_dataset
 
 SMALL = Experiment(data=[toy_dataset()], methods=[NEAREST], sizes=[4], repeats=2, control=False)

@@ -2,14 +2,16 @@
 
 import pytest
 
-from mekatwin.data import corpora
+from mekatwin.data.corpora import registry as corpora
 
 
 @pytest.fixture
 def planned(monkeypatch, cli, tmp_path):
     def experiments(*flags):
         found = []
-        monkeypatch.setattr("mekatwin.runs.plan.make_plan", lambda experiment, _: found.append(experiment))
+        monkeypatch.setattr(
+            "mekatwin.runs.planning.plan.make_plan", lambda experiment, _: found.append(experiment)
+        )
         for idle in "runs.progress.announce", "runs.runner.execute", "cli.run_options.show":
             monkeypatch.setattr(f"mekatwin.{idle}", lambda *_, **__: None)
         assert cli("reproduce", "--readings", *flags, "--out", tmp_path)[0] == 0

@@ -14,9 +14,10 @@ import mekatwin
 from mekatwin import Experiment, InputError, make_classifier, native, open_run, run_experiment
 from mekatwin.engines import JavaOptions, Task
 from mekatwin.engines.python import NativeEngine
+from mekatwin.measuring import Measuring
 from mekatwin.methods import parse_method
-from mekatwin.runs.cells import Bench, Measuring
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.execution.computer import CellComputer
+from mekatwin.runs.planning.plan import make_plan
 from runs.specimens import edited_manifest, toy_dataset
 
 TOY = toy_dataset()
@@ -136,7 +137,7 @@ def test_only_what_a_cell_needs_is_compiled_for_it(method, engine, compiled, mon
     for cls in native.BaggingML, native.ClassifierChain, native.MLkNN, native.NaiveBayes:
         monkeypatch.setattr(cls, "compile_for", lambda self, X, nominal: asked.append(type(self).__name__))
     problem = make_plan(replace(SMALL, methods=["br"])).problems["toy"]
-    Bench(problem, Measuring((), 0.5), JavaOptions()).compile(parse_method(method), engine)
+    CellComputer(problem, Measuring((), 0.5), JavaOptions()).compile(parse_method(method), engine)
     assert asked == compiled
 
 

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from mekatwin import Experiment, InputError, measure, measure_run, open_run, run_experiment
 from mekatwin.measures import FIRST_MEASURES, USUAL_MEASURES
-from mekatwin.runs.cells import Measuring
+from mekatwin.measuring import Measuring
 from runs.specimens import toy_dataset
 
 TOY = toy_dataset()

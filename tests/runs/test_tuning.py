@@ -18,7 +18,7 @@ from mekatwin import (
     run_experiment,
 )
 from mekatwin.engines import JavaEngine, NativeEngine
-from mekatwin.runs.lineup import line_up
+from mekatwin.runs.planning.lineup import line_up
 from mekatwin.splits import cross_validation_split
 from mekatwin.tuning.space import Range, points, read_flags, read_space
 from runs.specimens import toy_dataset

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import mekatwin
 from mekatwin import Experiment, InputError, measure_run, open_run, run_experiment
 from mekatwin.report.cells import Cells
-from mekatwin.report.standings import standings
+from mekatwin.report.study.standings import standings
 from runs.specimens import TIMES, edited_manifest, toy_dataset
 
 pytestmark = [pytest.mark.usefixtures("computed"), pytest.mark.filterwarnings("ignore:.*the folder's cells")]

@@ -18,7 +18,7 @@ from mekatwin import Experiment, InputError, bridge, native, open_run, run_exper
 from mekatwin.engines import JavaOptions, NativeEngine, Task
 from mekatwin.methods import parse_method
 from mekatwin.methods.nesting import give_columns, parts, reach
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.planning.plan import make_plan
 from mekatwin.runs.runner import waiting_cells
 from runs.specimens import edited_manifest, toy_dataset
 

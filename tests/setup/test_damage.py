@@ -14,7 +14,7 @@ import mekatwin
 import mekatwin_bridge as bridge
 from mekatwin.cache_check import check_cache
 from mekatwin.cli.doctor import doctor
-from mekatwin.data import fetching
+from mekatwin.data.corpora import fetching
 from mekatwin.errors import InputError
 from mekatwin_bridge import classpath, download
 from mekatwin_bridge.cache import find_folder, keep_folder, scratch_in

@@ -8,7 +8,7 @@ import pytest
 
 import mekatwin
 from mekatwin import InputError, make_classifier, native
-from mekatwin.runs.plan import make_plan
+from mekatwin.runs.planning.plan import make_plan
 from runs.specimens import toy_dataset
 
 CELLS = ("--sizes", "2,4", "--repeats", "1")

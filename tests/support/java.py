@@ -7,7 +7,7 @@ import cloudpickle
 import numpy as np
 import pytest
 
-from mekatwin.parity.stability import IS_REFERENCE_JVM
+from mekatwin.parity.core.stability import IS_REFERENCE_JVM
 from mekatwin_bridge.jvm import Setup, running_jvm
 
 on_the_reference_jvm = pytest.mark.skipif(not IS_REFERENCE_JVM, reason="needs HotSpot's last bits on x86-64")

@@ -9,9 +9,9 @@ import numpy as np
 import mekatwin
 from mekatwin.engines import Answer, JavaEngine, JavaOptions, Kind, NativeEngine
 from mekatwin.methods.spec import parse_method
-from mekatwin.parity.cases import Case, Trial
-from mekatwin.parity.pairs import own_tolerance
-from mekatwin.parity.stability import with_second_java
+from mekatwin.parity.core.cases import Case, Trial
+from mekatwin.parity.core.pairs import own_tolerance
+from mekatwin.parity.core.stability import with_second_java
 from support.problems import COLUMN_KINDS, Problem
 
 WEKA = "weka.classifiers."

@@ -9,9 +9,10 @@ import numpy as np
 
 from mekatwin.data import Dataset
 from mekatwin.errors import InputError
+from mekatwin.paper.protocol import PAPER_REPEATS, PAPER_SIZES
 from mekatwin.runs import Experiment
-from mekatwin.runs.plan import PAPER_REPEATS, PAPER_SIZES, Plan, make_plan
-from mekatwin.runs.problems import Problem
+from mekatwin.runs.planning.plan import Plan, make_plan
+from mekatwin.runs.planning.problems import Problem
 from mekatwin.splits import Rows, Splitter
 
 FEWEST_ROWS = 10

@@ -17,14 +17,14 @@ from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.intervals import Design
 from mekatwin.methods import CONTROL, PAPER_METHODS, parse_method
-from mekatwin.report import wording
 from mekatwin.report.cells import SPLIT, Cells, at_sizes
+from mekatwin.report.render import wording
 from mekatwin.report.statistics import mean, paired_differences
 from mekatwin.runs import Run, open_run
 from mekatwin.runs.cells import Outcome
-from mekatwin.runs.plan import Plan
+from mekatwin.runs.planning.plan import Plan
 from mekatwin.runs.runner import enter_plan
-from mekatwin.runs.store import open_store
+from mekatwin.runs.storage.store import open_store
 
 MEASURES = ("log_loss", "ranking_loss")
 _MANY_LABELS = 100

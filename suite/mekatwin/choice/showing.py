@@ -12,13 +12,13 @@ from mekatwin.choice.protocol import FEWEST_TEST_ROWS
 from mekatwin.choice.recommendation import Choice
 from mekatwin.choice.trials import NO_TIME, TIMINGS, TOO_SLOW
 from mekatwin.data import Dataset
-from mekatwin.data.corpora import is_corpus
+from mekatwin.data.corpora.registry import is_corpus
 from mekatwin.intervals import interval
 from mekatwin.methods import CONTROL
 from mekatwin.methods.fitting import weight_arguments
-from mekatwin.report import wording
 from mekatwin.report.cells import OWN_MARK, quantity_title
-from mekatwin.report.wording import counted, duration, listed
+from mekatwin.report.render import wording
+from mekatwin.report.render.wording import counted, duration, listed
 from mekatwin.terminal import WIDTH, table
 
 _MOST_CURVES = 5
@@ -40,7 +40,7 @@ def save_figure(choice: Choice, path: Path) -> None:
     # Matplotlib takes long to import, and cannot start where no folder is writable.
     from mekatwin.report.curves import figure_ordered_by
     from mekatwin.report.page import DOTS_AN_INCH
-    from mekatwin.report.style import Key, drawing
+    from mekatwin.report.render.style import Key, drawing
 
     with drawing():
         picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)

@@ -19,11 +19,12 @@ from joblib import cpu_count
 from mekatwin.choice.protocol import shuffled_problem, timing_problem
 from mekatwin.engines import OK, Kind, Status
 from mekatwin.errors import InputError, RunStopped
+from mekatwin.measuring import Measuring
 from mekatwin.methods import CONTROL
-from mekatwin.runs.cells import Cell, Measuring, Outcome
-from mekatwin.runs.local import Pool
-from mekatwin.runs.plan import Plan, in_batches
-from mekatwin.runs.worker import Job, Worker
+from mekatwin.runs.cells import Cell, Outcome
+from mekatwin.runs.execution.local import Pool
+from mekatwin.runs.execution.worker import Job, Worker
+from mekatwin.runs.planning.plan import Plan, in_batches
 
 TIMINGS = 20
 FEWEST_SERIES = 5

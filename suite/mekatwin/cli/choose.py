@@ -68,12 +68,12 @@ def choose(
 
     from mekatwin.choice import protocol, recommendation, showing
     from mekatwin.data import load_dataset
-    from mekatwin.data.corpora import is_corpus
+    from mekatwin.data.corpora.registry import is_corpus
     from mekatwin.folders import cache_folder
     from mekatwin.measures import measure_name
     from mekatwin.methods import ENGINES
     from mekatwin.runs import RunStopped
-    from mekatwin.runs.progress import announce_labels
+    from mekatwin.runs.execution.progress import announce_labels
 
     measure, engine = measure_name(measure), one_of("engine", engine, ENGINES)
     if measure not in recommendation.MEASURES:

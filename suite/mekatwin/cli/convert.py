@@ -21,8 +21,8 @@ def convert(
     import os
 
     from mekatwin.data import load_dataset, write_arff
-    from mekatwin.data.arff_writer import xml_path
-    from mekatwin.data.files import uncompressed
+    from mekatwin.data.formats.arff_writer import xml_path
+    from mekatwin.data.formats.files import uncompressed
     from mekatwin.data.table import warn
     from mekatwin.errors import InputError
 

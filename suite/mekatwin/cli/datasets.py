@@ -5,8 +5,8 @@ _HEADINGS = ["name", "rows", "features", "labels", "cardinality", "train + test"
 
 def datasets() -> None:
     """List the corpora that are known by name, with their sizes, splits and credits. Nothing is fetched."""
-    from mekatwin.data import corpora
-    from mekatwin.data.catalogue import CATALOGUE
+    from mekatwin.data.corpora import registry as corpora
+    from mekatwin.data.corpora.catalogue import CATALOGUE
     from mekatwin.terminal import table
 
     rows = [

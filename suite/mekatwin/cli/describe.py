@@ -16,8 +16,8 @@ def describe(
     from scipy import sparse
 
     from mekatwin import data
-    from mekatwin.data import corpora
-    from mekatwin.data.catalogue import CATALOGUE
+    from mekatwin.data.corpora import registry as corpora
+    from mekatwin.data.corpora.catalogue import CATALOGUE
     from mekatwin.data.table import listed, warn
     from mekatwin.terminal import table
 

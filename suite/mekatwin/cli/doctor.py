@@ -7,7 +7,7 @@ def doctor() -> None:
     from importlib.metadata import version
 
     from mekatwin.cache_check import check_cache
-    from mekatwin.data import corpora
+    from mekatwin.data.corpora import registry as corpora
     from mekatwin.folders import cache_folder
 
     _show("mekatwin", f"{version('mekatwin')} on Python {platform.python_version()}")
@@ -22,8 +22,7 @@ def doctor() -> None:
 
 def _show_bridge() -> None:
     from mekatwin_bridge import BridgeError, MajorityLabelset
-    from mekatwin_bridge.classpath import locate, weka_jars
-    from mekatwin_bridge.runtime import find_java
+    from mekatwin_bridge.services import find_java, locate, weka_jars
     from mekatwin_jars import JARS
 
     ready = True
@@ -52,7 +51,7 @@ def _show_bridge() -> None:
 
 
 def _show_stacks() -> None:
-    from mekatwin_bridge.classpath import locate
+    from mekatwin_bridge.services import locate
     from mekatwin_jars.stacks import STACKS
 
     print("Stacks")

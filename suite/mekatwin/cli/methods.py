@@ -29,7 +29,7 @@ def methods() -> None:
 
 def _print_named() -> None:
     from mekatwin.methods import METHODS, make_classifier
-    from mekatwin.runs.lineup import SET_BY_THE_RUN
+    from mekatwin.runs.planning.lineup import SET_BY_THE_RUN
 
     for origin, heading in ORIGINS.items():
         print(f"{heading}:")

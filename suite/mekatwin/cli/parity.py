@@ -13,7 +13,7 @@ from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
 from mekatwin.errors import InputError, one_of
 
 if TYPE_CHECKING:
-    from mekatwin.parity.result import Parity
+    from mekatwin.parity.core.result import Parity
 
 NO_PARITY = 1
 CASES_FOLDER = Path("parity-cases")
@@ -110,11 +110,11 @@ def parity(
 ) -> None:
     """Compare the native twin, your own port or another stack with Java. Exits with 1 unless they agree."""
     from mekatwin.methods.named import EXACT_TWINS
-    from mekatwin.parity.exchange import compare_files
-    from mekatwin.parity.ports import Port
+    from mekatwin.parity.core.text import describe
+    from mekatwin.parity.ports.estimator import Port
+    from mekatwin.parity.ports.exchange import compare_files
+    from mekatwin.parity.ports.tester import Criterion, compare_port
     from mekatwin.parity.stacks import compare_stacks
-    from mekatwin.parity.tester import Criterion, compare_port
-    from mekatwin.parity.text import describe
     from mekatwin.runs import Experiment
 
     criterion, names = Criterion(tolerance, margin), options.method_list(methods)
@@ -184,7 +184,7 @@ def export_splits(
     ] = "csv",
 ) -> None:
     """Write training and test sets for a port in another language; `parity --scores` checks its answers."""
-    from mekatwin.parity import exchange
+    from mekatwin.parity.ports import exchange
     from mekatwin.runs import Experiment
 
     experiment = Experiment(**_splits(data, reading, sizes, repeats, seed))
@@ -198,7 +198,7 @@ def _twin(experiment: Any, max_folds: int | None, out: Path | None, **execution:
     from contextlib import nullcontext
 
     from mekatwin.parity.twin import compare_twin, plan_twins
-    from mekatwin.runs.progress import announce
+    from mekatwin.runs.execution.progress import announce
 
     plan = plan_twins(replace(experiment, max_folds=max_folds))
     announce(plan)
@@ -210,7 +210,7 @@ def _twin(experiment: Any, max_folds: int | None, out: Path | None, **execution:
 def _splits(
     data: list[str] | None, reading: dict[str, Any], sizes: list[str] | None, repeats: int, seed: int | None
 ) -> dict[str, Any]:
-    from mekatwin.data.corpora import CORPORA
+    from mekatwin.data.corpora.registry import CORPORA
 
     sources = [source for item in data or ["yeast"] for source in (CORPORA if _is_all([item]) else [item])]
     return options.given(

@@ -4,9 +4,9 @@ import textwrap
 
 from mekatwin.measures import MEASURES
 from mekatwin.report.cells import Cells
-from mekatwin.report.wording import decimals
+from mekatwin.report.render.wording import decimals
 from mekatwin.runs import Run
-from mekatwin.runs.folder import POOLED_NAME
+from mekatwin.runs.storage.folder import POOLED_NAME
 from mekatwin.terminal import in_blocks
 
 _KEY = ["dataset", "method", "engine", "size"]

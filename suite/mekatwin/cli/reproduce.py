@@ -45,11 +45,11 @@ def reproduce(
     `--readings` adds every method that the text could also mean. Three claims are about Java's times, so with
     `--engines meka` it runs just the methods of those in Java, by default on one series of each fold.
     """
-    from mekatwin.data import corpora
+    from mekatwin.data.corpora import registry as corpora
     from mekatwin.errors import InputError
     from mekatwin.runs import Experiment
-    from mekatwin.runs.plan import make_plan
-    from mekatwin.runs.progress import announce
+    from mekatwin.runs.execution.progress import announce
+    from mekatwin.runs.planning.plan import make_plan
     from mekatwin.runs.runner import execute
 
     if readings and methods:
@@ -88,7 +88,7 @@ def _of_every_reading(experiment: "Experiment") -> list["Experiment"]:
     """Java's losses would be the native engine's, so it runs only for its times."""
     from dataclasses import replace
 
-    from mekatwin.readings import TIMED_METHODS, variants
+    from mekatwin.paper.readings import TIMED_METHODS, variants
 
     parts = {
         "native": replace(experiment, methods=variants()),
@@ -104,7 +104,7 @@ def _quick_parts(experiment: "Experiment") -> list["Experiment"]:
     from dataclasses import replace
 
     from mekatwin.methods import parse_method
-    from mekatwin.runs.lineup import refusal
+    from mekatwin.runs.planning.lineup import refusal
 
     able = {
         engine: [

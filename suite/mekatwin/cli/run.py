@@ -125,12 +125,12 @@ def run(
 
     from mekatwin.runs import Experiment
     from mekatwin.runs.cells import Cell
-    from mekatwin.runs.doubts import refuse_doubtful
-    from mekatwin.runs.folder import as_csv
-    from mekatwin.runs.plan import make_plan
-    from mekatwin.runs.progress import announce
+    from mekatwin.runs.execution.progress import announce
+    from mekatwin.runs.planning.plan import make_plan
+    from mekatwin.runs.planning.refusals import refuse_doubtful
     from mekatwin.runs.runner import execute, waiting_cells
-    from mekatwin.runs.view import ADDS, REPLACES, Scope
+    from mekatwin.runs.storage.folder import as_csv
+    from mekatwin.runs.storage.view import ADDS, REPLACES, Scope
     from mekatwin.tuning.space import read_flags
 
     if out is None and not dry_run:

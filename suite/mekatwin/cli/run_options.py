@@ -118,8 +118,8 @@ def show(folder: Path) -> None:
     from mekatwin import report
     from mekatwin.cli.pooled import print_pooled
     from mekatwin.runs import RunStopped, open_run
-    from mekatwin.runs.folder import RESULTS_NAME
-    from mekatwin.runs.stopped import stop_if_crashed
+    from mekatwin.runs.execution.crashes import stop_if_crashed
+    from mekatwin.runs.storage.folder import RESULTS_NAME
 
     run = open_run(folder)
     report.print_summary(run)

@@ -3,8 +3,8 @@
 Each format's reader gives a `Table` of typed columns; `assembly` turns tables into datasets.
 """
 
-from mekatwin.data.arff_writer import write_arff
 from mekatwin.data.dataset import Dataset
+from mekatwin.data.formats.arff_writer import write_arff
 from mekatwin.data.header import Header
 from mekatwin.data.loading import load_dataset, load_pair
 from mekatwin.data.summary import Summary, describe

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from mekatwin.data.dataset import Dataset, Matrix
 from mekatwin.data.declarations import Declarations
-from mekatwin.data.label_sources import OPTION, choose_labels
-from mekatwin.data.labels import Labelling, first_row, read_labels
+from mekatwin.data.labels.columns import OPTION, choose_labels
+from mekatwin.data.labels.matrix import Labelling, first_row, read_labels
 from mekatwin.data.options import Options
 from mekatwin.data.table import LabelChoice, Table, align, listed, shown, side_by_side, warn
 from mekatwin.data.words import count_words

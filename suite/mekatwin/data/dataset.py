@@ -283,7 +283,7 @@ def _canonical_sparse(matrix: Matrix, *, keep_minus_zero: bool = False) -> spars
     Weka prints the -0 of a dense row, which so seeds a random tree.
     """
     if sparse.issparse(matrix):
-        from mekatwin_native.core.sparse_input import checked_csr
+        from mekatwin_native.services import checked_csr
 
         try:
             matrix = checked_csr(matrix, "X")

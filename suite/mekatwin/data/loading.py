@@ -1,11 +1,11 @@
 """The one path by which every command and every caller gets a dataset."""
 
-from mekatwin.data import corpora
 from mekatwin.data.assembly import assemble
+from mekatwin.data.corpora import registry as corpora
 from mekatwin.data.dataset import Dataset
+from mekatwin.data.formats.sources import Source, read_sources
 from mekatwin.data.options import Columns, LabelKind, Labels, Options
 from mekatwin.data.preparation import without_test_categories
-from mekatwin.data.sources import Source, read_sources
 
 
 def load_dataset(

@@ -20,7 +20,7 @@ from mekatwin.methods.nesting import give_columns, keep_to_one_thread, native_pa
 
 class PythonEngine(Engine):
     def answer(self, spec: MethodSpec, task: Task) -> Reply:
-        from mekatwin_native.core.nan_scores import HIDDEN_NAN, noting_nan
+        from mekatwin_native.services import HIDDEN_NAN, noting_nan
 
         decide = task.decide or spec.decides
         try:

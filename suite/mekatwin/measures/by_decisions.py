@@ -43,7 +43,7 @@ def edit_distances(given: Predictions) -> NDArray[np.int32]:
     distances = (given.relevant != given.predicted).sum(axis=1, dtype=np.int32)
     # A shift takes an insertion and a deletion, so it cannot better two changes.
     if (rows := np.flatnonzero(distances > 2)).size:
-        from mekatwin_native.edit_distance import shorten_by_shifts
+        from mekatwin_native.services import shorten_by_shifts
 
         shorten_by_shifts(given.truth[rows], given.predicted[rows].view(np.int8), rows, distances)
     return distances

@@ -24,7 +24,7 @@ def count_for_cap(given: Predictions, axis: int) -> float:
 
 def capped_log_loss(given: Predictions, count: float) -> float:
     """A cell loses at most ln(count)."""
-    from mekatwin_native.losses import summed_log_loss
+    from mekatwin_native.services import summed_log_loss
 
     if given.lowest < 0 or given.highest > 1:
         raise UndefinedMeasure(

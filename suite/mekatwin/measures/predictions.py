@@ -143,7 +143,7 @@ class Predictions:
     @cached_property
     def _sorted_by_mulan(self) -> NDArray[np.float64]:
         """The scores as Mulan's sort tells them apart."""
-        from mekatwin_native.java.stacks import habits_of
+        from mekatwin_native.services import habits_of
 
         return with_near_ties_joined(self.scores) if habits_of(self._stack).near_scores_tie else self.scores
 
@@ -162,7 +162,7 @@ class Predictions:
     @cached_property
     def ranking_losses(self) -> dict[str, float]:
         """Ranking loss under every tie rule, which one pass gives."""
-        from mekatwin_native.losses import ranking_losses
+        from mekatwin_native.services import ranking_losses
 
         meka, mulan, strict, worst = self.mean_of_sums(ranking_losses, self.scores).tolist()
         if self._sorted_by_mulan is not self.scores:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from mekatwin.errors import InputError
 from mekatwin.meka_command.classes import MEKA
-from mekatwin_native.expressions.options import number
+from mekatwin_native.services import number
 
 Value = TypeVar("Value")
 

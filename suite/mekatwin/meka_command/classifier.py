@@ -8,8 +8,7 @@ from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.arguments import Words
 from mekatwin.meka_command.classes import CLASSES, IF_POSITIVE, J48, JavaClass, Only, Part
 from mekatwin.meka_command.number_formats import shortest
-from mekatwin_native.expressions.options import integer, number
-from mekatwin_native.expressions.syntax import split_words
+from mekatwin_native.services import integer, number, split_words
 
 
 @dataclass(frozen=True)

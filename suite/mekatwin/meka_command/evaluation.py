@@ -22,7 +22,7 @@ from mekatwin.meka_command.number_formats import array, shortest
 from mekatwin.meka_command.result import result_text
 from mekatwin.meka_command.statistics import mean
 from mekatwin.splits import java_order, percent_of, weka_fold
-from mekatwin_native.expressions.options import integer, number
+from mekatwin_native.services import integer, number
 
 Scores = NDArray[np.float64]
 

@@ -7,15 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mekatwin.data import Dataset, Header
-from mekatwin.data.arff_reader import read_arff, read_header, read_lines
-from mekatwin.data.arff_writer import row_lines
+from mekatwin.data.formats.arff_reader import read_arff, read_header, read_lines
+from mekatwin.data.formats.arff_writer import row_lines
 from mekatwin.data.table import Table
 from mekatwin.errors import InputError
 from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.arguments import Words
 from mekatwin.meka_command.headers import attributes
-from mekatwin_native.expressions.options import integer
-from mekatwin_native.java.number_text import number_text
+from mekatwin_native.services import integer, number_text
 
 _ESCAPES = str.maketrans(
     {mark: "\\" + mark for mark in "\\'\"%"} | {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\x1e": r"\u001E"}

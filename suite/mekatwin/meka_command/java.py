@@ -26,7 +26,7 @@ def run_in_java(
     name: str, words: Sequence[str], heap: str | None, jars: Sequence[Path], is_verbatim: bool
 ) -> int:
     """Returns the exit code."""
-    from mekatwin_bridge.command import run_class
+    from mekatwin_bridge.services import run_class
 
     with _as_input_error():
         return run_class(name, words, heap, jars, verbatim=is_verbatim)
@@ -34,7 +34,7 @@ def run_in_java(
 
 def find_class(name: str, jars: Sequence[Path]) -> str:
     """The full name of a class in one of the jars. That of a classifier or a filter may be shortened."""
-    from mekatwin_bridge.jvm import Setup
+    from mekatwin_bridge.services import Setup
 
     with _as_input_error():
         class_path = Setup.checked(None, jars).all_jars()

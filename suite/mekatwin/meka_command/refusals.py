@@ -6,13 +6,13 @@ These checks need no row, and come before either engine.
 from collections.abc import Sequence
 
 from mekatwin.data import Header
-from mekatwin.data.label_kinds import TRUTHS, flag_key
+from mekatwin.data.labels.kinds import TRUTHS, flag_key
 from mekatwin.errors import InputError
 from mekatwin.meka_command.arguments import Arguments, command_text, is_number, parsed
 from mekatwin.meka_command.files import label_header
 from mekatwin.methods.java_faults import java_fault
 from mekatwin.methods.spec import parse_method
-from mekatwin_native.expressions.options import integer
+from mekatwin_native.services import integer
 
 _AS_MEKA = "--engine meka runs it all the same."
 

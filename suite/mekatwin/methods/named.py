@@ -97,7 +97,7 @@ EXACT_TWINS = tuple(method.name for method in _ALL if method.java and not method
 
 def meant_for_java(name: str) -> InputError | None:
     """The error for a Java classifier that is named without its library."""
-    from mekatwin_native.expressions.states import texts_called
+    from mekatwin_native.services import texts_called
 
     meant = " or ".join(map(repr, texts_called(name)))
     return InputError(f"Unknown method {name!r}. Did you mean {meant}?") if meant else None

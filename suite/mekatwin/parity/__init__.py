@@ -1,6 +1,6 @@
 """Does an implementation give Java's scores? For the native twin, and for anyone's port."""
 
-from mekatwin.parity.ports import native_twin
-from mekatwin.parity.tester import assert_parity, replay
+from mekatwin.parity.ports.estimator import native_twin
+from mekatwin.parity.ports.tester import assert_parity, replay
 
 __all__ = ["assert_parity", "native_twin", "replay"]

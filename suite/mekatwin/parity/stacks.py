@@ -8,15 +8,15 @@ from mekatwin.engines import JavaEngine, JavaOptions, Reply, Task
 from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec
-from mekatwin.parity.cases import Case, Judged, Trial, plan_splits
-from mekatwin.parity.contest import Contest, explained
-from mekatwin.parity.originals import each_case, originals, replay_options, whole_tasks
-from mekatwin.parity.pairs import Key, own_tolerance
-from mekatwin.parity.ports import Port
-from mekatwin.parity.result import Parity
+from mekatwin.paper.protocol import PAPER_SIZES
+from mekatwin.parity.core.cases import Case, Judged, Trial, plan_splits
+from mekatwin.parity.core.pairs import Key, own_tolerance
+from mekatwin.parity.core.result import Parity
+from mekatwin.parity.ports.contest import Contest, explained
+from mekatwin.parity.ports.estimator import Port
+from mekatwin.parity.ports.originals import each_case, originals, replay_options, whole_tasks
 from mekatwin.runs import Experiment
-from mekatwin.runs.plan import PAPER_SIZES
-from mekatwin.runs.progress import announce
+from mekatwin.runs.execution.progress import announce
 from mekatwin.stacks import read_stack
 from mekatwin_jars.stacks import TODAY
 
@@ -48,7 +48,7 @@ class StackContest(Contest):
         return self.of(self.spec, super().within(seconds).java.options, self.port.source.options.stack)
 
     def _judged(self, engine: JavaEngine, case: Case) -> Judged:
-        from mekatwin_bridge.losses import losses_beside
+        from mekatwin_bridge.services import losses_beside
 
         side, scores, decisions = Judged.of(case, engine.answer(self.spec, case.task))
         own = losses_beside(engine.make(self.spec, case.task), case.test.Y, scores) if side.measures else {}

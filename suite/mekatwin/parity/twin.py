@@ -14,16 +14,16 @@ from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.methods import ENGINES
-from mekatwin.parity.cases import Trial, case_at
-from mekatwin.parity.pairs import NO_SEED, Key, Pair, Side, own_tolerance
-from mekatwin.parity.result import Parity, java_of
-from mekatwin.parity.stability import SecondOpinions
+from mekatwin.parity.core.cases import Trial, case_at
+from mekatwin.parity.core.pairs import NO_SEED, Key, Pair, Side, own_tolerance
+from mekatwin.parity.core.result import Parity, java_of
+from mekatwin.parity.core.stability import SecondOpinions
 from mekatwin.runs import Experiment, Run
 from mekatwin.runs.cells import Cell
-from mekatwin.runs.lineup import line_up, refusal
-from mekatwin.runs.plan import Plan, make_plan
+from mekatwin.runs.execution.crashes import stop_if_crashed
+from mekatwin.runs.planning.lineup import line_up, refusal
+from mekatwin.runs.planning.plan import Plan, make_plan
 from mekatwin.runs.runner import execute
-from mekatwin.runs.stopped import stop_if_crashed
 
 
 def plan_twins(experiment: Experiment) -> Plan:

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import pandas as pd
 
-from mekatwin.data.corpora import CORPORA, Corpus
+from mekatwin.data.corpora.registry import CORPORA, Corpus
 from mekatwin.errors import unknown_name
 from mekatwin.intervals import Design
 from mekatwin.measures import MEASURES, RANKING_LOSSES
 from mekatwin.methods import CONTROL, METHODS
-from mekatwin.report.labels import Labels
+from mekatwin.report.render.short_names import Labels
+from mekatwin.report.render.wording import MISSING
 from mekatwin.report.splits import design_of, with_common_sizes
 from mekatwin.report.statistics import STRATUM, mean
-from mekatwin.report.wording import MISSING
-from mekatwin.runs.folder import Run
-from mekatwin.runs.stopped import is_crashed
+from mekatwin.runs.execution.crashes import is_crashed
+from mekatwin.runs.storage.folder import Run
 
 SPLIT = ["dataset", "fold", "repeat", "size"]
 ENGINE_TITLES = {"native": "native", "meka": "Java"}

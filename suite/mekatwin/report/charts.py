@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from mekatwin.report import wording
 from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank, sign
 from mekatwin.report.engines import TOLERANCE, Agreement
-from mekatwin.report.plotting import Axes, Line2D
+from mekatwin.report.render import wording
+from mekatwin.report.render.plotting import Axes, Line2D
+from mekatwin.report.render.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
+from mekatwin.report.render.wording import counted
 from mekatwin.report.statistics import mean
-from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
-from mekatwin.report.wording import counted
 
 _IDENTICAL, _FAR = 1e-18, 10.0
 """Where score differences of 0 and of infinity go on a logarithmic axis."""

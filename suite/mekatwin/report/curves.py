@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from mekatwin.intervals import Floats
-from mekatwin.report import wording
 from mekatwin.report.cells import (
     CONTROL,
     ENGINE_TITLES,
@@ -26,10 +25,11 @@ from mekatwin.report.cells import (
     rank,
     sign,
 )
-from mekatwin.report.plotting import Axes, LineCollection, PolyCollection
+from mekatwin.report.render import wording
+from mekatwin.report.render.plotting import Axes, LineCollection, PolyCollection
+from mekatwin.report.render.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
+from mekatwin.report.render.wording import counted, listed, spanned
 from mekatwin.report.statistics import STRATUM
-from mekatwin.report.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
-from mekatwin.report.wording import counted, listed, spanned
 from mekatwin.terminal import one_line
 
 PLOT_HEIGHT, PANEL_HEIGHT = 2.1, 3.35

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mekatwin.report import wording
 from mekatwin.report.cells import SPLIT, Cells
-from mekatwin.report.wording import counted
+from mekatwin.report.render import wording
+from mekatwin.report.render.wording import counted
 from mekatwin.terminal import one_line
 
 TOLERANCE = 1e-9

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from mekatwin.report import wording
+from mekatwin.paper.claim_words import claim_findings
+from mekatwin.paper.verdicts import ClaimVerdicts
 from mekatwin.report.cells import CONTROL, ENGINE_TITLES, Cells, quantity_title, sign
-from mekatwin.report.claim_words import claim_findings
 from mekatwin.report.comparisons import BETTER, NO_INTERVAL, UNCLEAR, WORSE, Comparison
 from mekatwin.report.engines import Agreement
-from mekatwin.report.standings import Standing
-from mekatwin.report.study_findings import study_findings
-from mekatwin.report.verdicts import ClaimVerdicts
-from mekatwin.report.wording import counted, in_sentence, listed
+from mekatwin.report.render import wording
+from mekatwin.report.render.wording import counted, in_sentence, listed
+from mekatwin.report.study.findings import study_findings
+from mekatwin.report.study.standings import Standing
 
 
 def findings(

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mekatwin.paper.claim_tables import readings_csv
+from mekatwin.paper.verdicts import judge
 from mekatwin.report import tables
 from mekatwin.report.cells import Cells
-from mekatwin.report.claim_tables import readings_csv
 from mekatwin.report.comparisons import compare
 from mekatwin.report.engines import compare_engines
 from mekatwin.report.findings import findings
-from mekatwin.report.formats import ReportTable
 from mekatwin.report.provenance import protocol
+from mekatwin.report.render.formats import ReportTable
+from mekatwin.report.render.style import Picture, drawing
+from mekatwin.report.render.wording import counted
 from mekatwin.report.sections import Folded, Part, sections
-from mekatwin.report.standings import standings
-from mekatwin.report.style import Picture, drawing
-from mekatwin.report.verdicts import judge
-from mekatwin.report.wording import counted
+from mekatwin.report.study.standings import standings
 from mekatwin.runs import Run
 
 PAGE_NAME = "report.html"

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from mekatwin.report import wording
 from mekatwin.report.cells import Cells, quantity_title
-from mekatwin.report.formats import ReportTable
+from mekatwin.report.render import wording
+from mekatwin.report.render.formats import ReportTable
 from mekatwin.report.tables import of_methods
 
 _KEY = ["dataset", "method", "size", "repeat"]

@@ -9,8 +9,8 @@ import pandas as pd
 from mekatwin.methods import METHODS
 from mekatwin.methods.spec import is_thresholder
 from mekatwin.report.cells import Cells
-from mekatwin.report.formats import ReportTable
-from mekatwin.report.wording import counted, listed, spanned
+from mekatwin.report.render.formats import ReportTable
+from mekatwin.report.render.wording import counted, listed, spanned
 from mekatwin.stacks import stack_title
 
 _PROTOCOLS = {

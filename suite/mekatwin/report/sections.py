@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from mekatwin.report import charts, claim_tables, cost_tables, standing_tables, standing_words, tables
+from mekatwin.paper import claim_tables
+from mekatwin.paper.specification_plot import specification_picture
+from mekatwin.paper.verdicts import ClaimVerdicts
+from mekatwin.report import charts, tables
 from mekatwin.report.cells import CONTROL, Cells
 from mekatwin.report.comparisons import NO_INTERVAL, Comparison
 from mekatwin.report.curves import dataset_pictures, overall_pictures
-from mekatwin.report.diagram import critical_difference_picture
 from mekatwin.report.engines import Agreement
-from mekatwin.report.formats import ReportTable
 from mekatwin.report.pooling import pooled_table
 from mekatwin.report.provenance import provenance
-from mekatwin.report.specifications import specification_picture
-from mekatwin.report.standings import Standing
-from mekatwin.report.style import Key, Picture
-from mekatwin.report.verdicts import ClaimVerdicts
+from mekatwin.report.render.formats import ReportTable
+from mekatwin.report.render.style import Key, Picture
+from mekatwin.report.study import cost_tables, standing_tables, standing_words
+from mekatwin.report.study.diagram import critical_difference_picture
+from mekatwin.report.study.standings import Standing
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mekatwin.intervals import BY_FOLD, Design
-from mekatwin.runs.folder import Run, splitter_of
+from mekatwin.runs.storage.folder import Run, splitter_of
 
 
 def design_of(run: Run) -> Design:

@@ -7,13 +7,14 @@ import pandas as pd
 from rich.console import Console
 
 from mekatwin import terminal
-from mekatwin.report import claim_tables, wording
+from mekatwin.paper import claim_tables
+from mekatwin.paper.multiverse import judge_readings
 from mekatwin.report.cells import CONTROL, ENGINE_TITLES, SPLIT, UNRANKED_MARK, Cells, quantity_title, sign
 from mekatwin.report.engines import Agreement, compare_engines
-from mekatwin.report.multiverse import judge_readings
+from mekatwin.report.render import wording
+from mekatwin.report.render.wording import counted
 from mekatwin.report.statistics import STRATUM, mean
-from mekatwin.report.study_summary import study_parts
-from mekatwin.report.wording import counted
+from mekatwin.report.study.summary import study_parts
 from mekatwin.runs import Run
 from mekatwin.stacks import stack_title
 

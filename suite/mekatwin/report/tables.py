@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from mekatwin.data import Summary
-from mekatwin.data.catalogue import CATALOGUE
+from mekatwin.data.corpora.catalogue import CATALOGUE
 from mekatwin.measures import RANKING_LOSSES
-from mekatwin.report import wording
 from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank
 from mekatwin.report.comparisons import Comparison
 from mekatwin.report.engines import Agreement
-from mekatwin.report.formats import ReportTable
 from mekatwin.report.provenance import splits
+from mekatwin.report.render import wording
+from mekatwin.report.render.formats import ReportTable
+from mekatwin.report.render.wording import counted, in_sentence, listed
 from mekatwin.report.statistics import STRATUM, mean
-from mekatwin.report.wording import counted, in_sentence, listed
 
 Formats = Mapping[str, Callable[[Any], str]]
 

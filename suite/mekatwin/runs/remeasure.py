@@ -8,14 +8,14 @@ import pandas as pd
 
 from mekatwin.errors import InputError, one_of
 from mekatwin.measures.thresholds import Threshold, read_threshold
-from mekatwin.runs.cautions import warn_of_new_threshold
-from mekatwin.runs.doubts import refuse_threshold
-from mekatwin.runs.folder import claim, export, open_run, splitter_of
-from mekatwin.runs.kept import measure_again, pool_folds
-from mekatwin.runs.manifest import asked_measures
-from mekatwin.runs.plan import check_pooling
-from mekatwin.runs.settings import AGGREGATES, measure_names
-from mekatwin.runs.store import open_store
+from mekatwin.runs.planning.cautions import warn_of_new_threshold
+from mekatwin.runs.planning.plan import check_pooling
+from mekatwin.runs.planning.refusals import refuse_threshold
+from mekatwin.runs.planning.settings import AGGREGATES, measure_names
+from mekatwin.runs.storage.folder import claim, export, open_run, splitter_of
+from mekatwin.runs.storage.kept_scores import measure_again, pool_folds
+from mekatwin.runs.storage.manifest import asked_measures
+from mekatwin.runs.storage.store import open_store
 
 
 def measure_run(

@@ -16,20 +16,21 @@ from joblib import cpu_count
 
 from mekatwin.engines import OK
 from mekatwin.errors import InputError, RunStopped
-from mekatwin.runs import manifest, view
-from mekatwin.runs.cells import Cell, Measuring, Outcome
-from mekatwin.runs.doubts import refuse_doubtful
-from mekatwin.runs.experiment import Experiment
-from mekatwin.runs.folder import Run, claim, export
-from mekatwin.runs.kept import measure_again, pool_folds
-from mekatwin.runs.local import compute_locally
-from mekatwin.runs.plan import Plan, in_batches, make_plan
-from mekatwin.runs.progress import Meter, announce, show_progress
-from mekatwin.runs.settings import Execution
-from mekatwin.runs.stopped import stop_if_crashed
-from mekatwin.runs.store import STORE_NAME, Store, open_store
-from mekatwin.runs.view import ADDS, REPLACES, Scope
-from mekatwin.runs.worker import Job
+from mekatwin.measuring import Measuring
+from mekatwin.runs.cells import Cell, Outcome
+from mekatwin.runs.execution.crashes import stop_if_crashed
+from mekatwin.runs.execution.local import compute_locally
+from mekatwin.runs.execution.progress import Meter, announce, show_progress
+from mekatwin.runs.execution.worker import Job
+from mekatwin.runs.planning.experiment import Experiment
+from mekatwin.runs.planning.plan import Plan, in_batches, make_plan
+from mekatwin.runs.planning.refusals import refuse_doubtful
+from mekatwin.runs.planning.settings import Execution
+from mekatwin.runs.storage import manifest, view
+from mekatwin.runs.storage.folder import Run, claim, export
+from mekatwin.runs.storage.kept_scores import measure_again, pool_folds
+from mekatwin.runs.storage.store import STORE_NAME, Store, open_store
+from mekatwin.runs.storage.view import ADDS, REPLACES, Scope
 
 LOG_NAME = "workers.log"
 
@@ -264,7 +265,7 @@ def _compute_here(
 
 def _cluster() -> Any:
     try:
-        from mekatwin.runs import cluster
+        from mekatwin.runs.execution import cluster
     except ImportError:
         raise InputError("A scheduler needs Dask: pip install 'mekatwin[dask]'.") from None
     return cluster

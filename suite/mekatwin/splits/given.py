@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mekatwin.data import Dataset
-from mekatwin.data.label_kinds import MISSING
+from mekatwin.data.labels.kinds import MISSING
 from mekatwin.data.table import folded, listed, shown
 from mekatwin.errors import InputError
 from mekatwin.splits.hashed import Rows

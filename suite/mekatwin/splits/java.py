@@ -11,7 +11,7 @@ def java_order(n_rows: int, seed: int | None) -> Rows:
     """The rows after `Instances.randomize(new Random(seed))`, or as they are if the seed is None."""
     rows = np.arange(n_rows)
     if seed is not None:
-        from mekatwin_native.java.random import generators, shuffle
+        from mekatwin_native.services import generators, shuffle
 
         shuffle(rows, generators(np.array([seed], np.int64))[0])
     return rows

@@ -1,0 +1,10 @@
+from .cache import copies_of as copies_of
+from .cache import is_intact as is_intact
+from .cache import remove as remove
+from .classpath import is_damaged_in_cache as is_damaged_in_cache
+from .classpath import locate as locate
+from .classpath import weka_jars as weka_jars
+from .command import run_class as run_class
+from .jvm import Setup as Setup
+from .losses import losses_beside as losses_beside
+from .runtime import find_java as find_java

@@ -1,0 +1,1 @@
+"""The published datasets that mekatwin knows by name."""

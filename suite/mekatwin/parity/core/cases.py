@@ -1,0 +1,169 @@
+"""A training set with its test rows, and the answers that it gets."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from mekatwin.data import Dataset
+from mekatwin.data.preparation import Preparation
+from mekatwin.engines import Answer, Kind, Reply, Task
+from mekatwin.errors import RunStopped
+from mekatwin.measures import PAPER_MEASURES
+from mekatwin.measuring import Measuring
+from mekatwin.methods import CONTROL
+from mekatwin.paper.protocol import PAPER_SIZES
+from mekatwin.parity.core.pairs import TOLERANCE, Pair, Side
+from mekatwin.runs import Experiment
+from mekatwin.runs.execution.computer import largest_difference
+from mekatwin.runs.planning.plan import Plan, make_plan
+from mekatwin.runs.planning.problems import load_problems
+
+Part = Literal["test rows", "labels", "features", "training rows"]
+Place = tuple[str, int, int, int]
+"""Dataset, fold, repeat and size."""
+
+# Trees of the paper's sizes are seldom deep enough to show a fault in their pruning.
+PORT_SIZES = (*PAPER_SIZES, 128, 256)
+_MEASURING = Measuring(PAPER_MEASURES, threshold=0.5)
+
+
+@dataclass(frozen=True)
+class Case:
+    train: Dataset
+    test: Dataset
+    seed: int | None = None
+    """For both sides' random choices, in place of their own seeds."""
+
+    @property
+    def task(self) -> Task:
+        return Task.of(self.train, self.test, seed=self.seed)
+
+    @property
+    def shape(self) -> dict[Part, int]:
+        return {
+            "training rows": len(self.train.Y),
+            "test rows": len(self.test.Y),
+            "features": self.train.X.shape[1],
+            "labels": self.train.Y.shape[1],
+        }
+
+    def keeping(self, part: Part, kept: Any) -> "Case":
+        match part:
+            case "training rows":
+                return replace(self, train=self.train.take(kept))
+            case "test rows":
+                return replace(self, test=self.test.take(kept))
+        cut = Dataset.with_labels if part == "labels" else Dataset.with_features
+        return replace(self, train=cut(self.train, kept), test=cut(self.test, kept))
+
+
+def plan_splits(experiment: Experiment, default_sizes: Sequence[int] = PORT_SIZES) -> Plan:
+    """The plan of an experiment's splits alone, which needs no Java: one cell each.
+
+    Of the default sizes, it takes those that every pool can fill.
+    """
+    if experiment.sizes is None:
+        problems = load_problems(experiment).values()
+        if all(problem.splitter.protocol == "nested" for problem in problems):
+            pool = min(len(problem.data.Y) // problem.splitter.folds for problem in problems)
+            sizes = [size for size in default_sizes if size <= pool] or default_sizes[:1]
+            experiment = replace(experiment, data=[problem.data for problem in problems], sizes=sizes)
+    return make_plan(replace(experiment, methods=[CONTROL], engines=None))
+
+
+def places(plan: Plan) -> list[Place]:
+    return [(cell.dataset, cell.fold, cell.repeat, cell.size) for cell in plan.cells]
+
+
+def cases(plan: Plan, *, seeded: bool = False) -> Iterator[tuple[Place, Case]]:
+    preparations = {name: Preparation(problem.data) for name, problem in plan.problems.items()}
+    for place in places(plan):
+        yield place, case_at(plan, place, _seed(plan, place) if seeded else None, preparations[place[0]])
+
+
+def case_at(
+    plan: Plan, place: Place, seed: int | None = None, preparation: Preparation | None = None
+) -> Case:
+    problem = plan.problems[place[0]]
+    return Case(*(preparation or Preparation(problem.data)).split(*problem.splitter.rows(*place[1:])), seed)
+
+
+def _seed(plan: Plan, place: Place) -> int:
+    """A cell's own seed. With one seed, Java draws the same bootstrap positions in every cell, and the
+    luck of that draw, which no number of repeats averages out, would be taken for the port's bias.
+
+    It is a hash, since the members of an ensemble take consecutive seeds.
+    """
+    name = "/".join(map(str, (plan.experiment.seed, *place[1:])))
+    return int.from_bytes(sha256(name.encode()).digest()[:3])
+
+
+class Judged(NamedTuple):
+    """An engine's reply to a case, measured as a run measures a cell."""
+
+    side: Side
+    scores: np.ndarray | None = None
+    decisions: np.ndarray | None = None
+    """A thresholder's predicted labels."""
+
+    @classmethod
+    def of(cls, case: Case, reply: Reply) -> "Judged":
+        status, measures = _MEASURING.judge(reply, case.test.Y, case.train.Y)
+        if status.kind is Kind.CRASHED:  # Or it would pass for a case to which Java has no answer.
+            raise RunStopped(f"A cell could not be computed: {status.cause.rstrip('.')}.")
+        if not isinstance(reply, Answer):
+            return cls(Side(status))
+        seconds = None if reply.fit_seconds is None else reply.fit_seconds + (reply.predict_seconds or 0)
+        decisions = None if reply.ranks_only else reply.decisions
+        # A port may use its array again.
+        return cls(Side(status, measures, seconds), reply.scores.copy(), decisions)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A case with both its answers."""
+
+    case: Case
+    java: Judged
+    tested: Judged
+    tolerance: float | None
+    second_java: Judged | None = None
+    slack: float = 1
+    stacks: tuple[str, str] | None = None
+    """Their names, if both sides are Java."""
+    reference: str = "Java"
+    """What gave the answer `java`."""
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """For headings."""
+        return self.stacks or (self.reference.removeprefix("the "), "port")
+
+    @classmethod
+    def of(cls, case: Case, java: Reply, tested: Reply, tolerance: float | None) -> "Trial":
+        return cls(case, Judged.of(case, java), Judged.of(case, tested), tolerance)
+
+    def pair(self) -> Pair:
+        second = self.second_java and self._beside_java(self.second_java)
+        return replace(self._beside_java(self.tested), second_java=second, slack=self.slack)
+
+    def _beside_java(self, other: Judged) -> Pair:
+        largest, mean, java, scores = np.nan, np.nan, self.java.scores, other.scores
+        if java is not None and scores is not None and java.shape == scores.shape:
+            largest = largest_difference(java, scores)
+            mean = float(np.nansum(np.abs(java - scores))) / java.size if np.isfinite(largest) else largest
+        pair = Pair(self.java.side, other.side, largest, self.tolerance, mean, reference=self.reference)
+        if largest <= (self.tolerance or TOLERANCE) and (disputed := self.disputed_decisions(other)).any():
+            count = int(disputed.sum())
+            pair = replace(pair, score_difference=1, mean_difference=disputed.mean(), other_decisions=count)
+        return replace(pair, both_ways=self.stacks is not None)
+
+    def disputed_decisions(self, other: Judged) -> np.ndarray:
+        """Rows × labels: where the other side predicts otherwise than a thresholder of Java's."""
+        expected, given, shape = self.java.decisions, other.decisions, self.case.test.Y.shape
+        if expected is None or other.scores is None:
+            return np.zeros(shape, bool)
+        return np.ones(shape, bool) if given is None or given.shape != shape else expected != given

@@ -1,0 +1,148 @@
+"""The pairs of a parity check, summed up by method."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from math import isfinite, isnan
+from typing import Any
+
+from mekatwin.measures import PAPER_MEASURES
+from mekatwin.parity.core.equivalence import Interval, intervals
+from mekatwin.parity.core.findings import Finding
+from mekatwin.parity.core.pairs import TOLERANCE, Key, Pair
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Counts:
+    """`compared` is `identical` and `different` together. The figures are over those cells, or None."""
+
+    compared: int
+    identical: int
+    different: int
+    java_unstable: int
+    no_java_answer: int
+    largest_difference: dict[str, float | None]
+    """In "scores" and in each measure."""
+    speed_ratio: float | None
+    """Java's CPU time over the tested side's, each summed over the cells that both answered."""
+    tolerance: float
+    """The widest by which any of the cells was judged."""
+
+    @classmethod
+    def of(cls, pairs: list[Pair]) -> "Counts":
+        verdicts = Counter(pair.verdict for pair in pairs)
+        answered = [
+            pair
+            for pair in pairs
+            if pair.verdict in ("identical", "different") and pair.symptom != "no-answer"
+        ]
+        gaps = [_differences(pair) for pair in answered]
+        seconds = sum(pair.tested.seconds or 0 for pair in answered)
+        return cls(
+            compared=verdicts["identical"] + verdicts["different"],
+            identical=verdicts["identical"],
+            different=verdicts["different"],
+            java_unstable=verdicts["java-unstable"],
+            no_java_answer=verdicts["no-java-answer"],
+            largest_difference={
+                name: _largest(gap[name] for gap in gaps if name in gap)
+                for name in ("scores", *PAPER_MEASURES)
+            },
+            speed_ratio=sum(pair.java.seconds or 0 for pair in answered) / seconds if seconds else None,
+            tolerance=max((pair.tolerance or TOLERANCE for pair in pairs), default=TOLERANCE),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Parity:
+    tested: str
+    """What Java was compared with: "native", the port's name, or another stack."""
+    seed: int
+    pairs: dict[Key, Pair] = field(repr=False)
+    tolerance: float | None = None
+    margin: float | None = None
+    findings: Sequence[Finding] = ()
+    reference: str = "Java"
+    why_twin: str | None = None
+    """If the native twin stood in for Java, a sentence that says so."""
+
+    @cached_property
+    def methods(self) -> dict[str, Counts]:
+        names = dict.fromkeys(key.method for key in self.pairs)
+        return {
+            name: Counts.of([it for key, it in self.pairs.items() if key.method == name]) for name in names
+        }
+
+    @cached_property
+    def total(self) -> Counts:
+        return Counts.of(list(self.pairs.values()))
+
+    @property
+    def uncompared(self) -> list[str]:
+        """The methods for which Java answered no cell, or differed from itself on all that it did."""
+        return [name for name, counts in self.methods.items() if not counts.compared]
+
+    @cached_property
+    def intervals(self) -> list[Interval]:
+        return intervals(self.pairs, self.margin) if self.margin else []
+
+    @cached_property
+    def failures(self) -> dict[Key, Pair]:
+        """The different cells; under a margin, only those that the port did not answer."""
+        different = self.with_verdict("different")
+        return {key: it for key, it in different.items() if not self.margin or it.symptom == "no-answer"}
+
+    @property
+    def passed(self) -> bool:
+        equivalent = all(interval.verdict == "equivalent" for interval in self.intervals)
+        return equivalent and not (self.failures or self.uncompared)
+
+    def with_verdict(self, verdict: str) -> dict[Key, Pair]:
+        return {key: pair for key, pair in self.pairs.items() if pair.verdict == verdict}
+
+    def to_json(self) -> dict[str, Any]:
+        document = {
+            "format_version": FORMAT_VERSION,
+            "passed": self.passed,
+            "tested": self.tested,
+            "reference": self.reference,
+            "seed": self.seed,
+            "tolerance": self.tolerance or TOLERANCE,
+            "margin": self.margin,
+            "methods": {name: asdict(counts) for name, counts in self.methods.items()},
+            "total": asdict(self.total),
+            "intervals": [interval._asdict() for interval in self.intervals],
+            "cases": [finding.to_json() for finding in self.findings],
+            "cells": [
+                key._asdict()
+                | {"verdict": pair.verdict, "cause": pair.cause}
+                | {"difference": _differences(pair)}
+                | {"second_java": pair.second_java and _differences(pair.second_java)}
+                for key, pair in self.pairs.items()
+            ],
+        }
+        return dict(_strict(document))
+
+
+def java_of(stack: str | None) -> str:
+    return "Java" if stack is None else f"Java on the stack {stack}"
+
+
+def _differences(pair: Pair) -> dict[str, float]:
+    return {"scores": pair.score_difference, **pair.measure_differences}
+
+
+def _largest(differences: Iterable[float]) -> float | None:
+    return max((abs(each) for each in differences if not isnan(each)), default=None)
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN and no infinity, so they become null."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not isfinite(value) else value

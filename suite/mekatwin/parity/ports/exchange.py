@@ -1,0 +1,228 @@
+"""A port in another language: the splits go out as files, and its scores come back as files."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mekatwin.data import Dataset, write_arff
+from mekatwin.data.declarations import Declarations
+from mekatwin.data.formats.spreadsheets import delimited_rows
+from mekatwin.data.options import Options
+from mekatwin.engines import Answer
+from mekatwin.errors import InputError
+from mekatwin.parity.core.cases import Case, Place, Trial, cases, places, plan_splits
+from mekatwin.parity.core.findings import Finding, show_trial
+from mekatwin.parity.core.pairs import Key
+from mekatwin.parity.core.result import Parity
+from mekatwin.parity.ports.originals import originals, whole_tasks
+from mekatwin.parity.ports.reference import choose_reference
+from mekatwin.parity.ports.tester import Criterion, compare
+from mekatwin.runs import Experiment
+from mekatwin.runs.planning.plan import Plan
+
+FORMAT_VERSION = 1
+FORMATS = ("csv", "arff")
+SPLITS_NAME, CELLS_NAME, DATA_NAME = "splits.json", "cells.csv", "data.arff"
+
+
+def export_splits(experiment: Experiment, folder: Path, file_format: str) -> int:
+    """Write every training and test set, and the list of them. Returns the number of cells."""
+    plan = _as_exported(plan_splits(experiment), file_format)
+    for name, problem in plan.problems.items():
+        if file_format == "csv" and problem.data.weights is not None:
+            raise InputError(f"The rows of {name} have weights, which only --format arff can hold.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Scores left from other splits would be taken for answers to these.
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Export into a new folder.")
+        cells = [
+            _export_cell(plan, place, case, folder, file_format) for place, case in cases(plan, seeded=True)
+        ]
+        pd.DataFrame(cells).to_csv(folder / CELLS_NAME, index=False, lineterminator="\n")
+        datasets = {}
+        for name, home in _homes(plan).items():
+            data = plan.problems[name].data
+            write_arff(data, folder / home / DATA_NAME)
+            datasets[name] = {"folder": home, "fingerprint": data.fingerprint, "nominal": data.nominal}
+        splits = {"seed": experiment.seed, "sizes": plan.sizes, "repeats": plan.repeats, "datasets": datasets}
+        (folder / SPLITS_NAME).write_text(
+            json.dumps({"format_version": FORMAT_VERSION, "format": file_format, **splits}, indent=2),
+            encoding="utf-8",
+        )
+    except OSError as error:
+        raise InputError(f"Cannot export into {folder}: {error.strerror}.") from None
+    return len(cells)
+
+
+def _as_exported(plan: Plan, file_format: str) -> Plan:
+    """With the datasets as the files show them, so that Java sees neither more nor less than the port."""
+
+    def shown(data: Dataset) -> Dataset:
+        features = [f"x{column}" for column in range(data.X.shape[1])]
+        labels = [f"y{column}" for column in range(data.Y.shape[1])]
+        numbered = Dataset(
+            name=data.name,
+            X=data.X,
+            Y=data.Y,
+            weights=data.weights,
+            feature_names=features,
+            label_names=labels,
+            categories={column: tuple(map(str, range(count))) for column, count in data.nominal.items()},
+        )
+        if file_format == "csv":
+            return numbered
+        layout = Declarations(columns=(*labels, *features))
+        return replace(
+            numbered, categories=data.categories, declared=layout, sparse_rows=sparse.issparse(data.X)
+        )
+
+    return replace(
+        plan, problems={name: replace(it, data=shown(it.data)) for name, it in plan.problems.items()}
+    )
+
+
+def _homes(plan: Plan) -> dict[str, str]:
+    """Each dataset's folder, with a name that any language can read from a CSV file."""
+    plain = {name: re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "data" for name in plan.problems}
+    if len(set(plain.values())) == len(plain):
+        return plain
+    return {name: f"{home}-{number}" for number, (name, home) in enumerate(plain.items(), 1)}
+
+
+def _stem(plan: Plan, place: Place) -> str:
+    dataset, fold, repeat, size = place
+    return f"{_homes(plan)[dataset]}/fold-{fold}/repeat-{repeat}-size-{size}"
+
+
+def _export_cell(plan: Plan, place: Place, case: Case, folder: Path, suffix: str) -> dict[str, object]:
+    stem = _stem(plan, place)
+    train, test = f"{stem}.train.{suffix}", f"{stem.rpartition('/')[0]}/test.{suffix}"
+    if not (folder / test).exists():
+        (folder / test).parent.mkdir(parents=True)
+        _write(replace(case.test, Y=np.zeros_like(case.test.Y)), folder / test)
+    _write(case.train, folder / train)
+    numbers = dict(zip(("fold", "repeat", "size"), place[1:], strict=True))
+    files = {"train": train, "test": test, "scores": f"{stem}.scores.csv"}
+    return {
+        "dataset": _homes(plan)[place[0]],
+        **numbers,
+        "labels": case.shape["labels"],
+        "seed": case.seed,
+        **files,
+    }
+
+
+def _write(data: Dataset, path: Path) -> None:
+    if path.suffix == ".arff":
+        write_arff(data, path)
+        return
+    X = sparse.csr_array(data.X).toarray()
+    frame = pd.concat(
+        [pd.DataFrame(data.Y, columns=data.label_names), pd.DataFrame(X, columns=data.feature_names)], axis=1
+    )
+    frame.to_csv(path, index=False, na_rep="NaN", lineterminator="\n")
+
+
+def compare_files(
+    folder: Path, java: Experiment, criterion: Criterion, progress: bool = False, reference: str | None = None
+) -> Parity:
+    """The scores in an exported folder against the one method of `java`."""
+    if len(java.methods) != 1:
+        raise InputError("A folder holds the scores of one method. Name that one with --methods.")
+    plan = _exported_plan(folder, java)
+    files = {place: folder / f"{_stem(plan, place)}.scores.csv" for place in places(plan)}
+    if absent := [file for file in files.values() if not file.is_file()]:
+        raise InputError(f"{len(absent):,} of {len(files):,} files of scores are missing, first {absent[0]}.")
+    for place, case in cases(plan):  # A file that cannot be read is found before Java's work.
+        read_scores(files[place], *case.test.Y.shape)
+
+    def file_of(key: Key) -> Path:
+        return files[key.dataset, key.fold, key.repeat, key.size]
+
+    def ask(key: Key, case: Case) -> Answer:
+        return Answer(read_scores(file_of(key), *case.test.Y.shape))
+
+    def explain(key: Key, trial: Trial) -> Finding:
+        return Finding(key, trial, [f"{key}, in {file_of(key)}:", *show_trial(trial)])
+
+    java_or_twin = choose_reference(java.java, reference)
+    methods = originals(java, whole_tasks(plan, criterion.seeded), java_or_twin)
+    for name, spec in methods.items():
+        if spec.decides:
+            raise InputError(f"A file of scores cannot show what {name} predicts. Test it with --port.")
+    return compare(f"The scores in {folder}", ask, explain, plan, methods, criterion, progress, java_or_twin)
+
+
+def _exported_plan(folder: Path, java: Experiment) -> Plan:
+    path = folder / SPLITS_NAME
+    try:
+        splits = json.loads(path.read_bytes())
+        if splits["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was written by a later version of mekatwin. Upgrade to read it.")
+        datasets = splits["datasets"]
+        data = [{"source": folder / it["folder"] / DATA_NAME, "name": name} for name, it in datasets.items()]
+        settings = {name: splits[name] for name in ("seed", "sizes", "repeats")}
+        fingerprints = {name: it["fingerprint"] for name, it in datasets.items()}
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. `mekatwin export-splits` writes it."
+        ) from None
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is damaged. Export the splits again.") from None
+    plan = plan_splits(replace(java, data=data, **settings))
+    for name, problem in plan.problems.items():
+        if problem.data.fingerprint != fingerprints[name]:
+            raise InputError(f"{problem.source} has changed since it was exported. Export the splits again.")
+    return _as_exported(plan, splits.get("format", "csv"))
+
+
+def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:
+    """A table of numbers, less the header and the row numbers that R and pandas add."""
+    separator, found = delimited_rows(path, Options(), separators="\t;, ")
+    rows = {number: [cell.strip() for cell in cells if cell or separator != " "] for number, cells in found}
+    header: list[str] = []
+    while rows and _is_heading(rows[first := next(iter(rows))], surplus=len(rows) > n_rows):
+        header = list(filter(None, rows.pop(first)))
+    if not rows:
+        raise InputError(f"{path} holds no scores.")
+    width = len(next(iter(rows.values())))
+    values = []
+    for number, cells in rows.items():
+        if len(cells) != width:
+            raise InputError(
+                f"{path}, line {number}: the row has {len(cells)} values, but the first {width}."
+            )
+        try:
+            values.append([_score(cell) for cell in cells])
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}.") from None
+    scores = np.array(values)
+    if width > n_labels and scores[0, 0] in (0, 1) and (np.diff(scores[:, 0]) == 1).all():
+        scores = scores[:, 1:]
+    due, given = [f"y{label}" for label in range(n_labels)], [name.lower() for name in header[-n_labels:]]
+    if sorted(given) == sorted(due) and scores.shape[1] >= n_labels:
+        scores[:, :n_labels] = scores[:, [given.index(name) for name in due]]
+    # A separator at the end of every line is no label.
+    return scores[:, :-1] if width > 1 and not any(cells[-1] for cells in rows.values()) else scores
+
+
+def _is_heading(cells: list[str], surplus: bool) -> bool:
+    """Words, or the numbers of the columns in a table that has a row too many."""
+    named = [cell for cell in cells if cell]
+    if surplus and named == [str(column) for column in range(len(named))]:
+        return True
+    try:
+        _score(named[-1])
+    except ValueError:
+        return surplus or not re.search(r"^[-+.\d]", named[0])
+    return False
+
+
+def _score(text: str) -> float:
+    return np.nan if text.strip() in ("", "NA", "?") else float(text.replace(",", "."))

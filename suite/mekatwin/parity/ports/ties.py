@@ -1,0 +1,60 @@
+"""Telling whether a small case on which a port differs turns on a tie."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from mekatwin.methods import MethodSpec
+from mekatwin.parity.core.cases import Trial
+
+CLEAR_CHANGE = 1e-6
+MOST_VALUES = 20_000
+_RULES = {
+    "distances": ("equal distances", "See which of several equally near rows your search keeps"),
+    "gains": ("splits of equal gain", "Weka takes the first column, and in it the lowest cut"),
+    "votes": (
+        "equal votes or probabilities",
+        "See which side your port takes; the manual's page on the method gives Java's",
+    ),
+}
+
+
+def tell_of_ties(trial: Trial, spec: MethodSpec) -> Iterator[str]:
+    """A paragraph for each kind of tie that moves an answer on which the port differs."""
+    case, shape = trial.case, trial.case.shape
+    expected, given = (_joined(it.scores, it.decisions, spec) for it in (trial.java, trial.tested))
+    is_large = (shape["training rows"] + shape["test rows"]) * shape["features"] > MOST_VALUES
+    if (
+        trial.stacks
+        or is_large
+        or not expected.size
+        or expected.shape != given.shape
+        or spec.refusal("native")
+    ):
+        return
+    from mekatwin_native.services import with_other_ties
+
+    twin = spec.make("native", case.seed).set_params(nominal=case.train.nominal)
+    gives_the_ports: dict[str, bool] = {}
+    with suppress(ValueError):  # A learner may refuse a probe's values, such as negative ones.
+        scores, decisions = twin.fit(case.train.X, case.train.Y).outputs(case.test.X)
+        own = _joined(scores, decisions, spec)
+        disputed = _apart(expected, given) & ~_apart(expected, own)  # The twin must speak for Java there.
+        for tie, outputs in with_other_ties(twin, case.train.X, case.train.Y, case.test.X):
+            answer = _joined(*outputs, spec)
+            if (disputed & _apart(expected, answer)).any():
+                gives_the_ports[tie] = gives_the_ports.get(tie, False) or not _apart(given, answer).any()
+    for kind, is_the_ports in gives_the_ports.items():
+        what, rule = _RULES[kind]
+        outcome = "gives the port's answer" if is_the_ports else "changes the answer too"
+        yield f"This case turns on a tie, of {what}: broken another way, it {outcome}.\n{rule}."
+
+
+def _joined(scores: np.ndarray | None, decisions: np.ndarray | None, spec: MethodSpec) -> np.ndarray:
+    parts = (scores, decisions) if spec.decides else (scores,)
+    return np.concatenate([[], *(np.ravel(part) for part in parts if part is not None)])
+
+
+def _apart(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return ~np.isclose(some, others, rtol=0, atol=CLEAR_CHANGE, equal_nan=True)

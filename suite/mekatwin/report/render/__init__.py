@@ -1,0 +1,1 @@
+"""How tables, numbers, names and figures are written and drawn, whatever they show."""

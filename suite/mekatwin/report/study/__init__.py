@@ -1,0 +1,1 @@
+"""A benchmark study: datasets by methods, their ranks, and the tests of those ranks."""

@@ -1,0 +1,149 @@
+"""One measure as a table of datasets by methods, with its ranks and tests. No mean spans two datasets."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from mekatwin.report.cells import CONTROL, SPLIT, Cells, sign
+from mekatwin.report.comparisons import BETTER, UNCLEAR, WORSE
+from mekatwin.report.splits import repeats_alike
+from mekatwin.report.statistics import ALPHA, dataset_means
+from mekatwin.report.study.rank_tests import Friedman, friedman, holm, ranks_of, wilcoxon
+
+
+@dataclass(frozen=True)
+class Standing:
+    measure: str
+    means: pd.DataFrame
+    """Datasets × methods, both in the run's order."""
+    deviations: pd.DataFrame
+    whole: pd.DataFrame
+    """Whether a mean is of all its dataset's splits. Only then can it be compared."""
+    splits: pd.Series
+    """How many each dataset has."""
+    control: str | None
+    """The method against which each other is tested."""
+
+    @property
+    def partial(self) -> pd.DataFrame:
+        return self.means.notna() & ~self.whole
+
+    @cached_property
+    def losses(self) -> pd.DataFrame:
+        """The ranked datasets × the ranked methods, with lower for better.
+
+        A dataset is ranked if every ranked method has it. A method is left out if it would leave fewer than
+        half of the datasets. So is `prior`: losing everywhere, it would make any methods seem to differ.
+        """
+        counts = self.whole.sum().sort_values(ascending=False, kind="stable")
+        rivals = counts.drop(CONTROL, errors="ignore")
+        counts = rivals if np.count_nonzero(rivals) > 1 else counts
+        shared, ranked = pd.Series(True, self.means.index), set()
+        for method in counts.index[counts > 0] if sign(self.measure) else ():
+            if 2 * (narrowed := shared & self.whole[method]).sum() >= counts.max():
+                shared = narrowed
+                ranked.add(method)
+        if len(ranked) < 2:
+            return pd.DataFrame()
+        return sign(self.measure) * self.means.loc[shared, [it for it in self.means if it in ranked]]
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        return ranks_of(self.losses)
+
+    @cached_property
+    def mean_ranks(self) -> pd.Series:
+        """The best first."""
+        return self.ranks.mean().sort_values(kind="stable")
+
+    @property
+    def leaders(self) -> list[str]:
+        return list(self.mean_ranks.index[self.mean_ranks == self.mean_ranks.min()])
+
+    @cached_property
+    def best(self) -> pd.DataFrame:
+        """Whether a method is the best of a dataset, ranked or not, or one of the best."""
+        ranks = ranks_of(sign(self.measure) * self.means.where(self.whole).reindex(columns=self._rivals))
+        is_contest = ranks.count(axis=1) > 1
+        best = ranks.eq(ranks.min(axis=1).where(is_contest), axis=0)
+        return best.reindex(columns=self.means.columns, fill_value=False)
+
+    @property
+    def _rivals(self) -> list[str]:
+        methods = [method for method in self.means if method != CONTROL or method in self.losses]
+        return methods if sign(self.measure) else []
+
+    @property
+    def where_prior_is_unbeaten(self) -> list[str]:
+        if CONTROL not in self.means or CONTROL in self.losses or self.losses.empty:
+            return []
+        ranks = ranks_of(sign(self.measure) * self.means.where(self.whole))
+        return list(ranks.index[(ranks[CONTROL] == ranks.min(axis=1)) & (ranks.count(axis=1) > 1)])
+
+    @cached_property
+    def friedman(self) -> Friedman | None:
+        return friedman(self.losses)
+
+    @cached_property
+    def all_pairs(self) -> pd.DataFrame:
+        return self._tested(list(combinations(self.mean_ranks.index, 2)))
+
+    @cached_property
+    def against_control(self) -> pd.DataFrame:
+        others = [method for method in self.mean_ranks.index if method != self.control]
+        return self._tested([(it, self.control) for it in others] if self.control in self.means else [])
+
+    def _tested(self, pairs: list[tuple[str, str | None]]) -> pd.DataFrame:
+        """Wilcoxon's tests on the ranked datasets, with Holm's correction for these pairs."""
+        losses, rows = (sign(self.measure) * self.means.where(self.whole)).loc[self.losses.index], []
+        for method, against in pairs:
+            gains = (losses[against] - losses[method]).dropna().to_numpy()
+            if len(gains) > 1:
+                test = wilcoxon(gains)
+                outcome = BETTER if test.rank_sums[0] > test.rank_sums[1] else WORSE
+                rows.append([method, against, test.wins, test.ties, test.losses, test.p_value, outcome])
+        found = pd.DataFrame(rows, columns=["method", "against", "wins", "ties", "losses", "p", "outcome"])
+        found["holm"] = holm(list(found["p"]))
+        return found.assign(outcome=found["outcome"].where(found["holm"] < ALPHA, UNCLEAR))
+
+
+def standings(cells: Cells, against: str | None = None) -> list[Standing]:
+    """One for each of the run's measures. The control is `against`, the experiment's, or `prior`."""
+    control = cells.control(against)
+    shared, alike = _planned_for_all(cells), repeats_alike(cells.run)
+    found = (_standing(cells, measure, shared, alike, control) for measure in cells.main_measures)
+    return [standing for standing in found if not standing.means.empty]
+
+
+def _planned_for_all(cells: Cells) -> pd.MultiIndex:
+    """A folder that was added to may have more splits for some methods. Those would be unfair."""
+    plan = cells.plan.drop_duplicates([*SPLIT, "method"])
+    on_split, on_dataset = (plan.groupby(key)["method"].transform("nunique") for key in (SPLIT, "dataset"))
+    return pd.MultiIndex.from_frame(plan.loc[on_split == on_dataset, SPLIT].drop_duplicates())
+
+
+def _standing(
+    cells: Cells, measure: str, shared: pd.MultiIndex, alike: list[str], control: str | None
+) -> Standing:
+    table = cells.table(measure)
+    table = table[table.index.isin(shared)]
+    dataset, fold, repeat = map(table.index.get_level_values, ["dataset", "fold", "repeat"])
+    repeat = repeat.where(~dataset.isin(alike), 0)
+    series = table.groupby([dataset, fold, repeat]).mean().groupby("dataset")
+    whole = table.notna().groupby("dataset").all()
+    means = dataset_means(table)
+    shape = {
+        "index": [name for name in cells.datasets if name in means.index],
+        "columns": cells.methods,
+    }
+    return Standing(
+        measure,
+        means.reindex(**shape),
+        series.std().reindex(**shape),
+        whole.reindex(**shape, fill_value=False),
+        series.size(),
+        control,
+    )

@@ -1,0 +1,80 @@
+"""Cells on this machine's cores."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import closing
+from functools import partial
+from typing import IO
+
+from mekatwin.runs.cells import Cell, Outcome
+from mekatwin.runs.execution.worker import Job, Worker
+
+COMMIT_SECONDS = 0.5
+
+Errand = Callable[[Worker], object]
+
+
+class Pool:
+    """Workers, each of which takes the next errand when it is free."""
+
+    def __init__(self, job: Job, size: int, log: IO[bytes]) -> None:
+        self._workers = [Worker(job, log) for _ in range(size)]
+
+    def share_out(self, errands: Iterable[Errand], *, is_last: bool = False) -> Generator[None, None, None]:
+        """Yield twice a second, and when all is done. Closing it before that ends the workers.
+
+        `is_last` ends each worker, and frees its memory, as soon as nothing is left for it.
+        """
+        waiting = iter(list(errands))
+
+        def keep_busy(worker: Worker) -> None:
+            for errand in waiting:
+                errand(worker)
+            if is_last:
+                worker.close()
+
+        return self._on_each(keep_busy)
+
+    def prepare(self, cells: Sequence[Cell]) -> None:
+        """Wait until every worker has started, and has all that it needs for the likes of these cells."""
+
+        def prepare(worker: Worker) -> None:
+            for cell in cells:
+                worker.prepare(cell)
+
+        with closing(self._on_each(prepare)) as ticks:
+            deque(ticks, maxlen=0)
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+
+    def _on_each(self, errand: Errand) -> Generator[None, None, None]:
+        with ThreadPoolExecutor(len(self._workers)) as threads:
+            try:
+                busy = {threads.submit(errand, worker) for worker in self._workers}
+                while busy:
+                    # With a time-out, since on Windows Ctrl-C cannot end a wait that has none.
+                    ended, busy = wait(busy, COMMIT_SECONDS, FIRST_EXCEPTION)
+                    yield
+                    for thread in ended:
+                        thread.result()
+            except BaseException:
+                self.close()
+                raise
+
+
+def compute_locally(
+    job: Job, batches: Sequence[Sequence[Cell]], jobs: int, log: IO[bytes]
+) -> Generator[list[Outcome], None, None]:
+    """The outcomes that have come since the last, twice a second. Closing it ends the workers."""
+    finished: deque[Outcome] = deque()
+
+    def compute(batch: Sequence[Cell], worker: Worker) -> None:
+        finished.extend(worker.compute(batch))
+
+    pool = Pool(job, min(jobs, len(batches)), log)
+    with closing(pool.share_out((partial(compute, batch) for batch in batches), is_last=True)) as ticks:
+        for _ in ticks:
+            yield [finished.popleft() for _ in range(len(finished))]

@@ -1,0 +1,101 @@
+"""What a worker's process does: it computes the cells that its keeper sends."""
+
+import gc
+import os
+import pickle
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from joblib import parallel_config
+from numba.core import event
+
+from mekatwin.engines.base import OUT_OF_RESOURCES
+from mekatwin.errors import RunStopped
+from mekatwin.methods import MethodSpec
+from mekatwin.runs.cells import Cell, Outcome
+from mekatwin.runs.execution.computer import WARM_UP_ROWS, CellComputer
+from mekatwin.runs.execution.worker import COMPILED, COMPILING, READY, messages
+
+
+def serve(answers_descriptor: int) -> None:
+    """The worker process. It ends when its keeper does, even in the middle of a cell."""
+    answers = os.fdopen(answers_descriptor, "wb")
+    requests = messages(os.fdopen(os.dup(0), "rb"), lambda: os._exit(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def send(message: Any) -> None:
+        pickle.dump(message, answers)
+        answers.flush()
+
+    warm: set[tuple[str, str, int]] = set()
+    compiled: set[tuple[str, str, str]] = set()
+    specs: dict[str, MethodSpec] = {}
+    aside = ThreadPoolExecutor(1)
+    # Each core has a worker, and the processes of an estimator's `n_jobs` would escape its clock.
+    parallel_config(backend="sequential")
+    # A search of scikit-learn only warns of a candidate that failed, and chooses among the others.
+    warnings.filterwarnings("error", rf"(?s).*fits failed.*({OUT_OF_RESOURCES})")
+    try:
+        while True:
+            new_dataset, new_spec, kind, splits = pickle.loads(requests.get())
+            if new_dataset is not None:
+                computer = CellComputer(*new_dataset)
+            _, method, engine = kind
+            spec, cells = specs.setdefault(method, new_spec), [Cell(*kind, *split) for split in splits]
+            if new_spec is not None and spec.code and (difference := spec.code.difference_here()):
+                send(RunStopped(f"A worker has other code for {method}: {difference}."))
+                break
+            if kind not in compiled:  # Before any cell's time limit starts.
+                compiled.add(kind)
+                computer.compile(spec, engine)
+                gc.freeze()  # Otherwise a cell's time may include a collection of all that was imported.
+            send(READY)
+            if engine == "meka":
+                _send_aside((computer.ask(spec, cell) for cell in cells), send, aside)
+                continue
+            with event.install_listener("numba:compiler_lock", _Compiling(send)):
+                for cell in cells:
+                    # Each size may take other paths through the code.
+                    paths = cell.dataset, cell.method, min(cell.size, WARM_UP_ROWS)
+                    if paths not in warm:
+                        warm.add(paths)
+                        computer.warm_up(spec, cell)
+                        send(READY)
+                    send(computer.compute(spec, cell))
+    except Exception as error:
+        with suppress(OSError):
+            send(RunStopped(f"A worker cannot go on: {type(error).__name__}: {error}"))
+    os._exit(1)
+
+
+class _Compiling(event.Listener):
+    """Tells the keeper of functions that are compiled in the middle of a cell, as certain rows need them."""
+
+    def __init__(self, send: Callable[[Any], None]) -> None:
+        self._send, self._depth = send, 0
+
+    def on_start(self, _: Any) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._send(COMPILING)
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._send(COMPILED)
+
+
+def _send_aside(asked: Iterator[Callable[[], Outcome]], send: Callable[[Any], None], aside: Executor) -> None:
+    """Measure and send each of a batch's cells while Java works on the next."""
+    sending = None
+    try:
+        for judge in asked:
+            if sending:
+                sending.result()
+            sending = aside.submit(lambda measure: send(measure()), judge)
+    finally:
+        if sending:
+            sending.result()

@@ -1,0 +1,1 @@
+"""From an experiment to its cells, with every check that can be made before training."""

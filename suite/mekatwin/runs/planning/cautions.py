@@ -1,0 +1,49 @@
+"""Settings whose numbers are right, but may not be what the user expects."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mekatwin.methods import MethodSpec
+from mekatwin.methods.nesting import engine_of, parts, settings
+from mekatwin.methods.spec import is_thresholder
+from mekatwin.runs.planning.experiment import Experiment
+from mekatwin.tuning import TunedSpec
+from mekatwin.tuning.spec import THRESHOLD
+
+
+def warn_of_plan(experiment: Experiment, specs: Sequence[MethodSpec]) -> None:
+    is_tuned = any(isinstance(spec, TunedSpec) for spec in specs)
+    if is_tuned and any(isinstance(it, Mapping) and it.get("group_column") for it in experiment.data):
+        warnings.warn(
+            "Tuning's inner folds take no notice of groups, so it may favour values that overfit. The test "
+            "rows' groups stay apart all the same.",
+            stacklevel=2,
+        )
+    idle = ("tune_measure", "tune_folds", "tune_budget")
+    if not is_tuned and (given := [it for it in idle if getattr(experiment, it) != getattr(Experiment, it)]):
+        message = f"Nothing is tuned, so {given[0]} has no effect. Name an option, as in --tune k=5,10,20."
+        warnings.warn(message, stacklevel=2)
+
+
+def warn_of_new_threshold(definitions: Mapping[str, Any]) -> None:
+    """For a folder that is measured again, whose manifest has these definitions of its methods."""
+    for name, definition in definitions.items():
+        if THRESHOLD in definition.get("tuning", {}).get("options", ()):
+            warnings.warn(f"{name} keeps the thresholds that its tuning chose.", stacklevel=2)
+        elif is_thresholder(definition):
+            warnings.warn(f"{name} keeps its own decisions.", stacklevel=2)
+
+
+def warn_of_hard_scores(name: str, estimator: Any) -> None:
+    """An SVM by itself is ranked by its margins, but a native method asks its learner for probabilities."""
+    learners = (settings(it).get("estimator") for it in parts(estimator) if engine_of(it) == "native")
+    for learner in learners:
+        if hasattr(learner, "decision_function") and not hasattr(learner, "predict_proba"):
+            warnings.warn(
+                f"In {name}, {type(learner).__name__} has no predict_proba, so it scores only 0 or 1, and "
+                "log loss and the measures of rankings suffer. For probabilities, put it inside "
+                "CalibratedClassifierCV(...).",
+                stacklevel=2,
+            )
+            return

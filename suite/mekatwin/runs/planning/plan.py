@@ -1,0 +1,240 @@
+"""An experiment's cells, and every mistake that can be found before they are computed."""
+
+import warnings
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from mekatwin.engines import Engine, JavaEngine, NativeEngine
+from mekatwin.engines.java import needing_java
+from mekatwin.errors import InputError, unknown_name
+from mekatwin.measures import PAPER_MEASURES
+from mekatwin.methods import CONTROL, ENGINES, MethodSpec
+from mekatwin.methods.evaluation import with_pointer
+from mekatwin.methods.nesting import reach
+from mekatwin.paper.protocol import PAPER_REPEATS, PAPER_SIZES
+from mekatwin.runs.cells import Cell
+from mekatwin.runs.planning.cautions import warn_of_hard_scores, warn_of_plan
+from mekatwin.runs.planning.earlier import begun_in_java, bridge_run_natively, manifest_in
+from mekatwin.runs.planning.experiment import Experiment
+from mekatwin.runs.planning.lineup import choose_engines, line_up
+from mekatwin.runs.planning.problems import Problem, load_problems
+from mekatwin.runs.storage.matching import method_key
+from mekatwin.splits import Splitter
+from mekatwin.tuning import TunedSpec
+
+MOST_CELLS = 5_000_000
+_WHERE = {"native": "natively", "meka": "in Java"}
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    experiment: Experiment
+    protocol: str
+    folds: int
+    sizes: tuple[int, ...] | None
+    repeats: int
+    problems: dict[str, Problem]
+    methods: dict[str, MethodSpec]
+    engines: dict[str, tuple[str, ...]]
+    """Those on which each method runs, on some dataset."""
+    notes: list[str]
+    """Why a method does not run on an engine where one might expect it."""
+    java: dict[str, Any] | None
+    """Java's version and the jars' hashes, if any cell is Java's."""
+    cells: list[Cell]
+
+
+def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
+    """`folder` is the run folder to go on with, whose methods keep their engines."""
+    methods, begun, notes = _line_up(experiment, folder)
+    names = [*methods, *manifest_in(folder).get("methods", ())]
+    if experiment.against and experiment.against not in names:
+        raise unknown_name("method to test against", experiment.against, names)
+    if experiment.stack and set(experiment.measures) - set(PAPER_MEASURES):
+        notes.append("Log loss and ranking loss follow the stack; other measures keep today's definitions.")
+    problems = load_problems(experiment)
+    placed = _place_on_data(experiment, methods, begun, problems, notes)
+    used = {(name, engine) for _, name, engine in placed}
+    engines = {name: own for name in methods if (own := tuple(it for it in ENGINES if (name, it) in used))}
+    methods = {name: methods[name] for name in engines}
+    splitter = next(iter(problems.values())).splitter
+    protocol, folds = splitter.protocol, splitter.folds
+    sizes = tuple(experiment.sizes) if experiment.sizes else PAPER_SIZES if protocol == "nested" else None
+    repeats = experiment.repeats or (PAPER_REPEATS if protocol == "nested" else 1)
+    if (
+        sizes is None
+        and repeats > 1
+        and (fixed := [name for name, it in problems.items() if it.splitter.is_fixed])
+    ):
+        raise InputError(
+            f"Repeats of the fixed splits of {fixed[0]} would all be the same. Give sizes, or one repeat."
+        )
+
+    used_folds = range(min(folds, experiment.max_folds or folds))
+    if experiment.aggregate == "pooled":
+        check_pooling([it.splitter for it in problems.values()], len(used_folds))
+    runs = [(engine, name) for engine in ENGINES for name in methods if engine in engines[name]]
+    count = len(placed) * repeats * len(used_folds) * len(sizes or "1")
+    if count > MOST_CELLS:
+        raise InputError(f"The experiment has {count:,} cells; a command takes up to {MOST_CELLS:,}.")
+    series = {
+        (name, fold): _sizes_in(problem, fold, sizes)
+        for name, problem in problems.items()
+        for fold in used_folds
+    }
+    if min(map(min, series.values())) < 2 and any(isinstance(it, TunedSpec) for it in methods.values()):
+        raise InputError("Tuning needs at least 2 training rows, to cross-validate on.")
+    on = {
+        engine: [
+            (spec, problem)
+            for name in methods
+            for spec in methods[name].variants
+            for dataset, problem in problems.items()
+            if (dataset, name, engine) in placed
+        ]
+        for engine in ENGINES
+    }
+    _check_natively(experiment, on["native"])
+    java = _check_in_java(experiment, on["meka"]) if on["meka"] else None
+    for spec in (it for it in methods.values() if it.code):
+        _check_that_it_travels(spec)
+    warn_of_plan(experiment, list(methods.values()))
+    for name in (name for engine, name in runs if engine == "native"):
+        warn_of_hard_scores(name, methods[name].variants[0].make("native"))
+    # Repeats are outermost so that an unfinished run is balanced, and a fold's cells follow one another so
+    # that its test rows are cut and sent to Java once.
+    cells = [
+        Cell(dataset, method, engine, fold, repeat, size)
+        for engine in ENGINES
+        for repeat in range(repeats)
+        for (dataset, fold), its_sizes in series.items()
+        for its_engine, method in runs
+        if its_engine == engine and (dataset, method, engine) in placed
+        for size in its_sizes
+    ]
+    return Plan(experiment, protocol, folds, sizes, repeats, problems, methods, engines, notes, java, cells)
+
+
+def in_batches(cells: Iterable[Cell]) -> list[list[Cell]]:
+    """A batch is one method on one series of nested training sets."""
+    return [list(series) for _, series in groupby(cells, key=lambda cell: cell[:-1])]
+
+
+def _sizes_in(problem: Problem, fold: int, sizes: tuple[int, ...] | None) -> tuple[int, ...]:
+    pool = problem.splitter.pool_size(fold)
+    if sizes and max(sizes) > pool:
+        raise InputError(
+            f"The size {max(sizes)} is larger than the pool of {problem.data.name}, which has {pool} of its "
+            f"{len(problem.data.Y)} rows. Give --sizes up to {pool}, or a protocol with a larger pool."
+        )
+    return sizes or (pool,)
+
+
+def check_pooling(splitters: Sequence[Splitter], used_folds: int) -> None:
+    protocol, folds = splitters[0].protocol, splitters[0].folds
+    if protocol != "cv":
+        raise InputError(
+            f"Only a cross-validation has folds to pool: use the protocol cv, and not {protocol}."
+        )
+    if any(it.recipe and it.recipe.tests_a_row_twice for it in splitters):
+        raise InputError("These splits test some rows more than once, so they cannot be pooled.")
+    if used_folds < folds:
+        raise InputError(
+            f"Pooling needs all {folds} folds, and the run has {used_folds}. Leave out max_folds."
+        )
+
+
+def _line_up(
+    experiment: Experiment, folder: Path | None
+) -> tuple[dict[str, MethodSpec], Collection[str], list[str]]:
+    """The methods that some engine has, those that the folder began in Java, and the notes on them."""
+    specs = line_up(experiment, bridge_run_natively(folder) if folder else ())
+    in_java = begun_in_java(folder) if folder and experiment.engines is None else ()
+    begun = {
+        name
+        for name, it in specs.items()
+        if in_java and method_key(it.definition, experiment.seed) in in_java
+    }
+    methods, notes, left_out = {}, list[str](), list[str]()
+    for name, spec in specs.items():
+        chosen, refusals = choose_engines(spec, experiment, begun)
+        if chosen:
+            methods[name] = spec
+            notes += (f"{name} runs only {_WHERE[chosen[0]]}. {reason}" for reason in refusals.values())
+        else:
+            left_out += (f"{name} cannot run on the engine {it}. {why}" for it, why in refusals.items())
+    _tell_of(left_out, methods)
+    return methods, begun, notes
+
+
+def _place_on_data(
+    experiment: Experiment,
+    methods: dict[str, MethodSpec],
+    begun: Collection[str],
+    problems: dict[str, Problem],
+    notes: list[str],
+) -> set[tuple[str, str, str]]:
+    """Each dataset, method and engine that go together. A twin is no twin where it cannot be exact."""
+    placed, left_out = set(), []
+    for name, spec in methods.items():
+        usual, _ = choose_engines(spec, experiment, begun)
+        for dataset, problem in problems.items():
+            chosen, header = usual, problem.whole_task.header
+            if header and "native" in usual and (reason := spec.refusal_on(header, experiment.stack)):
+                if chosen := choose_engines(spec, experiment, begun, reason)[0]:
+                    notes.append(f"{name} runs only in Java on {dataset}. {reason}")
+                else:
+                    remedy = "" if spec.refusal("meka") else " The engine meka can run it."
+                    left_out.append(f"{name} cannot run natively on {dataset}. {reason}{remedy}")
+            placed |= {(dataset, name, engine) for engine in chosen}
+    _tell_of(left_out, {name for _, name, _ in placed})
+    return placed
+
+
+def _tell_of(left_out: list[str], remaining: Collection[str]) -> None:
+    if left_out and set(remaining) <= {CONTROL}:
+        raise InputError(left_out[0])
+    for message in left_out:
+        warnings.warn(f"Left out: {message}", stacklevel=2)
+
+
+def _check_natively(experiment: Experiment, uses: list[tuple[MethodSpec, Problem]]) -> None:
+    _check(NativeEngine(experiment.java), "native", uses)
+    for spec in dict.fromkeys(spec for spec, problem in uses if problem.data.nominal):
+        if (found := reach(spec.make("native"))).cut_off:
+            warnings.warn(found.warning(spec.name), stacklevel=2)
+
+
+def _check_that_it_travels(spec: MethodSpec) -> None:
+    try:
+        cloudpickle.dumps(spec)
+    except Exception as error:
+        raise InputError(
+            f"{spec.name} cannot be sent to a worker: {error}. Put its code in a module, and import it."
+        ) from None
+
+
+def _check_in_java(experiment: Experiment, uses: list[tuple[MethodSpec, Problem]]) -> dict[str, Any]:
+    import mekatwin_bridge as bridge
+
+    environment = experiment.java.environment()
+    try:
+        with needing_java():
+            _check(JavaEngine(experiment.java), "meka", uses)
+    finally:
+        bridge.close()
+    return environment
+
+
+def _check(engine: Engine, name: str, uses: list[tuple[MethodSpec, Problem]]) -> None:
+    for (spec, n_labels), problem in {(spec, it.data.Y.shape[1]): it for spec, it in uses}.items():
+        try:
+            engine.check(spec, problem.whole_task)
+        except InputError as error:
+            subject = f"{spec.name} cannot run {_WHERE[name]} on {problem.data.name} ({n_labels:,} labels)"
+            raise InputError(f"{subject}: {with_pointer(str(error), spec.text)}") from None

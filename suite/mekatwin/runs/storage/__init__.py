@@ -1,0 +1,1 @@
+"""The run folder: its store, its manifest, and the experiment that it shows."""

@@ -1,0 +1,250 @@
+"""What a folder remembers of the commands that filled it, and what it holds a new one to."""
+
+import os
+import platform
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from mekatwin.data import describe
+from mekatwin.engines.clock import clock
+from mekatwin.errors import InputError
+from mekatwin.measures import FIRST_MEASURES, MEASURES, PAPER_MEASURES
+from mekatwin.methods import ENGINES
+from mekatwin.methods.identity import normalised
+from mekatwin.methods.spec import TOLERANCE
+from mekatwin.runs.planning.plan import Plan
+from mekatwin.runs.planning.settings import measure_names
+from mekatwin.runs.planning.splitting import splitter_text
+from mekatwin.splits import Recipe
+from mekatwin_jars.stacks import TODAY
+
+Manifest = dict[str, Any]
+
+REVISION = 4
+"""Of what a cell is. `corrections.py` knows where those of earlier ones were wrong."""
+
+_ONLY_STACK_OF_0_1 = "1.9.9"
+_PACKAGES = ("mekatwin", "numpy", "scipy", "numba", "scikit-learn", "pandas", "python-weka-wrapper3")
+
+
+def hardware() -> dict[str, Any]:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError):  # On Linux, `platform` knows only the architecture.
+        models = re.findall(
+            r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8", errors="replace")
+        )
+        processor = models[0] if models else processor
+    return {
+        "processor": processor,
+        "cores": os.cpu_count(),
+        "memory_bytes": psutil.virtual_memory().total,
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+def this_machine() -> dict[str, Any]:
+    return {"hardware": hardware(), "clock": clock().name}
+
+
+def manifest_of(plan: Plan, command: str | None, workers: list[dict[str, Any]] | None = None) -> Manifest:
+    """The manifest of a folder that holds this plan alone. `workers` are a cluster's machines."""
+    experiment = plan.experiment
+    settings = {
+        "protocol": plan.protocol,
+        "folds": plan.folds,
+        "stratify": experiment.stratify,
+        "train_percent": experiment.train_percent,
+        "splitter": splitter_text(experiment),
+        "sizes": plan.sizes and list(plan.sizes),
+        "repeats": plan.repeats,
+        "engines": [name for name in ENGINES if any(name in its for its in plan.engines.values())],
+        "measures": list(experiment.measures),
+        "asked_measures": list(measure_names(experiment.measures).asked),
+        "against": experiment.against,
+        "threshold": experiment.threshold,
+        "aggregate": experiment.aggregate,
+        "stack": experiment.stack or TODAY,
+    }
+    machine = {
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        "java": plan.java,
+        **(workers[0] if workers else this_machine()),
+    }
+    has_other_splits = any(problem.splitter.recipe for problem in plan.problems.values())
+    is_tuned = any("tuning" in spec.definition for spec in plan.methods.values())
+    options = ("max_folds", "keep_scores", "time_limit", "heap", "meka_version")
+    occasion = {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": command,
+        "revision": REVISION,
+        "headers": {name: problem.facts for name, problem in plan.problems.items()},
+        "experiment": {"data": list(plan.problems), "methods": list(plan.methods), **settings}
+        | {option: getattr(experiment, option) for option in options},
+        **machine,
+        "cluster": workers and [it["hardware"] | {"clock": it["clock"]} for it in workers],
+    }
+    return {
+        "format_version": 2 if is_tuned or has_other_splits or experiment.stack else 1,
+        "seed": experiment.seed,
+        "experiment": settings,
+        "datasets": {
+            name: {
+                "fingerprint": problem.splitter.fingerprint,
+                "source": problem.source,
+                "training_rows": problem.splitter.n_train,
+                "splits": problem.splitter.recipe and problem.splitter.recipe._asdict(),
+                "description": describe(problem.data)._asdict(),
+            }
+            for name, problem in plan.problems.items()
+        },
+        "methods": {name: spec.definition for name, spec in plan.methods.items()},
+        "code": {name: spec.code.digest for name, spec in plan.methods.items() if spec.code},
+        "tolerances": {
+            name: spec.tolerance
+            for name, spec in plan.methods.items()
+            if "native" in plan.engines[name] and spec.tolerance != TOLERANCE
+        },
+        "commands": [command] if command else [],
+        **machine,
+        "history": [occasion],
+    }
+
+
+def refuse_conflicts(
+    old: Manifest, new: Manifest, folder: Path, replaces_methods: bool, replaces_datasets: bool
+) -> None:
+    """Raise if one folder cannot hold both. The name of what is replaced may be used again."""
+    differences = [
+        *_other_settings(old, new),
+        *(() if replaces_datasets else _other_datasets(old, new)),
+        *(() if replaces_methods else _other_methods(old, new)),
+    ]
+    if differences:
+        raise InputError(
+            f"{folder} holds another experiment: {'; '.join(differences)}. "
+            "Use another folder, or give the settings that this one has."
+        )
+    before, now = old["experiment"], new["experiment"]
+    if (*before["measures"],) == FIRST_MEASURES and (*now["measures"],) == (*MEASURES,):
+        warnings.warn(
+            f"The run in {folder} goes on with the {len(FIRST_MEASURES)} measures that 'all' meant when it "
+            "began. If it kept its scores, `mekatwin measure` adds the others.",
+            stacklevel=2,
+        )
+    elif missing := [name for name in now["measures"] if name not in before["measures"]]:
+        raise InputError(
+            f"The run in {folder} lacks the measures {', '.join(missing)}. If it kept its scores, "
+            "`mekatwin measure` adds them; otherwise use another folder."
+        )
+    _warn_of_other_defaults(old, new)
+
+
+def merge(old: Manifest, new: Manifest) -> Manifest:
+    """The manifest of a folder that shows both."""
+    before, now = old["experiment"], new["experiment"]
+    asked = dict.fromkeys([*asked_measures(before), *now["asked_measures"]])
+    settings = before | {
+        "sizes": before["sizes"] and now["sizes"] and sorted({*before["sizes"], *now["sizes"]}),
+        "asked_measures": [name for name in asked if name in before["measures"]],
+        "against": now["against"] or before.get("against"),
+        "repeats": max(before["repeats"], now["repeats"]),
+        "engines": [engine for engine in ENGINES if engine in before["engines"] + now["engines"]],
+        "aggregate": "pooled" if "pooled" in (before.get("aggregate"), now["aggregate"]) else "mean",
+    }
+    return old | {
+        "format_version": max(old["format_version"], new["format_version"]),
+        "experiment": settings,
+        "datasets": old["datasets"] | new["datasets"],
+        "methods": old["methods"] | new["methods"],
+        "code": old["code"] | new["code"],
+        "tolerances": {name: it for name, it in old["tolerances"].items() if name not in new["methods"]}
+        | new["tolerances"],
+        "commands": list(dict.fromkeys(old["commands"] + new["commands"])),
+        "java": old["java"] or new["java"],
+        "history": old["history"] + new["history"],
+    }
+
+
+def asked_measures(settings: Mapping[str, Any]) -> list[str]:
+    """The measures that the user named. An older folder does not say, but has the paper's unasked."""
+    return list(
+        settings.get("asked_measures", [it for it in settings["measures"] if it not in PAPER_MEASURES])
+    )
+
+
+def _warn_of_other_defaults(old: Manifest, new: Manifest) -> None:
+    """A definition leaves out scikit-learn's defaults, so it would not show that one of them has changed."""
+    before, now = (it["history"][-1]["versions"]["scikit-learn"] for it in (old, new))
+    going_on = [
+        name for name, it in new["methods"].items() if name in old["methods"] and "sklearn." in str(it)
+    ]
+    if going_on and before.split(".")[:2] != now.split(".")[:2]:
+        warnings.warn(
+            f"The folder's cells of {', '.join(going_on)} are from scikit-learn {before}, and new ones "
+            f"will be from {now}, which may compute otherwise.",
+            stacklevel=2,
+        )
+
+
+def _other_settings(old: Manifest, new: Manifest) -> Iterator[str]:
+    yield from _differences("the seed", old["seed"], new["seed"])
+    stacks = [it["experiment"].get("stack", _ONLY_STACK_OF_0_1) for it in (old, new)]
+    if stacks[0] != stacks[1]:  # Its jars need not be listed as well.
+        yield from _differences("the stack", *stacks)
+        return
+    for key, what in ("protocol", "protocol"), ("folds", "number of folds"), ("threshold", "threshold"):
+        yield from _differences(f"the {what}", old["experiment"][key], new["experiment"][key])
+    for key in "stratify", "train_percent", "splitter":
+        yield from _differences(key, *(it["experiment"].get(key) or "not given" for it in (old, new)))
+    if old["java"] and new["java"]:
+        yield from _differences("the SHA-256 of the jar", old["java"]["jars"], new["java"]["jars"])
+
+
+def _other_datasets(old: Manifest, new: Manifest) -> Iterator[str]:
+    for name, now in new["datasets"].items():
+        before = old["datasets"].get(name, now)
+        if before["fingerprint"] != now["fingerprint"]:
+            hashes = f"{before['fingerprint'][:12]} there and {now['fingerprint'][:12]} here"
+            yield f"the data of {name} have other values (fingerprint {hashes})"
+        yield from _other_splits(name, *(Recipe.from_json(it.get("splits")) for it in (before, now)))
+        yield from _differences(
+            f"{name}'s number of training rows", before["training_rows"], now["training_rows"]
+        )
+
+
+def _other_methods(old: Manifest, new: Manifest) -> Iterator[str]:
+    for name, now in new["methods"].items():
+        before = normalised(old["methods"].get(name, now), old["seed"])
+        if before["method"] != now["method"]:
+            yield from _differences(f"the method {name}", before["method"], now["method"])
+        else:
+            yield from _differences(f"{name}'s", before["parameters"], now["parameters"])
+            yield from _differences(
+                f"{name}'s tuning", *(it.get("tuning", "not given") for it in (before, now))
+            )
+
+
+def _other_splits(dataset: str, before: Recipe | None, now: Recipe | None) -> Iterator[str]:
+    if (before and before.identity) != (now and now.identity):
+        there, here = (it.text if it else "the protocol's own" for it in (before, now))
+        contrast = f"{there}, but of other rows here" if there == here else f"{there} there and {here} here"
+        yield f"the splits of {dataset} are {contrast}"
+
+
+def _differences(what: str, before: Any, now: Any) -> Iterator[str]:
+    if isinstance(before, Mapping) and isinstance(now, Mapping):
+        for key in dict.fromkeys([*before, *now]):
+            yield from _differences(f"{what} {key}", before.get(key, "not given"), now.get(key, "not given"))
+    elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
+        for position, pair in enumerate(zip(before, now, strict=True)):
+            yield from _differences(f"{what} {position}", *pair)
+    elif before != now:
+        yield f"{what} is {before} there and {now} here"
