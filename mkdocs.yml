@@ -6,52 +6,53 @@ use_directory_urls: false # So that the links also work from a folder, without a
 
 nav:
   - index.md
-  - install.md
-  - coming-from.md
-  - glossary.md
-  - Using it:
-      - data.md
-      - native.md
-      - bridge.md
-      - stacks.md
-      - measures.md
-      - MEKA's command line: meka-command.md
-      - experiments.md
-      - study.md
-      - Splits: splits.md
-      - Tuning: tuning.md
-      - cluster.md
-      - run-folder.md
-      - report.md
-      - choosing.md
-      - testing-a-port.md
-  - Methods:
-      - classifiers.md
-      - methods/chains.md
-      - methods/labelsets.md
-      - methods/meta.md
-      - methods/thresholds.md
-  - Learners:
-      - learners/j48.md
-      - learners/trees.md
-      - learners/svm.md
-      - learners/probabilistic.md
-      - learners/neighbours.md
+  - Guides:
+      - guides/install.md
+      - guides/coming-from.md
+      - guides/experiments.md
+      - guides/splits.md
+      - guides/tuning.md
+      - guides/study.md
+      - guides/cluster.md
+      - guides/choosing.md
+      - guides/meka-command.md
+      - guides/stacks.md
+      - guides/testing-a-port.md
   - Results:
-      - reproduction.md
-      - readings.md
-      - sequel.md
-      - parity.md
-      - speed.md
-      - memory.md
-      - few-shot.md
-  - Developing it:
+      - results/reproduction.md
+      - results/readings.md
+      - results/sequel.md
+      - results/parity.md
+      - results/speed.md
+      - results/memory.md
+      - results/few-shot.md
+  - Reference:
+      - reference/glossary.md
+      - reference/data.md
+      - reference/measures.md
+      - reference/native.md
+      - reference/bridge.md
+      - reference/classifiers.md
+      - reference/run-folder.md
+      - reference/report.md
+      - Methods:
+          - reference/methods/chains.md
+          - reference/methods/labelsets.md
+          - reference/methods/meta.md
+          - reference/methods/thresholds.md
+      - Learners:
+          - reference/learners/j48.md
+          - reference/learners/trees.md
+          - reference/learners/svm.md
+          - reference/learners/probabilistic.md
+          - reference/learners/neighbours.md
+      - API:
+          - reference/api/mekatwin.md
+          - reference/api/native.md
+          - reference/api/bridge.md
+  - Contributing:
       - architecture.md
       - extending.md
-  - API reference:
-      - api/mekatwin.md
-      - api/native.md
-      - api/bridge.md
 
 validation:
   omitted_files: warn

@@ -1,4 +1,4 @@
-"""The tables of docs/few-shot.md.
+"""The tables of docs/results/few-shot.md.
 
 python scripts/benchmark_few_shot.py catalogue DIR    every corpus, in a run folder that it fills
 python scripts/benchmark_few_shot.py targets DIR      the paper's whole protocol, likewise

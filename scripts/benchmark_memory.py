@@ -31,7 +31,7 @@ import mekatwin_native as native
 from mekatwin_native.core.learner import Learner
 from mekatwin_native.core.method import Method
 
-PAGE = Path(__file__).parents[1] / "docs" / "memory.md"
+PAGE = Path(__file__).parents[1] / "docs" / "results" / "memory.md"
 MARK = "<!-- scripts/benchmark_memory.py --write writes the rest of this page. -->"
 STORAGES = "dense", "sparse"
 WORDS_A_ROW = 30

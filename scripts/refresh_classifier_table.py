@@ -1,4 +1,4 @@
-"""Write the table in docs/classifiers.md anew from the registry.
+"""Write the table in docs/reference/classifiers.md anew from the registry.
 
 python scripts/refresh_classifier_table.py
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mekatwin.native import list_states
 
-PAGE = Path(__file__).parents[1] / "docs" / "classifiers.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "classifiers.md"
 MARK = "<!-- scripts/refresh_classifier_table.py writes the rest of this page. -->"
 
 

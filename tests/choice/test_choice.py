@@ -288,7 +288,7 @@ def test_budgets():
 
 
 def test_the_labelling_loop_learns(capsys):
-    loop = runpy.run_path(str(DOCS / "labelling_loop.py"))
+    loop = runpy.run_path(str(DOCS / "guides" / "labelling_loop.py"))
     right = [int(share) for share in re.findall(r"(\d+)% of suggestions", capsys.readouterr().out)]
     assert len(right) == 8
     assert right[-1] > right[0] > 100 * loop["data"].Y.mean()

@@ -67,7 +67,7 @@ def test_each_reading_is_another_set_of_twelve_methods_or_another_tie_rule():
 
 
 def test_the_manual_lists_the_same_options():
-    table = (Path(__file__).parents[2] / "docs" / "readings.md").read_text("utf-8")
+    table = (Path(__file__).parents[2] / "docs" / "results" / "readings.md").read_text("utf-8")
     listed = re.findall(rf"^\|[^|]*\| (?:`([a-z\d-]+)`|({SECOND_HOMER})) \|", table, re.MULTILINE)
     assert ["".join(it) for it in listed] == [option for choice in CHOICES for option in choice.options]
 

@@ -1,7 +1,7 @@
 """What the paper's text leaves open, and each way to settle it. A *reading* takes an option of every choice.
 
 The list was fixed before its results were seen. An option is here because the text and the libraries of
-2013 allow it, never for the verdicts that it gives. docs/readings.md has the same list.
+2013 allow it, never for the verdicts that it gives. docs/results/readings.md has the same list.
 """
 
 from collections.abc import Mapping
