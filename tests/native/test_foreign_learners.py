@@ -166,3 +166,9 @@ def test_a_classifier_that_takes_no_sparse_rows_gets_dense_ones():
     expected = model.fit(X, Y).predict_proba(X_TEST)
     scores = model.fit(sparse.lil_matrix(X), sparse.lil_matrix(Y)).predict_proba(sparse.lil_matrix(X_TEST))
     assert np.array_equal(scores, expected)
+
+
+def test_sparse_rows_are_not_made_dense_past_the_limit_on_memory():
+    X = sparse.eye_array(25_000, 28_000, format="csr")
+    with pytest.raises(native.NotEnoughMemoryError, match=r"GaussianNB needs 5\.6 GB"):
+        native.BinaryRelevance(GaussianNB()).fit(X, np.arange(25_000)[:, None] % 2)

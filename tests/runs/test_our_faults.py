@@ -137,7 +137,7 @@ class Hungry(LogisticRegression):
 def test_neither_a_search_nor_a_dying_learner_hides_a_fault_or_blocks_the_others():
     learners = {"search": GridSearchCV(Hungry(), {"C": [1, 2]}, cv=2), "dying": Hungry(C=0.5)}
     methods = [{"name": name, "method": native.BinaryRelevance(it)} for name, it in learners.items()]
-    with pytest.raises(RunStopped, match="2 of the cells crashed") as stop:
+    with pytest.raises(RunStopped, match="2 of the cells could not be computed") as stop:
         run_experiment(replace(SMALL, methods=methods, sizes=[12]), jobs=2)
     assert list(stop.value.results.status.str.partition(":")[0]) == ["crashed", "crashed", "ok"]
 

@@ -93,7 +93,7 @@ def test_a_cell_that_hangs_or_crashes_does_not_stop_the_others(orders, tmp_path,
     (orders / "hang-2").touch()
     (orders / "die-8").touch()
     timeout = "timeout: no answer within the time limit of 2 s"
-    with pytest.raises(RunStopped, match="1 of the cells crashed twice") as stop:
+    with pytest.raises(RunStopped, match="1 of the cells could not be computed") as stop:
         run_experiment(experiment, tmp_path / "out")
     assert stop.value.results.status.tolist() == [timeout, "ok", "crashed: its process ended with signal 9"]
 

@@ -10,6 +10,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.simple import Certain, Examples, Model, SimpleLearner
 from mekatwin_native.core.views import as_copies
@@ -91,7 +92,11 @@ def _as_it_takes(classifier: Any, X: Any) -> Any:
     if not (sparse.issparse(X) and type(classifier).__module__.startswith("sklearn.")):
         return X
     is_wrapper = any("__" in name for name in classifier.get_params())
-    return X if is_wrapper or get_tags(classifier).input_tags.sparse else X.toarray()
+    if is_wrapper or get_tags(classifier).input_tags.sparse:
+        return X
+    purpose, remedy = f"A dense copy for {type(classifier).__name__}", "Use a learner that takes sparse rows."
+    require_memory(8 * X.shape[0] * X.shape[1], purpose, remedy, makes_dense=True)
+    return X.toarray()
 
 
 def _as_matrix(rows: Rows) -> Any:

@@ -16,7 +16,7 @@ def stop_if_crashed(results: pd.DataFrame) -> None:
         first = crashed.iloc[0]
         cause = first["status"].partition(": ")[2].rstrip(".")
         stop = RunStopped(
-            f"{len(crashed):,} of the cells crashed twice, and have no result. In the first, of "
+            f"{len(crashed):,} of the cells could not be computed. In the first, of "
             f"{first['method']} on {first['dataset']}: {cause}."
         )
         stop.results = results
