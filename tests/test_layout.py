@@ -37,13 +37,23 @@ def circle_in(sources):
     return None
 
 
-@pytest.mark.parametrize("folder", ["suite", "bridge"])
+@pytest.mark.parametrize("folder", ["suite", "native", "bridge"])
 def test_no_imports_form_a_circle(folder):
     assert circle_in({name: path.read_bytes() for name, path in modules_in(folder).items()}) is None
 
 
 def test_a_circle_through_a_function_is_seen():
     assert circle_in({"p.a": "from p import b", "p.b": "def f():\n    from p.a import g"})
+
+
+def test_the_native_core_imports_nothing_above_it():
+    core = [path for name, path in modules_in("native").items() if name.startswith("mekatwin_native.core")]
+    used = {name for path in core for name in imported_names(path.read_bytes())}
+    layers = {
+        name.removeprefix("mekatwin_native.").partition(".")[0] for name in used if name.startswith(ENGINES)
+    }
+    assert "core" in layers
+    assert layers <= {"core", "compiling", "java", "weka", "errors", "faults"}
 
 
 def test_the_suite_imports_only_what_the_engines_declare():

@@ -2,9 +2,9 @@
 
 import lazy_loader
 
-from mekatwin_native.migration import find_old_modules
+from mekatwin_native.stored import register_migrations
 
-# __init__.pyi lists the public names. Each loads on first use, and with it only the kernels that it needs.
+# __init__.pyi lists the public names. Each loads on first use, with only the code that it needs.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-find_old_modules()
+register_migrations()

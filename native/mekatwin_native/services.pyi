@@ -13,7 +13,7 @@ from .expressions.syntax import split_words as split_words
 from .java.number_text import number_text as number_text
 from .java.random import generators as generators
 from .java.random import shuffle as shuffle
-from .java.stacks import habits_of as habits_of
+from .java.stacks import legacy_behaviour as legacy_behaviour
 from .java.stacks import refusal as refusal
 from .losses import ranking_losses as ranking_losses
 from .losses import summed_log_loss as summed_log_loss

@@ -17,7 +17,7 @@ from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.method import Method, Outputs
 from mekatwin_native.core.store import Query, Store
-from mekatwin_native.methods.transformation import Transformation
+from mekatwin_native.methods.transformation import J48_SHORTHAND, Transformation
 
 Tie = Literal["distances", "gains", "votes"]
 
@@ -42,9 +42,8 @@ def with_other_ties(method: Method, X: Any, Y: Any, X_test: Any) -> Iterator[tup
         nudged = clone(method)
         for user in _users(nudged):
             learner = _Nudged(learner=user._learner(), direction=direction)
-            user.set_params(
-                estimator=learner, **{key: getattr(type(user), key) for key in user._tree_options()}
-            )
+            unset = {name: getattr(Transformation, name) for name in (*J48_SHORTHAND, "stack")}
+            user.set_params(estimator=learner, **unset)
         yield "votes", nudged.fit(X, Y).outputs(X_test)
 
 

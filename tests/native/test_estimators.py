@@ -173,14 +173,11 @@ def test_a_failed_fit_leaves_no_model_behind():
         model.predict_proba(X_TEST[:, :2])
 
 
-@every_method
-def test_the_labels_go_by_either_name(name):
-    model = mekatwin.make_classifier(name)
-    expected = model.fit(X, Y).predict_proba(X_TEST)
-    for labels in {"y": Y}, {"Y": Y}:
-        assert_array_equal(clone(model).fit(X=X, **labels).predict_proba(X=X_TEST), expected)
-    with pytest.raises(TypeError, match="not as both"):
-        model.fit(X, Y, Y=Y)
+def test_the_labels_are_called_y():
+    expected = native.BinaryRelevance().fit(X, Y).predict_proba(X_TEST)
+    assert_array_equal(native.BinaryRelevance().fit(X=X, y=Y).predict_proba(X=X_TEST), expected)
+    with pytest.raises(TypeError, match="'Y'"):
+        native.BinaryRelevance().fit(X, Y=Y)
 
 
 @pytest.mark.parametrize(

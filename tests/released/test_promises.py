@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 import mekatwin
 from released import recipes
 from released.recipes import HERE
+from released.removals import removed_from
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
@@ -93,4 +94,4 @@ def test_the_run_goes_on_without_computing_a_cell_again(folder):
 def test_every_name_parameter_and_flag_is_still_offered():
     today = recipes.interface()
     for name, parts in json.loads((HERE / "interface.json").read_text()).items():
-        assert set(parts) <= set(today[name]), name
+        assert set(parts) - removed_from(name) <= set(today[name]), name

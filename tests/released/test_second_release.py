@@ -24,6 +24,7 @@ from mekatwin.report.cells import Cells
 from mekatwin.runs.planning.plan import make_plan
 from mekatwin.runs.runner import waiting_cells
 from released.recipes import interface
+from released.removals import removed_from
 from released.second import recipes
 from runs.conftest import computed, one_jvm  # noqa: F401 - They are fixtures.
 
@@ -139,4 +140,4 @@ def test_scores_for_exported_splits_still_pass(stored, suffix):
 def test_every_name_parameter_and_flag_is_still_offered():
     today = interface()
     for name, parts in json.loads(STORED["interface.json"]).items():
-        assert set(parts) <= set(today[name]), name
+        assert set(parts) - removed_from(name) <= set(today[name]), name

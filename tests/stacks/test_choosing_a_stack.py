@@ -42,7 +42,7 @@ def test_an_unknown_stack_is_refused_with_the_known_ones():
 def test_the_twin_never_gives_todays_scores_for_an_older_stacks():
     with pytest.raises(InputError, match="only as today's Java"):
         make_classifier("meka.CC", stack="2013")
-    with pytest.raises(ValueError, match="only over its own J48"):
+    with pytest.raises(ValueError, match="only over J48, not over NaiveBayes"):
         native.BinaryRelevance(native.NaiveBayes(), stack="2013").check()
     with pytest.raises(ValueError, match="MulanClassifierChain follows only today's"):
         native.MulanClassifierChain(stack="2013").check()
@@ -54,7 +54,7 @@ def test_a_run_sends_to_java_what_the_twin_cannot_follow():
     methods = ["lp", "fewshot", "meka.CC -W weka.classifiers.trees.J48"]
     plan = make_plan(mekatwin.Experiment(data=toy_dataset(), methods=methods, sizes=[4], stack="2013"))
     assert list(plan.engines.values()) == [("native",), ("native",), ("meka",), ("native",)]
-    with pytest.raises(InputError, match="follows the stack 2013 only over its own J48"):
+    with pytest.raises(InputError, match="follows the stack 2013 only over J48, not over NaiveBayes"):
         methods = ["br(estimator=mekatwin.native.NaiveBayes())"]
         make_plan(mekatwin.Experiment(data=toy_dataset(), methods=methods, sizes=[4], stack="2013"))
 

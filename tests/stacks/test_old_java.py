@@ -14,14 +14,14 @@ from mekatwin_bridge.classpath import fetch
 from mekatwin_bridge.losses import losses_beside
 from mekatwin_jars import MULAN
 from mekatwin_jars.stacks import STACKS, TODAY
-from mekatwin_native.java import stacks as habits
+from mekatwin_native.java import stacks
 from support.java import elsewhere
 from support.near_values import near_values_case
 from support.sweep import generated_case
 
 OLD = [name for name in STACKS if name != TODAY]
 READINGS = ("cc-columns", "ebr-bagging", "lp-mulan", "homer-lp", "ecc-subsets", "ecc-mulan", "iblr")
-# For each habit, a method and a case on which it decides the scores.
+# For each legacy behaviour, a method and a case on which it decides the scores.
 TELLING = {
     "near_values_go_left": ("br", near_values_case(2, 16)),
     "variance_from_sums": ("homer", near_values_case(2, 16)),
@@ -47,7 +47,7 @@ def scores(method, engine, stack, case):
 
 
 def test_both_engines_know_the_same_stacks():
-    assert list(habits._HABITS) == list(STACKS)
+    assert list(stacks._BY_STACK) == list(STACKS)
     assert all(len(jar.sha256) == 64 for stack in STACKS.values() for jar in stack.jars)
 
 
@@ -61,14 +61,14 @@ def test_the_twin_gives_an_old_stacks_scores(stack):
         )
 
 
-@pytest.mark.parametrize("habit", TELLING)
+@pytest.mark.parametrize("behaviour", TELLING)
 @pytest.mark.parametrize("stack", OLD)
-def test_a_stack_has_just_its_habits(stack, habit, monkeypatch):
-    method, case = TELLING[habit]
-    java, own = scores(method, "meka", stack, case), habits.habits_of(stack)
+def test_a_stack_has_just_its_legacy_behaviour(stack, behaviour, monkeypatch):
+    method, case = TELLING[behaviour]
+    java, own = scores(method, "meka", stack, case), stacks.legacy_behaviour(stack)
     assert_array_equal(scores(method, "native", stack, case), java)
     if stack == "2013":
-        monkeypatch.setitem(habits._HABITS, stack, own._replace(**{habit: False}))
+        monkeypatch.setitem(stacks._BY_STACK, stack, own._replace(**{behaviour: False}))
         assert (scores(method, "native", stack, case) != java).any()
 
 

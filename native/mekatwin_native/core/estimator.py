@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
@@ -12,13 +13,14 @@ from sklearn.utils import Tags
 from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.header import check_features, nominal_in, read_header
 from mekatwin_native.core.inputs import read_training_rows
+from mekatwin_native.core.pickling import PICKLE_FORMAT, UPGRADES
 from mekatwin_native.core.relation import BARE
 from mekatwin_native.core.rows import Rows
+from mekatwin_native.core.sparse_input import checked_csr
 from mekatwin_native.core.store import Store
+from mekatwin_native.core.toy_fit import fit_toy_rows
 
 Class = TypeVar("Class", bound=type)
-
-PICKLE_FORMAT = 2
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
@@ -29,7 +31,7 @@ def estimator(cls: Class) -> Class:
 
 
 def _writable(value: Any) -> Any:
-    """joblib can load a model's arrays read-only, and Numba would compile every kernel again for those."""
+    """joblib can load a model's arrays read-only, and Numba would compile every function again for those."""
     if isinstance(value, np.ndarray) and not value.flags.writeable:
         return np.array(value)
     if isinstance(value, tuple) and hasattr(value, "_make"):
@@ -62,7 +64,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self._check_parameters()
 
     def compile_for(self, X: Any, nominal: Mapping[int, int] | None = None) -> None:
-        """Compile, or load from the cache, just the kernels that this estimator needs for rows like X.
+        """Compile, or load from the cache, just the functions that this estimator needs for rows like X.
 
         A few that only large or unusual data need are still compiled when they are first called.
 
@@ -71,15 +73,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         X : array or sparse matrix of shape (rows, features)
         nominal : dict of int to int, optional
         """
-        from mekatwin_native.warm_up import compile_for
-
-        compile_for(self, X, nominal)
+        is_sparse = sparse.issparse(X)
+        values = checked_csr(X, "X").data if is_sparse else np.asarray(X, np.float64)
+        has_nominal = bool(nominal or getattr(getattr(self, "header", None), "categories", None))
+        fit_toy_rows(
+            self, is_sparse=is_sparse, has_nominal=has_nominal, has_missing=bool(np.isnan(values).any())
+        )
 
     def _check_parameters(self) -> None:
         """Raise ValueError for a bad parameter. `fit` calls it, so that the rest may trust them."""
 
     def _check_stack(self) -> None:
-        """For those that have the parameter `stack`: see `OfAStack`."""
+        """Raise ValueError if it cannot follow its `stack`. `StackMixin` adds that parameter."""
 
     def _declared_nominal(self) -> Mapping[int, int] | None:
         return self.nominal
@@ -138,9 +143,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             state = {name: _writable(value) if name[0] == "_" else value for name, value in state.items()}
         super().__setstate__(state)
         if found < PICKLE_FORMAT:
-            from mekatwin_native.migration import upgrade
-
-            upgrade(self)
+            UPGRADES[found](self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import MultiOutputMixin, clone
+from sklearn.base import clone
 from sklearn.utils import Tags
 
 from mekatwin_native.compiling import kernel
@@ -14,6 +14,7 @@ from mekatwin_native.core.frames import column_labels, same_columns
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.header import check_label_count
 from mekatwin_native.core.inputs import MISSING, missing_as_irrelevant, read_labels, read_weights
+from mekatwin_native.core.limits import refusal, sees_missing_labels
 from mekatwin_native.core.nan_scores import refuse_nan, refusing_hidden_nan
 from mekatwin_native.core.parameters import number_between
 from mekatwin_native.core.pieces import score_in_pieces
@@ -33,7 +34,7 @@ class Outputs(NamedTuple):
 
     @classmethod
     def cut(cls, scores: np.ndarray) -> "Outputs":
-        """Those of a method with no rule of its own."""
+        """The outputs of a method that predicts each label whose score is at least 0.5."""
         return cls(scores, scores >= 0.5)
 
 
@@ -45,7 +46,7 @@ class Scorers:
         raise NotImplementedError
 
     def outputs(self, rows: Rows) -> Outputs:
-        """Those of each view, from one pass over the rows: views × labels × test rows."""
+        """The outputs of each view, from one pass over the rows: views × labels × test rows."""
         return Outputs.cut(self.totals(rows, 1))
 
     def format_trees(self) -> list[str]:
@@ -72,8 +73,8 @@ def by_row(totals: np.ndarray) -> np.ndarray:
 
 
 @estimator
-class Method(MultiOutputMixin, Classifier):
-    """A subclass learns from the whole store in `_learn`, and scores in `_score`."""
+class Method(Classifier):
+    """A multi-label classifier. A subclass trains on the whole store in `_learn`, and scores in `_score`."""
 
     threshold: float | Literal["own"] = 0.5
     header: Any = None
@@ -101,14 +102,17 @@ class Method(MultiOutputMixin, Classifier):
         str or None
             One sentence, with which `fit` raises `NoTwin`.
         """
-        from mekatwin_native.limits import refusal
-
         return refusal(self, header)
 
     def _declared_header(self) -> Any:
         """The file is the outermost method's, whichever of those that it wraps was told about it."""
         inner = getattr(self, "estimator", None)
         return inner._declared_header() if self.header is None and isinstance(inner, Method) else self.header
+
+    @property
+    def _accepts_weights(self) -> bool:
+        """Whether it is exact on weighted rows: it heeds the weights, or ignores them as Java does."""
+        return isinstance(self, WeightedMethod) or self._ignores_weights
 
     @property
     def gives_ranks(self) -> bool:
@@ -176,34 +180,30 @@ class Method(MultiOutputMixin, Classifier):
                 f"is {MOST_MODELS:,}. Use fewer labels, or another method."
             )
 
-    def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         """Learn the labels of the rows of X.
 
         Parameters
         ----------
         X : array, sparse matrix or data frame of shape (rows, features)
             NaN is a missing value.
-        y, Y : array, sparse matrix or data frame of shape (rows, labels)
-            1 where a row has a label, else 0; with a `header`, NaN where that is not known. These are two
-            names for one argument.
+        y : array, sparse matrix or data frame of shape (rows, labels)
+            1 where a row has a label, else 0; with a `header`, NaN where that is not known.
 
         Returns
         -------
         self
         """
-        return self._fit(X, y, Y)
+        return self._fit(X, y)
 
-    def _fit(self, X: Any, y: Any, Y: Any, sample_weight: Any = None) -> Self:
-        if y is not None and Y is not None:
-            raise TypeError("fit takes the labels as y or as Y, not as both.")
-        if y is None and Y is None:
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         header = self._declared_header()
         store = self._store(X, header)
-        given = Y if y is None else y
-        labels = read_labels(given, store.n_rows, may_be_missing=header is not None)
+        labels = read_labels(y, store.n_rows, may_be_missing=header is not None)
         self.__dict__.pop("label_names_in_", None)
-        if names := column_labels(given):
+        if names := column_labels(y):
             self.label_names_in_ = names
         self._n_labels = labels.shape[1]
         self.check(self._n_labels)
@@ -216,8 +216,6 @@ class Method(MultiOutputMixin, Classifier):
 
     def _labels_under(self, header: Any, Y: np.ndarray, *, has_weights: bool) -> np.ndarray:
         """The labels as this method reads them, unless it cannot learn from such a file."""
-        from mekatwin_native.limits import sees_missing_labels
-
         check_label_count(header, Y.shape[1])
         has_missing = Y.min() == MISSING
         if has_missing and not header.has_missing_labels:
@@ -269,22 +267,22 @@ class Method(MultiOutputMixin, Classifier):
         tags.classifier_tags.multi_label = True
         tags.classifier_tags.multi_class = False
         tags.target_tags.single_output = False
+        tags.target_tags.multi_output = True
         return tags
 
 
 class WeightedMethod(Method):
     """A method whose Java class heeds the rows' weights."""
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the labels of the rows of X.
 
         Parameters
         ----------
         X : array, sparse matrix or data frame of shape (rows, features)
             NaN is a missing value.
-        y, Y : array, sparse matrix or data frame of shape (rows, labels)
-            1 where a row has a label, else 0; with a `header`, NaN where that is not known. These are two
-            names for one argument.
+        y : array, sparse matrix or data frame of shape (rows, labels)
+            1 where a row has a label, else 0; with a `header`, NaN where that is not known.
         sample_weight : array of shape (rows,), optional
             The rows' weights, which reach the learner as they do in Java.
 
@@ -292,7 +290,7 @@ class WeightedMethod(Method):
         -------
         self
         """
-        return self._fit(X, y, Y, sample_weight)
+        return self._fit(X, y, sample_weight)
 
 
 @dataclass
@@ -310,7 +308,7 @@ class _Clones(Scorers):
 
 @estimator
 class BatchMethod(Method):
-    """A subclass writes `fit_many`, of which a fit of its own is the case of one view."""
+    """A method that trains on many views at once. A subclass writes `fit_many`, which `fit` calls too."""
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         raise NotImplementedError

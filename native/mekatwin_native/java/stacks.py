@@ -9,8 +9,8 @@ stack : {"2013", "1.7.7", "1.9.0", "1.9.2", "1.9.9"}, optional
         and their readings, over J48, can follow an older stack."""
 
 
-class Habits(NamedTuple):
-    """Each is something that MEKA or Weka once did, and does no more."""
+class LegacyBehaviour(NamedTuple):
+    """Flags for what older releases of MEKA or Weka did differently. All are off for today's."""
 
     near_values_go_left: bool = False
     """`C45Split` compared a value with a threshold to within 1e-6."""
@@ -30,12 +30,18 @@ class Habits(NamedTuple):
     """`LC` named its classes as Mulan does, and so had them in another hash order."""
 
 
-TODAY = Habits()
+TODAY = LegacyBehaviour()
 _MEKA_1_9_2 = TODAY._replace(near_values_go_left=True, near_scores_tie=True, ranges_see_all_zeros=True)
 _MEKA_1_9_0 = _MEKA_1_9_2._replace(variance_from_sums=True)
 _MEKA_1_7_7 = _MEKA_1_9_0._replace(shuffles_for_seed_zero=True)
 _OF_2013 = _MEKA_1_7_7._replace(em_keeps_last_step=True, links_classify=True, labelsets_are_bit_strings=True)
-_HABITS = {"2013": _OF_2013, "1.7.7": _MEKA_1_7_7, "1.9.0": _MEKA_1_9_0, "1.9.2": _MEKA_1_9_2, "1.9.9": TODAY}
+_BY_STACK = {
+    "2013": _OF_2013,
+    "1.7.7": _MEKA_1_7_7,
+    "1.9.0": _MEKA_1_9_0,
+    "1.9.2": _MEKA_1_9_2,
+    "1.9.9": TODAY,
+}
 
 # Only these have been compared with the older stacks. Any other twin, a subclass too, refuses them.
 FOLLOWERS = {
@@ -45,36 +51,45 @@ FOLLOWERS = {
 }
 
 
-def habits_of(stack: object) -> Habits:
+def legacy_behaviour(stack: object) -> LegacyBehaviour:
     name = "today" if stack is None else str(stack).strip().lower()
-    if name != "today" and name not in _HABITS:
-        raise ValueError(f"stack must be {', '.join(_HABITS)} or today, not {stack!r}.")
-    return _HABITS.get(name, TODAY)
+    if name != "today" and name not in _BY_STACK:
+        raise ValueError(f"stack must be {', '.join(_BY_STACK)} or today, not {stack!r}.")
+    return _BY_STACK.get(name, TODAY)
+
+
+def _native_class(estimator: object) -> type | None:
+    """Its class, or the nearest ancestor that is the engine's."""
+    return next((it for it in type(estimator).__mro__ if it.__module__.startswith("mekatwin_native.")), None)
 
 
 def refusal(estimator: object, stack: object) -> str | None:
     """Why a native estimator cannot follow a stack. One that has no Java original need not."""
-    if habits_of(stack) == TODAY:
+    if legacy_behaviour(stack) == TODAY:
         return None
-    twin = next(kind for kind in type(estimator).__mro__ if kind.__module__.startswith("mekatwin_native."))
-    if twin.__module__.split(".")[1] in ("own", "core"):
+    twin = _native_class(estimator)
+    if twin is None or twin.__module__.split(".")[1] in ("own", "core"):
         return None
     if twin.__name__ not in FOLLOWERS:
         return f"The twin {twin.__name__} follows only today's Java, and not the stack {stack}."
-    if getattr(estimator, "estimator", None) is not None:
-        return f"{twin.__name__} follows the stack {stack} only over its own J48, without an estimator."
+    if (learner := getattr(estimator, "estimator", None)) is None:
+        return None
+    if getattr(_native_class(learner), "__name__", None) != "J48":
+        return f"{twin.__name__} follows the stack {stack} only over J48, not over {type(learner).__name__}."
+    if learner.stack is not None and legacy_behaviour(learner.stack) != legacy_behaviour(stack):
+        return f"{twin.__name__} has the stack {stack}, and its J48 has {learner.stack}. Give it once."
     return None
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class OfAStack:
-    """The parameter `stack` of an estimator."""
+class StackMixin:
+    """Adds the parameter `stack`: the releases of MEKA and Weka whose scores the estimator gives."""
 
     stack: str | None = None
 
     @property
-    def _habits(self) -> Habits:
-        return habits_of(self.stack)
+    def _legacy(self) -> LegacyBehaviour:
+        return legacy_behaviour(self.stack)
 
     def _check_stack(self) -> None:
         if reason := refusal(self, self.stack):

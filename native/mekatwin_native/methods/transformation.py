@@ -1,8 +1,8 @@
 """What the methods share that turn a multi-label problem into problems for a single-label learner."""
 
 from collections.abc import Mapping
-from dataclasses import field, fields
-from typing import Any
+from dataclasses import field, replace
+from typing import Any, TypeVar
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import Classifier, estimator
@@ -11,39 +11,75 @@ from mekatwin_native.core.method import BatchMethod, Method
 from mekatwin_native.core.parameters import thread_count
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.threads import fit_in_threads
-from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
+from mekatwin_native.java.stacks import STACK_DOC, TODAY, StackMixin
 from mekatwin_native.learners.unlabelled import as_taken_by
 
-_TREE_DEFAULTS = {option.name: option.default for option in fields(J48Options)}
+Inner = TypeVar("Inner", bound="Transformation")
+
+J48_SHORTHAND = (
+    "confidence",
+    "min_leaf",
+    "unpruned",
+    "collapse",
+    "subtree_raising",
+    "laplace",
+    "mdl_correction",
+)
+J48_SHORTHAND_DOC = f"""\
+{", ".join(J48_SHORTHAND)} : optional
+        Short for `estimator=J48(...)` with these options. See `J48` for their meanings and defaults.
+    {STACK_DOC}"""
 
 with_learner_documented = documented(
     estimator="""estimator : classifier, optional
         The learner: a native one, such as `NaiveBayes()`, or any classifier of scikit-learn.
         None is J48, with the options below.""",
-    tree_options=PARAMETERS_DOC,
+    tree_options=J48_SHORTHAND_DOC,
 )
 
 
 @estimator
-class Transformation(J48Options, Method):
+class Transformation(StackMixin, Method):
+    """A method that has a learner. A subclass describes its models as tasks, and calls `_fit_tasks`."""
+
     estimator: Any = field(default=None, kw_only=False)
     n_jobs: int | None = None
+
+    # Short for `estimator=J48(...)`. Only `_resolved_estimator` turns them into a learner.
+    confidence: float = 0.25
+    min_leaf: int = 2
+    unpruned: bool = False
+    collapse: bool = True
+    subtree_raising: bool = True
+    laplace: bool = False
+    mdl_correction: bool = True
 
     @property
     def tolerance(self) -> float:
         """How far a score may lie from Java's, which depends on the learner."""
         return self.estimator.tolerance if isinstance(self.estimator, Classifier) else super().tolerance
 
-    def _learner(self) -> Learner:
+    def _resolved_estimator(self) -> Any:
+        """`estimator`, or else the J48 that the shorthand describes. A J48 follows the method's stack."""
         if self.estimator is None:
             from mekatwin_native.learners.j48.learner import J48
 
-            return J48(**self._tree_options())
-        if isinstance(self.estimator, Learner):
-            return self.estimator
+            return J48(stack=self.stack, **{name: getattr(self, name) for name in J48_SHORTHAND})
+        if self.stack is not None and self._legacy != TODAY and isinstance(self.estimator, StackMixin):
+            return replace(self.estimator, stack=self.stack)
+        return self.estimator
+
+    def _learner(self) -> Learner:
+        if isinstance(learner := self._resolved_estimator(), Learner):
+            return learner
         from mekatwin_native.learners.foreign import ForeignLearner
 
-        return ForeignLearner(classifier=self.estimator)
+        return ForeignLearner(classifier=learner)
+
+    def _over_same_learner(self, method: Inner) -> Inner:
+        """Give a new inner method this one's learner, stack and threads."""
+        method.estimator, method.stack, method.n_jobs = self._resolved_estimator(), self.stack, self.n_jobs
+        return method
 
     def _may_score_in_pieces(self) -> bool:
         learns = self.estimator is not None and self._learner()._learns_from_test_rows()
@@ -53,15 +89,10 @@ class Transformation(J48Options, Method):
         learner = self._learner()
         return fit_in_threads(learner, store, as_taken_by(learner, tasks), thread_count(self.n_jobs))
 
-    def _tree_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _TREE_DEFAULTS}
-
     def _check_parameters(self) -> None:
         thread_count(self.n_jobs)
-        if self.estimator is None:
-            return self._check_tree_options()
-        for name, value in self._tree_options().items():
-            if value != _TREE_DEFAULTS[name] and name != "stack":
+        for name in J48_SHORTHAND if self.estimator is not None else ():
+            if (value := getattr(self, name)) != getattr(Transformation, name):
                 raise ValueError(
                     f"{name} is an option of the default learner, so it cannot go with an estimator. "
                     f"For a tree, write estimator=J48({name}={value!r})."
@@ -77,7 +108,7 @@ class Transformation(J48Options, Method):
         self._learner().check()
 
     def _declared_nominal(self) -> Mapping[int, int] | None:
-        """The columns are the method's, whichever of the two was told about them."""
+        """`nominal` may be given to the method or to its estimator."""
         inner = self.estimator._declared_nominal() if isinstance(self.estimator, Classifier) else None
         if inner and self.nominal and inner != self.nominal:
             raise ValueError("The method and its estimator have different values of nominal. Give it once.")
@@ -94,5 +125,7 @@ class Transformation(J48Options, Method):
 
 @estimator
 class BatchTransformation(Transformation, BatchMethod):
+    """A method that has a learner and writes `fit_many`, as most do."""
+
     def _format_trees(self) -> list[str]:
         return self._scorers.format_trees()

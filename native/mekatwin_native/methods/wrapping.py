@@ -9,10 +9,10 @@ from mekatwin_native.methods.transformation import Transformation
 
 @estimator
 class MethodWrapper(Transformation):
-    """Its `estimator` is a multi-label method, or else the learner of the one that Java wraps by default."""
+    """A method around a *base* method. Its `estimator` is that base, or the learner of the default base."""
 
     def _default_base(self) -> Transformation:
-        """That method, with no learner set."""
+        """A new instance of the method that Java wraps by default, with no learner set."""
         raise NotImplementedError
 
     def _base(self) -> Method:
@@ -20,9 +20,7 @@ class MethodWrapper(Transformation):
             return replace(self.estimator, n_jobs=self.n_jobs)
         if isinstance(self.estimator, Method):
             return self.estimator
-        base = self._default_base()
-        base.__dict__.update(self._tree_options(), estimator=self.estimator, n_jobs=self.n_jobs)
-        return base
+        return self._over_same_learner(self._default_base())
 
     def _may_score_in_pieces(self) -> bool:
         return self._keeps_rows_apart and self._base()._may_score_in_pieces()

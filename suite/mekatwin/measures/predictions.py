@@ -143,9 +143,13 @@ class Predictions:
     @cached_property
     def _sorted_by_mulan(self) -> NDArray[np.float64]:
         """The scores as Mulan's sort tells them apart."""
-        from mekatwin_native.services import habits_of
+        from mekatwin_native.services import legacy_behaviour
 
-        return with_near_ties_joined(self.scores) if habits_of(self._stack).near_scores_tie else self.scores
+        return (
+            with_near_ties_joined(self.scores)
+            if legacy_behaviour(self._stack).near_scores_tie
+            else self.scores
+        )
 
     @cached_property
     def ranked_by_mulan(self) -> NDArray[np.bool_]:

@@ -12,33 +12,57 @@ from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.memory import require_memory
-from mekatwin_native.core.parameters import switch
+from mekatwin_native.core.parameters import number_between, switch, whole_number
 from mekatwin_native.core.store import Query, Store
+from mekatwin_native.java.stacks import StackMixin
 from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.batches import sizes_of
 from mekatwin_native.learners.j48.blend import with_blends
 from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.forest import Forest
 from mekatwin_native.learners.j48.old_thresholds import as_printed
-from mekatwin_native.learners.j48.options import PARAMETERS_DOC, J48Options
 from mekatwin_native.learners.j48.route import route
 from mekatwin_native.learners.j48.text import format_tree
 from mekatwin_native.learners.j48.train import train_forest
 
+_SWITCHES = (
+    "unpruned",
+    "collapse",
+    "subtree_raising",
+    "laplace",
+    "mdl_correction",
+    "binary_splits",
+    "midpoints",
+)
 
-@documented(tree_options=PARAMETERS_DOC)
+
+@documented()
 @estimator
-class J48(J48Options, Learner):
+class J48(StackMixin, Learner):
     """A decision tree for one target: Weka's C4.5, `weka.classifiers.trees.J48`.
 
     Parameters
     ----------
-    {tree_options}
+    confidence : float, default 0.25
+        J48's -C: the lower, the more is pruned.
+    min_leaf : int, default 2
+        J48's -M: the least weight of rows in at least two branches of a split.
+    unpruned : bool, default False
+        J48's -U.
+    collapse : bool, default True
+        Whether to drop a subtree that lowers no training error. J48's -O turns it off.
+    subtree_raising : bool, default True
+        Whether pruning may put a branch in its parent's place. J48's -S turns it off.
+    laplace : bool, default False
+        J48's -A: add 1 to each class's count in a leaf.
+    mdl_correction : bool, default True
+        Whether a numeric split pays for its choice of cut. J48's -J turns it off.
     binary_splits : bool, default False
         J48's -B: a nominal column splits into one of its values and the rest, not into a branch a value.
     midpoints : bool, default False
         J48's -doNotMakeSplitPointActualValue: a threshold stays halfway between two values, and is not
         lowered to one that a training row has.
+    {stack}
     {nominal}
 
     Examples
@@ -49,14 +73,22 @@ class J48(J48Options, Learner):
     ['low', 'high']
     """
 
+    confidence: float = 0.25
+    min_leaf: int = 2
+    unpruned: bool = False
+    collapse: bool = True
+    subtree_raising: bool = True
+    laplace: bool = False
+    mdl_correction: bool = True
     binary_splits: bool = False
     midpoints: bool = False
 
     def _check_parameters(self) -> None:
-        self._check_tree_options()
-        switch("binary_splits", self.binary_splits)
-        switch("midpoints", self.midpoints)
-        if self._habits.near_values_go_left and (self.binary_splits or self.midpoints):
+        number_between("confidence", self.confidence, 1e-7, 1 - 1e-7)
+        whole_number("min_leaf", self.min_leaf)
+        for name in _SWITCHES:
+            switch(name, getattr(self, name))
+        if self._legacy.near_values_go_left and (self.binary_splits or self.midpoints):
             raise ValueError("With binary_splits or midpoints, J48 follows only today's Java.")
 
     def _options(self, *, smooth: bool) -> Options:
@@ -70,7 +102,7 @@ class J48(J48Options, Learner):
             mdl_correction=bool(self.mdl_correction),
             binary_splits=bool(self.binary_splits),
             midpoints=bool(self.midpoints),
-            old_thresholds=self._habits.near_values_go_left,
+            old_thresholds=self._legacy.near_values_go_left,
         )
 
     def _sees_unlabelled_rows(self) -> bool:

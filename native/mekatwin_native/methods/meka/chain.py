@@ -58,7 +58,7 @@ class ClassifierChain(Ordered, BatchTransformation, WeightedMethod):
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         chains = self._chains(views.size, Y.shape[1], seeds)
-        tasks, classify = link_tasks(views, Y, chains, earlier(chains)), self._habits.links_classify
+        tasks, classify = link_tasks(views, Y, chains, earlier(chains)), self._legacy.links_classify
         scorers = Chains(self._fit_tasks(store, tasks._replace(only_classify=classify)), chains)
         if classify:
             scorers.decision = TREE_DECISION
@@ -70,6 +70,6 @@ class ClassifierChain(Ordered, BatchTransformation, WeightedMethod):
         if isinstance(self.order, str) and self.order == "shuffled":
             for chain, seed in zip(chains, [int(self.seed)] * count if seeds is None else seeds, strict=True):
                 # Today's `CC` takes the seed 0 for no shuffle.
-                if seed or seeds is None or self._habits.shuffles_for_seed_zero:
+                if seed or seeds is None or self._legacy.shuffles_for_seed_zero:
                     shuffle(chain, generator(seed))
         return chains

@@ -13,11 +13,10 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Samples, View, Views, joined, listed_rows, rows_with_weight
 from mekatwin_native.java.random import draws, generator, shuffle
-from mekatwin_native.learners.j48.options import PARAMETERS_DOC
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.meka.chain import ClassifierChain
 from mekatwin_native.methods.meka.meta.base import MetaMethod
-from mekatwin_native.methods.transformation import BatchTransformation, Transformation
+from mekatwin_native.methods.transformation import J48_SHORTHAND_DOC, BatchTransformation, Transformation
 
 _MEMBERS = {"cc": ClassifierChain, "br": BinaryRelevance}
 
@@ -29,7 +28,7 @@ ensemble_documented = documented(
         MEKA's -I.
     seed : int, default 1
         MEKA's -S. Member i draws its rows with the seed plus i.""",
-    tree_options=PARAMETERS_DOC,
+    tree_options=J48_SHORTHAND_DOC,
 )
 
 

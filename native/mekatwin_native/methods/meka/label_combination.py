@@ -45,7 +45,7 @@ class LabelCombination(BatchTransformation, WeightedMethod):
         Y = Y if Y.shape[1] > 1 else np.ones_like(Y)
         every_label = np.arange(Y.shape[1], dtype=np.int64)[np.newaxis]
         targets, labelsets = np.zeros((views.size, len(Y)), np.int32), []
-        as_bits = self._habits.labelsets_are_bit_strings
+        as_bits = self._legacy.labelsets_are_bit_strings
         for number in range(views.size):
             rows = views.one(number).rows
             targets[number, rows], powersets = as_classes(Y[rows], every_label, as_mulan=as_bits)

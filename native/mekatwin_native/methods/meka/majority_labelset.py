@@ -11,12 +11,12 @@ from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
-from mekatwin_native.java.stacks import OfAStack
+from mekatwin_native.java.stacks import StackMixin
 
 
 @documented()
 @estimator
-class MajorityLabelset(OfAStack, WeightedMethod):
+class MajorityLabelset(StackMixin, WeightedMethod):
     """The most frequent set of labels, whatever the features: `meka.classifiers.multilabel.MajorityLabelset`.
 
     MEKA never considers a labelset's first occurrence: if none occurs twice, no label is predicted.

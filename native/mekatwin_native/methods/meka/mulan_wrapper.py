@@ -95,7 +95,7 @@ class MulanWrapper(BatchTransformation, WeightedMethod):
         )
 
     def _on_the_learner(self, name: str, parameters: dict[str, Any]) -> Method:
-        return getattr(native, name)(self.estimator, n_jobs=self.n_jobs, **parameters, **self._tree_options())
+        return self._over_same_learner(getattr(native, name)(**parameters))
 
     def check(self, n_labels: int | None = None) -> None:
         check_label_names(self.label_names, n_labels)

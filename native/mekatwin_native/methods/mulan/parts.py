@@ -14,7 +14,6 @@ from mekatwin_native.core.relation import Relation
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
-from mekatwin_native.learners.j48.options import PARAMETERS_DOC
 from mekatwin_native.methods.label_names import NamedLabels
 from mekatwin_native.methods.labelsets import NO_LABEL
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
@@ -22,7 +21,7 @@ from mekatwin_native.methods.mulan.by_view import ViewByView, alone
 from mekatwin_native.methods.mulan.name_order import Described, described
 from mekatwin_native.methods.mulan.powerset import LabelPowerset
 from mekatwin_native.methods.powerset_models import Parts
-from mekatwin_native.methods.transformation import Transformation
+from mekatwin_native.methods.transformation import J48_SHORTHAND_DOC, Transformation
 from mekatwin_native.methods.votes import NOBODY
 from mekatwin_native.methods.wrapping import MethodWrapper
 
@@ -32,7 +31,7 @@ with_base_documented = documented(
         J48, with the options below. A native multi-label method learns each part itself.""",
     label_names="""label_names : list of str, optional
         For an estimator that depends on them. None is those of the `header`, or else y0, y1, ….""",
-    tree_options=PARAMETERS_DOC,
+    tree_options=J48_SHORTHAND_DOC,
 )
 
 

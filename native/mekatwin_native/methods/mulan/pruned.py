@@ -1,7 +1,5 @@
 """Mulan's label powersets that learn only the frequent labelsets (Read, 2008)."""
 
-from typing import Any
-
 import numpy as np
 
 from mekatwin_native.core.documenting import documented
@@ -211,12 +209,8 @@ class EnsembleOfPrunedSets(ViewByView, WeightedMethod):
     seed: int = 1
 
     def _member(self) -> MulanPrunedSets:
-        pruning: dict[str, Any] = {
-            "rare_count": self.rare_count,
-            "stand_ins": self.stand_ins,
-            "bound": self.bound,
-        }
-        return MulanPrunedSets(self.estimator, n_jobs=self.n_jobs, **self._tree_options(), **pruning)
+        member = MulanPrunedSets(rare_count=self.rare_count, stand_ins=self.stand_ins, bound=self.bound)
+        return self._over_same_learner(member)
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -4,19 +4,18 @@ from typing import Any, TypeGuard
 
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.limits import has_java
 from mekatwin_native.core.method import Method
 from mekatwin_native.errors import NoTwin
-from mekatwin_native.learners.j48.options import PARAMETERS_DOC
-from mekatwin_native.limits import has_java
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
-from mekatwin_native.methods.transformation import Transformation
+from mekatwin_native.methods.transformation import J48_SHORTHAND_DOC, Transformation
 from mekatwin_native.methods.wrapping import MethodWrapper
 
 with_base_documented = documented(
     estimator="""estimator : classifier, optional
         The base, a native multi-label method (MEKA's -W). A learner, native or scikit-learn's, stands for
         binary relevance over it. None is J48, with the options below.""",
-    tree_options=PARAMETERS_DOC,
+    tree_options=J48_SHORTHAND_DOC,
 )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mekatwin_native.core.estimator import Classifier, estimator
+from mekatwin_native.core.limits import has_java
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod, in_groups
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, whole_number
 from mekatwin_native.core.rows import Rows
@@ -15,7 +16,6 @@ from mekatwin_native.core.views import Views, listed_rows
 from mekatwin_native.java.random import draws, generator
 from mekatwin_native.learners.ensembles.bagging import RandomForest
 from mekatwin_native.learners.smo.learner import SMO
-from mekatwin_native.limits import has_java
 from mekatwin_native.methods.meka.ensembles import members_of, members_seeds
 from mekatwin_native.methods.meka.meta.base import MetaMethod, with_base_documented
 from mekatwin_native.methods.meka.meta.descent import CALIBRATIONS, Descent, fit_hierarchies

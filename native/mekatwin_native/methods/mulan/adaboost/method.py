@@ -10,7 +10,7 @@ from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import sorted_table
-from mekatwin_native.java.stacks import OfAStack
+from mekatwin_native.java.stacks import StackMixin
 from mekatwin_native.methods.mulan.adaboost.boosting import boost, boosted_scores
 
 # A copy has no features of its own: just its row's number, class and weight, and its place in a few orders.
@@ -19,7 +19,7 @@ _BYTES_A_COPY = 40
 
 @documented()
 @estimator
-class AdaBoostMH(OfAStack, WeightedMethod):
+class AdaBoostMH(StackMixin, WeightedMethod):
     """Boosted stumps: `mulan.classifier.transformation.AdaBoostMH`, not Schapire and Singer's algorithm.
 
     It is one AdaBoost.M1 model of stumps, on a table with a row for each item and label. Only stumps

@@ -7,7 +7,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.java.exp_log import exp_of_one, log
 from mekatwin_native.java.random import generator, next_bits, next_int
-from mekatwin_native.java.stacks import TODAY, Habits
+from mekatwin_native.java.stacks import TODAY, LegacyBehaviour
 from mekatwin_native.methods.mulan.homer.kmeans import k_means
 
 _SEED = 100
@@ -26,11 +26,11 @@ class _Mixture(NamedTuple):
 
 
 def em_clusters(
-    points: np.ndarray, n_clusters: int, habits: Habits = TODAY, is_sparse: bool = False
+    points: np.ndarray, n_clusters: int, legacy: LegacyBehaviour = TODAY, is_sparse: bool = False
 ) -> np.ndarray:
     """Each point's likeliest cluster."""
-    overlooks = is_sparse and not habits.ranges_see_all_zeros
-    return _clusters(points, n_clusters, habits.variance_from_sums, habits.em_keeps_last_step, overlooks)
+    overlooks = is_sparse and not legacy.ranges_see_all_zeros
+    return _clusters(points, n_clusters, legacy.variance_from_sums, legacy.em_keeps_last_step, overlooks)
 
 
 @kernel

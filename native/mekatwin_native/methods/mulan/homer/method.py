@@ -93,7 +93,7 @@ class HOMER(OnParts):
             return dealing(int(self.seed if seed is None else seed), Y)
         if self.clustering == "balanced":
             return balanced_clusters
-        return partial(em_clusters, habits=self._habits, is_sparse=is_sparse)
+        return partial(em_clusters, legacy=self._legacy, is_sparse=is_sparse)
 
     def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
         rows, base = view.samples.rows, self._base()

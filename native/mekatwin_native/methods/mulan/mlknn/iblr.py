@@ -9,7 +9,7 @@ from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import whole_view
-from mekatwin_native.java.stacks import OfAStack, habits_of
+from mekatwin_native.java.stacks import StackMixin, legacy_behaviour
 from mekatwin_native.learners.logistic.learner import Logistic
 from mekatwin_native.learners.logistic.training import Options
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
@@ -25,7 +25,7 @@ class _LogisticOf2013(Logistic):
 
 @documented()
 @estimator
-class IBLR(OfAStack, NeighbourMethod):
+class IBLR(StackMixin, NeighbourMethod):
     """A logistic regression for each label, on the share of the `k` nearest rows that has each label.
 
     It follows `mulan.classifier.lazy.IBLR_ML` on Weka 3.7.9. On today's Weka that class throws at its first
@@ -60,7 +60,7 @@ class IBLR(OfAStack, NeighbourMethod):
     def _check_parameters(self) -> None:
         whole_number("k", self.k)
         switch("with_features", self.with_features)
-        if self._habits == habits_of("1.9.2"):
+        if self._legacy == legacy_behaviour("1.9.2"):
             raise ValueError(
                 "IBLR cannot follow the stack 1.9.2, whose Logistic is neither 2013's nor today's."
             )

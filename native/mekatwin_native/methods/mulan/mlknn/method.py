@@ -8,13 +8,13 @@ from mekatwin_native.core.method import Outputs
 from mekatwin_native.core.parameters import number_between, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
-from mekatwin_native.java.stacks import OfAStack
+from mekatwin_native.java.stacks import StackMixin
 from mekatwin_native.methods.mulan.mlknn.searching import NeighbourMethod
 
 
 @documented()
 @estimator
-class MLkNN(OfAStack, NeighbourMethod):
+class MLkNN(StackMixin, NeighbourMethod):
     """A label's posterior, given how many of the `k` nearest rows have it (`mulan.classifier.lazy.MLkNN`).
 
     Mulan needs more than `k` rows; with fewer, every other row is a neighbour. Where a label is exactly as
@@ -47,7 +47,7 @@ class MLkNN(OfAStack, NeighbourMethod):
     _keeps_rows_apart = True
 
     def _ranges_see_all_zeros(self) -> bool:
-        return self._habits.ranges_see_all_zeros
+        return self._legacy.ranges_see_all_zeros
 
     def _check_parameters(self) -> None:
         whole_number("k", self.k)

@@ -14,12 +14,11 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, marked_rows, whole_view
 from mekatwin_native.java.folds import fold_start
-from mekatwin_native.learners.j48.options import PARAMETERS_DOC
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.mulan.by_view import alone
 from mekatwin_native.methods.mulan.thresholds.quality import MEASURES, Quality
 from mekatwin_native.methods.rehearsal import own_copy, scores_after
-from mekatwin_native.methods.transformation import Transformation
+from mekatwin_native.methods.transformation import J48_SHORTHAND_DOC, Transformation
 from mekatwin_native.methods.wrapping import MethodWrapper
 
 thresholder_documented = documented(
@@ -38,7 +37,7 @@ thresholder_documented = documented(
         The number of labels that Java's macro or micro measure was told. Data with another is refused.""",
     threshold="""threshold : "own" or float, default "own"
         `predict` gives the method's own choice of labels. A number cuts the scores there instead.""",
-    tree_options=PARAMETERS_DOC,
+    tree_options=J48_SHORTHAND_DOC,
 )
 
 

@@ -6,10 +6,8 @@ Classes are known by name, so that asking imports none of them.
 from collections.abc import Iterator
 from typing import Any
 
-from mekatwin_native.core.estimator import Classifier
 from mekatwin_native.core.header import read_header
-from mekatwin_native.core.method import Method, WeightedMethod
-from mekatwin_native.java.stacks import TODAY, habits_of
+from mekatwin_native.java.stacks import TODAY, legacy_behaviour
 
 Parts = dict[str, list[Any]]
 """The estimators within a method by the names of their twins, outermost first."""
@@ -63,12 +61,12 @@ def _parts(estimator: Any) -> Iterator[Any]:
     yield estimator
     if _twin_name(estimator) == "MulanWrapper":
         yield from _parts(estimator._wrapped())
-    elif isinstance(estimator, Classifier):
+    elif _twin_name(estimator) != _FOREIGN:
         for inner in getattr(estimator, "estimator", None), getattr(estimator, "meta_estimator", None):
             yield from () if inner is None else _parts(inner)
 
 
-def _by_name(method: Method) -> Parts:
+def _by_name(method: Any) -> Parts:
     parts: Parts = {}
     for part in _parts(method):
         parts.setdefault(_twin_name(part), []).append(part)
@@ -79,7 +77,7 @@ def _names_in(estimator: Any) -> set[str]:
     return {_twin_name(part) for part in _parts(estimator)}
 
 
-def has_java(method: Method) -> bool:
+def has_java(method: Any) -> bool:
     """Whether each of its parts has a Java original."""
     return _WITHOUT_JAVA.isdisjoint(_names_in(method))
 
@@ -91,12 +89,12 @@ def _label_reader(method: Any) -> Any:
     return method
 
 
-def sees_missing_labels(method: Method) -> bool:
+def sees_missing_labels(method: Any) -> bool:
     """Otherwise it is to be given 0 for them."""
     return _twin_name(_label_reader(method)) in _SEEING_MISSING_LABELS
 
 
-def refusal(method: Method, header: Any) -> str | None:
+def refusal(method: Any, header: Any) -> str | None:
     """The reason for `Method.inexact_on`."""
     read_header(header)
     try:
@@ -110,13 +108,13 @@ def refusal(method: Method, header: Any) -> str | None:
     return next((reason for each in reasons for reason in each), None)
 
 
-def _of_weights(method: Method, header: Any) -> Iterator[str]:
+def _of_weights(method: Any, header: Any) -> Iterator[str]:
     for part in _parts(method) if header.has_weights else ():
-        if isinstance(part, Method) and not (isinstance(part, WeightedMethod) or part._ignores_weights):
+        if not getattr(part, "_accepts_weights", True):
             yield f"The rows have weights, and {type(part).__name__} takes none."
 
 
-def _of_missing_labels(method: Method, reader: Any, header: Any) -> Iterator[str]:
+def _of_missing_labels(method: Any, reader: Any, header: Any) -> Iterator[str]:
     if reader is None:
         return
     name = _twin_name(reader)
@@ -128,7 +126,7 @@ def _of_missing_labels(method: Method, reader: Any, header: Any) -> Iterator[str
     )
     if compares_labels or name not in _SEEING_MISSING_LABELS | _TAKING_MISSING_FOR_IRRELEVANT:
         yield f"Some training labels are missing, and the twin {type(reader).__name__} takes no such rows."
-    if habits_of(getattr(method, "stack", None)) != TODAY:
+    if legacy_behaviour(getattr(method, "stack", None)) != TODAY:
         yield "Some training labels are missing, and with such rows the twins follow only today's Java."
 
 
