@@ -124,7 +124,7 @@ def test_a_corrected_folder_has_the_cells_and_the_report_of_a_new_one(stored, na
     with warnings.catch_warnings(action="ignore"):
         mekatwin.run_experiment(experiment, stored / name)
         assert len(computed) == n_computed
-        fresh = mekatwin.run_experiment(experiment, stored / "fresh")
+        fresh = mekatwin.run_experiment(replace(experiment, protocol="nested"), stored / "fresh")
     shown = Cells(run).results
     columns = [it for it in fresh if not it.endswith("seconds")]
     pd.testing.assert_frame_equal(shown[columns], fresh[columns], rtol=0, atol=1e-12)

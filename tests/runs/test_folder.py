@@ -12,7 +12,7 @@ import pytest
 import mekatwin_bridge
 from mekatwin import Experiment, InputError, measure_run, open_run, run_experiment
 from mekatwin.engines import JavaEngine, NativeEngine
-from mekatwin.runs import cells
+from mekatwin.runs.execution.computer import CellComputer
 from runs.specimens import NEAREST, assert_same_measures, toy_dataset
 
 TUNED = {"method": "mlknn", "name": "tuned", "parameters": {"k": 2}}
@@ -162,7 +162,7 @@ def test_an_unfinished_plan_is_remembered_until_a_command_replaces_it(tmp_path, 
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(cells.CellComputer, "compute", interrupt)
+        patch.setattr(CellComputer, "compute", interrupt)
         run_experiment(replace(SMALL, repeats=10), tmp_path)
     assert (open_run(tmp_path).planned, len(open_run(tmp_path).results)) == (80, 0)
     run_experiment(replace(SMALL, methods=["br"]), tmp_path, add=True)

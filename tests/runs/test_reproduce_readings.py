@@ -12,7 +12,7 @@ def planned(monkeypatch, cli, tmp_path):
         monkeypatch.setattr(
             "mekatwin.runs.planning.plan.make_plan", lambda experiment, _: found.append(experiment)
         )
-        for idle in "runs.progress.announce", "runs.runner.execute", "cli.run_options.show":
+        for idle in "runs.execution.progress.announce", "runs.runner.execute", "cli.run_options.show":
             monkeypatch.setattr(f"mekatwin.{idle}", lambda *_, **__: None)
         assert cli("reproduce", "--readings", *flags, "--out", tmp_path)[0] == 0
         return found

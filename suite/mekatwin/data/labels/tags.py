@@ -192,7 +192,8 @@ def _check_remains(column: TextColumn, separator: str, cut: list[list[str]]) -> 
         ordered = [[tag[::step] for tag in own[::step]] for own in rows]
         firsts, others = {own[0] for own in ordered}, [tag for own in ordered for tag in own[1:]]
         remains = "".join(re.findall(r"^[\W_](?:.*[\W_])?", commonprefix(others)))  # noqa: RUF071
-        if remains and any(tag.removeprefix(remains) in (*firsts, "") for tag in others):
+        bare = {tag.removeprefix(remains) for tag in others}
+        if remains and (bare & firsts or ("" in bare and len(bare) > 1)):
             whole = separator + remains if step == 1 else remains[::-1] + separator
             raise InputError(
                 f"{subject} {whole!r} seems to stand between the tags. Give it as --tag-separator, or "

@@ -110,9 +110,9 @@ class Judged(NamedTuple):
     """A thresholder's predicted labels."""
 
     @classmethod
-    def of(cls, case: Case, reply: Reply) -> "Judged":
+    def of(cls, case: Case, reply: Reply, *, is_reference: bool = True) -> "Judged":
         status, measures = _MEASURING.judge(reply, case.test.Y, case.train.Y)
-        if status.kind is Kind.CRASHED:  # Or it would pass for a case to which Java has no answer.
+        if is_reference and status.kind is Kind.CRASHED:  # Or it would pass for a case without an answer.
             raise RunStopped(f"A cell could not be computed: {status.cause.rstrip('.')}.")
         if not isinstance(reply, Answer):
             return cls(Side(status))
@@ -144,7 +144,7 @@ class Trial:
 
     @classmethod
     def of(cls, case: Case, java: Reply, tested: Reply, tolerance: float | None) -> "Trial":
-        return cls(case, Judged.of(case, java), Judged.of(case, tested), tolerance)
+        return cls(case, Judged.of(case, java), Judged.of(case, tested, is_reference=False), tolerance)
 
     def pair(self) -> Pair:
         second = self.second_java and self._beside_java(self.second_java)
