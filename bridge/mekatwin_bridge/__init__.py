@@ -10,7 +10,7 @@ from mekatwin_bridge.errors import (
 )
 from mekatwin_bridge.estimator import TimedScores
 from mekatwin_bridge.jvm import close, environment
-from mekatwin_bridge.learners import Meka, Mulan, list_classifiers
+from mekatwin_bridge.learners import Meka, Mulan, Weka, list_classifiers
 from mekatwin_bridge.methods import (
     HOMER,
     IBLR,
@@ -54,6 +54,7 @@ __all__ = [
     "Mulan",
     "RAkEL",
     "TimedScores",
+    "Weka",
     "close",
     "environment",
     "list_classifiers",

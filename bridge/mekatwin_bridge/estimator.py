@@ -21,7 +21,6 @@ from mekatwin_bridge.inputs import (
     label_matrix,
     number,
     row_weights,
-    targets_given,
 )
 from mekatwin_bridge.jvm import Jvm, Paths, Setup, running_jvm
 from mekatwin_bridge.recipes import Recipe, new
@@ -86,6 +85,8 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
     stack: str | None = None
     strict_math: bool = False
 
+    _is_multi_label = True
+
     def _recipe(self, n_labels: int | None) -> Recipe:
         """The unfitted Java object, from checked parameters. `n_labels` is None while it is unknown."""
         raise NotImplementedError
@@ -98,13 +99,17 @@ class JavaClassifier(ClassifierMixin, BaseEstimator):
         """How many models the method trains, where that is known and can be many."""
         return 1
 
+    def _variant(self) -> list[str]:
+        """The parameters that choose which Java code runs. Each variant is warmed up before it is timed."""
+        return [value for value in vars(self).values() if isinstance(value, str)]
+
     def _model_recipe(self, n_labels: int | None) -> Recipe:
         if n_labels and (count := self._n_base_models(n_labels)) > MOST_BASE_MODELS:
             raise ValueError(
                 f"{type(self).__name__} would train {count:,} base models for {n_labels:,} labels, and the "
                 f"limit is {MOST_BASE_MODELS:,}. Use fewer labels, or a method that trains fewer models."
             )
-        return new("mekatwin.Model", self._recipe(n_labels), self._storage())
+        return new("mekatwin.Model", self._recipe(n_labels), self._storage(), self._is_multi_label)
 
     def check(self, n_labels: int | None = None) -> None:
         """Build the unfitted Java object, so that a bad class or option raises before any work.
@@ -183,7 +188,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             check_rows(self.header, labels.shape[1], lacks_weights, sparse_rows is None)
         return labels
 
-    def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         """Train in Java, and keep the model.
 
         Parameters
@@ -192,26 +197,25 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             NaN is a missing value, and a categorical column is nominal.
         y : array of shape (rows, labels)
             1 where a label is relevant, and 0 elsewhere.
-        Y : array of shape (rows, labels)
-            Another name for `y`.
 
         Returns
         -------
         self
         """
-        return self._fit_labels(X, targets_given(y, Y), None)
+        return self._fit_labels(X, y, None)
 
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> float:
-        """The share of rows whose labels are all predicted rightly. `Y` is another name for `y`."""
-        labels = targets_given(y, Y)
-        if hasattr(self, "label_names_in_") and (given := headings_of(labels)):
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose labels are all predicted rightly."""
+        if hasattr(self, "label_names_in_") and (given := headings_of(y)):
             try:
                 check_order(self.label_names_in_, given)
             except ValueError:
                 raise ValueError("y must have the columns of label_names_in_, in that order.") from None
-        return float(super().score(X, labels, sample_weight))
+        return float(super().score(X, y, sample_weight))
 
     def _fit_labels(self, X: Any, Y: Any, sample_weight: Any) -> Self:
+        if Y is None:
+            raise ValueError("This estimator requires y to be passed, but the target y is None.")
         self._threshold()
         labels = self._labels_of(Y, sample_weight)
         self._fit(X, labels, 2, sample_weight)
@@ -290,8 +294,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
             tuple(features.headings or ()),
             *map(tuple, features.categories.values()),
         )
-        variant = [value for value in vars(self).values() if isinstance(value, str)]
-        code_path = (type(self), *variant, "columns" in training, len(labels) < FEW_ROWS)
+        code_path = (type(self), *self._variant(), "columns" in training, len(labels) < FEW_ROWS)
         with running_jvm(self._setup()) as jvm:
             if test_key is None or jvm.test_key != test:
                 jvm.test_key = None
@@ -320,7 +323,7 @@ class MultiLabelClassifier(MultiOutputMixin, JavaClassifier):
 class TakesWeights(MultiLabelClassifier):
     """For the methods whose Java original heeds the weights of rows, or may."""
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train in Java, and keep the model.
 
         Parameters
@@ -331,14 +334,12 @@ class TakesWeights(MultiLabelClassifier):
             1 where a label is relevant, and 0 elsewhere.
         sample_weight : array of shape (rows,), optional
             The weights of Weka's instances.
-        Y : array of shape (rows, labels)
-            Another name for `y`.
 
         Returns
         -------
         self
         """
-        return self._fit_labels(X, targets_given(y, Y), sample_weight)
+        return self._fit_labels(X, y, sample_weight)
 
 
 def refuse_nan(scores: np.ndarray) -> None:

@@ -44,15 +44,6 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
-def targets_given(y: Any, Y: Any) -> Any:
-    """The labels, which go by scikit-learn's name or by the usual one for a matrix."""
-    if y is not None and Y is not None:
-        raise TypeError("Pass the labels once, as y or as Y.")
-    if y is None and Y is None:
-        raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    return Y if y is None else y
-
-
 def label_matrix(Y: Any, *, may_be_missing: bool = False) -> np.ndarray:
     """A missing label, which is NaN, becomes -1."""
     labels = tidy_csr(Y, "Y").toarray() if sparse.issparse(Y) else np.asarray(Y)

@@ -1,18 +1,19 @@
-"""Any classifier of MEKA or Mulan, by name."""
+"""Any classifier of MEKA, Mulan or Weka, by name."""
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
 from zipfile import ZipFile
 
 from mekatwin_bridge.errors import JavaError
-from mekatwin_bridge.estimator import TakesWeights
+from mekatwin_bridge.estimator import JavaClassifier, TakesWeights
 from mekatwin_bridge.inputs import flag
 from mekatwin_bridge.jvm import START_LIMIT, Paths, Setup, running_jvm
-from mekatwin_bridge.recipes import MEKA, MULAN, Recipe, constant, new, result_of
+from mekatwin_bridge.recipes import MEKA, MULAN, WEKA, Recipe, constant, new, result_of
+from mekatwin_bridge.single_target import Learner
 from mekatwin_jars.stacks import TODAY
 
 # Learners that fail with their defaults in plain Java too. They are not listed, but can be named.
@@ -74,13 +75,11 @@ class Meka(_NamedLearner):
     command: str = MEKA + "BR"
 
     def _recipe(self, n_labels: int | None) -> Recipe:
-        if not isinstance(self.command, str) or not self.command.strip():
-            raise ValueError(f"command must be a class name and its options, not {self.command!r}.")
-        name, *options = self.command.replace("\\\n", " ").split(maxsplit=1)
+        name, options = _name_and_options(self.command)
         class_name = _find_class(name, MEKA, self._setup())
         if not options and class_name in UNFIT_DEFAULT_OPTIONS:
             return new(class_name)
-        line = _SHORT_MEMBER.sub(lambda short: _find_class(short[0], MEKA, self._setup()), "".join(options))
+        line = _SHORT_MEMBER.sub(lambda short: _find_class(short[0], MEKA, self._setup()), options)
         return _with_options(new(class_name), line)
 
 
@@ -129,6 +128,41 @@ class Mulan(_NamedLearner):
         return _translate(expression, self._setup())
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
+class Weka(Learner):
+    """Any classifier of Weka, by its command line: as a method's `estimator`, or alone for a single label.
+
+    Parameters
+    ----------
+    command : str, default "weka.classifiers.trees.J48"
+        The class and its options, without those of the evaluation. The class may be shortened, as in
+        "NaiveBayes -K".
+    nominal, time_limit, heap, jars, meka_version, stack, strict_math
+        As for `BinaryRelevance`.
+
+    Examples
+    --------
+    >>> from mekatwin.bridge import ClassifierChain, Weka
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
+    >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
+    >>> ClassifierChain(Weka("IBk -K 3")).fit(X, Y).predict([[0], [7]]).tolist()
+    [[1, 1, 0, 0], [0, 0, 1, 1]]
+    """
+
+    command: str = field(default=WEKA + "trees.J48", kw_only=False)
+
+    def _storage(self) -> str:
+        """Some learners, such as IBk, score sparse rows differently."""
+        return "DENSE"
+
+    def _recipe_in(self, owner: JavaClassifier) -> Recipe:
+        name, options = _name_and_options(self.command)
+        class_name = _find_class(name, WEKA, owner._setup())
+        if class_name.startswith(("meka.", "mulan.")):
+            raise ValueError(f"{class_name} is not a learner of Weka. Use Meka or Mulan for it.")
+        return _with_options(new(class_name), options)
+
+
 def list_classifiers(
     *, jars: Paths = (), meka_version: str | None = None, stack: str | None = None
 ) -> list[str]:
@@ -155,6 +189,12 @@ def list_classifiers(
     broken = BROKEN | BROKEN_ON_TODAYS_WEKA if setup.stack == TODAY else BROKEN
     with running_jvm(setup) as jvm:
         return sorted(set(jvm.request("learners_among", names, time_limit=START_LIMIT)) - broken)
+
+
+def _name_and_options(command: Any) -> tuple[str, str]:
+    if not isinstance(command, str) or not (words := command.replace("\\\n", " ").split(maxsplit=1)):
+        raise ValueError(f"command must be a class name and its options, not {command!r}.")
+    return words[0], "".join(words[1:])
 
 
 def _with_options(recipe: Recipe, options: str) -> Recipe:
@@ -211,7 +251,7 @@ def _matches(name: str, home: str, setup: Setup) -> list[str]:
         return [
             full for full in _matches(name.removeprefix(project), home, setup) if full.startswith(project)
         ]
-    for package in (home, project + "evaluation.measure.", project, "weka.classifiers."):
+    for package in (home, project + "evaluation.measure.", project, WEKA):
         if inside := [full for full in found if full.startswith(package)]:
             depth = min(full.count(".") for full in inside)
             return [full for full in inside if full.count(".") == depth]
@@ -225,7 +265,7 @@ def _find_class(name: str, home: str, setup: Setup) -> str:
     if not found:
         prefix = home.split(".")[0] + "." if re.fullmatch(r"(meka|mulan)\.\w+", name) else ""
         depth = 1 if prefix else name.count(".") + 1
-        known = [full for full in _class_names(setup) if full.startswith((home, "weka.classifiers."))]
+        known = [full for full in _class_names(setup) if full.startswith((home, WEKA))]
         endings = {prefix + ".".join(full.split(".")[-depth:]) for full in known if "$" not in full}
         by_lower_case = {ending.lower(): ending for ending in sorted(endings)}
         nearest = get_close_matches(name.lower(), by_lower_case, n=1)

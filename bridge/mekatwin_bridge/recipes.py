@@ -6,6 +6,7 @@ Recipe = dict[str, Any]
 
 MEKA = "meka.classifiers.multilabel."
 MULAN = "mulan.classifier."
+WEKA = "weka.classifiers."
 
 
 def new(class_name: str, *arguments: Any, **calls: Any) -> Recipe:

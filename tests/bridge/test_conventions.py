@@ -29,7 +29,7 @@ def case(request, rows):
     estimator = bridge.IBLR(stack="2013") if request.param is bridge.IBLR else request.param()
     if "n_members" in estimator.get_params():
         estimator.set_params(n_members=2)
-    return estimator, X[:24], Y[:24, 0] if request.param is bridge.J48 else Y[:24], X_test
+    return estimator, X[:24], Y[:24, 0] if request.param in (bridge.J48, bridge.Weka) else Y[:24], X_test
 
 
 def test_parameters_are_only_stored(case):

@@ -92,12 +92,11 @@ def test_a_category_unseen_in_training_is_missing():
 
 
 @pytest.mark.parametrize("model", [BinaryRelevance(), bridge.ClassifierChain()])
-def test_the_labels_go_by_either_name(model):
-    for labels in {"y": Y}, {"Y": Y}:
-        assert model.fit(X=X, **labels).score(X=X, **labels) == 1
+def test_the_labels_are_called_y(model):
+    assert model.fit(X=X, y=Y).score(X=X, y=Y) == 1
     assert model.score(X, np.vstack([Y[:3], Y[:1]]), [1, 1, 1, 3]) == 0.5
-    with pytest.raises(TypeError, match="once"):
-        model.fit(X, Y, Y=Y)
+    with pytest.raises(TypeError, match="'Y'"):
+        model.fit(X, Y=Y)
 
 
 @pytest.mark.parametrize(

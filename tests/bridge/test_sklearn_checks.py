@@ -24,7 +24,7 @@ EXCEPTIONS = [
     (
         "check_fit2d_1sample",
         "Java throws on a single row, and the bridge corrects nothing.",
-        "IBLR J48 LabelCombination MLkNN Mulan",
+        "IBLR J48 LabelCombination MLkNN Mulan Weka",
     ),
     *(
         (
@@ -34,7 +34,7 @@ EXCEPTIONS = [
         )
         for storage in ("dense", "sparse")
     ),
-    ("check_classifiers_one_label", "Weka's J48 throws on a single class.", "J48"),
+    ("check_classifiers_one_label", "Weka's J48 throws on a single class.", "J48 Weka"),
     (
         "check_fit2d_1feature",
         "It has ten rows, and Mulan's MLkNN throws for want of ten neighbours.",

@@ -73,6 +73,6 @@ public final class MekaClasses {
         relevance.setClassifier(new J48());
         Header header = Header.numbered(new int[1], 2, 2);
         Table rows = new Table(2, header, new double[] {0, 1}, null, null, new int[] {0, 1, 1, 0}, null, null);
-        new Model(relevance, "DENSE").fitAndScore(rows, rows);
+        new Model(relevance, "DENSE", true).fitAndScore(rows, rows);
     }
 }

@@ -46,17 +46,18 @@ public final class Model implements Serializable {
     /** The labels that a Mulan learner predicted beside the last scores, as 0 and 1; null if it gave none. */
     public transient byte[] decisions;
 
-    public Model(Object learner, String storage) {
+    public Model(Object learner, String storage, boolean multiLabel) {
         this.learner = learner;
         Layout layout;
         if (learner instanceof MultiLabelLearner) {
             layout = Layout.MULAN;
         } else if (MekaClasses.isClassifier(learner.getClass())) {
             layout = Layout.MEKA;
-        } else if (learner instanceof NumberedJ48) {
+        } else if (!multiLabel && learner instanceof Classifier) {
             layout = Layout.WEKA;
         } else {
-            throw new IllegalArgumentException(learner.getClass().getName() + " is not a multi-label learner");
+            String wanted = multiLabel ? "a multi-label learner" : "a classifier";
+            throw new IllegalArgumentException(learner.getClass().getName() + " is not " + wanted);
         }
         form = new Form(layout, Storage.valueOf(storage));
     }

@@ -7,8 +7,8 @@ import numpy as np
 
 from mekatwin_bridge.estimator import TakesWeights
 from mekatwin_bridge.inputs import choice, integer
+from mekatwin_bridge.methods.transformation import Transformation
 from mekatwin_bridge.recipes import MEKA, Recipe, new, result_of
-from mekatwin_bridge.trees import TreeBased
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,13 +34,16 @@ class MajorityLabelset(TakesWeights):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class BinaryRelevance(TreeBased, TakesWeights):
-    """MEKA's BR: a tree for each label.
+class BinaryRelevance(Transformation, TakesWeights):
+    """MEKA's BR: a model for each label.
 
     Parameters
     ----------
+    estimator : J48 or Weka, optional
+        The learner, such as `J48(confidence=0.1)` or `Weka("NaiveBayes -K")`. None is J48. It runs in the
+        method's JVM, under the method's time limit.
     confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+        Short for `estimator=J48(...)` with these options.
     nominal : mapping of int to int, optional
         Each nominal column's number of values. Such a column holds codes from 0, and NaN where its value is
         missing. A data frame's categorical columns are nominal without it.
@@ -75,23 +78,23 @@ class BinaryRelevance(TreeBased, TakesWeights):
 
     Examples
     --------
-    >>> from mekatwin.bridge import BinaryRelevance
+    >>> from mekatwin.bridge import J48, BinaryRelevance
     >>> X = [[0], [1], [2], [3], [4], [5], [6], [7]]
     >>> Y = [[1, 1, 0, 0]] * 5 + [[0, 0, 1, 1]] * 3
-    >>> BinaryRelevance(min_leaf=1).fit(X, Y).predict([[0], [7]]).tolist()
+    >>> BinaryRelevance(J48(min_leaf=1)).fit(X, Y).predict([[0], [7]]).tolist()
     [[1, 1, 0, 0], [0, 0, 1, 1]]
     """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
-        return new(MEKA + "BR", setClassifier=self._tree())
+        return new(MEKA + "BR", setClassifier=self._learner_recipe())
 
     def _n_base_models(self, n_labels: int) -> int:
         return n_labels
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ClassifierChain(TreeBased, TakesWeights):
-    """MEKA's CC: each label's tree also sees the labels before it.
+class ClassifierChain(Transformation, TakesWeights):
+    """MEKA's CC: each label's model also sees the labels before it.
 
     Parameters
     ----------
@@ -99,8 +102,8 @@ class ClassifierChain(TreeBased, TakesWeights):
         The order of the labels: random, as in Y, or by their indices.
     seed : int, default 0
         For the shuffled order.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -117,7 +120,7 @@ class ClassifierChain(TreeBased, TakesWeights):
     seed: int = 0
 
     def _recipe(self, n_labels: int | None) -> Recipe:
-        chain = new(MEKA + "CC", setClassifier=self._tree())
+        chain = new(MEKA + "CC", setClassifier=self._learner_recipe())
         return result_of("mekatwin.MekaClasses", "inOrder", chain, self._chain(n_labels))
 
     def _n_base_models(self, n_labels: int) -> int:
@@ -136,13 +139,13 @@ class ClassifierChain(TreeBased, TakesWeights):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LabelCombination(TreeBased, TakesWeights):
-    """MEKA's LC, the label powerset: one tree whose classes are the sets of labels.
+class LabelCombination(Transformation, TakesWeights):
+    """MEKA's LC, the label powerset: one model whose classes are the sets of labels.
 
     Parameters
     ----------
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -156,4 +159,4 @@ class LabelCombination(TreeBased, TakesWeights):
     """
 
     def _recipe(self, n_labels: int | None) -> Recipe:
-        return new(MEKA + "LC", setClassifier=self._tree())
+        return new(MEKA + "LC", setClassifier=self._learner_recipe())

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from mekatwin_bridge.estimator import MultiLabelClassifier, TakesWeights
+from mekatwin_bridge.estimator import TakesWeights
 from mekatwin_bridge.inputs import choice, integer
+from mekatwin_bridge.methods.transformation import Transformation
 from mekatwin_bridge.recipes import MEKA, Recipe, new
-from mekatwin_bridge.trees import TreeBased
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Ensemble(TreeBased, MultiLabelClassifier):
+class _Ensemble(Transformation):
     member: str = "cc"
     n_members: int = 10
     seed: int = 1
@@ -21,7 +21,7 @@ class _Ensemble(TreeBased, MultiLabelClassifier):
         member = choice("member", self.member, ("cc", "br")).upper()
         return new(
             MEKA + class_name,
-            setClassifier=new(MEKA + member, setClassifier=self._tree()),
+            setClassifier=new(MEKA + member, setClassifier=self._learner_recipe()),
             setNumIterations=integer("n_members", self.n_members, 1),
             setSeed=integer("seed", self.seed),
             **calls,
@@ -40,8 +40,8 @@ class BaggingML(_Ensemble):
         How many.
     seed : int, default 1
         For drawing the members' rows.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -72,8 +72,8 @@ class EnsembleML(_Ensemble, TakesWeights):
         For drawing the members' rows.
     percent : int, default 67
         The share of the rows that a member gets.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 

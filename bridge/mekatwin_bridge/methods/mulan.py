@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.estimator import MultiLabelClassifier, TakesWeights
 from mekatwin_bridge.inputs import flag, integer, number
+from mekatwin_bridge.methods.transformation import Transformation
 from mekatwin_bridge.recipes import MULAN, Recipe, new
-from mekatwin_bridge.trees import TreeBased
 
 
 def _need_two_labels(learner: str, n_labels: int | None) -> None:
@@ -16,15 +16,15 @@ def _need_two_labels(learner: str, n_labels: int | None) -> None:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class CalibratedLabelRanking(TreeBased, TakesWeights):
-    """Mulan's CalibratedLabelRanking: the votes of a tree for each label and each pair of labels.
+class CalibratedLabelRanking(Transformation, TakesWeights):
+    """Mulan's CalibratedLabelRanking: the votes of a model for each label and each pair of labels.
 
-    It takes from 2 to 1,413 labels, as more would need over 1,000,000 trees.
+    It takes from 2 to 1,413 labels, as more would need over 1,000,000 models.
 
     Parameters
     ----------
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -42,7 +42,7 @@ class CalibratedLabelRanking(TreeBased, TakesWeights):
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         _need_two_labels("CalibratedLabelRanking", n_labels)
-        return new(MULAN + "transformation.CalibratedLabelRanking", self._tree())
+        return new(MULAN + "transformation.CalibratedLabelRanking", self._learner_recipe())
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -144,8 +144,8 @@ class IBLR(MultiLabelClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LabelPowerset(TreeBased, TakesWeights):
-    """Mulan's LabelPowerset: one tree whose classes are the sets of labels.
+class LabelPowerset(Transformation, TakesWeights):
+    """Mulan's LabelPowerset: one model whose classes are the sets of labels.
 
     A label of the likeliest set scores that set's probability p, and any other label 1 − p.
 
@@ -153,8 +153,8 @@ class LabelPowerset(TreeBased, TakesWeights):
     ----------
     seed : int, default 1
         For choosing among equally likely sets.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -171,4 +171,6 @@ class LabelPowerset(TreeBased, TakesWeights):
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         _need_two_labels("LabelPowerset", n_labels)
-        return new(MULAN + "transformation.LabelPowerset", self._tree(), setSeed=integer("seed", self.seed))
+        return new(
+            MULAN + "transformation.LabelPowerset", self._learner_recipe(), setSeed=integer("seed", self.seed)
+        )

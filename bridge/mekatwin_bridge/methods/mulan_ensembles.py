@@ -6,15 +6,15 @@ from math import comb
 from mekatwin_bridge.errors import JavaError
 from mekatwin_bridge.estimator import TakesWeights
 from mekatwin_bridge.inputs import choice, flag, integer, number
+from mekatwin_bridge.methods.transformation import Transformation
 from mekatwin_bridge.recipes import MULAN, Recipe, constant, new
-from mekatwin_bridge.trees import TreeBased
 
 CLUSTERINGS = {"em": "Clustering", "balanced": "BalancedClustering", "random": "Random"}
 MEMBERS = {"br": "BinaryRelevance", "lp": "LabelPowerset"}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RAkEL(TreeBased, TakesWeights):
+class RAkEL(Transformation, TakesWeights):
     """Mulan's RAkEL: the votes of label powersets on random subsets of the labels.
 
     Parameters
@@ -25,8 +25,8 @@ class RAkEL(TreeBased, TakesWeights):
         The labels in each; by default half of all, rounded down.
     seed : int, default 0
         For drawing the subsets.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -57,12 +57,12 @@ class RAkEL(TreeBased, TakesWeights):
                 f"Too few labels: {labels} have {comb(labels, size)} subsets of {size}, "
                 f"and Mulan's RAkEL would look for {models} for ever."
             )
-        powerset = new(MULAN + "transformation.LabelPowerset", self._tree())
+        powerset = new(MULAN + "transformation.LabelPowerset", self._learner_recipe())
         return new(MULAN + "meta.RAkEL", powerset, models, size, setSeed=integer("seed", self.seed))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class HOMER(TreeBased, TakesWeights):
+class HOMER(Transformation, TakesWeights):
     """Mulan's HOMER: binary relevance or label powersets down a hierarchy of the labels.
 
     Parameters
@@ -75,8 +75,8 @@ class HOMER(TreeBased, TakesWeights):
         Whether a node predicts its children by binary relevance or as a label powerset.
     seed : int, default 0
         Without effect, and there only because the twin has it: Mulan's random groups cannot be seeded.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -95,7 +95,7 @@ class HOMER(TreeBased, TakesWeights):
     seed: int = 0
 
     def _storage(self) -> str:
-        return "FIRST_ROW_DENSE"
+        return "FIRST_ROW_DENSE" if super()._storage() == "SPARSE" else "DENSE"
 
     def _recipe(self, n_labels: int | None) -> Recipe:
         clustering = CLUSTERINGS[choice("clustering", self.clustering, CLUSTERINGS)]
@@ -106,14 +106,14 @@ class HOMER(TreeBased, TakesWeights):
             raise JavaError(f"Too few labels: Mulan's HOMER cannot make {clusters} clusters of {n_labels}.")
         return new(
             MULAN + "meta.HOMER",
-            new(f"{MULAN}transformation.{member}", self._tree()),
+            new(f"{MULAN}transformation.{member}", self._learner_recipe()),
             clusters,
             constant(MULAN + "meta.HierarchyBuilder$Method", clustering),
         )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class EnsembleOfClassifierChains(TreeBased, TakesWeights):
+class EnsembleOfClassifierChains(Transformation, TakesWeights):
     """Mulan's EnsembleOfClassifierChains: the mean of chains in random orders, each on a sample of the rows.
 
     Parameters
@@ -130,8 +130,8 @@ class EnsembleOfClassifierChains(TreeBased, TakesWeights):
         The same without replacement.
     seed : int, default 1
         For the shuffles of rows and labels. Mulan itself offers no other than 1.
-    confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
-        The trees' options, as for `J48`.
+    estimator, confidence, min_leaf, unpruned, collapse, subtree_raising, laplace, mdl_correction
+        The learner, as for `BinaryRelevance`.
     nominal, header, threshold, time_limit, heap, jars, meka_version, stack, strict_math
         As for `BinaryRelevance`.
 
@@ -157,7 +157,7 @@ class EnsembleOfClassifierChains(TreeBased, TakesWeights):
     def _recipe(self, n_labels: int | None) -> Recipe:
         return new(
             "mekatwin.SeededChains",
-            self._tree(),
+            self._learner_recipe(),
             integer("n_members", self.n_members, 1),
             flag("use_confidences", self.use_confidences),
             flag("with_replacement", self.with_replacement),

@@ -66,7 +66,7 @@ def normalised(value: Any, seed: int | None = None) -> Any:
 def changed_parameters(estimator: Any) -> dict[str, Any]:
     """Those of one of mekatwin's estimators that differ from their defaults, as JSON."""
     defaults = _to_json(settings(type(estimator)()))
-    return {key: it for key, it in _to_json(settings(estimator)).items() if it != defaults[key]}
+    return {key: normalised(it) for key, it in _to_json(settings(estimator)).items() if it != defaults[key]}
 
 
 def _to_json(value: Any) -> Any:

@@ -164,15 +164,31 @@ class NamedSpec(MethodSpec):
     def _estimator(self, engine: str, own_seed: int | None) -> Any:
         if engine not in self.method.engines:
             raise CannotRun(f"{self.method.name} is not from the paper and has no Java twin.")
-        if engine == "meka" and "estimator" in self.parameters:
-            raise CannotRun(
-                "Java cannot call the Python object that is its estimator. For both engines, write a MEKA "
-                "command line, such as 'meka.BR -W weka.classifiers.bayes.NaiveBayes'."
-            )
+        parameters = _with_javas_learner(self.parameters) if engine == "meka" else self.parameters
         estimator = getattr(import_module(ENGINES[engine]), self.method.estimator)(**self.method.parameters)
         if own_seed is not None and hasattr(estimator, "seed"):
             estimator.seed = own_seed
-        return configure(estimator, self.parameters, self.method.name)
+        return configure(estimator, parameters, self.method.name)
+
+
+def _with_javas_learner(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A named method's parameters, with the bridge's J48 in place of either engine's."""
+    if parameters.get("estimator") is None:
+        return parameters
+    from mekatwin_bridge import J48
+
+    learner = built(parameters["estimator"])
+    is_j48 = type(learner).__name__ == "J48" and type(learner).__module__.startswith(tuple(ENGINES.values()))
+    if is_j48:
+        own = {key.removeprefix("estimator__"): it for key, it in parameters.items() if "__" in key}
+        options = changed_parameters(configure(learner, own))
+        if options.keys() <= J48().get_params().keys():
+            others = {key: it for key, it in parameters.items() if "__" not in key}
+            return others | {"estimator": J48(**{key: getattr(learner, key) for key in options})}
+    raise CannotRun(
+        "Java cannot call the Python object that is its estimator. For both engines, write a MEKA "
+        "command line, such as 'meka.BR -W weka.classifiers.bayes.NaiveBayes'."
+    )
 
 
 class BridgeSpec(MethodSpec):
@@ -180,7 +196,13 @@ class BridgeSpec(MethodSpec):
 
     @property
     def text(self) -> str:
-        return write_call(self.definition["method"], self.definition["parameters"])
+        return write_call(self.definition["method"], self._written_parameters())
+
+    def _written_parameters(self) -> dict[str, Any]:
+        parameters = dict(self.definition["parameters"])
+        if isinstance(learner := parameters.get("estimator"), dict):
+            parameters["estimator"] = Call(learner["method"], learner["parameters"])
+        return parameters
 
     @cached_property
     def definition(self) -> Definition:
@@ -197,7 +219,7 @@ class BridgeSpec(MethodSpec):
         # The library stays in the name, since MEKA and Mulan both have a RAkEL.
         library = method.partition(".")[0]
         short = _USUAL_PACKAGE.sub("", method).removeprefix(f"{library}.")
-        return write_call(f"{library}.{short}", self.definition["parameters"])
+        return write_call(f"{library}.{short}", self._written_parameters())
 
     def _estimator(self, engine: str, own_seed: int | None) -> Any:
         if engine != "meka":
@@ -295,6 +317,11 @@ def parse_method(
     if type(estimator).__module__.startswith(ENGINES["meka"]) and (
         bridge_is_special or not isinstance(method, str)
     ):
+        if not hasattr(estimator, "fit_and_decide"):
+            raise InputError(
+                f"{type(estimator).__name__} learns a single label. Make it the estimator of a method, "
+                "such as mekatwin.bridge.BinaryRelevance."
+            )
         return BridgeSpec(**common | {"given": estimator})
     if not (hasattr(estimator, "fit") and any(hasattr(estimator, answer) for answer in _ANSWERS)):
         raise InputError(f"{method!r} is not a method: an estimator needs fit and predict_proba.")
