@@ -299,9 +299,11 @@ def test_what_changes_no_score_is_not_refused(fact):
 
 
 def test_a_learner_of_scikit_learn_has_no_java_to_differ_from():
-    train, test = generated(1, "mixed", "among", "date", "column weights", "missing labels")
+    train, _ = generated(1, "mixed", "among", "date", "column weights", "missing labels")
     chain = native.MulanClassifierChain(DecisionTreeClassifier(random_state=0), header=train.header)
-    assert chain.fit(train.X, train.Y).predict(test.X).shape == test.Y.shape
+    # A whole tree gives each training row's labels back.
+    is_known = ~np.isnan(train.Y)
+    assert_array_equal(chain.fit(train.X, train.Y).predict(train.X)[is_known], train.Y[is_known])
 
 
 def test_the_header_is_held_to_the_arrays():

@@ -17,4 +17,4 @@ def test_weights_beyond_the_range_are_refused(weight):
 @pytest.mark.parametrize("largest", [1e-100, 1, 1e100])
 def test_only_the_largest_weight_counts(largest):
     model = native.AdaBoostMH().fit(X, Y, sample_weight=[5e-324] + [largest] * 7)
-    assert np.isfinite(model.predict_proba(X)).all()
+    assert model.predict(X).tolist() == Y.tolist()

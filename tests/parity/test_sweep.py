@@ -9,6 +9,13 @@ import mekatwin
 from support import sweep
 
 SAMPLES = [sweep.generated_case(seed, size) for seed, size in ((0, 32), (1, 16), (2, 4))]
+WITHOUT_JAVAS_ANSWER = {
+    "bayes.NaiveBayesMultinomial": {"both refuse": 10},  # Nominal columns, such as a chain's labels.
+    "functions.SGD": {"both refuse": 8},  # More than two classes, or weights.
+    "meta.Bagging": {"only Java fails": 2},  # Too few rows, here and below.
+    "trees.REPTree": {"only Java fails": 2},
+    "trees.RandomForest": {"only Java fails": 1},
+}
 
 
 @pytest.mark.parametrize("learner", sweep.twinned_learners())
@@ -20,8 +27,8 @@ def test_a_learner_equals_wekas_under_each_method(learner):
             swept = sweep.sweep_cell(spec, case)
             assert swept.outcome != "different", f"{spec.text}: {swept.cause}"
             outcomes[swept.outcome] += 1
-    # NaiveBayesMultinomial takes only the counts, and no chain.
-    assert outcomes["identical"] >= 4, outcomes
+    others = WITHOUT_JAVAS_ANSWER.get(learner, {})
+    assert outcomes == {"identical": len(SAMPLES) * len(sweep.METHODS) - sum(others.values()), **others}
 
 
 @pytest.mark.parametrize(
