@@ -26,7 +26,7 @@ from mekatwin import terminal
 from mekatwin.data import Dataset
 from mekatwin.data.corpora.catalogue import CATALOGUE
 from mekatwin.data.corpora.registry import CORPORA
-from mekatwin.intervals import Design, interval
+from mekatwin.intervals import SplitDesign, interval
 from mekatwin.measures import label_scores
 from mekatwin.methods import PAPER_METHODS
 from mekatwin.paper.protocol import PAPER_SIZES
@@ -45,7 +45,7 @@ DEVELOPED_ON = ["emotions-mulan", "yeast-mulan", "scene-mulan", "slashdot", "imd
 """The paper's corpora, on which fewshot's constants were chosen."""
 CATALOGUE_REPEATS = 4
 DELICIOUS_ROWS = 2000
-BY_CORPUS = Design(("corpus",))
+BY_CORPUS = SplitDesign(("corpus",))
 
 
 def show(title: str, rows: list[dict[str, Any]]) -> None:

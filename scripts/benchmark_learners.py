@@ -34,7 +34,7 @@ import mekatwin
 from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.engines import Answer, JavaOptions
 from mekatwin.methods import parse_method
-from mekatwin.parity.core.cases import Case, Trial
+from mekatwin.parity.core.cases import AnsweredCase, Case
 from mekatwin.parity.core.pairs import Pair
 from mekatwin.parity.core.stability import with_second_java
 from mekatwin.splits import holdout_split, nested_split
@@ -147,7 +147,7 @@ def prefers_sparse_rows(cell: Cell) -> bool:
 def judged(cell: Cell, work: Work, java: np.ndarray, native: np.ndarray) -> Pair:
     """By the scores alone, and otherwise as in `mekatwin parity`."""
     spec = parse_method(cell.text(work))
-    trial = Trial.of(cell.case(work), Answer(java), Answer(native), spec.tolerance)
+    trial = AnsweredCase.of(cell.case(work), Answer(java), Answer(native), spec.tolerance)
     return with_second_java(trial, spec, JavaOptions(time_limit=np.inf)).pair()
 
 

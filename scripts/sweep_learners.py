@@ -31,8 +31,8 @@ from mekatwin.data.corpora.registry import CORPORA
 from mekatwin.engines import JavaEngine
 from mekatwin.methods import MethodSpec
 from mekatwin.parity import native_twin
-from mekatwin.parity.core.cases import Case, Trial
-from mekatwin.parity.core.pairs import Key
+from mekatwin.parity.core.cases import AnsweredCase, Case
+from mekatwin.parity.core.pairs import PairKey
 from mekatwin.parity.ports.contest import Contest, explained
 from mekatwin.parity.ports.estimator import Port
 
@@ -163,9 +163,9 @@ def sweep_learner(learner: str, options: argparse.Namespace) -> Tally:
     return tally
 
 
-def shrink(spec: MethodSpec, name: str, trial: Trial, out: Path) -> None:
+def shrink(spec: MethodSpec, name: str, trial: AnsweredCase, out: Path) -> None:
     contest = Contest(spec, JavaEngine(sweep.JAVA, warm_up=False), Port.of(native_twin), trial.tolerance)
-    key = Key(name, spec.name, 0, 0, trial.case.shape["training rows"])
+    key = PairKey(name, spec.name, 0, 0, trial.case.shape["training rows"])
     print(*explained(key, trial, contest, out, {}).paragraphs, sep="\n\n", flush=True)
 
 

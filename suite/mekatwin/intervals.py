@@ -19,14 +19,14 @@ LEVEL = 0.95
 
 
 @dataclass(frozen=True)
-class Design:
+class SplitDesign:
     unit: tuple[str, ...]
     """The index levels that tell a dataset's units apart; none where it has only one."""
     overlap: float = 0.0
     """Nadeau and Bengio's allowance for training sets that share rows: test rows over training rows."""
 
 
-BY_FOLD = Design(("fold",))
+BY_FOLD = SplitDesign(("fold",))
 """The paper's protocol."""
 
 
@@ -69,7 +69,7 @@ class Estimate:
 
 
 def interval(
-    table: pd.DataFrame, design: Design = BY_FOLD, *, level: float = LEVEL, comparisons: int = 1
+    table: pd.DataFrame, design: SplitDesign = BY_FOLD, *, level: float = LEVEL, comparisons: int = 1
 ) -> pd.DataFrame:
     """Each column's mean, with a confidence interval from the spread between independent units.
 
@@ -103,7 +103,7 @@ def interval(
     return pd.DataFrame({"mean": found.values, "low": low, "high": high}, table.columns)
 
 
-def estimate(table: pd.DataFrame, design: Design, *, slope: bool = False) -> Estimate:
+def estimate(table: pd.DataFrame, design: SplitDesign, *, slope: bool = False) -> Estimate:
     """Each column's mean, or its mean change when the training set doubles, on the cells it has."""
     index = table.index.to_frame(index=False)
     index = index.assign(**{level: 1 for level in ("dataset", "size") if level not in index})

@@ -15,9 +15,9 @@ import mekatwin
 from mekatwin.choice import protocol, recommendation, trials
 from mekatwin.cli import main
 from mekatwin.cli.choose import read_duration
-from mekatwin.intervals import Design
+from mekatwin.intervals import SplitDesign
 from mekatwin.report.curves import figure_ordered_by
-from mekatwin.report.render.style import Key
+from mekatwin.report.render.style import Legend
 from mekatwin.runs.execution import local
 from mekatwin.runs.execution.computer import CellComputer
 
@@ -130,7 +130,7 @@ def test_the_figure_has_the_tables_order_and_means(machine, monkeypatch):
     choice = chosen(dataset())
     assert choice.standing.order == ["ebr", "prior"]
     assert choice.cells.table("log_loss").mean().idxmin() == "prior"
-    picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)
+    picture = figure_ordered_by(choice.cells, Legend(choice.cells), choice.trials.deciding_sizes)
     ebr, prior = (f"{value:.4f}" for value in choice.means.loc[["ebr", "prior"], "log_loss"])
     texts = [text.get_text() for text in picture.figure.axes[0].texts]
     assert texts[-4:] == ["EBR", ebr, "Prior † (control)", prior]
@@ -160,7 +160,10 @@ def test_the_best_of_fifteen_equal_methods_is_seldom_called_better():
     columns = ["prior", *"abcdefghijklmn"]
     tables = (pd.DataFrame(rng.normal(size=(10, 15)), index, columns) for _ in range(100))
     # Without the correction, 16 would be.
-    assert sum(bool(recommendation.judge(losses, Design(("fold",))).below_control) for losses in tables) <= 5
+    assert (
+        sum(bool(recommendation.judge(losses, SplitDesign(("fold",))).below_control) for losses in tables)
+        <= 5
+    )
 
 
 def test_time_is_for_the_rows_to_score(machine):

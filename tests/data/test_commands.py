@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 from mekatwin import Experiment, load_dataset, load_pair
 from mekatwin.cli import data_options
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 from mekatwin.runs.planning.problems import load_problems
 from support.java import load_arff
 
@@ -70,7 +70,7 @@ def test_convert_writes_only_arff(command, write, tmp_path):
 def test_the_commands_offer_every_option_of_load_dataset():
     assert ["source", *data_options._OPTIONS] == list(inspect.signature(load_dataset).parameters)
     assert ["train", "test", *data_options._OPTIONS] == list(inspect.signature(load_pair).parameters)
-    assert list(data_options._OPTIONS) == list(Options.model_fields)
+    assert list(data_options._OPTIONS) == list(ReadOptions.model_fields)
 
 
 def test_the_options_overrule_alike_in_the_command_line_toml_and_python(command, write):

@@ -30,7 +30,9 @@ def test_scut_stops_where_java_divides_by_zero_for_ever():
 @pytest.mark.parametrize("n_rows", [1, 2])
 def test_fewer_rows_than_folds_get_an_answer(n_rows):
     labelset = [1, 0, 1, 0, 0]
-    assert OneThreshold().fit(X[:n_rows], [labelset] * n_rows).predict(X_TEST).tolist() == [labelset] * len(X_TEST)
+    assert OneThreshold().fit(X[:n_rows], [labelset] * n_rows).predict(X_TEST).tolist() == [labelset] * len(
+        X_TEST
+    )
 
 
 @pytest.mark.parametrize("model", [RCut(), OneThreshold(n_folds=None)], ids=repr)

@@ -6,7 +6,7 @@ import mekatwin
 from mekatwin import native
 from mekatwin.engines import JavaOptions, NativeEngine
 from mekatwin.methods import parse_method
-from mekatwin.parity.core.cases import Trial
+from mekatwin.parity.core.cases import AnsweredCase
 from mekatwin.parity.ports.estimator import Port
 from mekatwin.parity.ports.ties import tell_of_ties
 from mekatwin_native.ties import with_other_ties
@@ -41,7 +41,7 @@ def told(method, port, X, Y, X_test):
     X, Y, X_test = np.array(X, float), np.array(Y), np.array(X_test, float)
     case, spec = as_case(X, Y, X_test, np.ones((len(X_test), Y.shape[1]), int), {}), parse_method(method)
     answers = (engine.answer(spec, case.task) for engine in (NativeEngine(JavaOptions()), Port.of(port)))
-    trial = Trial.of(case, *answers, None)
+    trial = AnsweredCase.of(case, *answers, None)
     assert trial.pair().verdict == "different"
     return " ".join(tell_of_ties(trial, spec))
 

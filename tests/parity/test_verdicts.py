@@ -8,7 +8,7 @@ import pytest
 
 from mekatwin.engines import OK, Kind, Status
 from mekatwin.measures import PAPER_MEASURES
-from mekatwin.parity.core.pairs import Key, Pair, Side
+from mekatwin.parity.core.pairs import Pair, PairKey, Side
 from mekatwin.parity.core.result import Parity
 from mekatwin.parity.core.text import describe
 from mekatwin.parity.ports.trees import compare_trees
@@ -23,7 +23,7 @@ def side(seconds=1.0, **shifts):
 
 def parity_of(**by_method):
     pairs = {
-        Key("toy", name, fold, 0, 2): it for name, its in by_method.items() for fold, it in enumerate(its)
+        PairKey("toy", name, fold, 0, 2): it for name, its in by_method.items() for fold, it in enumerate(its)
     }
     return Parity("native", 0, pairs)
 
@@ -68,7 +68,7 @@ def test_a_method_with_nothing_compared_fails_the_run():
 def under_margin(differences, margin):
     """`differences` is sizes × folds × repeats, in log loss."""
     pairs = {
-        Key("toy", "ecc", fold, repeat, 2 + size): Pair(side(), side(log_loss=difference), 1)
+        PairKey("toy", "ecc", fold, repeat, 2 + size): Pair(side(), side(log_loss=difference), 1)
         for (size, fold, repeat), difference in np.ndenumerate(differences)
     }
     return Parity("port", 0, pairs, margin=margin)

@@ -18,7 +18,7 @@ from mekatwin.report.engines import compare_engines
 from mekatwin.report.pooling import pooled_table
 from mekatwin.report.provenance import provenance
 from mekatwin.report.render import plotting
-from mekatwin.report.render.style import Key
+from mekatwin.report.render.style import Legend
 from report.made_up import AS_THE_PAPER_SAYS, KEY, leave_undone, made_up_run
 
 TWO = AS_THE_PAPER_SAYS.loc[["lp", "mlknn"]]
@@ -43,14 +43,14 @@ def test_each_dataset_is_shown_with_its_own_size():
     cells = pairs_of_files()
     assert set(means_of(cells)[["Dataset", "Size"]].itertuples(index=False)) == set(OWN_ROWS.items())
     assert tables.datasets(cells).frame[["Training", "Test"]].to_numpy().tolist() == [[391, 109], [129, 371]]
-    pictures = [next(overall_pictures(cells, Key(cells))), *dataset_pictures(cells, Key(cells))]
+    pictures = [next(overall_pictures(cells, Legend(cells))), *dataset_pictures(cells, Legend(cells))]
     for picture, rows in zip(pictures, ["129 to 391", "391", "129"], strict=True):
         assert f"a whole pool have {rows} rows" in picture.note
 
 
 def test_a_curve_ends_at_its_own_datasets_pool():
     cells = pairs_of_files([8])
-    pictures = [next(overall_pictures(cells, Key(cells))), *dataset_pictures(cells, Key(cells))]
+    pictures = [next(overall_pictures(cells, Legend(cells))), *dataset_pictures(cells, Legend(cells))]
     ticks = [[text.get_text() for text in picture.figure.axes[0].texts[:2]] for picture in pictures]
     assert ticks == [["8", "all"], ["8", "391"], ["8", "129"]]
 

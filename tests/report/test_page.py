@@ -23,7 +23,7 @@ from mekatwin.report.curves import overall_pictures
 from mekatwin.report.engines import compare_engines
 from mekatwin.report.findings import findings
 from mekatwin.report.render.formats import ReportTable
-from mekatwin.report.render.style import LOOKS, Key, drawing
+from mekatwin.report.render.style import LOOKS, Legend, drawing
 from report.made_up import AS_THE_PAPER_SAYS, changed, fail, leave_undone, made_up_run
 
 THREE = AS_THE_PAPER_SAYS.loc[["lp", "mlknn", "ecc"]]
@@ -156,7 +156,7 @@ def test_a_browser_shows_the_page_alone_with_names_as_text(awkward, tmp_path):
 def test_figure_1_draws_the_means_in_order():
     cells = Cells(made_up_run(truth=THREE, noise=0))
     with drawing():
-        panels = next(overall_pictures(cells, Key(cells))).figure.axes
+        panels = next(overall_pictures(cells, Legend(cells))).figure.axes
     assert [panel.get_title("left").split(":")[0] for panel in panels] == [
         *("Log loss", "Ranking loss", "Training time, Java", "Prediction time, Java")
     ]
@@ -176,7 +176,7 @@ def test_figure_1_draws_the_means_in_order():
 
 def test_methods_can_be_told_apart_without_colour():
     truth = changed(**{f"mine{n}": {} for n in range(12)})
-    for looks in LOOKS, Key(Cells(made_up_run(truth=truth, sizes=[2]))).looks:
+    for looks in LOOKS, Legend(Cells(made_up_run(truth=truth, sizes=[2]))).looks:
         assert len({(look.marker, look.filled) for look in looks.values()}) == len(looks)
         assert looks["ecc"] == LOOKS["ecc"]
 

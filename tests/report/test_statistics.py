@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mekatwin.intervals import BY_FOLD, Design, estimate, interval
+from mekatwin.intervals import BY_FOLD, SplitDesign, estimate, interval
 from mekatwin.report.cells import SPLIT
 from mekatwin.report.statistics import mean, paired_differences
 
@@ -79,13 +79,13 @@ def test_copies_of_a_series_add_no_certainty():
 
 def test_cross_validation_has_nadeau_and_bengios_variance():
     table = table_of(np.random.default_rng(5).standard_normal((1, 5, 3, 1, 1)), sizes=[80])
-    low, high = estimate(table, Design(("fold", "repeat"), overlap=1 / 4)).interval()
+    low, high = estimate(table, SplitDesign(("fold", "repeat"), overlap=1 / 4)).interval()
     assert (high - low) / 2 == pytest.approx(
         stats.t.ppf(0.975, 14) * np.sqrt((1 / 15 + 1 / 4) * table[0].var())
     )
 
 
-@pytest.mark.parametrize("design", [BY_FOLD, Design(())])
+@pytest.mark.parametrize("design", [BY_FOLD, SplitDesign(())])
 def test_one_unit_gives_a_mean_but_no_interval(design):
     table = table_of(np.random.default_rng(6).standard_normal((2, 1, 20, 3, 1)))
     found = estimate(table, design)

@@ -12,11 +12,11 @@ from rich.console import Console
 from scipy.stats import wilcoxon
 
 from mekatwin import InputError
-from mekatwin.intervals import Design
+from mekatwin.intervals import SplitDesign
 from mekatwin.report import print_summary, tables, write_report
 from mekatwin.report.cells import Cells
 from mekatwin.report.render.short_names import Labels
-from mekatwin.report.render.style import Key, drawing
+from mekatwin.report.render.style import Legend, drawing
 from mekatwin.report.study import cost_tables, standing_tables
 from mekatwin.report.study.diagram import critical_difference_picture
 from mekatwin.report.study.rank_tests import friedman
@@ -186,10 +186,10 @@ def test_repeats_of_a_given_split_have_no_deviation_and_those_of_a_drawn_one_hav
     results = pd.concat([run.results, run.results.assign(repeat=1)], ignore_index=True)
     results.loc[results.eval("dataset == 'd2' and repeat == 1"), "accuracy"] += 0.02
     run = replace(run, plan=results[KEY], results=results)
-    assert Cells(run).design == Design(())
+    assert Cells(run).design == SplitDesign(())
     run.manifest["datasets"]["d2"]["splits"] = Recipe("random", "drawn at random")._asdict()
     assert [row[1] for row in table_of(run).rows[:2]] == ["0.5000 (3)", "0.5100 ± 0.0141 (3)"]
-    assert Cells(run).design == Design(("repeat",), overlap=20 / 80)
+    assert Cells(run).design == SplitDesign(("repeat",), overlap=20 / 80)
     assert "The splits of d2 are drawn at random." in tables.datasets(Cells(run)).note
 
 
@@ -220,7 +220,7 @@ def test_the_diagram_joins_the_methods_that_are_not_told_apart():
 
     def drawn(test):
         with drawing():
-            (axes,) = critical_difference_picture(test, "accuracy", Key(cells)).figure.axes
+            (axes,) = critical_difference_picture(test, "accuracy", Legend(cells)).figure.axes
         bars = [list(line.get_xdata()) for line in axes.lines if line.get_linewidth() > 3]
         lines = {
             line.get_ydata()[0] + 0.1 * (line.get_xdata()[0] > 2): line for line in axes.lines[len(bars) :]

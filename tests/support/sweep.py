@@ -9,7 +9,7 @@ import numpy as np
 import mekatwin
 from mekatwin.engines import Answer, JavaEngine, JavaOptions, Kind, NativeEngine
 from mekatwin.methods.spec import parse_method
-from mekatwin.parity.core.cases import Case, Trial
+from mekatwin.parity.core.cases import AnsweredCase, Case
 from mekatwin.parity.core.pairs import own_tolerance
 from mekatwin.parity.core.stability import with_second_java
 from support.problems import COLUMN_KINDS, Problem
@@ -107,7 +107,7 @@ def generated_case(seed, size):
 class Swept(NamedTuple):
     outcome: str
     cause: str | None
-    trial: Trial | None
+    trial: AnsweredCase | None
     java_seconds: tuple[float, float]
     """Of training and of scoring."""
 
@@ -130,7 +130,7 @@ def sweep_cell(spec, case, time_limit=JAVA.time_limit):
         return Swept("left out", str(java), None, (np.inf, np.inf))
     twin = _NATIVE.answer(spec, task)
     trial = with_second_java(
-        Trial.of(case, _scores_only(java), _scores_only(twin), own_tolerance(spec)), spec, JAVA
+        AnsweredCase.of(case, _scores_only(java), _scores_only(twin), own_tolerance(spec)), spec, JAVA
     )
     seconds = (java.fit_seconds, java.predict_seconds) if isinstance(java, Answer) else (0, 0)
     outcome, cause = _outcome(trial.pair(), twin)

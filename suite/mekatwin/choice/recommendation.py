@@ -15,7 +15,7 @@ from mekatwin.data import Dataset
 from mekatwin.engines import JavaEngine, JavaOptions, NativeEngine, Task
 from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
-from mekatwin.intervals import Design
+from mekatwin.intervals import SplitDesign
 from mekatwin.methods import CONTROL, PAPER_METHODS, parse_method
 from mekatwin.report.cells import SPLIT, Cells, at_sizes
 from mekatwin.report.render import wording
@@ -36,7 +36,7 @@ CANDIDATES = (*_FIRST, *(name for name in PAPER_METHODS if name not in _FIRST + 
 
 
 @dataclass(frozen=True)
-class Standing:
+class MethodRating:
     order: list[str]
     """The lowest mean loss first."""
     leaders: list[str]
@@ -46,13 +46,13 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Recommendation:
     trials: Trials
     cells: Cells
     measure: str
     means: pd.DataFrame
     """Methods × measures, over the deciding sizes."""
-    standing: Standing
+    standing: MethodRating
     recommended: str
     """The best method below the control, if its lead is shown to come from the features; else the control."""
 
@@ -66,7 +66,7 @@ def choose(
     seconds: float,
     methods: Sequence[Any] | None = None,
     engine: str = "native",
-) -> Choice:
+) -> Recommendation:
     """Spend `seconds` on trials of the methods that retrain and score `n_rows` within `budget`."""
     n_labels = data.Y.shape[1]
     measures = MEASURES if 1 < n_labels <= _MANY_LABELS else (measure,)
@@ -96,10 +96,10 @@ def choose(
                 if _surely_lower(both, [(best, "shuffled")], cells.design, rivals):
                     recommended = best
     means = pd.DataFrame({name: mean(table) for name, table in losses.items()})
-    return Choice(trials, cells, measure, means, standing, recommended)
+    return Recommendation(trials, cells, measure, means, standing, recommended)
 
 
-def judge(losses: pd.DataFrame, design: Design) -> Standing:
+def judge(losses: pd.DataFrame, design: SplitDesign) -> MethodRating:
     """Compare the columns with the first and with the control.
 
     The best of many is ahead by luck alone, so each set of comparisons holds as a whole at 95%.
@@ -109,11 +109,11 @@ def judge(losses: pd.DataFrame, design: Design) -> Standing:
     behind = _surely_lower(losses, [(order[0], method) for method in order[1:]], design, count)
     ahead = _surely_lower(losses, [(method, CONTROL) for method in order if method != CONTROL], design, count)
     leaders = [method for method in order if (order[0], method) not in behind]
-    return Standing(order, leaders, [method for method, _ in ahead])
+    return MethodRating(order, leaders, [method for method, _ in ahead])
 
 
 def _surely_lower(
-    losses: pd.DataFrame, pairs: list[tuple[str, str]], design: Design, comparisons: int
+    losses: pd.DataFrame, pairs: list[tuple[str, str]], design: SplitDesign, comparisons: int
 ) -> list[tuple[str, str]]:
     if not pairs:
         return []

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mekatwin.choice.protocol import FEWEST_TEST_ROWS
-from mekatwin.choice.recommendation import Choice
+from mekatwin.choice.recommendation import Recommendation
 from mekatwin.choice.trials import NO_TIME, TIMINGS, TOO_SLOW
 from mekatwin.data import Dataset
 from mekatwin.data.corpora.registry import is_corpus
@@ -28,7 +28,7 @@ class _Unwrapped(str):
     """Text whose lines stay as they are."""
 
 
-def print_findings(choice: Choice, data: Dataset) -> None:
+def print_findings(choice: Recommendation, data: Dataset) -> None:
     for part in _protocol(choice, data), *_ranking(choice), *_curves(choice), *_conclusion(choice):
         lines = part.split("\n")
         if not isinstance(part, _Unwrapped):
@@ -36,18 +36,18 @@ def print_findings(choice: Choice, data: Dataset) -> None:
         print(*lines, sep="\n", end="\n\n")
 
 
-def save_figure(choice: Choice, path: Path) -> None:
+def save_figure(choice: Recommendation, path: Path) -> None:
     # Matplotlib takes long to import, and cannot start where no folder is writable.
     from mekatwin.report.curves import figure_ordered_by
     from mekatwin.report.page import DOTS_AN_INCH
-    from mekatwin.report.render.style import Key, drawing
+    from mekatwin.report.render.style import Legend, drawing
 
     with drawing():
-        picture = figure_ordered_by(choice.cells, Key(choice.cells), choice.trials.deciding_sizes)
+        picture = figure_ordered_by(choice.cells, Legend(choice.cells), choice.trials.deciding_sizes)
         picture.figure.savefig(path, dpi=DOTS_AN_INCH)
 
 
-def python_lines(choice: Choice, source: str, reading: Mapping[str, Any]) -> str:
+def python_lines(choice: Recommendation, source: str, reading: Mapping[str, Any]) -> str:
     """Code that runs as it stands, from any folder."""
     arguments = [repr(source if is_corpus(source) else _absolute(source))]
     for option, value in reading.items():
@@ -75,7 +75,7 @@ def _absolute(name: str) -> str:
     return str(Path(name).absolute()) if Path(name).exists() else name
 
 
-def _protocol(choice: Choice, data: Dataset) -> str:
+def _protocol(choice: Recommendation, data: Dataset) -> str:
     trials, plan = choice.trials, choice.trials.plan
     (n_rows, n_labels), n_used = data.Y.shape, len(trials.problem.data.Y)
     sample = f", of which a random {n_used:,} were used" if n_used < n_rows else ""
@@ -92,13 +92,13 @@ def _protocol(choice: Choice, data: Dataset) -> str:
     )
 
 
-def _draws(choice: Choice) -> tuple[int, int]:
+def _draws(choice: Recommendation) -> tuple[int, int]:
     """The series of training sets that were tested, and those that were planned."""
     plan = choice.trials.plan
     return len(choice.cells.table(choice.measure)) // len(choice.trials.sizes), plan.folds * plan.repeats
 
 
-def _ranking(choice: Choice) -> Iterator[str]:
+def _ranking(choice: Recommendation) -> Iterator[str]:
     trials, means, standing = choice.trials, choice.means, choice.standing
     within = f" within {duration(trials.budget)}" if isfinite(trials.budget) else ""
     yield f"Methods{within}, by mean {_measure(choice)} at {listed(trials.deciding_sizes)} training rows:"
@@ -141,7 +141,7 @@ def _ranking(choice: Choice) -> Iterator[str]:
         yield f"Left out ({reason}): {', '.join(methods)}.{advice}"
 
 
-def _curves(choice: Choice) -> Iterator[str]:
+def _curves(choice: Recommendation) -> Iterator[str]:
     methods = list(dict.fromkeys([*choice.standing.order[:_MOST_CURVES], choice.recommended, CONTROL]))
     yield f"{quantity_title(choice.measure)} by the number of training rows, with 95% intervals:"
     rows = []
@@ -151,7 +151,7 @@ def _curves(choice: Choice) -> Iterator[str]:
     yield _Unwrapped(table(["Rows", *(_name(choice, method) for method in methods)], rows))
 
 
-def _conclusion(choice: Choice) -> Iterator[str]:
+def _conclusion(choice: Recommendation) -> Iterator[str]:
     standing, measure = choice.standing, _measure(choice)
     first, rivals = standing.order[0], len(standing.order) - 1
     if not rivals:
@@ -188,14 +188,14 @@ def _conclusion(choice: Choice) -> Iterator[str]:
     yield f"Nothing beats {CONTROL}{among}. {why} {remedy} more rows, and choose again."
 
 
-def _measure(choice: Choice) -> str:
+def _measure(choice: Recommendation) -> str:
     return wording.in_sentence(quantity_title(choice.measure))
 
 
-def _name(choice: Choice, method: str) -> str:
+def _name(choice: Recommendation, method: str) -> str:
     return f"{method} {OWN_MARK}" if choice.cells.is_own(method) else method
 
 
-def _time(choice: Choice, method: str) -> str:
+def _time(choice: Recommendation, method: str) -> str:
     timing = choice.trials.timings[method]
     return "~" * (timing.count < TIMINGS) + duration(timing.seconds)

@@ -10,7 +10,7 @@ from mekatwin.data.dataset import Dataset, Matrix
 from mekatwin.data.declarations import Declarations
 from mekatwin.data.labels.columns import OPTION, choose_labels
 from mekatwin.data.labels.matrix import Labelling, first_row, read_labels
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 from mekatwin.data.table import LabelChoice, Table, align, listed, shown, side_by_side, warn
 from mekatwin.data.words import count_words
 from mekatwin.errors import InputError
@@ -19,7 +19,7 @@ from mekatwin.errors import InputError
 _ENOUGH_CHANGES = 12
 
 
-def assemble(names: Sequence[str], tables: Sequence[Table], options: Options) -> list[Dataset]:
+def assemble(names: Sequence[str], tables: Sequence[Table], options: ReadOptions) -> list[Dataset]:
     """One dataset for a table, or two that agree for a training and a test table."""
     for table in tables:
         if not table.values.shape[0]:
@@ -118,7 +118,7 @@ def _check_serial(table: Table, column: int, labels: np.ndarray, *, is_alone: bo
     warn(table.origin, f"{finding}, and is used as a feature. {remedy}")
 
 
-def _check_same_labels(test: Table, label_names: list[str], options: Options) -> None:
+def _check_same_labels(test: Table, label_names: list[str], options: ReadOptions) -> None:
     if not options.labels and test.declared_labels:
         declared = test.declared_labels[0]
         if odd := sorted(set(declared.names) ^ set(label_names)):

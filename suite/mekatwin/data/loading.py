@@ -4,7 +4,7 @@ from mekatwin.data.assembly import assemble
 from mekatwin.data.corpora import registry as corpora
 from mekatwin.data.dataset import Dataset
 from mekatwin.data.formats.sources import Source, read_sources
-from mekatwin.data.options import Columns, LabelKind, Labels, Options
+from mekatwin.data.options import Columns, LabelKind, Labels, ReadOptions
 from mekatwin.data.preparation import without_test_categories
 
 
@@ -77,7 +77,7 @@ def load_dataset(
     """
     if isinstance(source, str) and corpora.is_corpus(source):
         return corpora.load_corpus(source.lower())
-    return _load([source], Options.among(locals()))[0]
+    return _load([source], ReadOptions.among(locals()))[0]
 
 
 def load_pair(
@@ -119,9 +119,9 @@ def load_pair(
     InputError
         For bad input, for files that do not belong together, and for test rows without their labels.
     """
-    first, second = _load([train, test], Options.among(locals()))
+    first, second = _load([train, test], ReadOptions.among(locals()))
     return without_test_categories(first, second)
 
 
-def _load(sources: list[Source], options: Options) -> list[Dataset]:
+def _load(sources: list[Source], options: ReadOptions) -> list[Dataset]:
     return assemble(*read_sources(sources, options))

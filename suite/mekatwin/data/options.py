@@ -41,7 +41,7 @@ _Scalar = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int |
 _Separator = Annotated[str, Field(min_length=1), AfterValidator(lambda s: _SEPARATOR_NAMES.get(s, s))]
 
 
-class Options(BaseModel, frozen=True):
+class ReadOptions(BaseModel, frozen=True):
     """The keywords of `load_dataset`."""
 
     labels: _Words = ()
@@ -58,7 +58,7 @@ class Options(BaseModel, frozen=True):
     encoding: Annotated[str, AfterValidator(_codec)] | None = None
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+    def among(cls, arguments: Mapping[str, Any]) -> "ReadOptions":
         """The options among a function's arguments."""
         try:
             options = cls.model_validate(arguments)

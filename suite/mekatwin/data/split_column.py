@@ -9,7 +9,7 @@ from mekatwin.data.assembly import assemble
 from mekatwin.data.corpora import registry as corpora
 from mekatwin.data.dataset import Dataset
 from mekatwin.data.formats.sources import Source, read_sources
-from mekatwin.data.options import Options, find_columns
+from mekatwin.data.options import ReadOptions, find_columns
 from mekatwin.data.table import Table
 from mekatwin.errors import InputError
 
@@ -31,7 +31,7 @@ def load_with_column(
         )
         name, texts = _column_texts(table, column, option)
         return source.with_features([at for at, it in enumerate(source.feature_names) if it != name]), texts
-    names, tables, options = read_sources([source], Options.among(reading), aside=(column, option))
+    names, tables, options = read_sources([source], ReadOptions.among(reading), aside=(column, option))
     name, texts = _column_texts(tables[0], column, option)
     return assemble(names, tables, options.model_copy(update={"ignore": (*options.ignore, name)}))[0], texts
 

@@ -58,7 +58,7 @@ def _difference(ones: Sequence[str], others: Sequence[str]) -> str:
     return f"only one side has {min(odd)!r}" if odd else "a name occurs more often on one side"
 
 
-class Layout:
+class NamedOrder:
     """The order of labels and of rows, each as in the first table that names them."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from mekatwin.errors import InputError
 from mekatwin.measures.counts import EXAMPLE, Counts
-from mekatwin.measures.frames import Layout
+from mekatwin.measures.frames import NamedOrder
 from mekatwin.measures.near_ties import with_near_ties_joined
 from mekatwin.measures.thresholds import Cardinality, Threshold, check_threshold, cut
 from mekatwin.measures.thresholds import pcut1 as pcut1
@@ -45,7 +45,7 @@ class Predictions:
         stack: str | None = None,
         weights: Any = None,
     ) -> None:
-        self._stack, layout = read_stack(stack), Layout()
+        self._stack, layout = read_stack(stack), NamedOrder()
         truth = layout.arrange(_matrix(Y, "Y"), Y, "Y")
         scores = layout.arrange(_matrix(scores, "The scores"), scores, "the scores")
         if scores.shape != truth.shape:

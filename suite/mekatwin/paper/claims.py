@@ -41,7 +41,7 @@ class Claim:
     section: str
     text: str
     rule: str
-    trial: Callable[[Evidence], rules.Trial]
+    trial: Callable[[Evidence], rules.RuleOutcome]
     depends_on: Collection[str]
     """The methods, and the tie rule, that can move its verdict."""
     margin: str
@@ -69,7 +69,7 @@ class Claim:
         return _outcomes(trial, evidence).assign(margin=trial.margin[:, 0], low=low, high=high)
 
 
-def _outcomes(trial: rules.Trial, evidence: Evidence) -> pd.DataFrame:
+def _outcomes(trial: rules.RuleOutcome, evidence: Evidence) -> pd.DataFrame:
     met, support, measured = trial.met[:, 0], trial.met[:, 1:].mean(axis=1), trial.basis.measured
     if np.isnan(measured.draws).any():  # A corpus has one fold, which cannot be resampled.
         support[:] = np.nan

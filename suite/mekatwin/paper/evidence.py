@@ -32,7 +32,7 @@ class Untestable(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class MethodValues:
     """A number for each method that some reading uses, from the same cells; lower is better."""
 
     estimate: Estimate
@@ -54,7 +54,7 @@ class Measured:
 class Quantity:
     """That number for some of the paper's methods, under each reading."""
 
-    measured: Measured
+    measured: MethodValues
     picks: Mapping[str, NDArray[np.intp]]
     """For a method of the paper, which of the measured methods each reading takes for it."""
 
@@ -113,7 +113,7 @@ class Evidence:
     """In each, the methods that stand in for some of the paper's."""
     splits: pd.Index | None = None
     """The only splits to use."""
-    found: dict[tuple[object, ...], Measured] = field(default_factory=dict)
+    found: dict[tuple[object, ...], MethodValues] = field(default_factory=dict)
     """Shared by the evidence from the same splits, which differs in few quantities."""
 
     def of(self, quantity: str, methods: Sequence[str] = PAPER_METHODS, *, slope: bool = False) -> Quantity:
@@ -125,7 +125,7 @@ class Evidence:
             table = self._shared_cells(quantity, list(names))
             if slope and len(table.index.unique("size")) < 2:
                 raise Untestable("only one training size")
-            self.found[key] = Measured(estimate(table, self.cells.design, slope=slope), table.index)
+            self.found[key] = MethodValues(estimate(table, self.cells.design, slope=slope), table.index)
         return Quantity(self.found[key], dict(zip(methods, picks.reshape(taken.shape), strict=True)))
 
     def _shared_cells(self, quantity: str, names: list[str]) -> pd.DataFrame:

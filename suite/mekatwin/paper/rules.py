@@ -25,7 +25,7 @@ Steps = list[tuple[Sequence[str], Sequence[str]]]
 
 
 @dataclass(frozen=True)
-class Trial:
+class RuleOutcome:
     met: NDArray[np.bool_]
     """Readings × runs: whether the rule is met by the run, and then by each resampled run."""
     margin: NDArray[np.floating]
@@ -58,16 +58,16 @@ def _narrowest_lead(of: Callable[[str], NDArray[np.floating]], steps: Steps) -> 
     return _least(_least(map(of, worse)) - reduce(np.maximum, map(of, better)) for better, worse in steps)
 
 
-def _order_trial(quantity: Quantity, steps: Steps, figures: str, further: int = 0) -> Trial:
+def _order_trial(quantity: Quantity, steps: Steps, figures: str, further: int = 0) -> RuleOutcome:
     lead, pairs = _narrowest_lead(quantity.draws, steps), _pairs(steps)
     reversed_pairs = quantity.least_gaps(pairs, len(pairs) + further) >= 0
-    return Trial(lead > 0, lead, np.logical_or.reduce(reversed_pairs), figures, quantity)
+    return RuleOutcome(lead > 0, lead, np.logical_or.reduce(reversed_pairs), figures, quantity)
 
 
-def _limit_trial(time: Quantity, limits: Mapping[str, float], comparisons: int) -> Trial:
+def _limit_trial(time: Quantity, limits: Mapping[str, float], comparisons: int) -> RuleOutcome:
     spare = _least(limit - time.draws(method) for method, limit in limits.items())
     over = [time.interval(method, comparisons)[0] >= limit for method, limit in limits.items()]
-    return Trial(spare > 0, spare, np.any(over, axis=0), f"{_times(time)}.", time)
+    return RuleOutcome(spare > 0, spare, np.any(over, axis=0), f"{_times(time)}.", time)
 
 
 def _standing(values: pd.Series, named: Iterable[str], show: Callable[[float], str], top: int = 0) -> str:
@@ -90,19 +90,19 @@ def _times(time: Quantity) -> str:
     )
 
 
-def best_log_loss(evidence: Evidence) -> Trial:
+def best_log_loss(evidence: Evidence) -> RuleOutcome:
     loss = evidence.of("log_loss")
     figures = _standing(loss.values, ["mlknn", "adaboost-mh"], wording.decimals, top=3)
     return _order_trial(loss, _in_order(["mlknn"], ["adaboost-mh"]), figures)
 
 
-def worst_log_loss(evidence: Evidence) -> Trial:
+def worst_log_loss(evidence: Evidence) -> RuleOutcome:
     loss, worst = evidence.of("log_loss"), ["lp", "br", "cc", "baseline"]
     figures = _standing(loss.values, [*worst, *loss.values.nlargest(5).index], wording.decimals)
     return _order_trial(loss, _in_order([name for name in PAPER_METHODS if name not in worst]), figures)
 
 
-def who_improves(evidence: Evidence) -> Trial:
+def who_improves(evidence: Evidence) -> RuleOutcome:
     loss, slope = evidence.of("log_loss"), evidence.of("log_loss", slope=True)
     best, worst = loss.open_places(ALL_PAIRS)
     met, contrary, improves = [], [], {}
@@ -119,10 +119,10 @@ def who_improves(evidence: Evidence) -> Trial:
     by_loss = loss.values.sort_values(kind="stable").index
     improving = [method for method in by_loss if improves[method][0]]
     figures = f"The seven best: {_titles(by_loss[:7])}. Slope clearly below 0: {_titles(improving)}."
-    return Trial(np.all(met, axis=0), margin, refuted, figures, loss)
+    return RuleOutcome(np.all(met, axis=0), margin, refuted, figures, loss)
 
 
-def orders_alike(evidence: Evidence) -> Trial:
+def orders_alike(evidence: Evidence) -> RuleOutcome:
     log, ranking = evidence.of("log_loss"), evidence.of("ranking_loss")
 
     def covariance(a: Quantity, b: Quantity) -> Floats:
@@ -135,15 +135,15 @@ def orders_alike(evidence: Evidence) -> Trial:
     least_moves = np.array([np.maximum(log_best[it] - worst[it], best[it] - log_worst[it]) for it in best])
     highest_possible = 1 - 6 * (least_moves.clip(min=0) ** 2).sum(axis=0) / (N_METHODS**3 - N_METHODS)
     figures = f"Spearman's correlation is {wording.decimals(spearman[0, 0])}."
-    return Trial(spearman >= ALIKE, spearman - ALIKE, highest_possible < ALIKE, figures, log)
+    return RuleOutcome(spearman >= ALIKE, spearman - ALIKE, highest_possible < ALIKE, figures, log)
 
 
-def best_ranking_loss(evidence: Evidence) -> Trial:
+def best_ranking_loss(evidence: Evidence) -> RuleOutcome:
     loss = evidence.of("ranking_loss")
     return _order_trial(loss, _in_order(["clr"]), _standing(loss.values, ["clr"], wording.decimals, top=3))
 
 
-def adaboost_falls(evidence: Evidence) -> Trial:
+def adaboost_falls(evidence: Evidence) -> RuleOutcome:
     misses, excluded, found = [], [], []
     for name, place in ("log_loss", 2), ("ranking_loss", 6):
         loss = evidence.of(name)
@@ -153,21 +153,21 @@ def adaboost_falls(evidence: Evidence) -> Trial:
         excluded.append((place < best) | (place > worst))
         found.append(f"{places[0, 0]:g} in {name.replace('_', ' ')} ({loss.values['adaboost-mh']:.4f})")
     margin = -np.add(*misses)
-    return Trial(margin == 0, margin, np.any(excluded, axis=0), f"Its place is {listed(found)}.", loss)
+    return RuleOutcome(margin == 0, margin, np.any(excluded, axis=0), f"Its place is {listed(found)}.", loss)
 
 
-def steepest_ranking_loss(evidence: Evidence) -> Trial:
+def steepest_ranking_loss(evidence: Evidence) -> RuleOutcome:
     slope = evidence.of("ranking_loss", slope=True)
     figures = "Change with each doubling: " + _standing(slope.values, ["clr", "mlknn"], wording.signed, top=3)
     return _order_trial(slope, _in_order(["clr", "mlknn"]), figures)
 
 
-def ebr_slower(evidence: Evidence) -> Trial:
+def ebr_slower(evidence: Evidence) -> RuleOutcome:
     time = evidence.of("seconds", ("ecc", "ebr"))
     return _order_trial(time, [(["ecc"], ["ebr"])], f"{_times(time)}.")
 
 
-def mlknn_fastest(evidence: Evidence) -> Trial:
+def mlknn_fastest(evidence: Evidence) -> RuleOutcome:
     total, fit, predict = (
         evidence.of(name, TIMED_METHODS) for name in ("seconds", "fit_seconds", "predict_seconds")
     )
@@ -179,14 +179,14 @@ def mlknn_fastest(evidence: Evidence) -> Trial:
     training, predicting = (wording.duration(time.values["mlknn"]) for time in (fit, predict))
     figures = f"{_times(total)}. ML-kNN trains in {training} and predicts in {predicting}."
     spare = _least(part.margin for part in parts)
-    return Trial(spare > 0, spare, np.any([part.refuted for part in parts], axis=0), figures, total)
+    return RuleOutcome(spare > 0, spare, np.any([part.refuted for part in parts], axis=0), figures, total)
 
 
-def ensembles_in_seconds(evidence: Evidence) -> Trial:
+def ensembles_in_seconds(evidence: Evidence) -> RuleOutcome:
     return _limit_trial(evidence.of("seconds", ("ecc", "ebr")), {"ecc": 10, "ebr": 10}, comparisons=2)
 
 
-def best_overall(evidence: Evidence) -> Trial:
+def best_overall(evidence: Evidence) -> RuleOutcome:
     log, ranking = evidence.of("log_loss"), evidence.of("ranking_loss")
     steps = _in_order(["mlknn"], ["ecc", "ebr"])
 
@@ -198,4 +198,4 @@ def best_overall(evidence: Evidence) -> Trial:
     first = (log.values.rank() + ranking.values.rank()) / 2
     figures = "Mean rank: " + _standing(first, TIMED_METHODS, "({:g})".format, top=3)
     lead = _narrowest_lead(mean_place, steps)
-    return Trial(lead > 0, lead, np.any(reversed_pairs, axis=0), figures, log)
+    return RuleOutcome(lead > 0, lead, np.any(reversed_pairs, axis=0), figures, log)

@@ -9,8 +9,8 @@ from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec
 from mekatwin.paper.protocol import PAPER_SIZES
-from mekatwin.parity.core.cases import Case, Judged, Trial, plan_splits
-from mekatwin.parity.core.pairs import Key, own_tolerance
+from mekatwin.parity.core.cases import AnsweredCase, Case, Judged, plan_splits
+from mekatwin.parity.core.pairs import PairKey, own_tolerance
 from mekatwin.parity.core.result import Parity
 from mekatwin.parity.ports.contest import Contest, explained
 from mekatwin.parity.ports.estimator import Port
@@ -38,11 +38,11 @@ class StackContest(Contest):
         first, second = (JavaEngine(it, warm_up=False) for it in (options, replace(options, stack=other)))
         return cls(spec, first, _OtherStack(second, other or TODAY, None), own_tolerance(spec))
 
-    def trial(self, case: Case) -> Trial:
+    def trial(self, case: Case) -> AnsweredCase:
         assert isinstance(self.java, JavaEngine)
         first, second = self._judged(self.java, case), self._judged(self.port.source, case)
         stacks = self.java.options.stack or TODAY, self.port.name
-        return Trial(case, first, second, self.tolerance, stacks=stacks)
+        return AnsweredCase(case, first, second, self.tolerance, stacks=stacks)
 
     def within(self, seconds: float) -> Self:
         return self.of(self.spec, super().within(seconds).java.options, self.port.source.options.stack)
@@ -66,11 +66,11 @@ def compare_stacks(experiment: Experiment, other: Any, out: Path | None, progres
     contests = {name: StackContest.of(spec, experiment.java, other) for name, spec in methods.items()}
     if progress:
         announce(plan)
-    pairs, smallest = {}, dict[tuple[str, str], tuple[Key, Trial]]()
+    pairs, smallest = {}, dict[tuple[str, str], tuple[PairKey, AnsweredCase]]()
     with needing_java():
         for (dataset, *split), case in each_case(plan, progress=progress):
             for method, contest in contests.items():
-                key, trial = Key(dataset, method, *split), contest.trial(case)
+                key, trial = PairKey(dataset, method, *split), contest.trial(case)
                 pairs[key] = trial.pair()
                 if symptom := pairs[key].symptom:
                     found = smallest.setdefault((method, symptom), (key, trial))

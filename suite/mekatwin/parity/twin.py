@@ -14,8 +14,8 @@ from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.methods import ENGINES
-from mekatwin.parity.core.cases import Trial, case_at
-from mekatwin.parity.core.pairs import NO_SEED, Key, Pair, Side, own_tolerance
+from mekatwin.parity.core.cases import AnsweredCase, case_at
+from mekatwin.parity.core.pairs import NO_SEED, Pair, PairKey, Side, own_tolerance
 from mekatwin.parity.core.result import Parity, java_of
 from mekatwin.parity.core.stability import SecondOpinions
 from mekatwin.runs import Experiment, Run
@@ -63,10 +63,10 @@ def _with_second_opinions(plan: Plan, parity: Parity) -> Parity:
     options = plan.experiment.java
     engines, opinions = (JavaEngine(options, warm_up=False), NativeEngine(options)), SecondOpinions(options)
 
-    def trial(key: Key) -> Trial:
+    def trial(key: PairKey) -> AnsweredCase:
         spec, case = plan.methods[key.method], case_at(plan, (key.dataset, key.fold, key.repeat, key.size))
         java, native = (engine.answer(spec, case.task) for engine in engines)
-        return Trial.of(case, java, native, own_tolerance(spec))
+        return AnsweredCase.of(case, java, native, own_tolerance(spec))
 
     with needing_java():
         pairs = {
@@ -84,7 +84,7 @@ def _paired(plan: Plan, run: Run) -> Parity:
     for cell in plan.cells:
         if cell.engine == "meka":
             java, native = rows[cell], rows[cell._replace(engine="native")]
-            key = Key(cell.dataset, cell.method, cell.fold, cell.repeat, cell.size)
+            key = PairKey(cell.dataset, cell.method, cell.fold, cell.repeat, cell.size)
             pairs[key] = Pair(
                 _side(java), _side(native), java.score_difference, own_tolerance(plan.methods[cell.method])
             )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mekatwin.data.corpora.registry import CORPORA, Corpus
 from mekatwin.errors import unknown_name
-from mekatwin.intervals import Design
+from mekatwin.intervals import SplitDesign
 from mekatwin.measures import MEASURES, RANKING_LOSSES
 from mekatwin.methods import CONTROL, METHODS
 from mekatwin.report.render.short_names import Labels
@@ -98,7 +98,7 @@ class Cells:
         return named or (CONTROL if CONTROL in self.methods else None)
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> SplitDesign:
         return design_of(self.run)
 
     @cached_property

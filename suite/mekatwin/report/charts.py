@@ -7,7 +7,7 @@ from mekatwin.report.cells import ENGINE_TITLES, Cells, quantity_title, rank, si
 from mekatwin.report.engines import TOLERANCE, Agreement
 from mekatwin.report.render import wording
 from mekatwin.report.render.plotting import Axes, Line2D
-from mekatwin.report.render.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
+from mekatwin.report.render.style import INK, MOST_METHODS, WIDTH, Legend, Picture, Sheet, time_ticks
 from mekatwin.report.render.wording import counted
 from mekatwin.report.statistics import mean
 
@@ -15,7 +15,7 @@ _IDENTICAL, _FAR = 1e-18, 10.0
 """Where score differences of 0 and of infinity go on a logarithmic axis."""
 
 
-def engines_picture(agreement: Agreement, key: Key) -> Picture:
+def engines_picture(agreement: Agreement, key: Legend) -> Picture:
     table = agreement.by_method.query("cells > 0").sort_values("java", kind="stable").tail(MOST_METHODS)
     note = (
         f"On the cells that both engines have. Time is the mean {agreement.time_name} of a cell, training "
@@ -49,7 +49,7 @@ def engines_picture(agreement: Agreement, key: Key) -> Picture:
     return Picture("engines", "The two engines", note, sheet.figure)
 
 
-def tradeoff_picture(cells: Cells, key: Key) -> Picture:
+def tradeoff_picture(cells: Cells, key: Legend) -> Picture:
     """A row an engine, a column for each of the first two measures."""
     measures, row_height, width = cells.judged_measures[:2], 3.7, 3.65
     points = {

@@ -27,7 +27,7 @@ from mekatwin.report.cells import (
 )
 from mekatwin.report.render import wording
 from mekatwin.report.render.plotting import Axes, LineCollection, PolyCollection
-from mekatwin.report.render.style import INK, MOST_METHODS, WIDTH, Key, Picture, Sheet, time_ticks
+from mekatwin.report.render.style import INK, MOST_METHODS, WIDTH, Legend, Picture, Sheet, time_ticks
 from mekatwin.report.render.wording import counted, listed, spanned
 from mekatwin.report.statistics import STRATUM
 from mekatwin.terminal import one_line
@@ -53,7 +53,7 @@ class Panel:
     has_all_methods: bool
 
 
-def overall_pictures(cells: Cells, key: Key) -> Iterator[Picture]:
+def overall_pictures(cells: Cells, key: Legend) -> Iterator[Picture]:
     main, further = _quantities(cells)
     title = "Figure 1: quality and time" if cells.follows_paper else "Quality and time"
     yield _picture(cells, key, "figure-1", title, main)
@@ -61,12 +61,12 @@ def overall_pictures(cells: Cells, key: Key) -> Iterator[Picture]:
         yield _picture(cells, key, "further", "Further measures and times", further)
 
 
-def figure_ordered_by(cells: Cells, key: Key, sizes: list[int]) -> Picture:
+def figure_ordered_by(cells: Cells, key: Legend, sizes: list[int]) -> Picture:
     """Figure 1 with all its sizes drawn, and only these deciding the order."""
     return _picture(cells, key, "figure-1", "Figure 1", _quantities(cells)[0], deciding=sizes)
 
 
-def dataset_pictures(cells: Cells, key: Key) -> Iterator[Picture]:
+def dataset_pictures(cells: Cells, key: Legend) -> Iterator[Picture]:
     """Figure 1 for each dataset, if there are several."""
     main, _ = _quantities(cells)
     for number, dataset in enumerate(cells.datasets if len(cells.datasets) > 1 else [], 1):
@@ -86,7 +86,7 @@ def _quantities(cells: Cells) -> tuple[Quantities, Quantities]:
 
 def _picture(
     cells: Cells,
-    key: Key,
+    key: Legend,
     name: str,
     title: str,
     wanted: Quantities,
@@ -168,7 +168,7 @@ def _note(cells: Cells, panels: list[Panel], deciding: list[int] | None) -> str:
     return " ".join(sentences)
 
 
-def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Key) -> None:
+def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Legend) -> None:
     """Curves and strips share one Matplotlib axes, since each further one costs more than its contents."""
     axes = sheet.axes(0.75, top, WIDTH - 0.9, PLOT_HEIGHT)
     axes.set_title(panel.title, pad=17)
@@ -194,7 +194,7 @@ def _draw_panel(sheet: Sheet, top: float, panel: Panel, key: Key) -> None:
     _draw_strips(axes, panel, key, start=0.295, offsets=0.72 * (along - 0.5))
 
 
-def _draw_strips(axes: Axes, panel: Panel, key: Key, start: float, offsets: Floats) -> None:
+def _draw_strips(axes: Axes, panel: Panel, key: Legend, start: float, offsets: Floats) -> None:
     methods, is_time = list(panel.means), panel.quantity in TIMES
     width = (1 - start) / len(methods)
     centres = start + width * (np.arange(len(methods)) + 0.5)

@@ -14,7 +14,7 @@ from mekatwin.report.engines import Agreement
 from mekatwin.report.pooling import pooled_table
 from mekatwin.report.provenance import provenance
 from mekatwin.report.render.formats import ReportTable
-from mekatwin.report.render.style import Key, Picture
+from mekatwin.report.render.style import Legend, Picture
 from mekatwin.report.study import cost_tables, standing_tables, standing_words
 from mekatwin.report.study.diagram import critical_difference_picture
 from mekatwin.report.study.standings import Standing
@@ -38,7 +38,7 @@ def sections(
     agreement: Agreement,
     verdicts: ClaimVerdicts | None,
 ) -> Iterator[Section]:
-    key, is_several = Key(cells), len(cells.datasets) > 1
+    key, is_several = Legend(cells), len(cells.datasets) > 1
     yield "Data", [tables.datasets(cells)]
     if cells.is_study and standings:
         yield from (_of_datasets if is_several else _of_one_dataset)(cells, comparisons, standings, key)
@@ -62,7 +62,7 @@ def sections(
 
 
 def _of_datasets(
-    cells: Cells, comparisons: list[Comparison], standings: list[Standing], key: Key
+    cells: Cells, comparisons: list[Comparison], standings: list[Standing], key: Legend
 ) -> Iterator[Section]:
     yield "Ranks and tests", _ranks(cells, standings)
     yield "Each measure", [*_each_measure(cells, standings, key), _folded(pooled_table(cells))]
@@ -73,7 +73,7 @@ def _of_datasets(
 
 
 def _of_one_dataset(
-    cells: Cells, comparisons: list[Comparison], standings: list[Standing], key: Key
+    cells: Cells, comparisons: list[Comparison], standings: list[Standing], key: Legend
 ) -> Iterator[Section]:
     parts: list[Part] = [standing_tables.measures_by_methods(cells, standings), pooled_table(cells)]
     if comparisons:
@@ -106,7 +106,7 @@ def _ranks(cells: Cells, standings: list[Standing]) -> Iterator[Part]:
     yield standing_words.power(standings) or None
 
 
-def _each_measure(cells: Cells, standings: list[Standing], key: Key) -> Iterator[Part]:
+def _each_measure(cells: Cells, standings: list[Standing], key: Legend) -> Iterator[Part]:
     for standing in standings:
         yield standing_tables.datasets_by_methods(cells, standing)
         if standing.friedman:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mekatwin.intervals import BY_FOLD, Design
+from mekatwin.intervals import BY_FOLD, SplitDesign
 from mekatwin.runs.storage.folder import Run, splitter_of
 
 
-def design_of(run: Run) -> Design:
+def design_of(run: Run) -> SplitDesign:
     protocol, datasets = run.manifest["experiment"]["protocol"], run.manifest["datasets"]
     if protocol == "nested":
         return BY_FOLD
@@ -18,8 +18,8 @@ def design_of(run: Run) -> Design:
     overlap = max(splitter_of(run.manifest, name).overlap for name in datasets)
     alike = repeats_alike(run)
     if protocol == "cv":
-        return Design(("fold",) if alike else ("fold", "repeat"), overlap)
-    return Design(("repeat",) if len(alike) < len(datasets) else (), overlap)
+        return SplitDesign(("fold",) if alike else ("fold", "repeat"), overlap)
+    return SplitDesign(("repeat",) if len(alike) < len(datasets) else (), overlap)
 
 
 def repeats_alike(run: Run) -> list[str]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mekatwin.intervals import Design, interval
+from mekatwin.intervals import SplitDesign, interval
 
 ALPHA = 0.05
 STRATUM = ["dataset", "size"]
@@ -19,7 +19,7 @@ def mean(table: pd.DataFrame) -> pd.Series:
 
 
 def paired_differences(
-    table: pd.DataFrame, pairs: list[tuple[str, str]], design: Design, comparisons: int
+    table: pd.DataFrame, pairs: list[tuple[str, str]], design: SplitDesign, comparisons: int
 ) -> pd.DataFrame:
     """For each pair of columns, the first less the second, on the cells that both have."""
     firsts, seconds = (list(side) for side in zip(*pairs, strict=True))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mekatwin.engines import Answer, Status
 from mekatwin.measuring import Measuring
-from mekatwin.tuning import Choice
+from mekatwin.tuning import TunedValues
 
 
 class Cell(NamedTuple):
@@ -55,11 +55,11 @@ class Outcome:
     """Of the scores. It shows that the engines agree without keeping the scores of either."""
     twin_checksum: int | None = None
     score_difference: float | None = None
-    choice: Choice | None = None
+    choice: TunedValues | None = None
     """What tuning chose."""
 
 
-def measuring_of(measuring: Measuring, decides: bool, choice: Choice | None) -> Measuring:
+def measuring_of(measuring: Measuring, decides: bool, choice: TunedValues | None) -> Measuring:
     """With a cell's own threshold, if tuning chose one or its method is a thresholder."""
     threshold = choice and choice.threshold
     if threshold is None:

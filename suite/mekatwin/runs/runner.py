@@ -29,7 +29,7 @@ from mekatwin.runs.planning.settings import Execution
 from mekatwin.runs.storage import manifest, view
 from mekatwin.runs.storage.folder import Run, claim, export
 from mekatwin.runs.storage.kept_scores import measure_again, pool_folds
-from mekatwin.runs.storage.store import STORE_NAME, Store, open_store
+from mekatwin.runs.storage.store import STORE_NAME, RunStore, open_store
 from mekatwin.runs.storage.view import ADDS, REPLACES, Scope
 
 LOG_NAME = "workers.log"
@@ -186,7 +186,7 @@ def execute(
 
 
 def enter_plan(
-    store: Store,
+    store: RunStore,
     plan: Plan,
     folder: Path,
     scope: Scope = ADDS,
@@ -224,12 +224,12 @@ def _keeps_scores(plan: Plan, merged: manifest.Manifest) -> bool:
     return plan.experiment.keep_scores or merged["experiment"]["aggregate"] == "pooled"
 
 
-def _waiting(plan: Plan, store: Store, retry_failed: bool, need_scores: bool) -> list[Cell]:
+def _waiting(plan: Plan, store: RunStore, retry_failed: bool, need_scores: bool) -> list[Cell]:
     settled = store.settled(retry_failed=retry_failed, need_scores=need_scores)
     return [cell for cell in plan.cells if cell not in settled]
 
 
-def _unequal(plan: Plan, store: Store) -> list[Cell]:
+def _unequal(plan: Plan, store: RunStore) -> list[Cell]:
     """The Java cells, of the plan or twins of its own, whose score difference is yet to be measured."""
     unequal = store.unequal()
     in_java = (cell._replace(engine="meka") for cell in plan.cells) if unequal else ()

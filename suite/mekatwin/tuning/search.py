@@ -23,7 +23,7 @@ TIE = 1e-12
 """Means that are closer than this differ by rounding, and the first of them wins."""
 
 
-class Choice(NamedTuple):
+class TunedValues(NamedTuple):
     values: dict[str, Any]
     """Of the tuned options, as JSON holds them."""
     score: float
@@ -38,7 +38,7 @@ class Choice(NamedTuple):
 
 def search(
     spec: TunedSpec, engine: Engine, train: Dataset, time_limit: float = inf
-) -> tuple[MethodSpec, Choice] | Status:
+) -> tuple[MethodSpec, TunedValues] | Status:
     """The best candidate. One that fails is not passed over, or the engines could choose among others."""
     tuning, deadline = spec.tuning, monotonic() + time_limit
     rules = [
@@ -70,7 +70,7 @@ def search(
     values, best = spec.candidates[place]
     if spec.thresholds and takes_threshold[place]:
         values = values | {THRESHOLD: spec.thresholds[column]}
-    return best, Choice(_as_json(values), float(means[place, column]), seconds)
+    return best, TunedValues(_as_json(values), float(means[place, column]), seconds)
 
 
 def _inner_tasks(data: Dataset, tuning: Tuning) -> Iterator[tuple[Task, Any]]:

@@ -7,7 +7,7 @@ from mekatwin.data.assembly import assemble
 from mekatwin.data.corpora.fetching import Published, parsed_once
 from mekatwin.data.dataset import Dataset, stacked
 from mekatwin.data.formats.arff_reader import read_arff
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 
 ADDRESS = "https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/"
 
@@ -110,7 +110,9 @@ class Standard:
         def parse() -> Dataset:
             # Medical's own -C 45 is left over from a file that had its labels first.
             tables = [replace(read_arff(path), declared_labels=[]) for path in parts]
-            return reduce(stacked, assemble([self.name] * len(parts), tables, Options(labels=(str(xml),))))
+            return reduce(
+                stacked, assemble([self.name] * len(parts), tables, ReadOptions(labels=(str(xml),)))
+            )
 
         return parsed_once(self.name, self.files[0].sha256, parse)
 

@@ -17,7 +17,7 @@ from mekatwin.data.dataset import Dataset
 from mekatwin.data.declarations import Declarations
 from mekatwin.data.formats.arff_reader import read_arff
 from mekatwin.data.formats.files import open_text
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 from mekatwin.data.summary import Summary
 from mekatwin.errors import unknown_name
 
@@ -137,7 +137,9 @@ def load_corpus(name: str) -> Dataset:
     path = corpus.fetch()
 
     def parse() -> Dataset:
-        return assemble([name], [read_arff(path, _imdb_sample() if name == "imdb" else None)], Options())[0]
+        return assemble([name], [read_arff(path, _imdb_sample() if name == "imdb" else None)], ReadOptions())[
+            0
+        ]
 
     return parsed_once(name, corpus.sha256, parse)
 

@@ -13,10 +13,10 @@ from scipy import sparse
 
 from mekatwin.data.formats import numerals
 from mekatwin.data.formats.number_lists import spread_lists
-from mekatwin.data.formats.raw_columns import UNNAMED, Cells, as_text, cell_text
+from mekatwin.data.formats.raw_columns import UNNAMED, RawTable, as_text, cell_text
 from mekatwin.data.labels.columns import from_option
 from mekatwin.data.labels.kinds import MISSING, is_flag
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 from mekatwin.data.table import Table, folded, listed, look_up, same_words, shown, warn
 
 # Among categories, "none" and "-" are likely to mean something.
@@ -67,7 +67,7 @@ class _Typed:
 class _Text:
     """A column of text, as its distinct values and each row's position among them."""
 
-    def __init__(self, cells: Cells, name: str, column: pa.Array, *, is_quantity: bool) -> None:
+    def __init__(self, cells: RawTable, name: str, column: pa.Array, *, is_quantity: bool) -> None:
         encoded = column.dictionary_encode()
         self.cells, self.name = cells, name
         self.distinct, self.codes = encoded.dictionary, encoded.indices.to_numpy()
@@ -105,7 +105,9 @@ class _Text:
             )
 
 
-def type_columns(cells: Cells, options: Options, roles: dict[str, str], train: Table | None = None) -> Table:
+def type_columns(
+    cells: RawTable, options: ReadOptions, roles: dict[str, str], train: Table | None = None
+) -> Table:
     """A test table, which may be tiny, takes over the types found in `train`."""
     names, spread = list(cells.columns), dict[str, list[str]]()
     if options.labels:

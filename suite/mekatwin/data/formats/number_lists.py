@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mekatwin.data.formats.raw_columns import Cells, Column, cell_text, is_list, list_numbers
+from mekatwin.data.formats.raw_columns import Column, RawTable, cell_text, is_list, list_numbers
 from mekatwin.data.labels.kinds import CUT_SHORT, MISSING, is_cut_short, unwrapped
 from mekatwin.data.table import check_size, shown
 from mekatwin.errors import InputError
@@ -25,7 +25,7 @@ _LIST_START = (
 _REMEDY = "Correct it, or say what the column is with --ignore, --text or --categorical."
 
 
-def spread_lists(cells: Cells, roles: Mapping[str, str]) -> tuple[Cells, dict[str, list[str]]]:
+def spread_lists(cells: RawTable, roles: Mapping[str, str]) -> tuple[RawTable, dict[str, list[str]]]:
     """The table with `x[0]`, `x[1]`, ... in place of each such column `x`, and the new names by the old."""
     columns: dict[str, Column] = {}
     spread = {}
@@ -52,7 +52,7 @@ def _holds_lists(column: Column) -> bool:
     return 2 * sum(bool(re.match(_LIST_START, text)) for text in filled) > len(filled)
 
 
-def _matrix(cells: Cells, name: str, columns_before: int) -> np.ndarray:
+def _matrix(cells: RawTable, name: str, columns_before: int) -> np.ndarray:
     """A blank or an empty list is missing in every position."""
     column = cells.columns[name]
     written = column.to_pylist() if isinstance(column, pa.Array) else column

@@ -27,7 +27,7 @@ UNNAMED = "Unnamed: "
 
 
 @dataclass(frozen=True)
-class Cells:
+class RawTable:
     origin: str
     columns: dict[str, Column]
     places: Sequence[object]
@@ -43,7 +43,7 @@ class Cells:
         places: Sequence[object],
         place_unit: str,
         usual_decimal: str = ".",
-    ) -> "Cells":
+    ) -> "RawTable":
         """A column without a name gets the one that pandas would give it, or goes if it is blank."""
         pairs = [
             (name or f"{UNNAMED}{position}", column)
@@ -54,7 +54,7 @@ class Cells:
             raise InputError(f"{origin}: more than one column is called {listed(twice)}. Rename the others.")
         return cls(origin, dict(pairs), places, place_unit, usual_decimal)._without_headers()
 
-    def _without_headers(self) -> "Cells":
+    def _without_headers(self) -> "RawTable":
         """Exports that are joined end to end bring a header each."""
         names = [name for name in self.columns if not name.startswith(UNNAMED)]
         is_header = np.full(len(self.places), any(name[0].isalpha() and not is_flag(name) for name in names))
@@ -114,14 +114,14 @@ def list_numbers(value: Any) -> np.ndarray | None:
     return items.ravel() if items.dtype.kind in "biuf" or not items.size else None
 
 
-def from_frame(frame: pd.DataFrame, origin: str) -> Cells:
+def from_frame(frame: pd.DataFrame, origin: str) -> RawTable:
     """The index names the rows in messages, and is never a feature."""
     names = [str(name).strip() for name in frame.columns]
     try:
         columns = [_frame_column(series) for _, series in frame.items()]
     except UnicodeEncodeError as error:
         raise InputError(f"{origin}: {shown(error.object)} is not valid Unicode. Correct it.") from None
-    return Cells.named(origin, names, columns, frame.index, "row")
+    return RawTable.named(origin, names, columns, frame.index, "row")
 
 
 def _frame_column(series: pd.Series) -> Column:
@@ -150,7 +150,7 @@ def as_text(column: Column) -> pa.Array:
     return text_array([cell_text(value) for value in distinct.tolist()]).take(codes)
 
 
-def read_parquet(path: Path) -> Cells:
+def read_parquet(path: Path) -> RawTable:
     from pyarrow import parquet
 
     try:

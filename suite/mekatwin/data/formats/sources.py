@@ -11,7 +11,7 @@ from mekatwin.data.corpora import registry as corpora
 from mekatwin.data.formats.arff_reader import read_arff
 from mekatwin.data.formats.files import open_text, uncompressed
 from mekatwin.data.labels.columns import from_xml, xml_beside
-from mekatwin.data.options import Options, find_columns
+from mekatwin.data.options import ReadOptions, find_columns
 from mekatwin.data.table import Table, warn
 from mekatwin.errors import InputError, unknown_name
 
@@ -45,8 +45,8 @@ _LIBSVM_ROW = re.compile(r"[0-9, ]*+$|(?:[-+0-9,]++\s++)?[0-9]++:")
 
 
 def read_sources(
-    sources: list[Source], options: Options, aside: tuple[str, str] | None = None
-) -> tuple[list[str], list[Table], Options]:
+    sources: list[Source], options: ReadOptions, aside: tuple[str, str] | None = None
+) -> tuple[list[str], list[Table], ReadOptions]:
     """What `assemble` takes: the names, the tables, and the options that are left to apply."""
     found = [_existing(source) if isinstance(source, str | os.PathLike) else source for source in sources]
     formats = {_format(source, options) if isinstance(source, Path) else "table" for source in found}
@@ -82,7 +82,7 @@ def _existing(source: str | os.PathLike[str]) -> Path:
     )
 
 
-def _format(path: Path, options: Options) -> str:
+def _format(path: Path, options: ReadOptions) -> str:
     suffix = uncompressed(path).suffix.lower()
     if suffix in _FORMATS:
         return _FORMATS[suffix]
@@ -97,7 +97,7 @@ def _format(path: Path, options: Options) -> str:
     return "libsvm" if head and all(map(_LIBSVM_ROW.match, head)) and ":" in "".join(head) else "table"
 
 
-def _read_with_xml(path: Path, options: Options) -> Table:
+def _read_with_xml(path: Path, options: ReadOptions) -> Table:
     table = read_arff(path, encoding=options.encoding)
     if not (xml := xml_beside(path)):
         return table
@@ -112,29 +112,28 @@ def _read_with_xml(path: Path, options: Options) -> Table:
         return table
 
 
-def _read_tables(sources: list[Any], options: Options, aside: tuple[str, str] | None) -> list[Table]:
+def _read_tables(sources: list[Any], options: ReadOptions, aside: tuple[str, str] | None) -> list[Table]:
     """`aside` is a column to keep as it is written, and the option that names it."""
     # pandas and pyarrow take long to import, and a corpus needs neither.
     import pandas as pd
 
-    from mekatwin.data.formats import raw_columns as cells
-    from mekatwin.data.formats import spreadsheets as grids
+    from mekatwin.data.formats import raw_columns, spreadsheets
     from mekatwin.data.formats.column_types import type_columns
 
-    def read(source: Any) -> cells.Cells:
+    def read(source: Any) -> raw_columns.RawTable:
         if isinstance(source, pd.DataFrame):
-            return cells.from_frame(source, "The data frame")
+            return raw_columns.from_frame(source, "The data frame")
         if not isinstance(source, Path):
             raise InputError(
                 f"Data is a corpus's name, a path or a pandas data frame, not {type(source).__name__}."
             )
         suffix = uncompressed(source).suffix.lower()
         if suffix in (".xlsx", ".xlsm"):
-            return grids.read_workbook(source, options)
+            return spreadsheets.read_workbook(source, options)
         return (
-            cells.read_parquet(source)
+            raw_columns.read_parquet(source)
             if suffix in (".parquet", ".pq")
-            else grids.read_delimited(source, options)
+            else spreadsheets.read_delimited(source, options)
         )
 
     untyped = [read(source) for source in sources]

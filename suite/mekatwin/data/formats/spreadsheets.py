@@ -16,9 +16,9 @@ import numpy as np
 import pyarrow as pa
 
 from mekatwin.data.formats.files import MAX_BYTES, check_expansion, open_text, read_bytes
-from mekatwin.data.formats.raw_columns import Cells, cell_text, text_array
+from mekatwin.data.formats.raw_columns import RawTable, cell_text, text_array
 from mekatwin.data.labels.kinds import MISSING, is_flag
-from mekatwin.data.options import Options, matching
+from mekatwin.data.options import ReadOptions, matching
 from mekatwin.data.table import check_size, listed, shown, warn
 from mekatwin.errors import InputError
 
@@ -34,12 +34,14 @@ _VALUE = re.compile(r"\W*\d([\W\d]|e[-+]?\d)*|yes|true|false", re.IGNORECASE)
 Row = tuple[int, list[str]]
 
 
-def read_delimited(path: Path, options: Options) -> Cells:
+def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     separator, rows = delimited_rows(path, options)
     return _cells(str(path), rows, options, separator)
 
 
-def delimited_rows(path: Path, options: Options, separators: str = SEPARATORS) -> tuple[str, Iterator[Row]]:
+def delimited_rows(
+    path: Path, options: ReadOptions, separators: str = SEPARATORS
+) -> tuple[str, Iterator[Row]]:
     """The separator that shows the labels' names and gives the most rows of one width, and the rows."""
     text = open_text(path, options.encoding)
     # A cell may hold a whole document.
@@ -76,7 +78,7 @@ def _records(path: Path, lines: Iterable[str], separator: str, *, strict: bool) 
         ) from None
 
 
-def read_workbook(path: Path, options: Options) -> Cells:
+def read_workbook(path: Path, options: ReadOptions) -> RawTable:
     sheets = _sheets(path, options.sheet)
     if options.sheet is None and len(sheets) > 1:
         with_labels = {
@@ -152,14 +154,14 @@ def _filled(cells: list[str]) -> int:
     return 1 + sum(bool(cell.strip()) for cell in cells[1:])
 
 
-def _label_names(cells: list[str], options: Options) -> set[str]:
+def _label_names(cells: list[str], options: ReadOptions) -> set[str]:
     """The cells that --labels names. Its first two names are enough to tell a header."""
     words = () if options.label_count() is not None else options.labels[:2]
     patterns = {*words, *(part for word in words for part in word.split(",")[:2])}
     return {name for pattern in patterns for name in matching(cells, pattern) if name}
 
 
-def _labelled_header(head: list[Row], options: Options) -> int | None:
+def _labelled_header(head: list[Row], options: ReadOptions) -> int | None:
     """The fullest row that has the labels' names, if any has."""
     found, fullest = None, 1
     for index, (_, cells) in enumerate(head):
@@ -171,7 +173,7 @@ def _labelled_header(head: list[Row], options: Options) -> int | None:
     return found
 
 
-def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
+def _header(origin: str, unit: str, head: list[Row], options: ReadOptions) -> int:
     """The header's position. Rows above it are titles."""
     if (index := _labelled_header(head, options)) is not None:
         wide = [cells for _, cells in head[:index] if _filled(cells) == _filled(head[index][1])]
@@ -189,7 +191,7 @@ def _header(origin: str, unit: str, head: list[Row], options: Options) -> int:
     return next(index for index, (_, cells) in enumerate(head) if _filled(cells) >= usual)
 
 
-def _looks_like_data(names: list[str], below: list[list[str]], options: Options) -> bool:
+def _looks_like_data(names: list[str], below: list[list[str]], options: ReadOptions) -> bool:
     """Whether the row that is taken for the header is like the rows below it."""
     columns = zip(names, zip_longest(*(row for row in below if row != names), fillvalue=""), strict=False)
     filled = {name: cells for name, cells in columns if not re.match(MISSING, name)}
@@ -211,7 +213,7 @@ def _looks_like_data(names: list[str], below: list[list[str]], options: Options)
     return has_values and recurs if named else has_values or recurs
 
 
-def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | None) -> Cells:
+def _cells(origin: str, rows: Iterator[Row], options: ReadOptions, separator: str | None) -> RawTable:
     unit = "line" if separator else "row"
     head = list(islice(rows, ROWS_SEARCHED))
     if not head:
@@ -262,4 +264,6 @@ def _cells(origin: str, rows: Iterator[Row], options: Options, separator: str | 
         )
     flat = pa.concat_arrays([*batches, text_array(batch)])
     columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
-    return Cells.named(origin, names, columns, places, unit, usual_decimal="," if separator == ";" else ".")
+    return RawTable.named(
+        origin, names, columns, places, unit, usual_decimal="," if separator == ";" else "."
+    )

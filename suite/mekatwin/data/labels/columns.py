@@ -11,7 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from mekatwin.data.formats.files import read_bytes, uncompressed
-from mekatwin.data.options import Options, find_columns
+from mekatwin.data.options import ReadOptions, find_columns
 from mekatwin.data.table import LabelChoice, Table, listed, warn
 from mekatwin.errors import InputError
 
@@ -85,7 +85,7 @@ def xml_beside(path: Path) -> Path | None:
     return next(filter(Path.is_file, candidates), None)
 
 
-def from_option(origin: str, names: Sequence[str], options: Options) -> LabelChoice:
+def from_option(origin: str, names: Sequence[str], options: ReadOptions) -> LabelChoice:
     """What `--labels` says: names and patterns, a count, or an XML file."""
     first, count = options.labels[0], options.label_count()
     if len(options.labels) == 1 and first not in names:
@@ -119,7 +119,7 @@ def _check_no_label_is_a_feature(
         )
 
 
-def choose_labels(table: Table, options: Options, roles: dict[str, str]) -> LabelChoice:
+def choose_labels(table: Table, options: ReadOptions, roles: dict[str, str]) -> LabelChoice:
     """The weightiest word on the labels. Any other that disagrees is reported."""
     choices = [from_option(table.origin, table.names, options)] if options.labels else []
     choices += table.declared_labels

@@ -18,7 +18,7 @@ from mekatwin.data.labels.kinds import (
     vector_items,
 )
 from mekatwin.data.labels.tags import read_tags
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 from mekatwin.data.table import Table, TextColumn, check_size, listed, shown, warn
 from mekatwin.errors import InputError
 
@@ -37,7 +37,9 @@ class Labelling(NamedTuple):
     """The values for irrelevant and relevant, of each label that declares two in an ARFF file."""
 
 
-def read_labels(tables: Sequence[Table], names: list[str], options: Options, as_written: bool) -> Labelling:
+def read_labels(
+    tables: Sequence[Table], names: list[str], options: ReadOptions, as_written: bool
+) -> Labelling:
     """The first table decides how the columns are read, and a test table must follow it."""
     for table in tables:
         check_size(table.origin, len(table.places), len(names), "labels")
@@ -73,7 +75,7 @@ def first_row(table: Table, columns: list[str], label_names: list[str], labels: 
     return f"{listed(cells, 8)}{', ...' if columns[8:] else ''} -> {listed(relevant) or 'no label'}"
 
 
-def _kind(first: TextColumn, count: int, options: Options) -> str:
+def _kind(first: TextColumn, count: int, options: ReadOptions) -> str:
     kind = options.label_kind
     if kind in ("tags", "vector") and count > 1:
         raise InputError(f"{first.table.origin}: {count} columns are labels, but only one may hold {kind}.")

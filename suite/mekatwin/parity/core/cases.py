@@ -123,7 +123,7 @@ class Judged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class AnsweredCase:
     """A case with both its answers."""
 
     case: Case
@@ -143,7 +143,7 @@ class Trial:
         return self.stacks or (self.reference.removeprefix("the "), "port")
 
     @classmethod
-    def of(cls, case: Case, java: Reply, tested: Reply, tolerance: float | None) -> "Trial":
+    def of(cls, case: Case, java: Reply, tested: Reply, tolerance: float | None) -> "AnsweredCase":
         return cls(case, Judged.of(case, java), Judged.of(case, tested, is_reference=False), tolerance)
 
     def pair(self) -> Pair:

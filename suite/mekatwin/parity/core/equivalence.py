@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from mekatwin.intervals import interval
-from mekatwin.parity.core.pairs import Key, Pair
+from mekatwin.parity.core.pairs import Pair, PairKey
 
 ALPHA = 0.05
 TESTED_MEASURES = ("log_loss", "ranking_loss")
@@ -34,7 +34,7 @@ class Interval(NamedTuple):
     verdict: Equivalence
 
 
-def intervals(pairs: Mapping[Key, Pair], margin: float) -> list[Interval]:
+def intervals(pairs: Mapping[PairKey, Pair], margin: float) -> list[Interval]:
     """One for each method, dataset, size and measure, so that opposite differences cannot cancel out."""
     groups: dict[tuple[str, str, int, str], dict[tuple[int, int], float]] = defaultdict(dict)
     for key, pair in pairs.items():

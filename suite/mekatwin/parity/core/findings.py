@@ -13,8 +13,8 @@ from scipy import sparse
 
 from mekatwin.data import Dataset, load_pair, write_arff
 from mekatwin.data.declarations import Declarations
-from mekatwin.parity.core.cases import Case, Trial
-from mekatwin.parity.core.pairs import TOLERANCE, Key
+from mekatwin.parity.core.cases import AnsweredCase, Case
+from mekatwin.parity.core.pairs import TOLERANCE, PairKey
 from mekatwin.parity.core.wording import counted
 from mekatwin.parity.ports.estimator import Port
 from mekatwin.terminal import table
@@ -55,9 +55,9 @@ class _Facts:
 
 @dataclass(frozen=True)
 class Finding:
-    key: Key
+    key: PairKey
     """The cell in which the difference was found."""
-    trial: Trial
+    trial: AnsweredCase
     paragraphs: list[str]
     folder: Path | None = None
 
@@ -70,7 +70,7 @@ def shape_text(case: Case) -> str:
     return ", ".join(counted(size, part) for part, size in case.shape.items())
 
 
-def show_trial(trial: Trial) -> Iterator[str]:
+def show_trial(trial: AnsweredCase) -> Iterator[str]:
     """The rows, if they are few, and both answers."""
     case, shape = trial.case, trial.case.shape
     n_rows, n_columns = shape["training rows"] + shape["test rows"], shape["features"] + shape["labels"]
@@ -92,7 +92,7 @@ def _rows(title: str, data: Dataset) -> Iterator[list[str]]:
         yield [f"{title} {row}", *("?" if np.isnan(it) else _number(it) for it in (*features, *labels))]
 
 
-def _answers(trial: Trial) -> str:
+def _answers(trial: AnsweredCase) -> str:
     """Every digit of each score; of many scores, those that are furthest apart."""
     shape = trial.case.test.Y.shape
     java, port = (_padded(answer.scores, shape) for answer in (trial.java, trial.tested))
@@ -107,7 +107,7 @@ def _answers(trial: Trial) -> str:
     return table(["Scores", *trial.sides, ""], rows, rule=False)
 
 
-def _decisions(trial: Trial) -> str:
+def _decisions(trial: AnsweredCase) -> str:
     """The predicted labels that differ, beside the score on which both sides agree."""
     shape = trial.case.test.Y.shape
     columns = [_padded(it, shape) for it in (trial.java.scores, trial.java.decisions, trial.tested.decisions)]

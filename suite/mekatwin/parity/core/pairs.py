@@ -25,7 +25,7 @@ def own_tolerance(spec: MethodSpec) -> float | None:
     return spec.tolerance if spec.tolerance > TOLERANCE else None
 
 
-class Key(NamedTuple):
+class PairKey(NamedTuple):
     dataset: str
     method: str
     fold: int

@@ -10,13 +10,13 @@ from typing import Any
 from mekatwin.measures import PAPER_MEASURES
 from mekatwin.parity.core.equivalence import Interval, intervals
 from mekatwin.parity.core.findings import Finding
-from mekatwin.parity.core.pairs import TOLERANCE, Key, Pair
+from mekatwin.parity.core.pairs import TOLERANCE, Pair, PairKey
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Counts:
+class VerdictCounts:
     """`compared` is `identical` and `different` together. The figures are over those cells, or None."""
 
     compared: int
@@ -32,7 +32,7 @@ class Counts:
     """The widest by which any of the cells was judged."""
 
     @classmethod
-    def of(cls, pairs: list[Pair]) -> "Counts":
+    def of(cls, pairs: list[Pair]) -> "VerdictCounts":
         verdicts = Counter(pair.verdict for pair in pairs)
         answered = [
             pair
@@ -61,7 +61,7 @@ class Parity:
     tested: str
     """What Java was compared with: "native", the port's name, or another stack."""
     seed: int
-    pairs: dict[Key, Pair] = field(repr=False)
+    pairs: dict[PairKey, Pair] = field(repr=False)
     tolerance: float | None = None
     margin: float | None = None
     findings: Sequence[Finding] = ()
@@ -70,15 +70,16 @@ class Parity:
     """If the native twin stood in for Java, a sentence that says so."""
 
     @cached_property
-    def methods(self) -> dict[str, Counts]:
+    def methods(self) -> dict[str, VerdictCounts]:
         names = dict.fromkeys(key.method for key in self.pairs)
         return {
-            name: Counts.of([it for key, it in self.pairs.items() if key.method == name]) for name in names
+            name: VerdictCounts.of([it for key, it in self.pairs.items() if key.method == name])
+            for name in names
         }
 
     @cached_property
-    def total(self) -> Counts:
-        return Counts.of(list(self.pairs.values()))
+    def total(self) -> VerdictCounts:
+        return VerdictCounts.of(list(self.pairs.values()))
 
     @property
     def uncompared(self) -> list[str]:
@@ -90,7 +91,7 @@ class Parity:
         return intervals(self.pairs, self.margin) if self.margin else []
 
     @cached_property
-    def failures(self) -> dict[Key, Pair]:
+    def failures(self) -> dict[PairKey, Pair]:
         """The different cells; under a margin, only those that the port did not answer."""
         different = self.with_verdict("different")
         return {key: it for key, it in different.items() if not self.margin or it.symptom == "no-answer"}
@@ -100,7 +101,7 @@ class Parity:
         equivalent = all(interval.verdict == "equivalent" for interval in self.intervals)
         return equivalent and not (self.failures or self.uncompared)
 
-    def with_verdict(self, verdict: str) -> dict[Key, Pair]:
+    def with_verdict(self, verdict: str) -> dict[PairKey, Pair]:
         return {key: pair for key, pair in self.pairs.items() if pair.verdict == verdict}
 
     def to_json(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from mekatwin.engines import JavaEngine, JavaOptions
 from mekatwin.methods import MethodSpec
-from mekatwin.parity.core.cases import Judged, Trial
+from mekatwin.parity.core.cases import AnsweredCase, Judged
 from mekatwin.parity.core.pairs import WIDE_SLACK, Pair, own_tolerance
 
 IS_REFERENCE_JVM = platform.machine().lower() in ("x86_64", "amd64")
@@ -19,7 +19,7 @@ ENOUGH_DIFFERENT = 10
 """With so many different cells a method has failed, and Java's time is better saved."""
 
 
-def with_second_java(trial: Trial, spec: MethodSpec, options: JavaOptions) -> Trial:
+def with_second_java(trial: AnsweredCase, spec: MethodSpec, options: JavaOptions) -> AnsweredCase:
     """The second JVM is started only for a difference that rounding could explain."""
     if trial.reference != "Java" or not _may_be_excused(trial.pair()):
         return trial
@@ -38,7 +38,7 @@ class SecondOpinions:
     def __init__(self, options: JavaOptions) -> None:
         self._options, self._n_different = options, Counter[MethodSpec]()
 
-    def on(self, pair: Pair, spec: MethodSpec, trial: Callable[[], Trial]) -> Pair:
+    def on(self, pair: Pair, spec: MethodSpec, trial: Callable[[], AnsweredCase]) -> Pair:
         """`trial` gives the pair's scores, which may have to be computed again."""
         if not _may_be_excused(pair) or self._n_different[spec] >= ENOUGH_DIFFERENT:
             return pair

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mekatwin.measures import MEASURES, TIE_RULES
-from mekatwin.parity.core.pairs import TOLERANCE, Key, Pair
-from mekatwin.parity.core.result import Counts, Parity
+from mekatwin.parity.core.pairs import TOLERANCE, Pair, PairKey
+from mekatwin.parity.core.result import Parity, VerdictCounts
 from mekatwin.parity.core.wording import counted
 from mekatwin.terminal import table
 
@@ -48,7 +48,7 @@ def _paragraphs(parity: Parity) -> Iterator[str]:
     yield _conclusion(parity)
 
 
-def _causes(pairs: dict[Key, Pair]) -> list[str]:
+def _causes(pairs: dict[PairKey, Pair]) -> list[str]:
     return [f"{key}: {pair.cause}" for key, pair in pairs.items()]
 
 
@@ -71,7 +71,7 @@ def _intervals(parity: Parity) -> Iterator[str]:
         yield f"{heading}\n{table(['', 'size', 'mean', 'from', 'to', ''], rows)}"
 
 
-def _numbers(counts: Counts) -> list[str]:
+def _numbers(counts: VerdictCounts) -> list[str]:
     cells = counts.compared, counts.identical, counts.different, counts.java_unstable, counts.no_java_answer
     ratio = counts.speed_ratio
     speed = "-" if ratio is None else f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×"

@@ -15,9 +15,9 @@ from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec
 from mekatwin.methods.fitting import weight_arguments
 from mekatwin.methods.nesting import parts
-from mekatwin.parity.core.cases import Case, Judged, Part, Trial
+from mekatwin.parity.core.cases import AnsweredCase, Case, Judged, Part
 from mekatwin.parity.core.findings import SCRIPT_NAME, Finding, save_case, shape_text, show_trial
-from mekatwin.parity.core.pairs import Key
+from mekatwin.parity.core.pairs import PairKey
 from mekatwin.parity.core.stability import with_second_java
 from mekatwin.parity.core.wording import capitalised
 from mekatwin.parity.ports.estimator import Port
@@ -37,16 +37,16 @@ class Contest:
     port: Port
     tolerance: float | None
 
-    def trial(self, case: Case) -> Trial:
+    def trial(self, case: Case) -> AnsweredCase:
         java, port = (engine.answer(self.spec, case.task) for engine in (self.java, self.port))
-        trial = replace(Trial.of(case, java, port, self.tolerance), reference=name_of(self.java))
+        trial = replace(AnsweredCase.of(case, java, port, self.tolerance), reference=name_of(self.java))
         return with_second_java(trial, self.spec, self.java.options)
 
     def within(self, seconds: float) -> Self:
         options = replace(self.java.options, time_limit=min(seconds, self.java.options.time_limit))
         return replace(self, java=JavaEngine(options)) if isinstance(self.java, JavaEngine) else self
 
-    def trees(self, trial: Trial) -> Iterator[str]:
+    def trees(self, trial: AnsweredCase) -> Iterator[str]:
         """Paragraphs on the trees of a trial that differs, if both sides can print theirs."""
         task = trial.case.task
         original, theirs = self.java.make(self.spec, task), None
@@ -77,7 +77,9 @@ def _fewest(spec: MethodSpec) -> dict[Part, int]:
     return {**FEWEST, "labels": 2} if has_powerset else FEWEST
 
 
-def explained(key: Key, found: Trial, contest: Contest, out: Path | None, options: dict[str, Any]) -> Finding:
+def explained(
+    key: PairKey, found: AnsweredCase, contest: Contest, out: Path | None, options: dict[str, Any]
+) -> Finding:
     """Shrink a trial that differs, and save it with a script that replays it under these options."""
     start = monotonic()
     again = contest.trial(found.case)
@@ -104,7 +106,7 @@ def explained(key: Key, found: Trial, contest: Contest, out: Path | None, option
     return Finding(key, trial, [*paragraphs, saved], folder)
 
 
-def _owners(trial: Trial) -> tuple[str, str]:
+def _owners(trial: AnsweredCase) -> tuple[str, str]:
     first, second = (f"stack {it}" for it in trial.stacks) if trial.stacks else (trial.reference, "the port")
     return first, second
 

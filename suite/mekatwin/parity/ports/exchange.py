@@ -12,12 +12,12 @@ from scipy import sparse
 from mekatwin.data import Dataset, write_arff
 from mekatwin.data.declarations import Declarations
 from mekatwin.data.formats.spreadsheets import delimited_rows
-from mekatwin.data.options import Options
+from mekatwin.data.options import ReadOptions
 from mekatwin.engines import Answer
 from mekatwin.errors import InputError
-from mekatwin.parity.core.cases import Case, Place, Trial, cases, places, plan_splits
+from mekatwin.parity.core.cases import AnsweredCase, Case, Place, cases, places, plan_splits
 from mekatwin.parity.core.findings import Finding, show_trial
-from mekatwin.parity.core.pairs import Key
+from mekatwin.parity.core.pairs import PairKey
 from mekatwin.parity.core.result import Parity
 from mekatwin.parity.ports.originals import originals, whole_tasks
 from mekatwin.parity.ports.reference import choose_reference
@@ -142,13 +142,13 @@ def compare_files(
     for place, case in cases(plan):  # A file that cannot be read is found before Java's work.
         read_scores(files[place], *case.test.Y.shape)
 
-    def file_of(key: Key) -> Path:
+    def file_of(key: PairKey) -> Path:
         return files[key.dataset, key.fold, key.repeat, key.size]
 
-    def ask(key: Key, case: Case) -> Answer:
+    def ask(key: PairKey, case: Case) -> Answer:
         return Answer(read_scores(file_of(key), *case.test.Y.shape))
 
-    def explain(key: Key, trial: Trial) -> Finding:
+    def explain(key: PairKey, trial: AnsweredCase) -> Finding:
         return Finding(key, trial, [f"{key}, in {file_of(key)}:", *show_trial(trial)])
 
     java_or_twin = choose_reference(java.java, reference)
@@ -184,7 +184,7 @@ def _exported_plan(folder: Path, java: Experiment) -> Plan:
 
 def read_scores(path: Path, n_rows: int, n_labels: int) -> np.ndarray:
     """A table of numbers, less the header and the row numbers that R and pandas add."""
-    separator, found = delimited_rows(path, Options(), separators="\t;, ")
+    separator, found = delimited_rows(path, ReadOptions(), separators="\t;, ")
     rows = {number: [cell.strip() for cell in cells if cell or separator != " "] for number, cells in found}
     header: list[str] = []
     while rows and _is_heading(rows[first := next(iter(rows))], surplus=len(rows) > n_rows):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from mekatwin.data import Dataset
-from mekatwin.parity.core.cases import Case, Part, Trial
+from mekatwin.parity.core.cases import AnsweredCase, Case, Part
 
 BUDGET_SECONDS = 120
 # One training row is a case of its own to most learners, and would lead away from the fault.
@@ -20,13 +20,15 @@ _MOST_DECIMALS = 4
 class Shrinker:
     """`judge` asks both sides about a case. Nothing is inferred from an earlier answer."""
 
-    def __init__(self, trial: Trial, judge: Callable[[Case], Trial], fewest: Mapping[Part, int]) -> None:
+    def __init__(
+        self, trial: AnsweredCase, judge: Callable[[Case], AnsweredCase], fewest: Mapping[Part, int]
+    ) -> None:
         self.best, self._judge, self._signature = trial, judge, _signature(trial)
         self._fewest = fewest
         self.steps, self.out_of_time = 0, False
         self._deadline = monotonic() + BUDGET_SECONDS
 
-    def run(self) -> Trial:
+    def run(self) -> AnsweredCase:
         """A case from which no single row, feature or label can go, unless time ran out."""
         before = None
         while before is not self.best:
@@ -57,7 +59,7 @@ class Shrinker:
         return self.best is trial
 
 
-def _signature(trial: Trial) -> Hashable:
+def _signature(trial: AnsweredCase) -> Hashable:
     """What must stay, lest wrong scores be traded for an error that only tiny data cause, or for rounding."""
     pair = trial.pair()
     return pair.verdict, pair.symptom, re.sub(r"[-+.\d]+", "", str(trial.tested.side.status))

@@ -16,14 +16,14 @@ from mekatwin.engines.java import needing_java
 from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec
 from mekatwin.paper.protocol import PAPER_SIZES
-from mekatwin.parity.core.cases import PORT_SIZES, Case, Trial, cases, plan_splits
+from mekatwin.parity.core.cases import PORT_SIZES, AnsweredCase, Case, cases, plan_splits
 from mekatwin.parity.core.findings import (
     SCRIPT_NAME,
     Finding,
     load_case,
     show_trial,
 )
-from mekatwin.parity.core.pairs import NO_SEED, Key, own_tolerance
+from mekatwin.parity.core.pairs import NO_SEED, PairKey, own_tolerance
 from mekatwin.parity.core.result import Parity, java_of
 from mekatwin.parity.core.stability import SecondOpinions
 from mekatwin.parity.core.text import describe
@@ -205,12 +205,12 @@ def compare_port(
             port.check(spec, task._replace(seed=first.seed))
         port.answer(spec, first.task)  # An untimed warm-up.
 
-    def ask(key: Key, case: Case) -> Reply:
+    def ask(key: PairKey, case: Case) -> Reply:
         return port.answer(methods[key.method], case.task)
 
     options = {"tolerance": criterion.tolerance, "reference": reference} | replay_options(experiment)
 
-    def explain(key: Key, trial: Trial) -> Finding:
+    def explain(key: PairKey, trial: AnsweredCase) -> Finding:
         given = {name: value for name, value in (options | {"seed": trial.case.seed}).items() if value}
         return explained(key, trial, Contest(methods[key.method], java, port, trial.tolerance), out, given)
 
@@ -219,8 +219,8 @@ def compare_port(
 
 def compare(
     name: str,
-    ask: Callable[[Key, Case], Reply],
-    explain: Callable[[Key, Trial], Finding],
+    ask: Callable[[PairKey, Case], Reply],
+    explain: Callable[[PairKey, AnsweredCase], Finding],
     plan: Plan,
     methods: dict[str, MethodSpec],
     criterion: Criterion,
@@ -237,13 +237,13 @@ def compare(
         announce(plan)
     compile_measures()
     opinions = SecondOpinions(plan.experiment.java)
-    pairs, smallest = {}, dict[str, tuple[Key, Trial]]()
+    pairs, smallest = {}, dict[str, tuple[PairKey, AnsweredCase]]()
     with needing_java():
         for (dataset, *split), case in each_case(plan, seeded=criterion.seeded, progress=progress):
             for method, spec in methods.items():
-                key = Key(dataset, method, *split)
+                key = PairKey(dataset, method, *split)
                 tolerance = criterion.tolerance or own_tolerance(spec)
-                trial = Trial.of(case, java.answer(spec, case.task), ask(key, case), tolerance)
+                trial = AnsweredCase.of(case, java.answer(spec, case.task), ask(key, case), tolerance)
                 trial = replace(trial, reference=name_of(java))
                 if criterion.margin:
                     pairs[key] = trial.pair()

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from mekatwin.methods import MethodSpec
-from mekatwin.parity.core.cases import Trial
+from mekatwin.parity.core.cases import AnsweredCase
 
 CLEAR_CHANGE = 1e-6
 MOST_VALUES = 20_000
@@ -20,7 +20,7 @@ _RULES = {
 }
 
 
-def tell_of_ties(trial: Trial, spec: MethodSpec) -> Iterator[str]:
+def tell_of_ties(trial: AnsweredCase, spec: MethodSpec) -> Iterator[str]:
     """A paragraph for each kind of tie that moves an answer on which the port differs."""
     case, shape = trial.case, trial.case.shape
     expected, given = (_joined(it.scores, it.decisions, spec) for it in (trial.java, trial.tested))

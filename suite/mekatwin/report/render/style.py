@@ -99,7 +99,7 @@ def drawing() -> Iterator[None]:
         yield
 
 
-class Key:
+class Legend:
     """Each method's look and short label, the same in all figures of a run."""
 
     def __init__(self, cells: Cells) -> None:

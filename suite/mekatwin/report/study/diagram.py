@@ -2,7 +2,7 @@
 
 from mekatwin.report.cells import quantity_title
 from mekatwin.report.render.plotting import Figure
-from mekatwin.report.render.style import INK, Key, Picture
+from mekatwin.report.render.style import INK, Legend, Picture
 from mekatwin.report.render.wording import in_sentence, slug
 from mekatwin.report.study import standing_words as words
 from mekatwin.report.study.rank_tests import Friedman
@@ -11,7 +11,7 @@ _WIDTH, _MARGIN, _LINE = 7.0, 1.75, 0.22
 """In inches: a page's width of text, the room for a name, and a line of the diagram."""
 
 
-def critical_difference_picture(test: Friedman, measure: str, key: Key) -> Picture:
+def critical_difference_picture(test: Friedman, measure: str, key: Legend) -> Picture:
     # It imports Matplotlib, which `plotting` has prepared by now.
     from scikit_posthocs import critical_difference_diagram
 

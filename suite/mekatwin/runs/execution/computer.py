@@ -18,7 +18,7 @@ from mekatwin.methods.java_faults import java_fault
 from mekatwin.runs.cells import Cell, Outcome, Packed, measuring_of
 from mekatwin.runs.planning.problems import Problem
 from mekatwin.splits import Rows
-from mekatwin.tuning import Choice, TunedSpec, search
+from mekatwin.tuning import TunedSpec, TunedValues, search
 
 WARM_UP_ROWS = 64
 
@@ -54,7 +54,7 @@ class CellComputer:
         task, Y_test = self._task(cell)
         return partial(self._judge, spec, cell, task, Y_test, *self._answer(spec, cell, task))
 
-    def _answer(self, spec: MethodSpec, cell: Cell, task: Task) -> tuple[Reply, Choice | None]:
+    def _answer(self, spec: MethodSpec, cell: Cell, task: Task) -> tuple[Reply, TunedValues | None]:
         engine = self._engines[cell.engine]
         if not isinstance(spec, TunedSpec):
             return engine.answer(spec, task), None
@@ -68,7 +68,7 @@ class CellComputer:
         return reply, choice
 
     def _judge(
-        self, spec: MethodSpec, cell: Cell, task: Task, Y_test: Any, reply: Reply, choice: Choice | None
+        self, spec: MethodSpec, cell: Cell, task: Task, Y_test: Any, reply: Reply, choice: TunedValues | None
     ) -> Outcome:
         measuring = measuring_of(self._measuring, spec.decides, choice)
         outcome = Outcome(cell, *measuring.judge(reply, Y_test, task.Y), choice=choice)

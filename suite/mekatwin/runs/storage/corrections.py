@@ -50,7 +50,7 @@ def origins(manifest: Mapping[str, Any]) -> dict[tuple[str, str], Origin]:
     return found
 
 
-class Judge:
+class StalenessCheck:
     """Of one method's cells on one dataset, which have these measures by this threshold."""
 
     def __init__(

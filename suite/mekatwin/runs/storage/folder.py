@@ -18,7 +18,7 @@ from mekatwin.runs.cells import Cell
 from mekatwin.runs.storage.locking import locked
 from mekatwin.runs.storage.store import POOLED_KEY, STORE_NAME, open_store
 from mekatwin.splits import Recipe, Rows, Splitter
-from mekatwin.tuning import Choice
+from mekatwin.tuning import TunedValues
 
 RESULTS_NAME = "results.csv"
 POOLED_NAME = "pooled.csv"
@@ -200,7 +200,7 @@ def _with_measures(
     return pd.concat([rows[[*key, "status"]], measures, rows[list(numbers)].astype(float)], axis=1)
 
 
-def _with_choices(results: pd.DataFrame, choices: dict[Cell, Choice]) -> pd.DataFrame:
+def _with_choices(results: pd.DataFrame, choices: dict[Cell, TunedValues]) -> pd.DataFrame:
     made = [choices.get(Cell(*key)) for key in results[list(Cell._fields)].itertuples(index=False)]
     return results.assign(
         tuned=pd.Series([it and json.dumps(it.values, ensure_ascii=False) for it in made], dtype=object),

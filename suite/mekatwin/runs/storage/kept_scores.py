@@ -17,7 +17,7 @@ from mekatwin.measuring import Measuring
 from mekatwin.methods.spec import is_thresholder
 from mekatwin.runs.cells import Cell, measuring_of
 from mekatwin.runs.storage.folder import splitter_of
-from mekatwin.runs.storage.store import Store
+from mekatwin.runs.storage.store import RunStore
 
 Judged = tuple[Status, dict[str, float]]
 
@@ -25,7 +25,7 @@ Judged = tuple[Status, dict[str, float]]
 class KeptScores:
     """Those of one dataset."""
 
-    def __init__(self, store: Store, manifest: dict[str, Any], dataset: str) -> None:
+    def __init__(self, store: RunStore, manifest: dict[str, Any], dataset: str) -> None:
         self._store, self._splitter = store, splitter_of(manifest, dataset, store.bases().get(dataset))
         settings = manifest["experiment"]
         self._measuring = Measuring(settings["measures"], settings["threshold"], stack=settings.get("stack"))
@@ -80,14 +80,14 @@ class KeptScores:
         return kept.unpack(self._Y.shape[1]), self._Y[test], self._Y[train]
 
 
-def measure_again(store: Store, manifest: dict[str, Any], cells: Iterable[Cell]) -> None:
+def measure_again(store: RunStore, manifest: dict[str, Any], cells: Iterable[Cell]) -> None:
     """By the manifest's measures and threshold. The cells have kept their scores."""
     kept_scores = cache(partial(KeptScores, store, manifest))
     for cell in cells:
         store.save_measures(cell, *kept_scores(cell.dataset).measure(cell))
 
 
-def pool_folds(store: Store, manifest: dict[str, Any]) -> None:
+def pool_folds(store: RunStore, manifest: dict[str, Any]) -> None:
     """Measure each finished cross-validation as a whole. One with a failed fold gets that fold's status."""
     statuses, answered = store.statuses(), store.answered()
     finished: dict[tuple[str, str, str, int], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))

@@ -11,7 +11,7 @@ from mekatwin.engines import Kind, Status
 from mekatwin.errors import InputError, RunStopped
 from mekatwin.runs.cells import Cell, Outcome, Packed
 from mekatwin.runs.storage.aside import Aside
-from mekatwin.tuning import Choice
+from mekatwin.tuning import TunedValues
 
 FORMAT_VERSION = 2
 """A folder stays at 1 until it has something that a reader of that format would take for something else."""
@@ -36,7 +36,7 @@ _SCHEMA = (
 )
 
 
-class Store:
+class RunStore:
     """A cell whose status is NULL is planned and not finished."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -226,12 +226,12 @@ class Store:
             FROM {_WITH_TWIN}"""
         ).fetchall()
 
-    def choices(self) -> dict[Cell, Choice]:
+    def choices(self) -> dict[Cell, TunedValues]:
         """What tuning chose in each cell."""
         if "choice" not in self._columns("cells"):
             return {}
         rows = self._sql.execute(f"SELECT {_KEY}, choice FROM cells WHERE choice NOT NULL")
-        return {Cell(*key): Choice(**json.loads(choice)) for *key, choice in rows}
+        return {Cell(*key): TunedValues(**json.loads(choice)) for *key, choice in rows}
 
     def answered(self) -> dict[Cell, bool]:
         """The cells that have measures, or scores to measure, and whether their scores are kept."""
@@ -248,7 +248,7 @@ class Store:
         return Packed(*row) if row and row[0] is not None else None
 
     @contextmanager
-    def rehearsal(self) -> Iterator["Store"]:
+    def rehearsal(self) -> Iterator["RunStore"]:
         """A copy in memory, to try a change on. Each blob in it is cut to a byte."""
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy, self.transaction("DEFERRED"):
             tables = self._sql.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall()
@@ -261,7 +261,7 @@ class Store:
                     self._sql.execute(f'SELECT {", ".join(cut)} FROM "{table}" ORDER BY rowid'),
                 )
             copy.execute(f"PRAGMA user_version = {self.format_version()}")
-            yield Store(copy)
+            yield RunStore(copy)
 
     def _columns(self, table: str) -> list[str]:
         """A table or a column that only some runs need is added when the store is next written."""
@@ -269,7 +269,7 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
+def open_store(folder: Path, *, create: bool = False) -> Iterator[RunStore]:
     """The folder's store. It keeps SQLite's plain journal, which unlike WAL works on network disks."""
     path = folder / STORE_NAME
     if not (create or path.is_file()):
@@ -277,7 +277,7 @@ def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
         raise InputError(f"{folder} is not a run folder: {lack}.")
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
-            store = Store(connection)
+            store = RunStore(connection)
             if store.format_version() > FORMAT_VERSION:
                 raise InputError(f"{folder} was written by a later version of mekatwin. Upgrade to open it.")
             if not (create or store.format_version()):

@@ -19,10 +19,10 @@ from mekatwin.runs.planning.plan import Plan
 from mekatwin.runs.planning.settings import measure_names
 from mekatwin.runs.storage import manifest
 from mekatwin.runs.storage.aside import Lot
-from mekatwin.runs.storage.corrections import Judge, Origin, origins
+from mekatwin.runs.storage.corrections import Origin, StalenessCheck, origins
 from mekatwin.runs.storage.manifest import Manifest
 from mekatwin.runs.storage.matching import dataset_key, is_same_code, method_key, new_names
-from mekatwin.runs.storage.store import Store
+from mekatwin.runs.storage.store import RunStore
 
 _DROPPED = "are no longer in the experiment"
 _ADDED = (
@@ -50,7 +50,7 @@ class Change(NamedTuple):
     """Cells that have their scores, and measures of another threshold or too few."""
 
 
-def scope_of_a_call(store: Store, plan: Plan) -> Scope:
+def scope_of_a_call(store: RunStore, plan: Plan) -> Scope:
     """A program may fill a folder in steps, such as one for each engine, or in a loop over methods.
 
     So a call states only its methods and datasets, and not even those if it has no cell of the folder's.
@@ -70,7 +70,7 @@ def scope_of_a_call(store: Store, plan: Plan) -> Scope:
     return Scope(methods=overlaps, datasets=overlaps)
 
 
-def show(store: Store, plan: Plan, new: Manifest, scope: Scope, folder: Path) -> Change:
+def show(store: RunStore, plan: Plan, new: Manifest, scope: Scope, folder: Path) -> Change:
     """Make the store show the plan, whose manifest is `new`, or raise if the folder cannot hold it."""
     if (old := store.manifest()) is None:
         change = Change(new, [], [])
@@ -86,7 +86,7 @@ def show(store: Store, plan: Plan, new: Manifest, scope: Scope, folder: Path) ->
 
 
 class _View:
-    def __init__(self, store: Store, plan: Plan, old: Manifest, new: Manifest, scope: Scope) -> None:
+    def __init__(self, store: RunStore, plan: Plan, old: Manifest, new: Manifest, scope: Scope) -> None:
         self._store, self._plan, self._old, self._new, self._scope = store, plan, old, new, scope
         self._keys = {name: method_key(it, old["seed"]) for name, it in new["methods"].items()}
         self._origins, self._planned = origins(old), set(plan.cells)
@@ -168,9 +168,9 @@ class _View:
     def _is_planned(self, pair: tuple[str, str]) -> bool:
         return pair[0] in self._plan.problems and pair[1] in self._plan.methods
 
-    def _judge(self, pair: tuple[str, str], origin: Origin, threshold: Any, measures: Any) -> Judge:
+    def _judge(self, pair: tuple[str, str], origin: Origin, threshold: Any, measures: Any) -> StalenessCheck:
         problem, spec = self._plan.problems[pair[0]], self._plan.methods[pair[1]]
-        return Judge(spec, problem, origin, self._plan.experiment.stack, threshold, measures)
+        return StalenessCheck(spec, problem, origin, self._plan.experiment.stack, threshold, measures)
 
     def _set_aside(self) -> Iterator[str]:
         """Remove the cells that are not to be shown, and say why."""
@@ -178,7 +178,7 @@ class _View:
         measuring = settings["threshold"], settings["measures"]
 
         @cache
-        def judge(before: tuple[str, str], now: tuple[str, str]) -> Judge:
+        def judge(before: tuple[str, str], now: tuple[str, str]) -> StalenessCheck:
             return self._judge(now, self._origins.get(before, Origin()), *measuring)
 
         def reason_for(cell: Cell, status: Status | None) -> str | None:
