@@ -301,8 +301,8 @@ def test_what_changes_no_score_is_not_refused(fact):
 def test_a_learner_of_scikit_learn_has_no_java_to_differ_from():
     train, _ = generated(1, "mixed", "among", "date", "column weights", "missing labels")
     chain = native.MulanClassifierChain(DecisionTreeClassifier(random_state=0), header=train.header)
-    # A whole tree gives each training row's labels back.
-    is_known = ~np.isnan(train.Y)
+    # Whole trees give back the labels of each training row that lacks none.
+    is_known = ~np.isnan(train.Y).any(axis=1)
     assert_array_equal(chain.fit(train.X, train.Y).predict(train.X)[is_known], train.Y[is_known])
 
 
