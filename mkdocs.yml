@@ -5,54 +5,55 @@ strict: true
 use_directory_urls: false # So that the links also work from a folder, without a server.
 
 nav:
-  - index.md
+  - Home: index.md
+  - Tutorial: tutorial/index.md
   - Guides:
+      - guides/index.md
       - guides/install.md
       - guides/coming-from.md
+      - guides/loading.md
+      - guides/training.md
+      - guides/choosing.md
       - guides/experiments.md
       - guides/splits.md
       - guides/tuning.md
       - guides/study.md
       - guides/cluster.md
-      - guides/choosing.md
       - guides/meka-command.md
       - guides/stacks.md
       - guides/testing-a-port.md
   - Results:
-      - results/reproduction.md
-      - results/readings.md
-      - results/sequel.md
+      - results/index.md
       - results/parity.md
       - results/speed.md
       - results/memory.md
+      - results/reproduction.md
+      - results/readings.md
+      - results/sequel.md
       - results/few-shot.md
   - Reference:
+      - reference/index.md
       - reference/glossary.md
       - reference/data.md
       - reference/measures.md
-      - reference/native.md
-      - reference/bridge.md
-      - reference/classifiers.md
       - reference/run-folder.md
       - reference/report.md
-      - Methods:
-          - reference/methods/chains.md
-          - reference/methods/labelsets.md
-          - reference/methods/meta.md
-          - reference/methods/thresholds.md
-      - Learners:
-          - reference/learners/j48.md
-          - reference/learners/trees.md
-          - reference/learners/svm.md
-          - reference/learners/probabilistic.md
-          - reference/learners/neighbours.md
+      - reference/classifiers.md
+      - reference/native.md
+      - reference/methods.md
+      - reference/learners.md
+      - reference/bridge.md
       - API:
           - reference/api/mekatwin.md
           - reference/api/native.md
           - reference/api/bridge.md
   - Contributing:
+      - contributing/index.md
       - architecture.md
       - extending.md
+
+# The measured tables, which other pages include.
+not_in_nav: results/tables/
 
 validation:
   omitted_files: warn
@@ -63,7 +64,7 @@ validation:
 theme:
   name: material
   font: false # It would come from the network.
-  features: [navigation.sections, navigation.footer, content.code.copy, toc.follow]
+  features: [navigation.tabs, navigation.indexes, navigation.footer, content.code.copy, toc.follow]
 
 extra_css: [site.css]
 
@@ -71,6 +72,9 @@ hooks: [scripts/site_links.py]
 
 markdown_extensions:
   - pymdownx.highlight
+  - pymdownx.snippets:
+      base_path: [docs/results/tables]
+      check_paths: true
   - pymdownx.superfences
   - toc:
       permalink: true

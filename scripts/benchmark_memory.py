@@ -31,8 +31,7 @@ import mekatwin_native as native
 from mekatwin_native.core.learner import Learner
 from mekatwin_native.core.method import Method
 
-PAGE = Path(__file__).parents[1] / "docs" / "results" / "memory.md"
-MARK = "<!-- scripts/benchmark_memory.py --write writes the rest of this page. -->"
+TABLE = Path(__file__).parents[1] / "docs" / "results" / "tables" / "memory.md"
 STORAGES = "dense", "sparse"
 WORDS_A_ROW = 30
 # A case belongs to the first group whose pattern it matches.
@@ -187,9 +186,7 @@ def _worst(cells: Iterable[str]) -> str:
 
 def write_summary(cells: dict[str, list[list[str]]]) -> None:
     rows = [["case", *SIZES], ["---"] * (1 + len(SIZES)), *summary(cells)]
-    text = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    PAGE.write_text(f"{text}{MARK}\n\n{table}", encoding="utf-8")
+    TABLE.write_text("".join(f"| {' | '.join(row)} |\n" for row in rows), encoding="utf-8")
 
 
 def main() -> None:
@@ -200,7 +197,9 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=6, help="of CPU time for one measurement")
     parser.add_argument("--gb", type=float, default=2, help="that one measurement may allocate")
     parser.add_argument(
-        "--write", action="store_true", help=f"put a summary of the whole sweep in {PAGE.name}"
+        "--write",
+        action="store_true",
+        help=f"put a summary of the whole sweep in the manual's table {TABLE.name}",
     )
     arguments = parser.parse_args()
     if arguments.write and (arguments.cases, arguments.sizes, arguments.storage) != (

@@ -19,12 +19,12 @@ def refreshed_page() -> str:
         f"Of the {counts['exact twin'] + counts['Java only']} classifiers that run, {counts['exact twin']} "
         f"have an exact twin. {counts['broken in Java']} more are broken in Java.",
         "",
-        "| classifier | state | twin | remark |",
-        "|---|---|---|---|",
+        "| classifier | twin | remark |",
+        "|---|---|---|",
     ]
     for java, state, native, remark in states:
         short = f"{java.partition('.')[0]}.{java.rpartition('.')[2]}"
-        lines.append(f"| `{short}` | {state} | {f'`{native}`' if native else ''} | {remark} |")
+        lines.append(f"| `{short}` | {f'`{native}`' if native else state} | {remark} |")
     return "\n".join([PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK, "", *lines, ""])
 
 

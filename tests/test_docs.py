@@ -1,14 +1,17 @@
-"""The docstrings from which the API reference is built are complete, and their examples run."""
+"""The API reference's docstrings are complete and their examples run, and the manual's files fit together."""
 
 import doctest
 import inspect
 import re
+from pathlib import Path
 
 import pytest
 
 import mekatwin
 from runs.test_docstrings import NAMES as RUNS_NAMES
 
+ROOT = Path(__file__).parents[1]
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
 PUBLIC = {
     f"{module.__name__}.{name}": item
     for module in (mekatwin, mekatwin.native, mekatwin.bridge)
@@ -53,3 +56,22 @@ def test_an_example_runs_as_printed(path, tmp_path, monkeypatch):
     example = doctest.DocTestParser().get_doctest(PUBLIC[path].__doc__, {}, path, None, None)
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("table", [page.name for page in PAGES if page.parent.name == "tables"])
+def test_one_page_includes_a_measured_table_and_links_to_it(table):
+    """GitHub shows no included file, so its readers need the link."""
+    texts = [page.read_text("utf-8") for page in PAGES]
+    (text,) = [it for it in texts if f'--8<-- "{table}"' in it]
+    assert f"tables/{table})" in text
+
+
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md"])
+def test_links_into_the_manual_lead_to_a_heading(name):
+    """MkDocs checks the links of the manual's own pages, but does not see these two."""
+    links = re.findall(r"\]\((docs/[^)#]+)#?([^)]*)\)", (ROOT / name).read_text("utf-8"))
+    assert links
+    for path, anchor in links:
+        headings = re.findall(r"^#+ (.+)", (ROOT / path).read_text("utf-8"), re.MULTILINE)
+        anchors = {re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings}
+        assert not anchor or anchor in anchors, f"{path}#{anchor}"
