@@ -1,7 +1,7 @@
 """Cells of two versions of a user's code are never mixed."""
 
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
 
@@ -165,6 +165,12 @@ def test_an_edit_to_anything_that_a_script_s_class_uses_is_seen(old, new):
     assert in_a_notebook(SCRIPT.replace(old, new)) != in_a_notebook(SCRIPT)
 
 
+@dataclass(slots=True)
+class Slotted:
+    k: int
+    fit = predict = print
+
+
 def test_the_rest_of_a_script_may_change():
     assert in_a_notebook("\n\n" + SCRIPT.replace("}, 1", "}, 2") + "repeats = 3") == in_a_notebook(SCRIPT)
 
@@ -179,6 +185,7 @@ def test_the_rest_of_a_script_may_change():
         lambda k: GridSearchCV(LogisticRegression(), {}, scoring=make_scorer(lambda y, p: k)),
         lambda k: RandomizedSearchCV(LogisticRegression(), {"C": loguniform(1, k)}),
         lambda k: LogisticRegression(random_state=np.random.RandomState(k)),
+        Slotted,
     ],
 )
 def test_a_parameter_that_has_no_telling_name_is_known_by_its_content(make):

@@ -80,6 +80,8 @@ def _to_json(value: Any) -> Any:
         return {str(key): _to_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_to_json(item) for item in value]
+    if isinstance(value, set | frozenset) and any(isinstance(item, str) for item in value):
+        return sorted(map(repr, value))  # Their order differs between processes.
     if hasattr(value, "__qualname__"):
         return f"{value.__module__}.{value.__qualname__}"
     if hasattr(value, "fit"):

@@ -84,6 +84,7 @@ def _beyond_the_definition(value: Any, seen: dict[int, Any]) -> Iterator[Any]:
     elif isinstance(getattr(value, "__qualname__", None), str) and not ismethod(value):
         yield from [] if is_library(getattr(value, "__module__", None)) else [value]
     elif hasattr(value, "fit"):
+        yield from _slots(value).values()
         inner = [type(value), settings(value)]
     elif _repr_hides_something(value):
         yield value
@@ -91,6 +92,10 @@ def _beyond_the_definition(value: Any, seen: dict[int, Any]) -> Iterator[Any]:
         inner = [getattr(value, "__dict__", None)]  # A scorer, say, holds a function.
     for item in inner:
         yield from _beyond_the_definition(item, seen)
+
+
+def _slots(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
 
 
 def _repr_hides_something(value: Any) -> bool:
@@ -144,7 +149,7 @@ class _Describer:
             from joblib import hash as hash_of_values
 
             return hash_of_values(value)
-        state = getattr(value, "__dict__", {})
+        state = getattr(value, "__dict__", {}) | _slots(value)
         if not is_library(type(value).__module__) or hasattr(value, "get_params"):
             return each([type(value), state])
         if not _ADDRESS.search(text := repr(value)):

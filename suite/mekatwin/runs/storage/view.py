@@ -223,9 +223,8 @@ class _View:
             return []
         lacking, to_measure = self._planned.difference(self._store.statuses()), list[Cell]()
         for number, lot in lots.items():
-            is_measured = lot.threshold == settings["threshold"] and {*settings["measures"]} <= {
-                *lot.measures
-            }
+            has_measures = set(lot.measures).issuperset(settings["measures"])
+            is_measured = has_measures and lot.threshold == settings["threshold"]
             for pair in self._pairs_of(lot):
                 judge = self._judge(pair, Origin(*lot.origin), lot.threshold, lot.measures)
                 found = [
