@@ -4,14 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mekatwin_native.compiling import kernel, step
-from mekatwin_native.java.sorting import weka_sort
+from mekatwin_native.weka.sorting import weka_sort
+from mekatwin_native.weka.tolerance import is_zero
 
 Truth = NDArray[np.int8]
 Floats = NDArray[np.float64]
 Totals = tuple[float, float, float, float]
 
-EQUAL_WITHIN = 1e-6
-"""`weka.core.Utils.eq`: a score this close to the truth loses nothing."""
 LANES = 256
 FACTORS = 16
 """So many likelihoods of at least 1e-19 each can be multiplied without underflow."""
@@ -38,7 +37,7 @@ def summed_log_loss(truth: Truth, scores: Floats, least_likelihood: float) -> fl
                 # Arithmetic instead of branches, which the compiler would not vectorise.
                 target = np.float64(relevant[lane])
                 likelihood = max(abs(1.0 - target - score[lane]), least_likelihood)
-                exact = abs(target - score[lane]) < EQUAL_WITHIN
+                exact = is_zero(target - score[lane])
                 products[lane] *= max(likelihood, np.float64(exact))
         for lane in range(LANES):
             total -= np.log(products[lane])

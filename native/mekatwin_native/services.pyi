@@ -10,7 +10,6 @@ from .expressions.options import integer as integer
 from .expressions.options import number as number
 from .expressions.states import texts_called as texts_called
 from .expressions.syntax import split_words as split_words
-from .java.number_text import number_text as number_text
 from .java.random import generators as generators
 from .java.random import shuffle as shuffle
 from .java.stacks import legacy_behaviour as legacy_behaviour
@@ -19,3 +18,5 @@ from .losses import ranking_losses as ranking_losses
 from .losses import summed_log_loss as summed_log_loss
 from .methods.meka.pruned_sets import MekaPowersets as MekaPowersets
 from .ties import with_other_ties as with_other_ties
+from .weka.folds import split_fold as split_fold
+from .weka.number_text import number_text as number_text

@@ -15,7 +15,7 @@ from mekatwin.measures import MEASURES, PAPER_MEASURES, TIE_RULES, measure_all
 from mekatwin.measures.predictions import Predictions
 from mekatwin.measures.thresholds import pcut1
 from mekatwin_native import losses
-from mekatwin_native.java.sorting import weka_sort
+from mekatwin_native.weka.sorting import weka_sort
 
 Y = [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
 SCORES = [[0.9, 0.2, 0.2, 0.2], [1, 0, 0, 0], [0.5, 0.1, 0, 0]]

@@ -58,7 +58,7 @@ WATCH = """
 import json, numpy as np, mekatwin
 from scipy import sparse
 from mekatwin.methods import METHODS
-from mekatwin_native.compiling.cache import CachedKernel
+from mekatwin_native.compiling.internals.cache import CachedKernel
 
 asked, usual = [], CachedKernel.compile
 CachedKernel.compile = lambda self, types: asked.append(self.py_func.__module__) or usual(self, types)

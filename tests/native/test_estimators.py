@@ -217,7 +217,7 @@ def test_a_model_that_joblib_loads_read_only_compiles_nothing(text, tmp_path, mo
     model = mekatwin.make_classifier(text).fit(X, Y)
     expected = model.predict_proba(X_TEST)
     joblib.dump(model, tmp_path / "model")
-    monkeypatch.setattr("mekatwin_native.compiling.cache.CachedKernel.compile", None)
+    monkeypatch.setattr("mekatwin_native.compiling.internals.cache.CachedKernel.compile", None)
     assert_array_equal(joblib.load(tmp_path / "model", mmap_mode="r").predict_proba(X_TEST), expected)
 
 

@@ -25,10 +25,10 @@ from mekatwin_native import (
     SubsetMapper,
     from_java,
 )
-from mekatwin_native.java.number_text import number_text
 from mekatwin_native.methods.meka.meta.subset_mapper import as_bit_strings
 from mekatwin_native.methods.meka.mulan_wrapper import as_printed
 from mekatwin_native.methods.mulan.mlknn import brknn
+from mekatwin_native.weka.number_text import number_text
 from support.java import elsewhere
 from support.problems import COLUMN_KINDS, Problem
 

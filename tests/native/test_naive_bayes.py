@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 import mekatwin_bridge as bridge
 import mekatwin_native as native
-from mekatwin_native.java.normal import normal_integral
+from mekatwin_native.weka.normal import normal_integral
 from slow import naive_bayes as slow
 from support.java import elsewhere, on_the_reference_jvm
 from support.learners import (

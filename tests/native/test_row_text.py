@@ -7,8 +7,8 @@ from mekatwin_native.core.inputs import read_training_rows
 from mekatwin_native.core.learner import ClassColumn, Tasks
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
-from mekatwin_native.java.number_text import number_text
-from mekatwin_native.java.row_text import row_seeds
+from mekatwin_native.weka.number_text import number_text
+from mekatwin_native.weka.row_text import row_seeds
 from support.java import in_java
 
 _random = np.random.RandomState(0)

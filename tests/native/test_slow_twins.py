@@ -16,11 +16,11 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import largest_value_up_to, sorted_table
 from mekatwin_native.java.hashing import hash_order
 from mekatwin_native.java.random import draws, generator, shuffle
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.learners.j48.errors import estimated_errors
 from mekatwin_native.methods.mulan.homer.em import em_clusters
 from mekatwin_native.methods.mulan.homer.kmeans import balanced_clusters
 from mekatwin_native.methods.mulan.rakel import random_subsets
+from mekatwin_native.weka.sorting import weka_sort
 from slow import clustering, java, methods
 from slow.j48 import Tree
 from support.problems import COLUMN_KINDS, Problem, problems, seeded

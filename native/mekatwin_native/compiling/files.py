@@ -47,7 +47,7 @@ def write_checked(path: Path, content: bytes) -> None:
 
 
 def _checksum(path: Path, content: bytes) -> bytes:
-    """It covers the name, so that one kernel's file cannot pass for another's."""
+    """It covers the name, so that one function's file cannot pass for another's."""
     return hashlib.sha256(os.fsencode(path.name) + content).digest()
 
 

@@ -1,20 +1,17 @@
-"""All that decides a kernel's machine code, and so the name under which the cache keeps it."""
+"""All that decides a function's machine code, and so the name under which the cache keeps it."""
 
 import hashlib
 import re
 import sys
-from collections.abc import Sequence
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import llvmlite
 import numba
 import numpy as np
-from numba.core import config
-from numba.core.registry import cpu_target
-from numba.core.serialize import dumps
 
 from mekatwin_native.compiling.files import SUFFIX, kernel_folder
 
@@ -41,42 +38,48 @@ _SETTINGS = (
 
 
 def compiler_settings() -> str:
-    """The versions, the processor and Numba's settings, as they are now."""
-    config.reload_config()
+    """The versions and Numba's settings, as they are now."""
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    settings = [getattr(config, name, None) or 0 for name in _SETTINGS]
-    return repr((versions, getattr(sys, "abiflags", ""), processor, settings))
+    settings = [getattr(numba.config, name, None) or 0 for name in _SETTINGS]
+    return repr((versions, getattr(sys, "abiflags", ""), settings))
 
 
-def path_for(function: Any, argument_types: Sequence[Any]) -> Path | None:
-    """The kernel's file in the cache. One without a source file, as in a notebook, has none."""
+def path_for(function: Any, variant: object) -> Path | None:
+    """The function's file in the cache. One without a source file, as in a notebook, has none.
+
+    The `repr` of `variant` has whatever else decides the code, such as the types of the arguments.
+    """
     module = function.__module__
     if not source_of(module):
         return None
     sources = _hash_of_sources(module)
-    closure = [dumps(cell.cell_contents) for cell in function.__closure__ or ()]
+    closure = [cloudpickle.dumps(cell.cell_contents) for cell in function.__closure__ or ()]
     place = module, function.__qualname__, function.__code__.co_firstlineno
-    key = repr((sources, place, closure, list(map(_describe, argument_types)), compiler_settings()))
+    key = repr((sources, place, closure, variant, compiler_settings()))
     name = f"{function.__name__.strip('<>')}-{hashlib.sha256(key.encode()).hexdigest()[:24]}{SUFFIX}"
     return kernel_folder() / f"{module.rpartition('.')[2]}-{sources}" / name
 
 
-def _describe(kind: Any) -> Any:
-    """Numba's name for the type of a named tuple leaves out its module and its fields."""
-    members = list(map(_describe, getattr(kind, "types", ())))
-    return str(kind), repr(getattr(kind, "instance_class", None)), getattr(kind, "fields", None), members
+def hash_of_engine() -> str:
+    """Of every source file of the native engine, as it is on the disk now."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 @cache
 def _hash_of_sources(module: str) -> str:
-    """Of all that a module's kernels can call. Numba's own cache would miss an edit to a callee."""
+    """Of all that a module's functions can call. Numba's own cache would miss an edit to a callee."""
     return hashlib.sha256(b"".join(map(source_of, sorted(_reached_from(module))))).hexdigest()[:16]
 
 
 def _reached_from(module: str) -> set[str]:
     """The module, and those of its own distribution that it imports from, directly or not."""
-    homes, reached, waiting = (module.partition(".")[0], "mekatwin_native"), set(), [module]
+    # `internals` is imported under a condition, which the pattern does not see.
+    homes, reached, waiting = (
+        (module.partition(".")[0], "mekatwin_native"),
+        set(),
+        [module, f"{__package__}.internals"],
+    )
     while waiting:
         name = waiting.pop()
         if name in reached or name not in sys.modules or name.partition(".")[0] not in homes:

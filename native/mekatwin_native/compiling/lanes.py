@@ -1,4 +1,4 @@
-"""Eight numbers that a kernel computes with at once.
+"""Eight numbers that a compiled function computes with at once.
 
 Each lane does what the same expression would do to one float, so eight sums advance together and each keeps
 its order. LLVM uses the widest instructions that the processor has. Called from Python, as tests do, lanes
@@ -7,16 +7,16 @@ are NumPy arrays. An array that is read in lanes has a `padded` length, which on
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from mekatwin_native.compiling import inner_step, step
+from mekatwin_native.compiling import backend, inner_step, step
+from mekatwin_native.compiling.instructions import call
 
 WIDTH = 8
 Lanes: TypeAlias = Any
@@ -55,7 +55,7 @@ def aligned_zeros(*shape: int) -> np.ndarray:
 
 @step
 def aligned_lines(n_lines: int, length: int) -> np.ndarray:
-    """`aligned_zeros` for a kernel."""
+    """`aligned_zeros` for compiled code."""
     room = np.zeros(n_lines * length + WIDTH)
     first = (WIDTH - np.int64(room.ctypes.data) // room.itemsize) % WIDTH
     return room[first : first + n_lines * length].reshape(n_lines, length)
@@ -116,9 +116,9 @@ def _compiles_to(function: Callable[..., Any], result: Any, *kinds: Any) -> Call
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             parts = zip(kinds, signature.args, values, strict=True)
             arguments = [_argument(context, builder, *part) for part in parts]
-            if kinds[0] is types.Array and context.enable_boundscheck:
+            if kinds[0] is types.Array:
                 size = context.make_array(signature.args[0])(context, builder, values[0]).nitems
-                _check_bounds(context, builder, arguments[1], size)
+                backend.check_bounds(context, builder, size, _indices(builder, arguments[1]))
             return emit(builder, *arguments)
 
         typers = (
@@ -152,15 +152,13 @@ def _argument(context: Any, builder: Any, wanted: Any, kind: Any, value: Any) ->
     return builder.shuffle_vector(first, first, ir.VectorType(_PLACE, WIDTH)([0] * WIDTH))
 
 
-def _check_bounds(context: Any, builder: Any, where: Any, size: Any) -> None:
-    """`where` is the first of eight places in a row, or lanes of places."""
+def _indices(builder: Any, where: Any) -> Iterator[Any]:
+    """Those to check against the bounds. `where` is the first of eight in a row, or lanes of indices."""
     if where.type == _FLOATS:
         whole = builder.fptosi(where, _WORDS)
-        places = [builder.extract_element(whole, _PLACE(lane)) for lane in range(WIDTH)]
+        yield from (builder.extract_element(whole, _PLACE(lane)) for lane in range(WIDTH))
     else:
-        places = [where, builder.add(where, where.type(WIDTH - 1))]
-    for place in places:
-        cgutils.do_boundscheck(context, builder, place, size)
+        yield from (where, builder.add(where, where.type(WIDTH - 1)))
 
 
 def _address(builder: Any, data: Any, place: Any) -> Any:
@@ -168,9 +166,7 @@ def _address(builder: Any, data: Any, place: Any) -> Any:
 
 
 def _call(builder: Any, name: str, lanes: Any) -> Any:
-    signature = ir.FunctionType(_FLOATS, [_FLOATS])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f64")
-    return builder.call(function, [lanes])
+    return call(builder, f"llvm.{name}.v{WIDTH}f64", lanes)
 
 
 @_compiles_to(load, _LANES, types.Array, types.Integer)
@@ -259,4 +255,4 @@ for _extreme, _sign in {least: "<", greatest: ">"}.items():
 @_compiles_to(last_true, types.int64, _Vector)
 def _last_true(builder: Any, flags: Any) -> Any:
     word = builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
-    return builder.sub(ir.IntType(64)(63), builder.ctlz(word, cgutils.false_bit))
+    return builder.sub(ir.IntType(64)(63), builder.ctlz(word, ir.IntType(1)(0)))

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from mekatwin_native.compiling import kernel
+from mekatwin_native.compiling.instructions import call
 from mekatwin_native.compiling.lanes import Lanes
 
 _IS_X86_64 = platform.machine().lower() in ("x86_64", "amd64")
-_PLACE, _FOUR_SINGLES = ir.IntType(32), ir.VectorType(ir.FloatType(), 4)
+_PLACE = ir.IntType(32)
 # Clears the bits that a single-precision number has no room for.
 _SINGLE_PRECISION = -(2**29)
 
@@ -54,10 +54,13 @@ def _estimate(builder: Any, singles: Any) -> Any:
     def lanes_of(first: Any, second: Any, places: list[int]) -> Any:
         return builder.shuffle_vector(first, second, ir.VectorType(_PLACE, len(places))(places))
 
-    signature, count = ir.FunctionType(_FOUR_SINGLES, [_FOUR_SINGLES]), singles.type.count
-    instruction = cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.sse.rcp.ps")
+    count = singles.type.count
     fours = [
-        builder.call(instruction, [lanes_of(singles, singles, [(first + it) % count for it in range(4)])])
+        call(
+            builder,
+            "llvm.x86.sse.rcp.ps",
+            lanes_of(singles, singles, [(first + it) % count for it in range(4)]),
+        )
         for first in range(0, count, 4)
     ]
     return lanes_of(fours[0], fours[-1], list(range(count)))

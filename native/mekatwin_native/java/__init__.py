@@ -1,1 +1,1 @@
-"""Java's own behaviour, where scores depend on it: its generator, hash order, Weka's sort and tolerances."""
+"""What the JDK does that decides scores: its random numbers, hash order, and exp, log and pow."""

@@ -5,7 +5,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import is_zero
+from mekatwin_native.weka.tolerance import is_zero
 
 
 def room_for_answers(n_classes: np.ndarray, n_rows: int, n_each: int) -> Answers:

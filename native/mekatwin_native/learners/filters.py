@@ -9,8 +9,8 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, count_rows
-from mekatwin_native.java.tolerance import exceeds
 from mekatwin_native.learners.by_column import read_column
+from mekatwin_native.weka.tolerance import exceeds
 
 ITS_VALUE = -1
 # `RemoveUseless` drops a nominal column in which nearly every row has a value of its own.

@@ -13,6 +13,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.threads import fit_in_threads
 from mekatwin_native.java.stacks import STACK_DOC, TODAY, StackMixin
 from mekatwin_native.learners.unlabelled import as_taken_by
+from mekatwin_native.learners.wrapped import agreed_nominal, as_learner, require_one_target
 
 Inner = TypeVar("Inner", bound="Transformation")
 
@@ -70,11 +71,7 @@ class Transformation(StackMixin, Method):
         return self.estimator
 
     def _learner(self) -> Learner:
-        if isinstance(learner := self._resolved_estimator(), Learner):
-            return learner
-        from mekatwin_native.learners.foreign import ForeignLearner
-
-        return ForeignLearner(classifier=learner)
+        return as_learner(self._resolved_estimator())
 
     def _over_same_learner(self, method: Inner) -> Inner:
         """Give a new inner method this one's learner, stack and threads."""
@@ -100,19 +97,11 @@ class Transformation(StackMixin, Method):
         self._check_estimator()
 
     def _check_estimator(self) -> None:
-        if isinstance(self.estimator, Method):
-            raise ValueError(
-                f"The estimator of {type(self).__name__} must learn one target, and "
-                f"{type(self.estimator).__name__} is a multi-label method."
-            )
+        require_one_target(self, self.estimator)
         self._learner().check()
 
     def _declared_nominal(self) -> Mapping[int, int] | None:
-        """`nominal` may be given to the method or to its estimator."""
-        inner = self.estimator._declared_nominal() if isinstance(self.estimator, Classifier) else None
-        if inner and self.nominal and inner != self.nominal:
-            raise ValueError("The method and its estimator have different values of nominal. Give it once.")
-        return inner or self.nominal
+        return agreed_nominal(self, self.estimator)
 
     def _format_trees(self) -> list[str]:
         raise NotImplementedError

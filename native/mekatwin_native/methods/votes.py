@@ -9,7 +9,7 @@ from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.learner import Models
 from mekatwin_native.core.nan_scores import watched
 from mekatwin_native.core.store import Query
-from mekatwin_native.java.tolerance import exceeds
+from mekatwin_native.weka.tolerance import exceeds
 
 NOBODY = -1
 BINARY_CLASSES = ("0", "1")

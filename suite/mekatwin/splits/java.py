@@ -19,9 +19,9 @@ def java_order(n_rows: int, seed: int | None) -> Rows:
 
 def weka_fold(rows: Rows, fold: int, folds: int) -> Split:
     """`Instances.trainCV` and `testCV`: stretches of `rows`, of which the first are one row longer."""
-    stretches = np.array_split(rows, folds)
-    test = stretches.pop(fold)
-    return Split(np.concatenate(stretches), test)
+    from mekatwin_native.services import split_fold
+
+    return Split(*split_fold(rows, folds, fold))
 
 
 def percent_of(n_rows: int, percent: float) -> int:

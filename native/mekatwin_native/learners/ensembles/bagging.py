@@ -12,7 +12,6 @@ from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.random import generators, next_seeds
-from mekatwin_native.java.resampling import resampled
 from mekatwin_native.learners.answering import append_answers, room_for_answers, trimmed
 from mekatwin_native.learners.batches import fit_in_pieces, for_members
 from mekatwin_native.learners.ensembles.wrapper import Wrapper
@@ -24,6 +23,7 @@ from mekatwin_native.learners.trees.learner import (
     TreeLearner,
 )
 from mekatwin_native.learners.unlabelled import as_taken_by
+from mekatwin_native.weka.resampling import resampled
 
 
 @documented()

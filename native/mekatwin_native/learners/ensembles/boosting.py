@@ -15,8 +15,6 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples
 from mekatwin_native.errors import NoTwin
 from mekatwin_native.java.random import generators, next_seeds
-from mekatwin_native.java.resampling import resampled
-from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.answering import room_for_answers, trimmed
 from mekatwin_native.learners.batches import fit_in_pieces, for_members, sees_no_column
 from mekatwin_native.learners.ensembles.reweighting import (
@@ -30,6 +28,8 @@ from mekatwin_native.learners.ensembles.reweighting import (
 from mekatwin_native.learners.ensembles.wrapper import Wrapper
 from mekatwin_native.learners.trees.stump import DecisionStump
 from mekatwin_native.learners.zero_r import ZeroR
+from mekatwin_native.weka.resampling import resampled
+from mekatwin_native.weka.tolerance import EPSILON
 
 # Weka draws another sample while a member makes no error, up to so many in all.
 _MOST_DRAWS = 10

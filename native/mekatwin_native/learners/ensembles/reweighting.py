@@ -1,15 +1,14 @@
-"""The arithmetic of Weka's AdaBoostM1. Each task has a sample of its own, whose weights change."""
+"""The rounds of AdaBoostM1 for a batch of tasks. Each task has a sample of its own, whose weights change."""
 
 import numpy as np
 
-from mekatwin_native.compiling import inner_step, kernel
+from mekatwin_native.compiling import kernel
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.views import Samples
-from mekatwin_native.java.exp_log import exp_of_one, log
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import is_zero, reaches
 from mekatwin_native.learners.answering import append_answers
+from mekatwin_native.weka.boosting import ends_boosting, exponentiate, reweight, weighted_error
+from mekatwin_native.weka.sorting import weka_sort
 
 NO_VOTE = np.nan
 UNCLASSIFIED = -1
@@ -80,24 +79,22 @@ def judge(
 
     An unclassified row is no error, and yet gains weight like one.
     """
+    is_wrong = np.empty(truth.shape[1], np.bool_)
     for index in range(len(tasks)):
-        weights, error = samples.weights[samples.start[tasks[index]] : samples.start[tasks[index] + 1]], 0.0
+        weights = samples.weights[samples.start[tasks[index]] : samples.start[tasks[index] + 1]]
         for case in range(len(weights)):
-            is_wrong = evaluated[index, case] != truth[index, case] and evaluated[index, case] != UNCLASSIFIED
-            error += weights[case] if is_wrong else 0.0
-        total = add_up(weights)
-        error = errors[index] = error / total if total > 0 else 0.0
-        if reaches(error, 0.5) or is_zero(error):
+            is_wrong[case] = (
+                evaluated[index, case] != truth[index, case] and evaluated[index, case] != UNCLASSIFIED
+            )
+        errors[index] = weighted_error(weights, is_wrong)
+        if ends_boosting(errors[index]):
             votes[index] = NO_VOTE
             continue
-        odds = (1 - error) / error
-        votes[index] = log(odds)
         for case in range(len(weights)):
-            is_wrong = chosen[index, case] != truth[index, case] or evaluated[index, case] == UNCLASSIFIED
-            weights[case] *= odds if is_wrong else 1.0
-        new_total = add_up(weights)
-        for case in range(len(weights)):
-            weights[case] = weights[case] * total / new_total
+            is_wrong[case] = (
+                chosen[index, case] != truth[index, case] or evaluated[index, case] == UNCLASSIFIED
+            )
+        votes[index] = reweight(weights, is_wrong, errors[index])
 
 
 @kernel
@@ -113,16 +110,7 @@ def answer_by_softmax(sums: np.ndarray, n_classes: np.ndarray, answers: Answers)
     for model in range(len(sums)):
         own = sums[model, :, : n_classes[model]]
         for row in range(n_rows):
-            _exponentiate(own[row])
+            exponentiate(own[row])
             answers.which[model, row] = row
         answers.first[model], answers.end[model] = model * n_rows, (model + 1) * n_rows
         append_answers(own, True, model * n_rows, answers)
-
-
-@inner_step
-def _exponentiate(sums: np.ndarray) -> None:
-    largest = sums[0]
-    for value in sums:
-        largest = max(largest, value)
-    for kind in range(len(sums)):
-        sums[kind] = exp_of_one(sums[kind] - largest) if sums[kind] < largest else 1.0

@@ -10,10 +10,11 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, column_of
+from mekatwin_native.weka.distance import nominal_term, normalised, numeric_term
 
 
-class Ruler(NamedTuple):
-    """The training rows as they are scaled by now. Scoring changes it, so each call makes its own."""
+class ScaledRows(NamedTuple):
+    """The training rows, scaled to the current ranges. Scoring widens those, so each call has its own."""
 
     columns: Rows
     n_values: np.ndarray
@@ -29,7 +30,7 @@ class Ruler(NamedTuple):
 
 
 @kernel
-def make_ruler(columns: Rows, n_values: np.ndarray, lacks_zero: np.ndarray) -> Ruler:
+def scale_rows(columns: Rows, n_values: np.ndarray, lacks_zero: np.ndarray) -> ScaledRows:
     """`lacks_zero` marks the columns whose omitted zeros stay out of their ranges."""
     width, size = len(n_values), len(columns.values)
     full, n_full = np.empty(width + 1, np.int64), 0
@@ -40,109 +41,104 @@ def make_ruler(columns: Rows, n_values: np.ndarray, lacks_zero: np.ndarray) -> R
     low, high, from_zero = np.zeros(width), np.zeros(width), np.empty(len(columns.columns))
     for column in full[:n_full]:
         low[column], high[column] = np.inf, -np.inf
-    ruler = Ruler(columns, n_values, full, low, high, np.empty(size), from_zero, np.empty(columns.width))
+    training = ScaledRows(
+        columns, n_values, full, low, high, np.empty(size), from_zero, np.empty(columns.width)
+    )
     for column in range(width):
         for value in columns.values[columns.start[column] : columns.start[column + 1]]:
-            _widen(ruler, column, value)
-        _rescale(ruler, column)
-    return ruler
+            _widen(training, column, value)
+        _rescale(training, column)
+    return training
 
 
 @inner_step
-def add_features(ruler: Ruler, rows: Rows, row: int, reach: int, sums: np.ndarray) -> None:
+def add_features(training: ScaledRows, rows: Rows, row: int, reach: int, sums: np.ndarray) -> None:
     """Columns in which both rows omit their zero add nothing. From `reach` on, a zero widens no range."""
     entry, end, n_full, done = rows.start[row], rows.start[row + 1], 0, 0
     while True:
         stored = column_of(rows, row, entry) if entry < end else rows.width
-        column = min(stored, ruler.full[n_full])
+        column = min(stored, training.full[n_full])
         if column == rows.width:
             break
-        value, is_full = rows.values[entry] if stored == column else 0.0, ruler.full[n_full] == column
+        value, is_full = rows.values[entry] if stored == column else 0.0, training.full[n_full] == column
         entry, n_full = entry + (stored == column), n_full + is_full
         if value != 0 or (is_full and column < reach):
-            _add_omitted(ruler, done, ruler.columns.start[column], sums)
-            if _widen(ruler, column, value):
-                _rescale(ruler, column)
-            _add_column(ruler, column, _scaled(ruler, column, value), sums)
-            done = ruler.columns.start[column + 1]
-    _add_omitted(ruler, done, len(ruler.scaled), sums)
+            _add_omitted(training, done, training.columns.start[column], sums)
+            if _widen(training, column, value):
+                _rescale(training, column)
+            _add_column(training, column, _scaled(training, column, value), sums)
+            done = training.columns.start[column + 1]
+    _add_omitted(training, done, len(training.scaled), sums)
 
 
 @inner_step
 def add_nominal(codes: np.ndarray, code: float, sums: np.ndarray) -> None:
-    """A missing value differs from every other."""
     for row in range(len(sums)):
-        sums[row] += codes[row] != code
+        sums[row] += nominal_term(codes[row], code)
 
 
 @inner_step
-def _add_omitted(ruler: Ruler, first: int, end: int, sums: np.ndarray) -> None:
+def _add_omitted(training: ScaledRows, first: int, end: int, sums: np.ndarray) -> None:
     for entry in range(np.uint64(first), np.uint64(end)):
-        sums[np.uint32(ruler.columns.columns[entry])] += ruler.from_zero[entry]
+        sums[np.uint32(training.columns.columns[entry])] += training.from_zero[entry]
 
 
 @inner_step
-def _add_column(ruler: Ruler, column: int, value: float, sums: np.ndarray) -> None:
+def _add_column(training: ScaledRows, column: int, value: float, sums: np.ndarray) -> None:
     stretch, is_nominal = (
-        slice(ruler.columns.start[column], ruler.columns.start[column + 1]),
-        ruler.n_values[column] > 0,
+        slice(training.columns.start[column], training.columns.start[column + 1]),
+        training.n_values[column] > 0,
     )
-    scaled, rows = ruler.scaled[stretch], ruler.columns.columns[stretch]
+    scaled, rows = training.scaled[stretch], training.columns.columns[stretch]
     if len(scaled) == len(sums):
         for row in range(len(sums)):
             sums[row] += _squared_difference(value, scaled[row], is_nominal)
         return
     for place in range(len(rows)):
-        ruler.spare[place] = sums[rows[place]] + _squared_difference(value, scaled[place], is_nominal)
-    from_zero = _squared_difference(value, _scaled(ruler, column, 0.0), is_nominal)
+        training.spare[place] = sums[rows[place]] + _squared_difference(value, scaled[place], is_nominal)
+    from_zero = _squared_difference(value, _scaled(training, column, 0.0), is_nominal)
     for row in range(len(sums)):
         sums[row] += from_zero
     for place in range(len(rows)):
-        sums[rows[place]] = ruler.spare[place]
+        sums[rows[place]] = training.spare[place]
 
 
 @inner_step
-def _widen(ruler: Ruler, column: int, value: float) -> bool:
-    is_lower, is_higher = value < ruler.low[column], value > ruler.high[column]
+def _widen(training: ScaledRows, column: int, value: float) -> bool:
+    is_lower, is_higher = value < training.low[column], value > training.high[column]
     if is_lower:
-        ruler.low[column] = value
+        training.low[column] = value
     if is_higher:
-        ruler.high[column] = value
+        training.high[column] = value
     return is_lower or is_higher
 
 
 @inner_step
-def _rescale(ruler: Ruler, column: int) -> None:
-    stretch = slice(ruler.columns.start[column], ruler.columns.start[column + 1])
-    values, scaled, from_zero = ruler.columns.values[stretch], ruler.scaled[stretch], ruler.from_zero[stretch]
+def _rescale(training: ScaledRows, column: int) -> None:
+    stretch = slice(training.columns.start[column], training.columns.start[column + 1])
+    values, scaled, from_zero = (
+        training.columns.values[stretch],
+        training.scaled[stretch],
+        training.from_zero[stretch],
+    )
     for place in range(len(values)):
-        scaled[place] = _scaled(ruler, column, values[place])
-    zero = _scaled(ruler, column, 0.0)
+        scaled[place] = _scaled(training, column, values[place])
+    zero = _scaled(training, column, 0.0)
     for place in range(len(from_zero)):
-        from_zero[place] = _squared_difference(zero, scaled[place], ruler.n_values[column] > 0)
+        from_zero[place] = _squared_difference(zero, scaled[place], training.n_values[column] > 0)
 
 
 @inner_step
-def _scaled(ruler: Ruler, column: int, value: float) -> float:
+def _scaled(training: ScaledRows, column: int, value: float) -> float:
     """A code stays as it is, and so does NaN."""
-    span = ruler.high[column] - ruler.low[column]
-    if ruler.n_values[column] or np.isnan(value):
+    span = training.high[column] - training.low[column]
+    if training.n_values[column] or np.isnan(value):
         return value
-    return 0.0 if span == 0 else (value - ruler.low[column]) / span
+    return normalised(value, training.low[column], span)
 
 
 @inner_step
 def _squared_difference(one: float, other: float, is_nominal: bool) -> float:
-    """A missing value is as far from the other as it could be."""
     if is_nominal:
-        return 1.0 * (one != other)
-    if np.isnan(one):
-        difference = 1.0 if np.isnan(other) else _to_far_end(other)
-    else:
-        difference = _to_far_end(one) if np.isnan(other) else one - other
-    return difference * difference
-
-
-@inner_step
-def _to_far_end(scaled: float) -> float:
-    return 1.0 - scaled if scaled < 0.5 else scaled
+        return nominal_term(one, other)
+    return numeric_term(one, other, np.isnan(one), np.isnan(other))

@@ -11,7 +11,7 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
 from mekatwin_native.learners.grouped import HIDDEN, Asked, Group
-from mekatwin_native.learners.ibk.distance import Ruler, add_features, add_nominal, make_ruler
+from mekatwin_native.learners.ibk.distance import ScaledRows, add_features, add_nominal, scale_rows
 from mekatwin_native.learners.ibk.nearest import list_nearest
 from mekatwin_native.learners.ibk.sparse import SparseRanges, later_extras
 
@@ -61,7 +61,7 @@ class NeighbourModels:
         """For the task at this place of `asked`. A piece of a query goes on with the ranges of the last."""
         rows, extras, lines, key = query.rows, asked.extras, asked.lines[number], (self, asked.tasks[number])
         carried = {} if query.carried is None else query.carried
-        ruler, n_before = carried.get(key, (None, 0))
+        training, n_before = carried.get(key, (None, 0))
         if self.ranges is None:
             lacks_zero, reach = (
                 np.zeros(rows.width, np.bool_),
@@ -70,11 +70,13 @@ class NeighbourModels:
         else:
             later = later_extras(self.group, extras, lines, count_rows(rows))
             lacks_zero, reach = self.ranges.lacks_zero[kind], self.ranges.reaches(kind, rows, later, n_before)
-        if ruler is None:
-            ruler = make_ruler(self.group.rows, self.group.n_values, lacks_zero)
-        carried[key], first_row = (ruler, n_before + count_rows(rows)), 0
+        if training is None:
+            training = scale_rows(self.group.rows, self.group.n_values, lacks_zero)
+        carried[key], first_row = (training, n_before + count_rows(rows)), 0
         while first_row < count_rows(rows):
-            yield (neighbours := _search_on(self.group, ruler, self.k, rows, reach, extras, lines, first_row))
+            yield (
+                neighbours := _search_on(self.group, training, self.k, rows, reach, extras, lines, first_row)
+            )
             first_row += len(neighbours.start) - 1
 
 
@@ -92,7 +94,7 @@ def _listed(found: Iterable[_Neighbours], room: int) -> list[_Neighbours]:
 @kernel
 def _search_on(
     group: Group,
-    ruler: Ruler,
+    training: ScaledRows,
     k: int,
     rows: Rows,
     reach: np.ndarray,
@@ -100,7 +102,7 @@ def _search_on(
     lines: np.ndarray,
     first_row: int,
 ) -> _Neighbours:
-    """From `first_row` on, with a ruler that has met the rows before it."""
+    """From `first_row` on, with ranges that the rows before it have widened."""
     n_rows, room = (
         min(count_rows(rows) - first_row, _NEIGHBOURS_AT_ONCE),
         _NEIGHBOURS_AT_ONCE + len(group.weights),
@@ -110,11 +112,9 @@ def _search_on(
     while done < n_rows and size < _NEIGHBOURS_AT_ONCE:
         sums[:] = 0.0
         _add_extras(group, extras, lines, 0, group.n_leading, first_row + done, sums)
-        add_features(ruler, rows, first_row + done, reach[first_row + done], sums)
+        add_features(training, rows, first_row + done, reach[first_row + done], sums)
         _add_extras(group, extras, lines, group.n_leading, len(lines), first_row + done, sums)
-        size += list_nearest(sums, k, nearest[size:])
-        for place in range(start[done], size):
-            distances[place] = sums[nearest[place]]
+        size += list_nearest(sums, k, nearest[size:], distances[size:])
         done += 1
         start[done] = size
     return _Neighbours(first_row, start[: done + 1].copy(), nearest[:size].copy(), distances[:size].copy())

@@ -7,9 +7,9 @@ import numpy as np
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.rows import Rows, count_rows
-from mekatwin_native.java.class_columns import AfterScores, class_places, is_a_label
-from mekatwin_native.java.ranges import lacking_zero, reach_of
 from mekatwin_native.learners.grouped import HIDDEN, Group
+from mekatwin_native.weka.class_columns import AfterScores, class_places, is_a_label
+from mekatwin_native.weka.ranges import lacking_zero, reach_of
 
 
 class SparseRanges(NamedTuple):

@@ -4,9 +4,9 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step
 from mekatwin_native.core.table import place_of
-from mekatwin_native.java.tolerance import exceeds, is_zero
 from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.gain import Candidate
+from mekatwin_native.weka.tolerance import exceeds, is_zero
 
 OFFER = np.dtype([("column", np.int64), *((field, np.float64) for field in Candidate._fields)])
 

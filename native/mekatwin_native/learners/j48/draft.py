@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step, step
-from mekatwin_native.java.tolerance import is_zero
 from mekatwin_native.learners.j48.branching import LEAF, branch_of
 from mekatwin_native.learners.j48.forest import Distributions, append_answer, with_room
+from mekatwin_native.weka.tolerance import is_zero
 
 NO_ROW = -1
 

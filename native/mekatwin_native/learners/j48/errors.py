@@ -3,8 +3,8 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step
-from mekatwin_native.java.tolerance import is_zero, reaches
 from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.weka.tolerance import is_zero, reaches
 
 KEEP, MAKE_LEAF, RAISE = range(3)
 _PRUNING_BIAS = 0.1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step
-from mekatwin_native.java.tolerance import EPSILON, exceeds, is_zero, reaches
+from mekatwin_native.weka.tolerance import EPSILON, exceeds, is_zero, reaches
 
 LN_2 = float(np.log(2.0))
 LARGEST_MINIMUM_SIDE = 25

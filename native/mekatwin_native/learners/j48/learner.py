@@ -15,7 +15,6 @@ from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.parameters import number_between, switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.stacks import StackMixin
-from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.batches import sizes_of
 from mekatwin_native.learners.j48.blend import with_blends
 from mekatwin_native.learners.j48.branching import Options
@@ -24,6 +23,7 @@ from mekatwin_native.learners.j48.old_thresholds import as_printed
 from mekatwin_native.learners.j48.route import route
 from mekatwin_native.learners.j48.text import format_tree
 from mekatwin_native.learners.j48.train import train_forest
+from mekatwin_native.weka.tolerance import EPSILON
 
 _SWITCHES = (
     "unpruned",

@@ -7,7 +7,7 @@ import numpy as np
 
 from mekatwin_native.compiling import step
 from mekatwin_native.core.table import Table, cell
-from mekatwin_native.java.tolerance import EPSILON, exceeds, reaches
+from mekatwin_native.weka.tolerance import EPSILON, exceeds, reaches
 
 
 @step

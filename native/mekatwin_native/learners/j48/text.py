@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
-from mekatwin_native.java.tolerance import EPSILON, first_largest
 from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.forest import Forest
+from mekatwin_native.weka.tolerance import EPSILON, first_largest
 
 _ANY_DOUBLE = Context(prec=320, rounding=ROUND_HALF_UP)
 

@@ -8,11 +8,11 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH, load, spread, store
 from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.learners.by_column import read_column
 from mekatwin_native.learners.grouped import Group
 from mekatwin_native.learners.naive_bayes.curves import DEVIATIONS_IN_A_STEP, area_of_step, rounded
 from mekatwin_native.learners.naive_bayes.grid import Grid
+from mekatwin_native.weka.sorting import weka_sort
 
 FINEST_PRECISION = 1e-6
 # Weka stops adding bumps once those that are left could add less than this share.

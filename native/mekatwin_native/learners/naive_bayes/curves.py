@@ -7,10 +7,10 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH, Lanes, load, store
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.java.normal import normal_integral
 from mekatwin_native.learners.by_column import read_column
 from mekatwin_native.learners.grouped import Group
 from mekatwin_native.learners.naive_bayes.grid import Grid
+from mekatwin_native.weka.normal import normal_integral
 
 # No curve is narrower than a sixth of the precision.
 DEVIATIONS_IN_A_STEP = 6

@@ -6,8 +6,8 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.learners.by_column import read_column
+from mekatwin_native.weka.sorting import weka_sort
 
 # `weka.classifiers.bayes.NaiveBayes`: the precision of a column with fewer than two distinct values.
 _DEFAULT_PRECISION = 0.01

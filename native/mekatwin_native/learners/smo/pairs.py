@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import bulky_kernel, step
-from mekatwin_native.java.folds import fold_start, stratified
 from mekatwin_native.java.random import generator, shuffle
+from mekatwin_native.weka.folds import fold_start, stratified
 
 
 class Lists(NamedTuple):

@@ -9,8 +9,8 @@ from mekatwin_native.core.rows import Rows, value_at
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import column_at
 from mekatwin_native.core.views import Extras, Samples
-from mekatwin_native.learners.trees.cuts import Cases
 from mekatwin_native.learners.trees.grown import branch_of
+from mekatwin_native.weka.cuts import Cases
 
 
 class Source(NamedTuple):

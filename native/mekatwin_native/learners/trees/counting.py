@@ -8,7 +8,6 @@ finds the few cuts that deserve Weka's.
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, lean_step, signed
-from mekatwin_native.java.entropy import LN_2, x_log_x
 from mekatwin_native.learners.trees.grown import LEAF, Rules, next_place, wins
 from mekatwin_native.learners.trees.integers import unsigned
 from mekatwin_native.learners.trees.levels import Levels, Seats
@@ -22,6 +21,7 @@ from mekatwin_native.learners.trees.tally import (
     link_by_level,
     list_levels,
 )
+from mekatwin_native.weka.entropy import LN_2, x_log_x
 
 # For each unit of weight: far more than the shorter sum can differ from Weka's.
 _MARGIN = 1e-7

@@ -9,10 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, signed, step
-from mekatwin_native.java.entropy import entropy_given_line, entropy_of_classes
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import is_zero
 from mekatwin_native.learners.trees.columns import (
     Source,
     cases_in_branch,
@@ -21,7 +18,6 @@ from mekatwin_native.learners.trees.columns import (
     positions,
     read_values,
 )
-from mekatwin_native.learners.trees.cuts import NO_CUT, RIGHT, Cases, best_cut, sort_by_value
 from mekatwin_native.learners.trees.grown import (
     LEAF,
     Batch,
@@ -39,6 +35,10 @@ from mekatwin_native.learners.trees.grown import (
     set_classes,
     wins,
 )
+from mekatwin_native.weka.cuts import NO_CUT, RIGHT, Cases, best_cut, sort_by_value
+from mekatwin_native.weka.entropy import entropy_given_line, entropy_of_classes
+from mekatwin_native.weka.sorting import weka_sort
+from mekatwin_native.weka.tolerance import is_zero
 
 
 class _Test(NamedTuple):
@@ -201,7 +201,7 @@ def _test_of(
             lines[int(values[case]) if n_values else RIGHT, cases.kinds[case]] += cases.weights[case]
             n_known += 1
     if not n_values:
-        _, cut = best_cut(values, cases, order[:n_known], lines, entropy_of_classes(lines), -to_beat)
+        _, cut, _ = best_cut(values, cases, order[:n_known], lines, entropy_of_classes(lines), -to_beat)
         # Weka may test a column that has no cut, if its known values weigh next to nothing. They go right.
         point = -np.inf if cut == NO_CUT else point_between(values[order[cut - 1]], values[order[cut]])
 

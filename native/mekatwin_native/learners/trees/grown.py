@@ -10,10 +10,10 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.views import Views
-from mekatwin_native.java.entropy import LN_2
 from mekatwin_native.java.random import next_below
-from mekatwin_native.java.tolerance import exceeds
 from mekatwin_native.learners.trees.integers import unsigned
+from mekatwin_native.weka.entropy import LN_2
+from mekatwin_native.weka.tolerance import exceeds
 
 LEAF = -1
 # A node's children lie side by side after it. Its classes with their weights lie from `first` to `end`.

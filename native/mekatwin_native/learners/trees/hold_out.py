@@ -4,7 +4,6 @@ import numpy as np
 
 from mekatwin_native.compiling import bulky_kernel, inner_step, signed, step
 from mekatwin_native.core.views import Samples, Views
-from mekatwin_native.java.folds import fold_start, stratified
 from mekatwin_native.java.random import shuffle
 from mekatwin_native.java.summing import add_up
 from mekatwin_native.learners.trees.columns import (
@@ -15,7 +14,6 @@ from mekatwin_native.learners.trees.columns import (
     positions,
     read_values,
 )
-from mekatwin_native.learners.trees.cuts import Cases
 from mekatwin_native.learners.trees.grown import (
     LEAF,
     Batch,
@@ -27,6 +25,8 @@ from mekatwin_native.learners.trees.grown import (
     read_classes,
     set_classes,
 )
+from mekatwin_native.weka.cuts import Cases
+from mekatwin_native.weka.folds import fold_start, stratified
 
 NO_FOLD = -1
 

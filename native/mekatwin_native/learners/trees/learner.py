@@ -12,7 +12,6 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import sorted_table
 from mekatwin_native.core.views import Samples
 from mekatwin_native.java.random import generators
-from mekatwin_native.java.row_text import row_seeds
 from mekatwin_native.learners.batches import fit_in_pieces, sees_no_column, sizes_of
 from mekatwin_native.learners.trees.columns import Source, source_of
 from mekatwin_native.learners.trees.counting import x_log_x_table
@@ -23,6 +22,7 @@ from mekatwin_native.learners.trees.grown import Batch, Grown, Rules, empty_tree
 from mekatwin_native.learners.trees.hold_out import NO_FOLD, use_held_out, with_fold_held_out
 from mekatwin_native.learners.trees.levels import levels_of
 from mekatwin_native.learners.trees.models import Trees
+from mekatwin_native.weka.row_text import row_seeds
 
 _ANY_DEPTH = 2**31
 # A table of x ln x for a tree that weighs more would take over 128 MB.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import Tags
 
-from mekatwin_native.compiling import inner_step, kernel, step
+from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
@@ -19,16 +19,13 @@ from mekatwin_native.core.rows import Rows, count_rows, value_at
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.table import column_at
 from mekatwin_native.core.views import Views
-from mekatwin_native.java.entropy import entropy_given_line
-from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import is_zero
 from mekatwin_native.learners.answering import append_answers, room_for_answers, trimmed
 from mekatwin_native.learners.trees.columns import Source, cases_of, positions, read_values, source_of
-from mekatwin_native.learners.trees.cuts import LEFT, NO_CUT, RIGHT, Cases, best_cut, sort_by_value
 from mekatwin_native.learners.trees.grown import LEAF
 from mekatwin_native.learners.zero_r import fill_shares
-
-MISSING = 2
+from mekatwin_native.weka.cuts import sort_by_value
+from mekatwin_native.weka.stump import best_test, line_of, normalise
+from mekatwin_native.weka.tolerance import is_zero
 
 
 class Stumps(NamedTuple):
@@ -132,12 +129,12 @@ def _find_stumps(
                 if _is_shown(views, task, column, source.features.width):
                     cases, lines = group[task - first], np.zeros((3, n_classes[task]), np.float64)
                     to_beat = np.inf if is_zero(lowest[task]) else lowest[task]
-                    entropy, point = _best_test(values, n_values, cases, found, order, lines, to_beat)
+                    entropy, point, _ = best_test(values, n_values, cases, found, order, lines, to_beat)
                     point = stumps.last_point[task] = point if entropy < np.inf else stumps.last_point[task]
                     if entropy < lowest[task] or stumps.column[task] == LEAF:
                         lowest[task], stumps.column[task], stumps.point[task] = entropy, column, point
                         stumps.is_nominal[task] = n_values > 0
-                        _normalise(lines, stumps.lines[task])
+                        normalise(lines, stumps.lines[task])
         first += len(group)
     for task in range(len(target)):
         for line in range(3 if stumps.column[task] == LEAF else 0):
@@ -170,64 +167,6 @@ def _sort_alike(views: Views, one: int, other: int) -> bool:
     return alike
 
 
-@step
-def _best_test(
-    values: np.ndarray,
-    n_values: int,
-    cases: Cases,
-    found: np.ndarray,
-    order: np.ndarray,
-    lines: np.ndarray,
-    to_beat: float,
-) -> tuple[float, float]:
-    """A column's lowest entropy and its point; `lines` gets its class weights.
-
-    The totals are added up in the order in which the column `found` the rows, before it sorted them.
-    """
-    counts, n_known = np.zeros((max(n_values, 1), lines.shape[1]), np.float64), 0
-    for case in found:
-        if np.isnan(values[case]):
-            lines[MISSING, cases.kinds[case]] += cases.weights[case]
-        else:
-            counts[int(values[case]) if n_values else 0, cases.kinds[case]] += cases.weights[case]
-            n_known += 1
-    known = np.empty(lines.shape[1], np.float64)
-    for kind in range(len(known)):
-        lines[RIGHT, kind] = known[kind] = add_up(counts[:, kind])
-
-    lowest, point = np.inf, 0.0
-    if n_values:
-        for value in range(n_values):
-            _set_apart(counts[value], known, lines)
-            entropy = entropy_given_line(lines)
-            if entropy < lowest:
-                lowest, point = entropy, float(value)
-        _set_apart(counts[int(point)], known, lines)
-    else:
-        lowest, cut = best_cut(values, cases, order[:n_known], lines, 0.0, to_beat)
-        if cut != NO_CUT:
-            point = (values[order[cut - 1]] + values[order[cut]]) / 2
-    for kind in range(len(known) if n_known == len(found) else 0):
-        lines[MISSING, kind] = known[kind]
-    return lowest, point
-
-
-@inner_step
-def _set_apart(inside: np.ndarray, known: np.ndarray, lines: np.ndarray) -> None:
-    for kind in range(len(known)):
-        lines[LEFT, kind], lines[RIGHT, kind] = inside[kind], known[kind] - inside[kind]
-
-
-@inner_step
-def _normalise(lines: np.ndarray, answers: np.ndarray) -> None:
-    """A line without weight answers as the missing line does. If that has none, Java throws."""
-    for line in range(3):
-        source = lines[line] if add_up(lines[line]) != 0 else lines[MISSING]
-        total = add_up(source)
-        for kind in range(len(source)):
-            answers[line, kind] = source[kind] / total if total != 0 else 1 / len(source)
-
-
 @kernel
 def _answer(
     stumps: Stumps, models: np.ndarray, rows: Rows, extras: np.ndarray, line: np.ndarray, answers: Answers
@@ -242,5 +181,4 @@ def _answer(
                 value = extras[line[model, column - rows.width], row]
             else:
                 value = np.nan if column == LEAF else value_at(rows, row, column)
-            is_inside = value == point if stumps.is_nominal[model] else value <= point
-            answers.which[index, row] = MISSING if np.isnan(value) else LEFT if is_inside else RIGHT
+            answers.which[index, row] = line_of(value, point, stumps.is_nominal[model])

@@ -13,11 +13,11 @@ from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
 from mekatwin_native.core.views import Extras, Samples, Views
-from mekatwin_native.java.class_columns import AmongLabels
 from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.meka.binary_relevance import lines_of
 from mekatwin_native.methods.votes import BINARY_CLASSES, MEKA_DECISION, NOBODY
+from mekatwin_native.weka.class_columns import AmongLabels
 
 
 def check_order(order: str | Sequence[int], words: Sequence[str], n_labels: int | None) -> None:

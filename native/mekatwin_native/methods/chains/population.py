@@ -6,8 +6,8 @@ import numpy as np
 
 from mekatwin_native.java.leaps import double_at, leap, leaps
 from mekatwin_native.java.random import draws
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.methods.chains.payoffs import Judge, Order
+from mekatwin_native.weka.sorting import weka_sort
 
 Swap = tuple[int, int]
 

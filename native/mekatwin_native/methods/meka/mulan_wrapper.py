@@ -16,9 +16,9 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.errors import NoTwin
-from mekatwin_native.java.number_text import ROUNDS_EXACTLY_BELOW, number_text
 from mekatwin_native.methods.label_names import as_moved, check_label_names, names_in_meka
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
+from mekatwin_native.weka.number_text import ROUNDS_EXACTLY_BELOW, number_text
 
 _PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "BR": ("BinaryRelevance", {"label_place": "last"}),

@@ -12,9 +12,7 @@ from mekatwin_native.core.parameters import number_between, switch, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Samples, View, Views, joined, listed_rows
-from mekatwin_native.java.class_columns import AmongLabels
 from mekatwin_native.java.random import draws, generator, generators, shuffle
-from mekatwin_native.java.resampling import resampled
 from mekatwin_native.methods.chains.links import (
     Chains,
     check_order,
@@ -26,6 +24,8 @@ from mekatwin_native.methods.chains.links import (
 from mekatwin_native.methods.mulan.filtered import through_a_filter
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 from mekatwin_native.methods.votes import MULAN_DECISION, PROBABILITY
+from mekatwin_native.weka.class_columns import AmongLabels
+from mekatwin_native.weka.resampling import resampled
 
 # `EnsembleOfClassifierChains` draws each member's rows with this one seed, so only its shuffles vary them.
 _BAG_SEED = 1

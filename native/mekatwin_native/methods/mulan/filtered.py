@@ -8,9 +8,9 @@ from mekatwin_native.core.learner import Learner, Tasks
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, joined, listed_rows
 from mekatwin_native.java.random import generators, next_seeds
-from mekatwin_native.java.resampling import resampled
-from mekatwin_native.java.row_text import row_seeds
 from mekatwin_native.methods.chains.links import views_of
+from mekatwin_native.weka.resampling import resampled
+from mekatwin_native.weka.row_text import row_seeds
 
 _SEED = 1
 

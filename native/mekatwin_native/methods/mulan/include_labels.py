@@ -11,12 +11,12 @@ from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, in_gro
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Samples, Views
-from mekatwin_native.java.class_columns import AfterAName
 from mekatwin_native.methods.copies import copied
 from mekatwin_native.methods.deciding import tally
 from mekatwin_native.methods.label_names import NamedLabels, names_of_labels
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBABILITY
+from mekatwin_native.weka.class_columns import AfterAName
 
 
 @with_learner_documented

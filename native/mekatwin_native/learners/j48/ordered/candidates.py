@@ -4,7 +4,6 @@ import numpy as np
 
 from mekatwin_native.compiling import step
 from mekatwin_native.core.table import cell
-from mekatwin_native.java.tolerance import exceeds, reaches
 from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.gain import (
     SMALLEST_GAP,
@@ -18,6 +17,7 @@ from mekatwin_native.learners.j48.gain import (
     x_log_x,
 )
 from mekatwin_native.learners.j48.ordered.node import Problem, Sample
+from mekatwin_native.weka.tolerance import exceeds, reaches
 
 
 @step

@@ -7,7 +7,6 @@ import numpy as np
 
 from mekatwin_native.compiling import step
 from mekatwin_native.core.table import MISSING_SORTS_AS, Table, cell, column_at, largest_value_up_to
-from mekatwin_native.java.sorting import weka_sort
 from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.choice import OFFER, choose, is_worth_splitting, many_valued_from, note
 from mekatwin_native.learners.j48.old_thresholds import old_threshold
@@ -22,6 +21,7 @@ from mekatwin_native.learners.j48.ordered.node import (
     set_test,
     take_counts,
 )
+from mekatwin_native.weka.sorting import weka_sort
 
 
 @step

@@ -9,8 +9,8 @@ from numba.experimental import structref
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.table import Table, cell
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import exceeds, first_largest, is_zero
 from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, Options, branch_of, count_branches
+from mekatwin_native.weka.tolerance import exceeds, first_largest, is_zero
 
 
 class Problem(NamedTuple):

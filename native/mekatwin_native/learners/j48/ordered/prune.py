@@ -4,7 +4,6 @@ import numpy as np
 
 from mekatwin_native.compiling import step
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import is_zero, reaches
 from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.errors import MAKE_LEAF, RAISE, collapses, estimated_errors, verdict
 from mekatwin_native.learners.j48.ordered.node import (
@@ -16,6 +15,7 @@ from mekatwin_native.learners.j48.ordered.node import (
     part_of,
     take_counts,
 )
+from mekatwin_native.weka.tolerance import is_zero, reaches
 
 
 @step

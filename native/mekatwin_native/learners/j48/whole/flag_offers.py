@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step
-from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.choice import note
 from mekatwin_native.learners.j48.draft import Cases
 from mekatwin_native.learners.j48.gain import LN_2, Candidate, Totals, gain_ratio, halfway, plain_gain
 from mekatwin_native.learners.j48.whole.flags import Flags
 from mekatwin_native.learners.j48.whole.tally import Terms
+from mekatwin_native.weka.tolerance import EPSILON
 
 
 class FlagScratch(NamedTuple):

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import Switch, inner_step, lean_step, step
-from mekatwin_native.java.tolerance import EPSILON
 from mekatwin_native.learners.j48.branching import Options
 from mekatwin_native.learners.j48.choice import OFFER, note
 from mekatwin_native.learners.j48.draft import Cases
@@ -18,6 +17,7 @@ from mekatwin_native.learners.j48.whole.many_classes import cut_many_classes
 from mekatwin_native.learners.j48.whole.rows import Drawn
 from mekatwin_native.learners.j48.whole.tally import Sweep, Terms, tabulate_classes, tabulate_sides
 from mekatwin_native.learners.j48.whole.two_classes import cut_two_classes
+from mekatwin_native.weka.tolerance import EPSILON
 
 
 class Search(NamedTuple):

@@ -8,7 +8,6 @@ passed over for that.
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step, signed
-from mekatwin_native.java.tolerance import EPSILON, reaches
 from mekatwin_native.learners.j48.gain import (
     LN_2,
     SMALLEST_GAP,
@@ -18,6 +17,7 @@ from mekatwin_native.learners.j48.gain import (
     halfway,
 )
 from mekatwin_native.learners.j48.whole.tally import HALF, LOW_HALF, Sweep, Terms
+from mekatwin_native.weka.tolerance import EPSILON, reaches
 
 _BLOCK = 8
 _BEFORE_THE_ZEROS = -1

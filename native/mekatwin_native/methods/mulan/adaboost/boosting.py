@@ -7,21 +7,17 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows, count_rows, value_at
 from mekatwin_native.core.table import Table
-from mekatwin_native.java.exp_log import exp_of_one, log
-from mekatwin_native.java.summing import add_up
-from mekatwin_native.java.tolerance import is_zero, reaches
 from mekatwin_native.methods.mulan.adaboost.stump import (
-    MISSING,
-    Cases,
+    Expanded,
     Orders,
     Stump,
-    best_test,
-    copy_order,
-    line_of,
     order_before,
     start_orders,
+    stump_on,
 )
 from mekatwin_native.methods.mulan.adaboost.stump_screen import contending_columns
+from mekatwin_native.weka.boosting import ends_boosting, exponentiate, reweight, weighted_error
+from mekatwin_native.weka.stump import line_of, normalise
 
 
 class Stumps(NamedTuple):
@@ -50,20 +46,20 @@ def boost(table: Table, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> St
         stump = _best_stump(cases, orders, n_kept == 0 and unweighted, only_labels_so_far)
         columns[n_kept], points[n_kept] = stump.column, stump.point
         nominal[n_kept] = stump.column == label_column or table.n_values[stump.column] > 0
-        _normalise(stump.lines, answers[n_kept])
-        error = _mark_errors(cases, stump, nominal[n_kept], answers[n_kept], wrong)
-        if reaches(error, 0.5) or is_zero(error):
+        normalise(stump.lines, answers[n_kept])
+        _mark_errors(cases, stump, nominal[n_kept], answers[n_kept], wrong)
+        error = weighted_error(cases.weight, wrong)
+        if ends_boosting(error):
             n_kept = max(n_kept, 1)
             break
-        votes[n_kept] = log((1 - error) / error)
-        _reweight(cases.weight, wrong, (1 - error) / error)
+        votes[n_kept] = reweight(cases.weight, wrong, error)
         only_labels_so_far &= stump.column == label_column
         n_kept += 1
     return Stumps(columns[:n_kept], points[:n_kept], nominal[:n_kept], answers[:n_kept], votes[:n_kept])
 
 
 @step
-def _expand(table: Table, Y: np.ndarray, row_weights: np.ndarray) -> Cases:
+def _expand(table: Table, Y: np.ndarray, row_weights: np.ndarray) -> Expanded:
     n_rows, n_labels = Y.shape
     rows, kinds, weights = (
         np.empty(Y.size, np.uint32),
@@ -74,57 +70,37 @@ def _expand(table: Table, Y: np.ndarray, row_weights: np.ndarray) -> Cases:
         for label in range(n_labels):
             case = row * n_labels + label
             rows[case], kinds[case], weights[case] = row, Y[row, label], row_weights[row]
-    return Cases(table, n_labels, rows, kinds, weights)
+    return Expanded(table, n_labels, rows, kinds, weights)
 
 
 @step
-def _best_stump(cases: Cases, orders: Orders, first_round: bool, only_labels_so_far: bool) -> Stump:
+def _best_stump(cases: Expanded, orders: Orders, first_round: bool, only_labels_so_far: bool) -> Stump:
     """The first column of lowest entropy. Weka's order of the cases is worked out only where it matters."""
     columns = contending_columns(cases)
-    best = best_test(cases, columns[0], copy_order(orders.before[0]))
+    best = stump_on(cases, columns[0], orders.before[0])
     # Equal weights add up alike in any order: all are equal at first, and a label's until a feature is used.
     any_order = first_round or (only_labels_so_far and columns[0] == cases.table.features.width)
     if len(columns) == 1 and (any_order or not best.has_close_rival):
         return best
     for place in range(len(columns)):
-        order = copy_order(orders.before[0]) if any_order else order_before(cases, orders, columns[place])
-        stump = best_test(cases, columns[place], order)
+        order = orders.before[0] if any_order else order_before(cases, orders, columns[place])
+        stump = stump_on(cases, columns[place], order)
         if place == 0 or stump.entropy < best.entropy:
             best = stump
     return best
 
 
 @inner_step
-def _normalise(lines: np.ndarray, answers: np.ndarray) -> None:
-    """A line without weight answers as the missing line does."""
-    for line in range(3):
-        source = MISSING if lines[line, 0] + lines[line, 1] == 0 else line
-        for kind in range(2):
-            answers[line, kind] = lines[source, kind] / (lines[source, 0] + lines[source, 1])
-
-
-@inner_step
-def _mark_errors(cases: Cases, stump: Stump, nominal: bool, answers: np.ndarray, wrong: np.ndarray) -> float:
-    """The share of the weight that a stump gets wrong."""
-    features, error = cases.table.features, 0.0
+def _mark_errors(
+    cases: Expanded, stump: Stump, nominal: bool, answers: np.ndarray, wrong: np.ndarray
+) -> None:
+    features = cases.table.features
     for case in range(len(wrong)):
         row = cases.row[case]
         named = stump.column == features.width
         value = float(case - row * cases.n_labels) if named else value_at(features, row, stump.column)
         line = line_of(value, stump.point, nominal)
         wrong[case] = (answers[line, 1] > answers[line, 0]) != cases.kind[case]
-        error += cases.weight[case] if wrong[case] else 0.0
-    return error / add_up(cases.weight)
-
-
-@inner_step
-def _reweight(weights: np.ndarray, wrong: np.ndarray, factor: float) -> None:
-    old_total = add_up(weights)
-    for case in range(len(weights)):
-        weights[case] *= factor if wrong[case] else 1.0
-    new_total = add_up(weights)
-    for case in range(len(weights)):
-        weights[case] = weights[case] * old_total / new_total
 
 
 @kernel
@@ -133,7 +109,7 @@ def boosted_scores(stumps: Stumps, rows: Rows, n_labels: int) -> np.ndarray:
     n_rows = count_rows(rows)
     twin = _first_twins(stumps, rows)
     scores = np.empty((n_rows, n_labels), np.float64)
-    lines = np.empty(len(stumps.columns), np.int64)
+    lines, votes = np.empty(len(stumps.columns), np.int64), np.empty(2, np.float64)
     for row in range(n_rows):
         if twin[row] < row:
             source, copy = scores[twin[row]], scores[row]
@@ -146,7 +122,7 @@ def boosted_scores(stumps: Stumps, rows: Rows, n_labels: int) -> np.ndarray:
                 if column == rows.width or label == 0:
                     value = float(label) if column == rows.width else value_at(rows, row, column)
                     lines[index] = line_of(value, stumps.points[index], stumps.nominal[index])
-            scores[row, label] = _probability(stumps, lines)
+            scores[row, label] = _probability(stumps, lines, votes)
     return scores
 
 
@@ -169,15 +145,13 @@ def _first_twins(stumps: Stumps, rows: Rows) -> np.ndarray:
 
 
 @inner_step
-def _probability(stumps: Stumps, lines: np.ndarray) -> float:
-    """A lone stump gives its frequencies; several give the softmax of their votes."""
+def _probability(stumps: Stumps, lines: np.ndarray, votes: np.ndarray) -> float:
+    """A lone stump gives its frequencies; several give the softmax of their votes, summed in `votes`."""
     if len(lines) == 1:
         return stumps.answers[0, lines[0], 1]
-    no = yes = 0.0
+    votes[0] = votes[1] = 0.0
     for index in range(len(lines)):
-        if stumps.answers[index, lines[index], 1] > stumps.answers[index, lines[index], 0]:
-            yes += stumps.votes[index]
-        else:
-            no += stumps.votes[index]
-    lesser = exp_of_one(-abs(yes - no))
-    return (1.0 if yes > no else lesser) / (1.0 + lesser)
+        shares = stumps.answers[index, lines[index]]
+        votes[int(shares[1] > shares[0])] += stumps.votes[index]
+    exponentiate(votes)
+    return votes[1] / (votes[0] + votes[1])

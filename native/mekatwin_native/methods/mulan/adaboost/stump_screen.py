@@ -3,15 +3,17 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.java.entropy import LN_2, entropy_given_line
-from mekatwin_native.methods.mulan.adaboost.stump import INSIDE, MISSING, NEAR_TIE, OUTSIDE, Cases
+from mekatwin_native.methods.mulan.adaboost.stump import NEAR_TIE, Expanded
+from mekatwin_native.weka.cuts import LEFT, RIGHT
+from mekatwin_native.weka.entropy import LN_2, entropy_given_line
+from mekatwin_native.weka.stump import MISSING
 
 # Far more than the rounding error of the bound on a test's gain.
 _SLACK = 1e-6
 
 
 @step
-def contending_columns(cases: Cases) -> np.ndarray:
+def contending_columns(cases: Expanded) -> np.ndarray:
     """Ascending. A row's cases share its features, so those are judged on the rows' summed weights."""
     entries, n_values, width = cases.table.sorted, cases.table.n_values, cases.table.features.width
     by_row = np.zeros((len(cases.row) // cases.n_labels, 2), np.float64)
@@ -95,6 +97,6 @@ def _entropy_with_inside(
         and imbalance * imbalance < needed * LN_2 * inside * (total - inside) * totals[0] * totals[1]
     ):
         return np.inf
-    lines[INSIDE, 0], lines[OUTSIDE, 0] = no, totals[0] - lines[MISSING, 0] - no
-    lines[INSIDE, 1], lines[OUTSIDE, 1] = yes, totals[1] - lines[MISSING, 1] - yes
+    lines[LEFT, 0], lines[RIGHT, 0] = no, totals[0] - lines[MISSING, 0] - no
+    lines[LEFT, 1], lines[RIGHT, 1] = yes, totals[1] - lines[MISSING, 1] - yes
     return entropy_given_line(lines)

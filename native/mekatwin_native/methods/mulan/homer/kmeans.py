@@ -10,7 +10,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.java.random import generator, next_below
-from mekatwin_native.java.ranges import lacking_zero
+from mekatwin_native.weka.ranges import lacking_zero
 
 _MOST_ITERATIONS = 500
 _MOST_BALANCED_SWEEPS = 21

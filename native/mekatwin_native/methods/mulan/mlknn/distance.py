@@ -9,7 +9,8 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, column_of, count_rows
-from mekatwin_native.java.ranges import is_stored, lacking_zero
+from mekatwin_native.weka.distance import nominal_term, normalised, numeric_term
+from mekatwin_native.weka.ranges import is_stored, lacking_zero
 
 
 class Scale(NamedTuple):
@@ -41,23 +42,16 @@ def measure_ranges(rows: Rows, n_values: np.ndarray, least_reach: np.ndarray) ->
 
 @inner_step
 def scaled(scale: Scale, column: int, value: float) -> float:
-    """A column that is constant in training counts for nothing."""
-    return 0.0 if scale.width[column] == 0 else (value - scale.low[column]) / scale.width[column]
+    return normalised(value, scale.low[column], scale.width[column])
 
 
 @inner_step
 def squared_difference(scale: Scale, column: int, one: float, other: float) -> float:
-    """A missing value is as far from the other as it could be."""
     if scale.n_values[column]:
-        return 0.0 if one == other else 1.0
-    if np.isnan(one) and np.isnan(other):
-        return 1.0
-    if np.isnan(one) or np.isnan(other):
-        known = scaled(scale, column, other if np.isnan(one) else one)
-        difference = 1 - known if known < 0.5 else known
-    else:
-        difference = scaled(scale, column, one) - scaled(scale, column, other)
-    return difference * difference
+        return nominal_term(one, other)
+    return numeric_term(
+        scaled(scale, column, one), scaled(scale, column, other), np.isnan(one), np.isnan(other)
+    )
 
 
 @inner_step

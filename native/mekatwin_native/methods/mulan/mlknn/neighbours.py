@@ -7,6 +7,8 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows, column_of, count_rows
 from mekatwin_native.methods.mulan.mlknn.distance import Scale, distance, scaled, squared_difference
+from mekatwin_native.weka.distance import normalised
+from mekatwin_native.weka.heap import pop, push
 
 _BLOCK = 32
 # Far more than the relative rounding error of a sum in another order.
@@ -20,11 +22,11 @@ class Search(NamedTuple):
     """The training row that the query is, and may not find; or -1."""
     skip_identical: bool
     nearest: np.ndarray
-    """A line of k places, of which those that no row fills stay as they are."""
+    """Shape (queries, k): each query's neighbours. If it has fewer than k, the rest is not written."""
     far: np.ndarray
-    """The distances of those rows, the largest first."""
+    """The squared distances of those rows. Each query's form a heap, with the largest first."""
     distances: np.ndarray
-    """Empty, or a line for the distance of each training row. One beyond the k-th may stay as it is."""
+    """Empty, or of shape (queries, training rows). Distances beyond the k-th may not be written."""
 
 
 class _Overlaps(NamedTuple):
@@ -71,7 +73,7 @@ def _scale_block(scale: Scale, values: np.ndarray, block: np.ndarray) -> None:
             block[column, place] = values[np.uint64(place * width + column)]
         low, span = scale.low[column], scale.width[column]
         for place in range(lanes):
-            block[column, place] = 0.0 if span == 0 else (block[column, place] - low) / span
+            block[column, place] = normalised(block[column, place], low, span)
 
 
 @inner_step
@@ -187,28 +189,8 @@ def _offer(search: Search, query: int, n_seen: int, found: float, row: int, n_tr
     is_needed = n_seen < search.far.shape[1] and row == n_train - 1
     if row == search.own[query] or (search.skip_identical and found == 0 and not is_needed):
         return False
-    _admit(search.far[query], search.nearest[query], n_seen, found, row)
-    return True
-
-
-@inner_step
-def _admit(far: np.ndarray, rows: np.ndarray, n_seen: int, found: float, row: int) -> None:
-    """Put a row in a heap whose top is the farthest; a full heap first loses its top.
-
-    The heap's mechanics decide which of several equally far rows goes (`NearestNeighbourSearch.MyHeap`).
-    """
-    last = min(n_seen, len(far) - 1)
+    far, rows = search.far[query], search.nearest[query]
     if n_seen >= len(far):
-        sinking, sinking_row, place = far[last], rows[last], 0
-        while 2 * place + 1 < last:
-            left, right = 2 * place + 1, 2 * place + 2
-            child = left if right >= last or far[left] > far[right] else right
-            if not far[child] > sinking:
-                break
-            far[place], rows[place], place = far[child], rows[child], child
-        far[place], rows[place] = sinking, sinking_row
-    place = last
-    while place and found > far[(place - 1) // 2]:
-        parent = (place - 1) // 2
-        far[place], rows[place], place = far[parent], rows[parent], parent
-    far[place], rows[place] = found, row
+        pop(far, rows, len(far))
+    push(far, rows, min(n_seen, len(far) - 1), found, row)
+    return True

@@ -20,12 +20,12 @@ def weighted_votes(
     distances: np.ndarray, k: int, most: np.ndarray, Y: np.ndarray, weights: np.ndarray, n_trained: int
 ) -> Votes:
     """For each line of distances, those of its k nearest rows and their ties, but of no more than `most`."""
-    n_labels, nearest = Y.shape[1], np.empty(len(Y), np.uint32)
+    n_labels, nearest, found = Y.shape[1], np.empty(len(Y), np.uint32), np.empty(len(Y))
     scores, mean_size = np.empty((len(distances), n_labels)), np.empty(len(distances))
     for line in range(len(distances)):
         own, total, of_labels = scores[line], n_labels / n_trained, 0.0
         own[:] = 1.0 / n_trained
-        for row in nearest[: min(list_nearest(distances[line], k, nearest), most[line])]:
+        for row in nearest[: min(list_nearest(distances[line], k, nearest, found), most[line])]:
             for label in range(n_labels):
                 own[label] += weights[row] * Y[row, label]
                 of_labels += weights[row] * Y[row, label]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras, Samples, Views, listed_rows
-from mekatwin_native.java.class_columns import AmongLabels
-from mekatwin_native.java.folds import fold_start
 from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.meka.binary_relevance import Relevances
 from mekatwin_native.methods.mulan.filtered import through_a_filter
@@ -23,6 +20,8 @@ from mekatwin_native.methods.mulan.mlknn.searching import NeighbourMethod
 from mekatwin_native.methods.mulan.stacking.folds import dealt_by_label
 from mekatwin_native.methods.transformation import Transformation
 from mekatwin_native.methods.votes import PROBABILITY, add_votes
+from mekatwin_native.weka.class_columns import AmongLabels
+from mekatwin_native.weka.folds import fold_start, split_fold
 
 N_FOLDS = 10
 _FOLD_SEED = 1
@@ -42,7 +41,7 @@ def by_folds(
     shuffle(places := np.arange(n_rows, dtype=np.int64), stream)
     dealt = dealt_by_label(places, targets, n_folds)
     bounds = [fold_start(n_rows, n_folds, fold) for fold in range(n_folds + 1)]
-    kept = [np.concatenate([np.arange(first), np.arange(end, n_rows)]) for first, end in pairwise(bounds)]
+    kept = [split_fold(np.arange(n_rows), n_folds, fold)[0] for fold in range(n_folds)]
     for places in kept:
         shuffle(places, stream)
     rows = dealt[:, np.concatenate(kept)].astype(np.uint32).ravel()

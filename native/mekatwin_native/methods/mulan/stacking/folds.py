@@ -3,7 +3,7 @@
 import numpy as np
 
 from mekatwin_native.compiling import kernel
-from mekatwin_native.java.folds import stratified
+from mekatwin_native.weka.folds import stratified
 
 
 @kernel

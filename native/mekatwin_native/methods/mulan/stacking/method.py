@@ -14,13 +14,13 @@ from mekatwin_native.core.parameters import number_between, switch
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import whole_view
-from mekatwin_native.java.class_columns import AfterScores
 from mekatwin_native.learners.ibk.learner import IBk
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance, Relevances
 from mekatwin_native.methods.mulan.filtered import through_a_filter
 from mekatwin_native.methods.mulan.stacking.first_level import N_FOLDS, by_folds, by_neighbours
 from mekatwin_native.methods.stacked import AS_CODES, Reading, minding_scores
 from mekatwin_native.methods.transformation import Transformation, with_learner_documented
+from mekatwin_native.weka.class_columns import AfterScores
 
 
 @with_learner_documented

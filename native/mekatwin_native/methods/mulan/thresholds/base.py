@@ -13,13 +13,13 @@ from mekatwin_native.core.parameters import number_between, one_of, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, marked_rows, whole_view
-from mekatwin_native.java.folds import fold_start
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.mulan.by_view import alone
 from mekatwin_native.methods.mulan.thresholds.quality import MEASURES, Quality
 from mekatwin_native.methods.rehearsal import own_copy, scores_after
 from mekatwin_native.methods.transformation import J48_SHORTHAND_DOC, Transformation
 from mekatwin_native.methods.wrapping import MethodWrapper
+from mekatwin_native.weka.folds import fold_start
 
 thresholder_documented = documented(
     estimator="""estimator : classifier, optional

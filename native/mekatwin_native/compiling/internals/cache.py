@@ -1,11 +1,9 @@
-"""Keeping machine code between processes, so that each kernel is compiled only once."""
+"""Keeping machine code between processes, so that each function is compiled only once."""
 
 import gc
-import logging
 import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,39 +13,44 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.serialize import dumps
 
-from mekatwin_native.compiling.files import kernel_folder, lock_if_possible, read_checked, write_checked
+from mekatwin_native.compiling.files import lock_if_possible, read_checked, write_checked
 from mekatwin_native.compiling.identity import compiler_settings, path_for
-from mekatwin_native.compiling.shortcuts import shortcuts
+from mekatwin_native.compiling.internals.shortcuts import shortcuts
+from mekatwin_native.compiling.messages import compilation_error, say_compiling, say_not_kept
 from mekatwin_native.faults import CompilationError
 
+config.reload_config()
 _settings_seen = {compiler_settings()}
 
 
 class CachedKernel(CPUDispatcher):
+    is_bulky = False
+
     def compile(self, signature: Any) -> Any:
         """Load the code, or wait for a process that is compiling it, or else compile it."""
         # Numba's own lock comes first, or two threads could each hold one lock and wait for the other.
         with global_compiler_lock, _collector_paused(), ExitStack() as held:
+            config.reload_config()
             _settings_seen.add(compiler_settings())
             self._cache = _Cache(self.py_func, held)
             held.enter_context(_jit_enabled())
-            held.enter_context(shortcuts(cpu_target.target_context.codegen(), self.py_func.__qualname__))
+            held.enter_context(
+                shortcuts(cpu_target.target_context.codegen(), self.py_func.__qualname__, self.is_bulky)
+            )
             return super().compile(signature)
 
     def _compile_for_args(self, *arguments: Any, **keywords: Any) -> Any:
-        """Numba calls this from Python alone. Between kernels, its errors steer the inference of types."""
+        """Numba calls this from Python alone. In compiled code, its errors steer the inference of types."""
         try:
             return super()._compile_for_args(*arguments, **keywords)  # type: ignore[misc]
         except (MemoryError, CompilationError):
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
-            name = f"{self.py_func.__module__}.{self.py_func.__name__}"
-            raise CompilationError(f"Numba could not compile {name}. {cause}") from error
+            raise compilation_error(self.py_func, error) from error
 
 
 class _Cache(caching.NullCache):
-    """A file for each kernel and its arguments' types. Numba's own cache would run damaged code."""
+    """A file for each function and its arguments' types. Numba's own cache would run damaged code."""
 
     def __init__(self, function: Any, held: ExitStack) -> None:
         self._function, self._held = function, held
@@ -60,7 +63,7 @@ class _Cache(caching.NullCache):
                 found = _load(path, context)
             if found is not None:
                 return found
-        _say_once("Compiling the kernels that this needs. That is done once, and later runs load them.")
+        say_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -71,13 +74,11 @@ class _Cache(caching.NullCache):
         try:
             write_checked(path, dumps(compiled._reduce()))
         except OSError as error:
-            _say_once(
-                f"The compiled kernels cannot be kept in {kernel_folder()}: {error.strerror}. "
-                "Every process will compile them again, unless MEKATWIN_CACHE names a folder to write to."
-            )
+            say_not_kept(error)
 
     def _path(self, signature: Any) -> Path | None:
-        return path_for(self._function, sigutils.normalize_signature(signature)[0])
+        argument_types = list(map(_describe, sigutils.normalize_signature(signature)[0]))
+        return path_for(self._function, (argument_types, cpu_target.target_context.codegen().magic_tuple()))
 
 
 def _load(path: Path, context: Any) -> Any:
@@ -87,14 +88,15 @@ def _load(path: Path, context: Any) -> Any:
     return None
 
 
-@cache
-def _say_once(message: str) -> None:
-    logging.getLogger("mekatwin").warning(message)
+def _describe(kind: Any) -> Any:
+    """Numba's name for the type of a named tuple leaves out its module and its fields."""
+    members = list(map(_describe, getattr(kind, "types", ())))
+    return str(kind), repr(getattr(kind, "instance_class", None)), getattr(kind, "fields", None), members
 
 
 @contextmanager
 def _jit_enabled() -> Iterator[None]:
-    """NUMBA_DISABLE_JIT is for the user's own functions: as Python, kernels would overflow differently."""
+    """NUMBA_DISABLE_JIT is for the user's own functions: as Python, ours would overflow differently."""
     settings = vars(config)
     usual, settings["DISABLE_JIT"] = settings["DISABLE_JIT"], 0
     try:

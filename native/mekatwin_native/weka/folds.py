@@ -27,3 +27,9 @@ def stratified(order: np.ndarray, kinds: np.ndarray, n_folds: int) -> np.ndarray
 def fold_start(n_rows: int, n_folds: int, fold: int) -> int:
     """Where a fold begins, and the one before it ends. The first folds are one row longer."""
     return fold * (n_rows // n_folds) + min(fold, n_rows % n_folds)
+
+
+def split_fold(rows: np.ndarray, n_folds: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows outside a fold and those inside it, each in their order."""
+    inside = slice(fold_start(len(rows), n_folds, fold), fold_start(len(rows), n_folds, fold + 1))
+    return np.delete(rows, inside), rows[inside]

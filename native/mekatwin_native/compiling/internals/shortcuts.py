@@ -1,7 +1,7 @@
 """Sparing Numba the work whose results never run, which is a third of its time.
 
-Numba optimises each function that a kernel calls and makes machine code of it, and then does both again in
-every function above it. Here only the kernel is optimised, once, with all that it calls linked in.
+Numba optimises each function that is called and makes machine code of it, and then does both again in
+every function above it. Here only the outermost is optimised, once, with all that it calls linked in.
 """
 
 from collections.abc import Iterator
@@ -10,21 +10,19 @@ from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
-import numba
 from numba.core.cgutils import normalize_ir_text
 from numba.core.codegen import JITCodeLibrary
 
-# This reaches into Numba, so a release that it was not tried with compiles in the usual way.
-_NEWEST_NUMBA_TRIED = (0, 68)
+from mekatwin_native.compiling.release import RELEASE
+
 # The llvmlite of Numba 0.62 puts a function's attribute on its result, and LLVM aborts.
-_CAN_OPTIMISE_FOR_SIZE = numba.version_info.short >= (0, 68)
+_CAN_OPTIMISE_FOR_SIZE = RELEASE >= (0, 68)
 
 STEP_NAMES: set[str] = set()
 LEAN_STEP_NAMES: set[str] = set()
-BULKY_KERNEL_NAMES: set[str] = set()
 
 
-class _Kernel(JITCodeLibrary):
+class _OptimisedOnce(JITCodeLibrary):
     def add_ir_module(self, ir_module: Any) -> None:
         """Without the first round of optimisation, which the final one repeats."""
         module = llvm.parse_assembly(normalize_ir_text(str(ir_module)))
@@ -32,7 +30,7 @@ class _Kernel(JITCodeLibrary):
         self._final_module.link_in(module)
 
 
-class _BulkyKernel(_Kernel):
+class _Bulky(_OptimisedOnce):
     def _optimize_final_module(self) -> None:
         """In one round, and with no loop unrolled but in the lean steps: that halves LLVM's time."""
         for function in self._final_module.functions:
@@ -43,8 +41,8 @@ class _BulkyKernel(_Kernel):
         passes.run(self._final_module, builder)
 
 
-class _Step(_Kernel):
-    """A function's code as it was written down, to be linked into kernels."""
+class _Step(_OptimisedOnce):
+    """A function's code as it was written down, to be linked into its callers."""
 
     def finalize(self) -> None:
         self._finalized = True
@@ -73,19 +71,17 @@ class _Step(_Kernel):
 
 
 @contextmanager
-def shortcuts(codegen: Any, kernel: str) -> Iterator[None]:
-    """While this kernel compiles. The caller holds Numba's lock, so that no one else's function does."""
+def shortcuts(codegen: Any, outermost: str, is_bulky: bool) -> Iterator[None]:
+    """While `outermost` compiles. The caller holds Numba's lock, so no one else's function does."""
     usual = codegen.create_library
 
     def create_library(name: str, **options: Any) -> Any:
-        if name == kernel:
-            is_bulky = name in BULKY_KERNEL_NAMES and _CAN_OPTIMISE_FOR_SIZE
-            return (_BulkyKernel if is_bulky else _Kernel)(codegen, name)
+        if name == outermost:
+            return (_Bulky if is_bulky and _CAN_OPTIMISE_FOR_SIZE else _OptimisedOnce)(codegen, name)
         # Numba writes NumPy's functions as local ones, which like steps are only ever linked in.
         return _Step(codegen, name) if name in STEP_NAMES or "<locals>" in name else usual(name, **options)
 
-    if numba.version_info.short <= _NEWEST_NUMBA_TRIED:
-        codegen.create_library = create_library
+    codegen.create_library = create_library
     try:
         yield
     finally:

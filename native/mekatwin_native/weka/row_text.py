@@ -19,10 +19,10 @@ from mekatwin_native.core.relation import Relation
 from mekatwin_native.core.rows import Rows, column_of
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
-from mekatwin_native.java.class_columns import AfterAName, class_places
-from mekatwin_native.java.number_text import ROUNDS_EXACTLY_BELOW, ROUNDS_UP_WRONGLY, number_text
 from mekatwin_native.java.random import next_below, reseed
-from mekatwin_native.java.ranges import is_stored
+from mekatwin_native.weka.class_columns import AfterAName, class_places
+from mekatwin_native.weka.number_text import ROUNDS_EXACTLY_BELOW, ROUNDS_UP_WRONGLY, number_text
+from mekatwin_native.weka.ranges import is_stored
 
 Text = tuple[int, int]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step
 from mekatwin_native.java.exp_log import log
-from mekatwin_native.java.tolerance import is_zero
+from mekatwin_native.weka.tolerance import is_zero
 
 LN_2 = math.log(2)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.core.table import MISSING_SORTS_AS
-from mekatwin_native.java.entropy import entropy_given_line
-from mekatwin_native.java.sorting import weka_sort
-from mekatwin_native.java.tolerance import EPSILON
+from mekatwin_native.weka.entropy import entropy_given_line
+from mekatwin_native.weka.sorting import weka_sort
+from mekatwin_native.weka.tolerance import EPSILON
 
 LEFT, RIGHT = 0, 1
 NO_CUT = 0
@@ -37,8 +37,11 @@ def sort_by_value(values: np.ndarray, order: np.ndarray) -> None:
 @step
 def best_cut(
     values: np.ndarray, cases: Cases, order: np.ndarray, lines: np.ndarray, prior: float, to_beat: float
-) -> tuple[float, int]:
-    """The first cut at which the entropy less `prior` is lowest: that figure, and the rows left of it.
+) -> tuple[float, int, float]:
+    """Find the first cut at which the entropy less `prior` is lowest.
+
+    Return that figure, the number of rows left of the cut, and the second lowest figure. The last is exact
+    only if it is within `_MARGIN` of the lowest.
 
     `order` lists the known values. `lines` comes with all of them on the right, and leaves with the cut's.
     If the figure is clearly above `to_beat`, it may be that of another cut, or none.
@@ -46,7 +49,7 @@ def best_cut(
     More rows never make a side purer. So within a stretch of rows, no cut does better than leaving that
     stretch out, and this spares most cuts their logarithms.
     """
-    running, lowest, best = lines.copy(), np.inf, NO_CUT
+    running, lowest, runner_up, best = lines.copy(), np.inf, np.inf, NO_CUT
     bound, total = np.empty_like(lines), lines.sum()
     size = 3 + int(math.sqrt(len(order)) / 2)
     for first in range(0, len(order), size):
@@ -63,12 +66,13 @@ def best_cut(
             case = order[cut]
             if not is_hopeless and cut and values[case] > values[order[cut - 1]]:
                 figure = entropy_given_line(running) - prior
+                runner_up = min(runner_up, max(figure, lowest))
                 if figure < lowest:
                     lowest, best = figure, cut
                     _copy(running, lines)
             running[LEFT, cases.kinds[case]] += cases.weights[case]
             running[RIGHT, cases.kinds[case]] -= cases.weights[case]
-    return lowest, best
+    return lowest, best, runner_up
 
 
 @inner_step

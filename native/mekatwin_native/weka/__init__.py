@@ -1,0 +1,1 @@
+"""What Weka does that decides scores, and that several learners or methods share."""
