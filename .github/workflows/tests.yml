@@ -19,13 +19,18 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
+        python: ["3.11"]
+        include:
+          # The newest Python that the dependencies have wheels for.
+          - os: ubuntu-latest
+            python: "3.15"
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - uses: actions/setup-java@v5
         with:
           distribution: temurin

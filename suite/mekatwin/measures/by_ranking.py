@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mekatwin.measures.predictions import NothingToMeasure, Predictions, UndefinedMeasure
 
 _HIGHEST_CAP = 1e18
-"""Beyond it, the kernel's products of likelihoods could underflow."""
+"""Beyond it, the products of likelihoods in `summed_log_loss` could underflow."""
 
 
 def log_loss(given: Predictions, capped_by: int = 0) -> float:
@@ -50,9 +50,13 @@ def one_error(given: Predictions) -> float:
 
 def average_precision(given: Predictions) -> float:
     """`Metrics.P_AveragePrecision`: tied labels share their worst rank, and a row without labels scores 1."""
-    precision = precision_at_labels(given).sum(axis=1, where=given.relevant)
+    return given.mean(per_relevant_label(given, precision_at_labels(given).sum(axis=1, where=given.relevant)))
+
+
+def per_relevant_label(given: Predictions, totals: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each row's total divided by its number of relevant labels, or 1 if it has none."""
     n_relevant = given.relevant.sum(axis=1)
-    return given.mean(np.where(n_relevant > 0, precision / np.maximum(n_relevant, 1), 1))
+    return np.where(n_relevant > 0, totals / np.maximum(n_relevant, 1), 1)
 
 
 def precision_at_labels(given: Predictions) -> NDArray[np.float64]:

@@ -104,7 +104,7 @@ class Predictions:
         return float(np.count_nonzero(rows) if self.weights is None else self.weights[rows].sum())
 
     def mean_of_sums(self, summed: Callable[..., Any], scores: NDArray[np.float64]) -> Any:
-        """The weighted mean over the rows, from a kernel that adds up the losses of (truth, scores)."""
+        """The weighted mean over the rows, from a function that adds up the losses of (truth, scores)."""
         if self.weights is None:
             return np.array(summed(self.truth, scores)) / len(scores)
         parts = (
@@ -226,7 +226,7 @@ def _matrix(values: Any, what: str) -> NDArray[Any]:
 
 
 def _frozen(matrix: NDArray[Any], dtype: type) -> NDArray[Any]:
-    """A read-only view in C order: Numba would compile a kernel again for each other kind of array."""
+    """A read-only view in C order: Numba would compile again for each other kind of array."""
     view: NDArray[Any] = np.ascontiguousarray(matrix, dtype).view()
     view.flags.writeable = False
     return view

@@ -93,18 +93,21 @@ def _by_label(given: Predictions, verbosity: int) -> Statistics:
 
 
 def _f1(counts: Counts) -> float:
+    """From precision and recall, as in MEKA. `Counts.f1` divides once, and so has another last bit."""
     precision, recall = counts.precision(), counts.recall()
     return mean(2 * precision * recall / np.where(counts.hits > 0, precision + recall, 1))
 
 
 def _average_precision(given: Predictions) -> float:
     totals = (by_ranking.precision_at_labels(given) * given.relevant).cumsum(axis=1)[:, -1]
-    n_relevant = given.relevant.sum(axis=1)
-    return mean(np.where(n_relevant > 0, totals / np.maximum(n_relevant, 1), 1))
+    return mean(by_ranking.per_relevant_label(given, totals))
 
 
 def _log_loss(given: Predictions, cap: float) -> float:
-    """`Metrics.L_LogLoss`, in which a score outside 0 to 1, such as two votes, loses nothing."""
+    """`Metrics.L_LogLoss`, in which a score outside 0 to 1, such as two votes, loses nothing.
+
+    `by_ranking.log_loss` is faster, since it takes the logarithms of products, and so has other last bits.
+    """
     scores = given.scores
     is_free = (abs(given.truth - scores) < _EQUAL_WITHIN) | (scores < 0) | (scores > 1)
     likelihoods = np.where(is_free, 1, np.where(given.relevant, scores, 1 - scores))
