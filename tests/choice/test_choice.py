@@ -266,7 +266,7 @@ def test_one_label_and_ten_rows(choose, machine):
         (table(), ["--measure", "logloss"], "Did you mean 'log_loss'?"),
         (table(), ["--measure", "subset_accuracy"], "Did you mean 'exact_match'?"),
         (table(), ["--measure", "hamming_loss"], "ranks by log_loss or ranking_loss"),
-        (table(), ["--methods", "br,meka.BR -W weka.classifiers.rules.OneR"], "rules.OneR"),
+        (table(), ["--methods", "br,meka.BR -W weka.classifiers.rules.PART"], "rules.PART"),
         (table(60, 1), ["--measure", "ranking_loss"], "one label"),
         (table(), ["--figure", "items.csv"], "--figure takes a .png"),
     ],

@@ -66,5 +66,5 @@ def test_a_command_line_is_compared_to_the_tolerance_of_its_learner(cli, compute
 
 
 def test_a_command_line_without_a_twin_is_refused_by_the_missing_part(cli):
-    code, _, errors = cli("parity", "--methods", "br,meka.BR -W weka.classifiers.rules.OneR")
-    assert code == 2 and "has no twin to compare" in errors and "rules.OneR" in errors
+    code, _, errors = cli("parity", "--methods", "br,meka.BR -W weka.classifiers.rules.PART")
+    assert code == 2 and "has no twin to compare" in errors and "rules.PART" in errors

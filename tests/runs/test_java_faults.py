@@ -11,7 +11,7 @@ from mekatwin.report.study.standings import standings
 from runs.specimens import toy_dataset
 
 TOY = toy_dataset()
-NO_TWIN = "-W weka.classifiers.rules.OneR"
+NO_TWIN = "-W weka.classifiers.rules.PART"
 CDN = "meka.CDN -- -I 20 -Ic 5"
 
 
@@ -28,7 +28,7 @@ CDN = "meka.CDN -- -I 20 -Ic 5"
         ('meka.PMCC -Is 5 -P "Hamming loss"', "even if that is a loss"),
         (f'meka.PMCC -Is 5 -P "ZeroOne loss" {NO_TWIN}', "even if that is a loss"),
         ("mulan.RCut(MLkNN(), HammingLoss())", "predicts no label"),
-        ("mulan.RCut(BinaryRelevance(OneR()), MicroFMeasure(5), 3)", "predicts no label"),
+        ("mulan.RCut(BinaryRelevance(PART()), MicroFMeasure(5), 3)", "predicts no label"),
     ],
 )
 def test_a_fault_is_named_with_or_without_a_twin(text, cause):
@@ -41,8 +41,8 @@ def test_a_fault_is_named_with_or_without_a_twin(text, cause):
         *("ecc", "homer", "meka.CDN", "meka.MBR", "meka.PCC", "meka.BaggingML -W meka.CDT"),
         *("meka.BaggingML -I 1 -W meka.CDN", "meka.RandomSubspaceML -W meka.CDN"),
         *("meka.SubsetMapper -W meka.CDN", "meka.BaggingML -W meka.RAkEL", "meka.PMCC -Is 5"),
-        *("mulan.RCut(MLkNN())", "mulan.RCut(BinaryRelevance(OneR()))", "KNeighborsClassifier()"),
-        "mulan.RCut(RAkEL(LabelPowerset(OneR()), 4, 2))",
+        *("mulan.RCut(MLkNN())", "mulan.RCut(BinaryRelevance(PART()))", "KNeighborsClassifier()"),
+        "mulan.RCut(RAkEL(LabelPowerset(PART()), 4, 2))",
     ],
 )
 def test_the_same_classes_are_sound_elsewhere(text):

@@ -23,7 +23,7 @@ from runs.specimens import edited_manifest, toy_dataset
 TOY = toy_dataset()
 SMALL = Experiment(data=[TOY], sizes=[12], repeats=1, max_folds=1, control=False)
 BAYES = "meka.classifiers.multilabel.CC -W weka.classifiers.bayes.NaiveBayes"
-NO_TWIN = "meka.BR -W weka.classifiers.rules.OneR"
+NO_TWIN = "meka.BR -W weka.classifiers.rules.PART"
 pytestmark = pytest.mark.usefixtures("computed")
 
 
@@ -53,7 +53,7 @@ def test_a_text_serves_both_engines(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "part"), [(NO_TWIN, "OneR"), ("meka.BR -W weka.classifiers.trees.J48 -- -R", "-R")]
+    ("text", "part"), [(NO_TWIN, "PART"), ("meka.BR -W weka.classifiers.trees.J48 -- -R", "-R")]
 )
 def test_a_text_without_a_twin_is_refused_natively_by_the_missing_part(text, part):
     with pytest.raises(InputError, match=part):
@@ -68,7 +68,7 @@ def test_the_default_engine_is_the_first_that_can_and_a_note_says_why_another_ca
     plan = make_plan(replace(SMALL, methods=["br", BAYES, NO_TWIN]))
     assert list(plan.engines.values()) == [("native",), ("native",), ("meka",)]
     (note,) = plan.notes
-    assert note.startswith("meka.BR -W OneR runs only in Java.") and note.count("OneR") == 2
+    assert note.startswith("meka.BR -W PART runs only in Java.") and note.count("PART") == 2
 
 
 def test_a_folder_that_began_a_text_in_java_goes_on_in_java_and_meets_its_twin(tmp_path):
