@@ -5,10 +5,10 @@ python scripts/sweep_methods.py [--families a,b] [--classes meka.PS,mulan.PPT] [
 Needs the `test` extra and the five corpora. Cells are judged as by `mekatwin parity`, and a class of Mulan
 must also predict the same labels. The exit code is 1 if any cell is different or has no twin.
 
-Each class runs with its defaults and with each option changed once (tests/support/twins/), over J48 and over
-a second learner, on each corpus and on generated data. A corpus gives its 8 most frequent labels, its 100
-fullest columns and 30 test rows, unless --whole. Defaults run at every size, and a changed option at one,
-which goes round from corpus to corpus.
+Each class runs with the examples of its declaration, over J48 and over a second learner, on each corpus and
+on generated data. A corpus gives its 8 most frequent labels, its 100 fullest columns and 30 test rows,
+unless --whole. Defaults run at every size, and a changed option at one, which goes round from corpus to
+corpus.
 """
 
 import argparse

@@ -1,11 +1,6 @@
 from .errors import NotEnoughMemoryError as NotEnoughMemoryError
 from .errors import NoTwin as NoTwin
 from .errors import TooLarge as TooLarge
-from .expressions.states import ClassifierState as ClassifierState
-from .expressions.states import list_states as list_states
-from .expressions.twins import Twin as Twin
-from .expressions.twins import from_java as from_java
-from .expressions.twins import list_twins as list_twins
 from .learners.ensembles.bagging import Bagging as Bagging
 from .learners.ensembles.bagging import RandomForest as RandomForest
 from .learners.ensembles.boosting import AdaBoostM1 as AdaBoostM1
@@ -74,4 +69,9 @@ from .methods.mulan.thresholds.methods import SCut as SCut
 from .own.few_shot.method import FewShot as FewShot
 from .own.pct.method import PCTForest as PCTForest
 from .own.prior import LabelPrior as LabelPrior
+from .registry.listing import ClassifierState as ClassifierState
+from .registry.listing import Twin as Twin
+from .registry.listing import list_states as list_states
+from .registry.listing import list_twins as list_twins
+from .registry.parser import from_java as from_java
 from .warm_up import compile_kernels as compile_kernels

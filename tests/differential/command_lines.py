@@ -7,6 +7,7 @@ keep a cell small, or stand where Java's default cannot work.
 import shlex
 
 from differential.compositions import Command
+from mekatwin_native.registry.index import declarations
 
 WEKA, MEKA = "weka.classifiers.", "meka.classifiers.multilabel."
 
@@ -105,6 +106,16 @@ META_METHODS = {
 }
 # Only the outermost method is given unlabelled rows.
 SEMISUPERVISED = {"meta.EM": [("-I 1", "-I 3")], "meta.CM": [("-I 1", "-I 3")]}
+
+
+def _unlisted(package, listed):
+    """A twin that has no choices above is drawn with the examples of its declaration."""
+    twins = {java.name.removeprefix(package): [java.examples] for java in declarations(package)}
+    return {name: choices for name, choices in twins.items() if name not in listed}
+
+
+LEARNERS |= _unlisted(WEKA, LEARNERS | META_LEARNERS)
+METHODS |= _unlisted(MEKA, METHODS | META_METHODS)
 
 
 def _drawn(random, package, table, rare=()):

@@ -17,7 +17,7 @@ from differential.constructors import MULAN
 from differential.files import write_files
 from differential.plain_java import Hung, PlainJava
 from mekatwin.engines.base import Task
-from mekatwin_native.expressions.registry import LEARNERS, MEKA_METHODS, MULAN_METHODS
+from mekatwin_native.registry.index import twinned_names
 
 SEEDS = range(80)
 FOREST = Command(MEKA + "BR", (), Command(WEKA + "trees.RandomForest", ("-I", "3")))
@@ -50,7 +50,7 @@ def test_mekatwin_gives_plain_javas_answers(sample):
 def test_every_twinned_class_is_drawn():
     steps = (step for seed in range(1000) for step in drawn_method(seed).steps())
     drawn = {word for step in steps for word in step.split()}
-    assert {java.name for java in (*LEARNERS, *MEKA_METHODS, *MULAN_METHODS)} - drawn == set()
+    assert set(twinned_names()) - drawn == set()
 
 
 def without_header(task):

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 
 from meka_command.real_meka import MEKA, WEKA, without_times
-from mekatwin.meka_command.classes import CLASSES
-from mekatwin_native import list_twins
 
 
 def test_both_engines_print_the_same_and_say_which_they_are(meka):
@@ -145,8 +143,3 @@ def test_a_saved_model_says_what_it_cannot_do(meka):
     with Path("model").open("r+b") as model:
         model.truncate(100)
     assert "damaged or cut short" in meka("BR -T test.arff -l model -threshold 0.5")[2]
-
-
-def test_every_twin_of_meka_and_weka_can_be_printed():
-    twins = {twin.java for twin in list_twins() if not twin.java.startswith("mulan.")}
-    assert twins <= set(CLASSES)

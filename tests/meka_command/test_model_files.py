@@ -17,6 +17,7 @@ from mekatwin.meka_command.model import Model
 from mekatwin.meka_command.model_parts import MODEL_PARTS
 from mekatwin_bridge.classpath import compile_classes, library_jars
 from mekatwin_bridge.runtime import find_java, java_variables
+from mekatwin_native.registry.index import declarations
 
 USE = "-T test.arff -threshold 0.5"
 J48 = b"cmekatwin_native.learners.j48.learner\nJ48\n"
@@ -74,10 +75,11 @@ def _every_class():
         options = FEWER_STEPS.get(short, "").split()
         if name.startswith(MEKA) and short not in NEVER_SAVED:
             yield pytest.param([name, *options], id=short)
-        elif short.endswith("Kernel"):
-            yield pytest.param([MEKA + "BR", "-W", WEKA + "functions.SMO", "--", "-M", "-K", name], id=short)
         elif name.startswith(WEKA):
             yield pytest.param([MEKA + "BR", "-W", name, "--", *options], id=short)
+    for kernel in "PolyKernel", "NormalizedPolyKernel", "RBFKernel":
+        name = f"{WEKA}functions.supportVector.{kernel}"
+        yield pytest.param([MEKA + "BR", "-W", WEKA + "functions.SMO", "--", "-M", "-K", name], id=kernel)
     for preset in "BR", "CLR", "MLkNN":
         yield pytest.param([MEKA + "MULAN", "-S", preset], id=f"MULAN {preset}")
 
@@ -91,7 +93,7 @@ def rows(files):
 
 @pytest.mark.parametrize("words", list(_every_class()))
 def test_the_model_of_every_twin_loads(words, rows, tmp_path):
-    """If this fails for a new class, add what the message names to `model_parts`."""
+    """If this fails for a new class, add what the message names to its declaration's `model_parts`."""
     model = Model.untrained(words[0], words[1:])
     model.train(rows)
     (tmp_path / "model").write_bytes(model.saved())
@@ -99,7 +101,8 @@ def test_the_model_of_every_twin_loads(words, rows, tmp_path):
 
 
 def test_every_listed_part_exists():
-    for module, names in MODEL_PARTS.items():
+    declared = [(java.twin.__module__, java.model_parts) for java in declarations()]
+    for module, names in [*MODEL_PARTS.items(), *declared]:
         for name in names:
             assert model_file.unpickled(f"\x80\x04c{module}\n{name}\n.".encode("latin-1"))
 

@@ -10,10 +10,10 @@ from numpy.testing import assert_allclose
 import mekatwin_bridge as bridge
 import mekatwin_native as native
 from mekatwin_native import NoTwin, from_java
-from mekatwin_native.expressions.options import integer, number
-from mekatwin_native.expressions.registry import LEARNERS, MEKA_METHODS
-from mekatwin_native.expressions.registry.trees import depth_or_none, positive_or_none
-from mekatwin_native.expressions.syntax import split_words
+from mekatwin_native.core.declaration import WEKA
+from mekatwin_native.core.options import integer, none_if_negative, number, positive_or_none
+from mekatwin_native.java.syntax import split_words
+from mekatwin_native.registry.index import declarations
 from support.java import elsewhere, in_java
 from support.problems import COLUMN_KINDS, Problem, seeded
 from support.twins import FAMILIES
@@ -63,9 +63,10 @@ GETTERS = {
     "BaggingML": {"seed": "getSeed", "n_members": "getNumIterations"},
     "EnsembleML": {"seed": "getSeed", "n_members": "getNumIterations", "percent": "getBagSizePercent"},
 }
+LEARNERS, MEKA_METHODS = declarations(WEKA), declarations(MEKA)
 # The other methods' options are each held to Java's scores in test_twins.py.
-READ_BACK = [java for java in MEKA_METHODS if f"meka.{java.name.rpartition('.')[2]}" in FAMILIES["paper"]]
-TWIN_OF = {java.name.rpartition(".")[2]: java.native for java in (*LEARNERS, *MEKA_METHODS)}
+READ_BACK = [java for java in MEKA_METHODS if f"meka.{java.short_name}" in FAMILIES["paper"]]
+TWIN_OF = {java.short_name: java.twin.__name__ for java in (*LEARNERS, *MEKA_METHODS)}
 
 
 def read_back(line, getters):
@@ -94,7 +95,7 @@ def assert_has(twin, layers):
 
 
 VALUES = {
-    **dict.fromkeys((integer, positive_or_none, depth_or_none), st.sampled_from(["2", "3", "+7", "040"])),
+    **dict.fromkeys((integer, positive_or_none, none_if_negative), st.sampled_from(["2", "3", "+7", "040"])),
     number: st.sampled_from(["0.1", ".4", "1e-2", "0.3f", "5E-1d"]),
     str: st.just("100"),
     None: st.just(""),
@@ -109,17 +110,19 @@ OWN_VALUES = {
 
 def values_of(java, name):
     return (
-        OWN_VALUES[java.native, name]
-        if (java.native, name) in OWN_VALUES
-        else VALUES[java.options[name].read]
+        OWN_VALUES[java.twin.__name__, name]
+        if (java.twin.__name__, name) in OWN_VALUES
+        else VALUES[java.all_options[name].read]
     )
 
 
 @st.composite
 def options_of(draw, java):
     # An option that names a class is tried in the line that Java prints. Two for one parameter are an error.
-    plain = st.sampled_from(sorted(name for name, option in java.options.items() if not option.parameters))
-    names = draw(st.lists(plain, unique_by=lambda name: java.options[name].parameter or name, max_size=5))
+    plain = st.sampled_from(
+        sorted(name for name, option in java.all_options.items() if not option.parameters)
+    )
+    names = draw(st.lists(plain, unique_by=lambda name: java.all_options[name].parameter or name, max_size=5))
     if java.name == J48 and "-U" in names:  # Java then prints no confidence.
         names = [name for name in names if name != "-C"]
     words = [f"{name} {draw(values_of(java, name))}" for name in names if name != "-W"]
@@ -135,7 +138,7 @@ def options_of(draw, java):
     return " ".join([*words, "--", draw(options_of(inner))] if draw(st.integers(0, 3)) else words)
 
 
-@pytest.mark.parametrize("java", READ_BACK, ids=lambda java: java.native)
+@pytest.mark.parametrize("java", READ_BACK, ids=lambda java: java.twin.__name__)
 @seeded(40)
 @given(data=st.data())
 def test_a_command_line_sets_what_java_reads_back(java, data):
@@ -158,9 +161,9 @@ def options_in_java(name):
     return list(found)
 
 
-@pytest.mark.parametrize("java", [*LEARNERS, *MEKA_METHODS], ids=lambda java: java.native)
+@pytest.mark.parametrize("java", [*LEARNERS, *MEKA_METHODS], ids=lambda java: java.twin.__name__)
 def test_every_option_that_java_lists_has_a_twin_or_is_refused(java):
-    assert set(in_java(options_in_java, java.name)) == {*java.options, *java.lacking}
+    assert set(in_java(options_in_java, java.name)) == {*java.all_options, *java.lacking}
 
 
 def split_in_java(line):

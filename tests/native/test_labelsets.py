@@ -1,4 +1,4 @@
-"""The methods on labelsets, pairs and copies: what the texts of support/twins/ do not reach."""
+"""The methods on labelsets, pairs and copies: what the declared examples do not reach."""
 
 from collections import Counter
 

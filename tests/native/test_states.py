@@ -7,7 +7,6 @@ import pytest
 
 import mekatwin_bridge as bridge
 from mekatwin_native import NoTwin, from_java, list_states
-from support.twins import TEXTS
 
 STATES = list_states()
 ROOT = Path(__file__).parents[2]
@@ -16,11 +15,6 @@ ROOT = Path(__file__).parents[2]
 def test_each_classifier_that_runs_has_one_state():
     assert [it.java for it in STATES if it.state != "broken in Java"] == bridge.list_classifiers()
     assert len({it.java for it in STATES}) == len(STATES)
-
-
-def test_each_twin_has_texts_that_hold_it_to_java():
-    twins = [it.java for it in STATES if it.native]
-    assert set(TEXTS) == {f"{name.partition('.')[0]}.{name.rpartition('.')[2]}" for name in twins}
 
 
 def test_a_classifier_without_a_twin_is_refused_with_its_reason():

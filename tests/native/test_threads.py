@@ -38,9 +38,8 @@ def test_every_learner_gives_the_same_scores(learner):
     counts, test_counts = (np.nan_to_num(abs(rows)) for rows in (X, X_TEST))
     # Multinomial Bayes takes no nominal column, and so no chain.
     member = "br" if "Multinomial" in repr(learner) else "cc"
-    ensemble = (
-        native.EnsembleML if isinstance(learner, native.SGD) else native.BaggingML
-    )  # It takes no weights.
+    refuses_weights = isinstance(learner, Learner) and not learner._takes_weights()
+    ensemble = native.EnsembleML if refuses_weights else native.BaggingML
     assert_same_in_threads(ensemble(learner, member=member, n_members=2), counts, test_counts)
 
 

@@ -6,6 +6,7 @@ from itertools import cycle
 import pytest
 
 import mekatwin
+from mekatwin_native.services import Trait, declaration_named
 from support import sweep
 
 SAMPLES = [sweep.generated_case(seed, size) for seed, size in ((0, 32), (1, 16), (2, 4))]
@@ -27,7 +28,9 @@ def test_a_learner_equals_wekas_under_each_method(learner):
             swept = sweep.sweep_cell(spec, case)
             assert swept.outcome != "different", f"{spec.text}: {swept.cause}"
             outcomes[swept.outcome] += 1
-    others = WITHOUT_JAVAS_ANSWER.get(learner, {})
+    # Of these methods, BaggingML alone gives the rows weights.
+    refuses_weights = Trait.UNWEIGHTED in declaration_named(sweep.WEKA + learner).traits
+    others = WITHOUT_JAVAS_ANSWER.get(learner, {"both refuse": len(SAMPLES)} if refuses_weights else {})
     assert outcomes == {"identical": len(SAMPLES) * len(sweep.METHODS) - sum(others.values()), **others}
 
 

@@ -12,30 +12,11 @@ from mekatwin.methods.spec import parse_method
 from mekatwin.parity.core.cases import AnsweredCase, Case
 from mekatwin.parity.core.pairs import own_tolerance
 from mekatwin.parity.core.stability import with_second_java
+from mekatwin_native.registry.index import declarations
 from support.problems import COLUMN_KINDS, Problem
 
 WEKA = "weka.classifiers."
-_KERNEL = f'-K "{WEKA}functions.supportVector.{{}}"'.format
-# Each learner's main options. The first are used most.
-LEARNERS = {
-    "trees.J48": ("", "-B", "-doNotMakeSplitPointActualValue", "-B -U -M 1 -A"),
-    "functions.SMO": (
-        *("", "-C 10 -N 1", "-N 2 -L 0.01 -P 1e-10", "-M", "-M -V 3 -W 5"),
-        *map(_KERNEL, ("PolyKernel -E 2 -L", "NormalizedPolyKernel -E 2", "RBFKernel -G 0.1")),
-    ),
-    "functions.SGD": ("", "-F 1 -E 50", "-N -E 50 -L 0.05 -R 0.01 -S 3"),
-    "functions.Logistic": ("", "-R 0.1", "-M 5"),
-    "bayes.NaiveBayes": ("", "-K"),
-    "bayes.NaiveBayesMultinomial": ("",),
-    "lazy.IBk": ("", "-K 3", "-K 5 -I", "-K 4 -F"),
-    "trees.RandomTree": ("", "-K 3 -M 2 -S 7", "-depth 3"),
-    "trees.RandomForest": ("-I 10", "", "-I 5 -K 2 -depth 4 -S 3", "-I 5 -P 60"),
-    "trees.REPTree": ("", "-P -M 1", "-N 4 -L 3 -S 5"),
-    "trees.DecisionStump": ("",),
-    "rules.ZeroR": ("",),
-    "meta.AdaBoostM1": ("", "-Q -I 5 -S 2", f"-I 3 -P 90 -W {WEKA}trees.J48"),
-    "meta.Bagging": ("", "-I 4 -P 70 -S 3", f"-I 3 -W {WEKA}trees.J48", f"-I 3 -W {WEKA}bayes.NaiveBayes"),
-}
+LEARNERS = {java.name.removeprefix(WEKA): java.examples for java in declarations(WEKA)}
 METHODS = {
     "BR": "meka.BR -W {command}",
     "CC": "meka.CC -S 3 -W {command}",
@@ -65,8 +46,7 @@ _parsed = cache(parse_method)
 
 
 def twinned_learners():
-    classes = [twin.java for twin in mekatwin.native.list_twins()]
-    return [name.removeprefix(WEKA) for name in classes if name.startswith(WEKA) and "Kernel" not in name]
+    return list(LEARNERS)
 
 
 def method_spec(method, learner, options):

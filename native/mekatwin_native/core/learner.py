@@ -8,6 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from mekatwin_native.core.answers import Answers, as_matrix, likeliest_classes
+from mekatwin_native.core.declaration import Trait, declaration_of
 from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.inputs import check_row_count, read_weights
 from mekatwin_native.core.nan_scores import refuse_nan, watched
@@ -126,7 +127,7 @@ class Learner(Classifier):
 
     def _takes_weights(self) -> bool:
         """Whether Java's class is a `WeightedInstancesHandler`. Boosting resamples for one that is not."""
-        return True
+        return Trait.UNWEIGHTED not in declaration_of(type(self)).traits
 
     def _sees_unlabelled_rows(self) -> bool:
         """Whether rows of a missing class count for anything in Java. Else it is not given them."""

@@ -1,11 +1,12 @@
 """The files on which a twin would not give Java's scores, and how each method reads a missing label.
 
-Classes are known by name, so that asking imports none of them.
+What concerns one class comes from its declaration. A few rules concern a pair of classes, and name them.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
+from mekatwin_native.core.declaration import Declaration, Trait, declaration_of, nearest_native_class
 from mekatwin_native.core.header import read_header
 from mekatwin_native.java.stacks import TODAY, legacy_behaviour
 
@@ -13,47 +14,17 @@ Parts = dict[str, list[Any]]
 """The estimators within a method by the names of their twins, outermost first."""
 
 _FOREIGN = ""
-_MULAN_CHAINS = {"MulanClassifierChain", "EnsembleOfClassifierChains"}
 _STACKING = "MultiLabelStacking"
-_FILTERED = {*_MULAN_CHAINS, _STACKING}
-_RANDOM_TREES = {"RandomTree", "RandomForest"}
-_RANDOMIZABLE = {*_RANDOM_TREES, "REPTree", "SGD", "Bagging", "AdaBoostM1"}
-_BY_DISTANCE = {"IBk", "MLkNN", "BRkNN", "IBLR"}
-_REPLACING_MISSING_VALUES = {"SMO", "SGD", "Logistic"}
-_ON_LABEL_SUBSETS = {"RAkEL", "MulanRAkELd"}
-_SCORING_IN_TRAINING = {"OneThreshold", "SCut", "RCut"}
-_THRESHOLDERS = {*_SCORING_IN_TRAINING, "MLPTO", "ExampleBasedFMeasureOptimizer"}
-# These show a learner only some of the rows that they score, or more, or with another class.
-_REARRANGING_SCORED_ROWS = {"CalibratedLabelRanking", "HOMER", _STACKING, *_THRESHOLDERS}
-_WITHOUT_JAVA = {"LabelPrior", "FewShot", "PCTForest", _FOREIGN}
-
-# What becomes of a missing label. These tell it from both 0 and 1.
-_SEEING_MISSING_LABELS = {
-    *("BinaryRelevance", "QuickBinaryRelevance", "MBR", "CalibratedLabelRanking", "LabelPrior"),
-    *("ClassifierChain", "QuickClassifierChain", "ProbabilisticClassifierChain", "MonteCarloClassifierChain"),
-    *("ClassifierTrellis", "ConditionalDependencyNetwork", "ConditionalDependencyTrellis", *_MULAN_CHAINS),
-    *("MLkNN", "BRkNN", "IBLR"),
-}
-# Java casts or rounds NaN to 0 in these.
-_TAKING_MISSING_FOR_IRRELEVANT = {
-    *("LabelCombination", "MekaPrunedSets", "ThresholdedPrunedSets", "MekaRAkEL", "MekaRAkELd", "HASEL"),
-    *("FourClassPairwise", "RankingThreshold", "MajorityLabelset", "MekaHOMER"),
-    *("LabelPowerset", "PPT", "MulanPrunedSets", "EnsembleOfPrunedSets"),
-    *("IncludeLabelsClassifier", "AdaBoostMH", "MultiClassLearner"),
-}
-# And these leave it to the method that they wrap.
-_PASSING_MISSING_LABELS_ON = {
-    *("BaggingML", "BaggingMLdup", "EnsembleML", "RandomSubspaceML", "SubsetMapper", "MulanWrapper"),
-    *(*_ON_LABEL_SUBSETS, "RCut", "MLPTO", "ExampleBasedFMeasureOptimizer"),
-}
 
 
 def _twin_name(estimator: object) -> str:
     """That of the nearest class of ours, or `_FOREIGN` for any other estimator."""
-    for kind in type(estimator).__mro__:
-        if kind.__module__.startswith("mekatwin_native."):
-            return kind.__name__
-    return _FOREIGN
+    cls = nearest_native_class(type(estimator))
+    return cls.__name__ if cls else _FOREIGN
+
+
+def _declared(estimator: object) -> Declaration:
+    return declaration_of(type(estimator))
 
 
 def _parts(estimator: Any) -> Iterator[Any]:
@@ -79,19 +50,20 @@ def _names_in(estimator: Any) -> set[str]:
 
 def has_java(method: Any) -> bool:
     """Whether each of its parts has a Java original."""
-    return _WITHOUT_JAVA.isdisjoint(_names_in(method))
+    classes = (nearest_native_class(type(part)) for part in _parts(method))
+    return all(cls and not cls.__module__.startswith("mekatwin_native.own.") for cls in classes)
 
 
 def _label_reader(method: Any) -> Any:
     """The first method that does not just pass the labels on."""
-    while (name := _twin_name(method)) in _PASSING_MISSING_LABELS_ON:
-        method = method._wrapped() if name == "MulanWrapper" else method._base()
+    while _declared(method).missing_labels == "passed on":
+        method = method._wrapped() if _twin_name(method) == "MulanWrapper" else method._base()
     return method
 
 
 def sees_missing_labels(method: Any) -> bool:
     """Otherwise it is to be given 0 for them."""
-    return _twin_name(_label_reader(method)) in _SEEING_MISSING_LABELS
+    return _declared(_label_reader(method)).missing_labels == "kept"
 
 
 def refusal(method: Any, header: Any) -> str | None:
@@ -103,7 +75,7 @@ def refusal(method: Any, header: Any) -> str | None:
     except (KeyError, TypeError, ValueError):  # A parameter is bad, and `check` says which.
         return None
     reasons = [_of_weights(method, header), _of_missing_labels(method, reader, header)]
-    if _WITHOUT_JAVA.isdisjoint(parts):
+    if has_java(method):
         reasons += [_of_storage(parts, header), _of_columns(parts, header), _of_labels(parts, header)]
     return next((reason for each in reasons for reason in each), None)
 
@@ -117,35 +89,36 @@ def _of_weights(method: Any, header: Any) -> Iterator[str]:
 def _of_missing_labels(method: Any, reader: Any, header: Any) -> Iterator[str]:
     if reader is None:
         return
-    name = _twin_name(reader)
-    compares_labels = (
-        (name == "ClassifierTrellis" and reader.reorder)
-        or (name == "ConditionalDependencyTrellis" and reader.dependence is not None)
-        or (name == "MekaHOMER" and (reader.splitter == "cluster" or isinstance(reader.node_threshold, str)))
-        or (name == "MekaHOMER" and bool(header.label_values))
-    )
-    if compares_labels or name not in _SEEING_MISSING_LABELS | _TAKING_MISSING_FOR_IRRELEVANT:
+    declared = _declared(reader)
+    if declared.missing_labels == "refused" or declared.compares_labels(reader, header):
         yield f"Some training labels are missing, and the twin {type(reader).__name__} takes no such rows."
     if legacy_behaviour(getattr(method, "stack", None)) != TODAY:
         yield "Some training labels are missing, and with such rows the twins follow only today's Java."
 
 
-def _one_of(parts: Parts, names: set[str]) -> str | None:
-    return min(names.intersection(parts), default=None)
+def _names_with(parts: Parts, traits: Trait) -> list[str]:
+    """The names of the parts that have any of these traits, outermost first."""
+    return [name for name, (part, *_) in parts.items() if _declared(part).traits & traits]
+
+
+def _one_with(parts: Parts, traits: Trait) -> str | None:
+    return min(_names_with(parts, traits), default=None)
 
 
 def _seeded_by_text(parts: Parts) -> str | None:
-    """A part whose seed comes from a printed row."""
-    return _one_of(parts, _RANDOMIZABLE if _one_of(parts, _FILTERED) else _RANDOM_TREES)
+    """A part whose random numbers come from a printed row."""
+    if _one_with(parts, Trait.FILTERS_LEARNER):
+        return _one_with(parts, Trait.ROW_TEXT | Trait.RANDOMIZABLE | Trait.UNWEIGHTED)
+    return _one_with(parts, Trait.ROW_TEXT)
 
 
 def _of_storage(parts: Parts, header: Any) -> Iterator[str]:
     if header.storage == "mixed":
-        name = _seeded_by_text(parts) or _one_of(parts, _BY_DISTANCE)
+        name = _seeded_by_text(parts) or _one_with(parts, Trait.DISTANCES)
         if any(it.clustering == "em" for it in parts.get("HOMER", ())):
             name = "HOMER's clustering"
         if header.categories and (header.has_weights or "AdaBoostM1" in parts):  # Modes are then rounded.
-            name = name or _one_of(parts, _REPLACING_MISSING_VALUES)
+            name = name or _one_with(parts, Trait.REPLACES_MISSING_VALUES)
         if name:
             yield f"Some rows are sparse and some dense, which changes Java's {name}, and not the twin."
     if header.storage == "sparse" and "IBk" in parts and (name := _hiding_what_ibk_scores(parts)):
@@ -159,8 +132,8 @@ def _hiding_what_ibk_scores(parts: Parts) -> str | None:
     for first in (stacking.estimator for stacking in parts.get(_STACKING, ())):
         if _twin_name(first) != "IBk" and "IBk" in _names_in(first):
             return _STACKING
-    for name in sorted(_SCORING_IN_TRAINING.intersection(parts)):
-        if _names_in(parts[name][0].estimator) & _REARRANGING_SCORED_ROWS:
+    for name in sorted(_names_with(parts, Trait.SCORES_IN_TRAINING)):
+        if _one_with(_by_name(parts[name][0].estimator), Trait.REARRANGES_SCORED_ROWS):
             return name
     return None
 
@@ -177,9 +150,9 @@ def _of_mulan(parts: Parts) -> set[str]:
 
 
 def _of_columns(parts: Parts, header: Any) -> Iterator[str]:
-    if header.dates and (name := _seeded_by_text(parts) or _one_of(parts, {*_BY_DISTANCE, "MulanWrapper"})):
+    if header.dates and (name := _seeded_by_text(parts) or _one_with(parts, Trait.DISTANCES | Trait.DATES)):
         yield f"A feature is a date, which Java's {name} does not treat as a number, as the twin would."
-    if header.attribute_weights and (name := _one_of(parts, {"NaiveBayes", *_FILTERED})):
+    if header.attribute_weights and (name := _one_with(parts, Trait.COLUMN_WEIGHTS | Trait.FILTERS_LEARNER)):
         yield f"Some columns have weights, which Java's {name} heeds, and the twin does not."
 
 
@@ -192,8 +165,8 @@ def _of_labels(parts: Parts, header: Any) -> Iterator[str]:
         yield f"A label is declared as {{1,0}}, which changes Mulan's {name}, and not the twin."
     if name := _minding_label_places(parts, header):
         yield f"The twin of {name} cannot follow Mulan with the labels in these places among the columns."
-    outermost = next((name for name in parts if name in {*_ON_LABEL_SUBSETS, "HOMER"}), None)
-    if outermost in _ON_LABEL_SUBSETS and any(header.hierarchy.values()):  # The nodes of HOMER have none.
+    outermost = next(iter(_names_with(parts, Trait.LABEL_HIERARCHY)), None)
+    if outermost not in (None, "HOMER") and any(header.hierarchy.values()):  # The nodes of HOMER have none.
         yield f"The labels have a hierarchy, which changes Mulan's {outermost}, and not the twin."
 
 
@@ -203,8 +176,9 @@ def _misreading_turned_labels(parts: Parts, header: Any) -> str | None:
         return None
     if header.has_missing_labels:  # Where Mulan casts NaN to a code, it is then relevant.
         return min(_of_mulan(parts) - {"BinaryRelevance"}, default=None)
-    by_codes = {*_FILTERED, "CalibratedLabelRanking", "HOMER"}
-    return _one_of(parts, by_codes | {"MLkNN", "BRkNN"} if header.storage == "sparse" else by_codes)
+    if header.storage == "sparse":
+        return _one_with(parts, Trait.LABEL_CODES | Trait.STORED_LABELS)
+    return _one_with(parts, Trait.LABEL_CODES)
 
 
 def _minding_label_places(parts: Parts, header: Any) -> str | None:
@@ -212,6 +186,7 @@ def _minding_label_places(parts: Parts, header: Any) -> str | None:
         return None
     if any(it.with_features for it in parts.get(_STACKING, ())):  # It then declares the wrong columns.
         return _STACKING
-    if not (name := _one_of(parts, _FILTERED)) or set(places) <= {0, len(header.feature_names)}:
+    name = _one_with(parts, Trait.FILTERS_LEARNER)
+    if not name or set(places) <= {0, len(header.feature_names)}:
         return None
     return name if name != _STACKING or _seeded_by_text(parts) else None

@@ -7,6 +7,7 @@ from sklearn.utils import Tags
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH, aligned_lines, load, padded, spread, store, where
+from mekatwin_native.core.declaration import Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Tasks
@@ -31,6 +32,7 @@ class WordModels(NamedTuple):
             _posteriors(self, asked.tasks, first_row, columns, into)
 
 
+@Declaration("weka.classifiers.bayes.NaiveBayesMultinomial", model_parts=("WordModels",))
 @documented()
 @estimator
 class NaiveBayesMultinomial(GroupLearner):

@@ -7,6 +7,7 @@ from sklearn.utils import Tags
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.answers import Answers, one_answer_a_row
+from mekatwin_native.core.declaration import Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
@@ -14,6 +15,7 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples
 
 
+@Declaration("weka.classifiers.rules.ZeroR", model_parts=("_Shares",))
 @documented()
 @estimator
 class ZeroR(Learner):

@@ -2,18 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mekatwin_native.core.answers import as_matrix
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn, Models, Tasks
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, in_groups
+from mekatwin_native.core.options import constant_of
 from mekatwin_native.core.parameters import one_of
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
+from mekatwin_native.errors import NoTwin
+from mekatwin_native.java.syntax import Expression, is_called
 from mekatwin_native.methods.copies import Copies
+from mekatwin_native.methods.meka.options import lacks_labelsets, trains_a_random_tree
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 
 
@@ -108,6 +114,13 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     return ranks
 
 
+@Declaration(
+    "meka.classifiers.multilabel.RT",
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    command_line=CommandLine(changes_options=trains_a_random_tree, may_throw=lacks_labelsets),
+    model_parts=("ClassScores",),
+)
 @with_learner_documented
 @estimator
 class RankingThreshold(_LabelsAsClasses):
@@ -138,6 +151,43 @@ class RankingThreshold(_LabelsAsClasses):
         return self._fit_copies(store, views, _one_for_each_label(Copies.of(views), Y), names, leads=True)
 
 
+_MULTICLASS = "mulan.transformations.multiclass."
+_COPYING = {"Copy": "copy", "CopyWeight": "copy_weight", "Ignore": "ignore"}
+_read_selection = constant_of(
+    _MULTICLASS + "SelectionType", {"MIN": "least_frequent", "MAX": "most_frequent"}
+)
+
+
+def _read_transformation(given: Any) -> str:
+    if isinstance(given, Expression) and not (given.setters or given.words):
+        if is_called(_MULTICLASS + "SelectRandom", given.name):
+            raise NoTwin(
+                "SelectRandom has no native twin: Java draws without a seed, and never repeats itself."
+            )
+        if is_called(_MULTICLASS + "SelectBasedOnFrequency", given.name) and len(given.arguments) == 1:
+            return _read_selection(*given.arguments)
+        for name, transformation in _COPYING.items():
+            if is_called(_MULTICLASS + name, given.name) and not given.arguments:
+                return transformation
+    raise ValueError(
+        "MultiClassLearner's second argument is Copy(), CopyWeight(), Ignore(), or "
+        "SelectBasedOnFrequency(SelectionType.MIN) or MAX."
+    )
+
+
+@Declaration(
+    "mulan.classifier.transformation.MultiClassLearner",
+    constructors=((), ("estimator", "transformation")),
+    readers={"transformation": _read_transformation},
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    remark="But for SelectRandom, which has no seed.",
+    examples=(
+        *("{learner}, Copy()", "{learner}, CopyWeight()", "{learner}, Ignore()"),
+        "{learner}, SelectBasedOnFrequency(SelectionType.MIN)",
+        "{learner}, SelectBasedOnFrequency(SelectionType.MAX)",
+    ),
+)
 @with_learner_documented
 @estimator
 class MultiClassLearner(_LabelsAsClasses):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.inputs import MISSING
@@ -11,6 +12,7 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 
 
+@Declaration(missing_labels="kept")
 @documented()
 @estimator
 class LabelPrior(WeightedMethod):

@@ -6,37 +6,53 @@ from typing import Any
 
 from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.arguments import Words
-from mekatwin.meka_command.classes import CLASSES, IF_POSITIVE, J48, JavaClass, Only, Part
+from mekatwin.meka_command.classes import CLASSES
 from mekatwin.meka_command.number_formats import shortest
-from mekatwin_native.services import integer, number, split_words
+from mekatwin_native.services import (
+    IF_POSITIVE,
+    UNPRINTED,
+    Declaration,
+    Only,
+    Part,
+    declaration_named,
+    integer,
+    number,
+    split_words,
+)
 
 
 @dataclass(frozen=True)
 class Classifier:
-    name: str
+    java: Declaration
     settings: dict[str, Any]
-    """Every option's value, given or not."""
+    """The value of every option that Java prints, given or not."""
     base: "Classifier | None"
+    is_wrapped: bool
 
     @classmethod
-    def read(cls, name: str, given: Sequence[str]) -> "Classifier":
+    def read(cls, name: str, given: Sequence[str], *, is_wrapped: bool = False) -> "Classifier":
         if name not in CLASSES:
-            raise NeedsJava(f"only Java can print the options of {name}")
-        java, words = CLASSES[name], Words(given)
-        settings = {option: _take(words, option, default) for option, default in java.options.items()}
+            raise _unprintable(name)
+        return cls.of(declaration_named(name), given, is_wrapped=is_wrapped)
+
+    @classmethod
+    def of(cls, java: Declaration, given: Sequence[str], *, is_wrapped: bool) -> "Classifier":
+        words = Words(given)
+        printed = {name: it.default for name, it in java.options.items() if it.default is not UNPRINTED}
+        settings = {option: _take(words, option, default) for option, default in printed.items()}
         base = java.base and (words.value("-W") or java.base)
         first, *inner = words.rest() or ["--"]
         if first != "--":
-            raise NeedsJava(f"only Java can print what {_short(name)}'s option {first} does")
-        return cls(name, settings, cls.read(base, inner) if base else None)
+            raise NeedsJava(f"only Java can print what {java.short_name}'s option {first} does")
+        return cls(java, settings, cls.read(base, inner, is_wrapped=True) if base else None, is_wrapped)
+
+    @property
+    def name(self) -> str:
+        return self.java.name
 
     @property
     def short_name(self) -> str:
-        return _short(self.name)
-
-    @property
-    def java(self) -> JavaClass:
-        return CLASSES[self.name]
+        return self.java.short_name
 
     def nested(self) -> Iterator["Classifier"]:
         """Itself, its base, and so on."""
@@ -47,11 +63,11 @@ class Classifier:
     def options(self) -> list[str]:
         words = []
         for option, value in self.settings.items():
-            if self.name == J48 and option == "-C" and self.settings["-U"]:
+            if (flag := self.java.options[option].hidden_by) and self.settings[flag]:
                 continue
             if value is True:
                 words.append(option)
-            elif value is not False and value is not IF_POSITIVE:
+            elif value is not False and value is not None:
                 words += [option, _printed(value)]
         if self.base:
             inner = self.base.options()
@@ -59,8 +75,8 @@ class Classifier:
         return words
 
 
-def _short(name: str) -> str:
-    return name.rpartition(".")[2]
+def _unprintable(name: str) -> NeedsJava:
+    return NeedsJava(f"only Java can print the options of {name}")
 
 
 def _take(words: Words, option: str, default: Any) -> Any:
@@ -68,13 +84,16 @@ def _take(words: Words, option: str, default: Any) -> Any:
         return words.flag(option)
     word = words.value(option)
     if isinstance(default, Part):
-        name, *options = split_words(word or default)
-        return Classifier.read(name, options)
+        known = {java.name: java for java in default.declarations}
+        name, *options = split_words(word or next(iter(known)))
+        if name not in known:
+            raise _unprintable(name)
+        return Classifier.of(known[name], options, is_wrapped=True)
     if not word:
-        return default
+        return None if default is IF_POSITIVE else default
     try:
         if default is IF_POSITIVE:
-            return integer(word) if integer(word) > 0 else IF_POSITIVE
+            return integer(word) if integer(word) > 0 else None
         if isinstance(default, Only) and word != default:
             raise ValueError
         if isinstance(default, str):

@@ -62,7 +62,7 @@ class Model:
         if not len(rows.Y):
             return np.empty((0, len(rows.label_names)))
         parts = [*self.scored, rows.X]
-        if any(part.java.remembers_rows for part in self.classifier.nested()):
+        if any(part.java.command_line.remembers_rows for part in self.classifier.nested()):
             self.scored = parts
         if self.twin.header and rows.storage != self.twin.header.storage:
             self._check_exact(replace(self.twin.header, storage="mixed"))

@@ -1,4 +1,4 @@
-"""The file that -d writes of a twin: a first line, a checksum, and a pickle that may name only `MODEL_PARTS`.
+"""The file that -d writes of a twin: a first line, a checksum, and a pickle that may name only model parts.
 
 Plain unpickling calls whatever a file names. Here a file can only fill in objects of the listed classes, and
 arrays of numbers.
@@ -17,7 +17,7 @@ import numpy as np
 
 from mekatwin.errors import InputError
 from mekatwin.meka_command import NeedsJava
-from mekatwin.meka_command.model_parts import MODEL_PARTS
+from mekatwin.meka_command.model_parts import is_model_part
 
 _START = b"mekatwin model "
 _WITHOUT_CHECKSUM, _WITH_CHECKSUM = b"1", b"2"
@@ -128,7 +128,7 @@ class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if f"{module}.{name}" in _NUMPY:
             return _NUMPY[f"{module}.{name}"]
-        if name not in MODEL_PARTS.get(module, ()):
+        if not is_model_part(module, name):
             raise ForeignPart(f"names {f'{module}.{name}'[:200]!r}, which is no part of a model")
         return super().find_class(module, name)
 

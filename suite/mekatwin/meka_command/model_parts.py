@@ -1,71 +1,45 @@
-"""All that the pickle of a saved model may name, by module. A name must stay here while any release saved it.
+"""All that the pickle of a saved model may name. A name must stay allowed while any release saved it.
 
-Each only holds data and scores rows. Never add one that imports, opens a file or calls something by its name.
+A twin's declaration lists the parts in its own module. Those of the other modules are here. Each only holds
+data and scores rows. Never add one that imports, opens a file or calls something by its name.
 """
+
+from mekatwin_native.services import declared_model_parts
 
 _NATIVE = {
     "core.inputs": "Schema",
     "core.method": "_Clones",
     "core.rows": "Rows",
+    "core.simple": "Certain _Placed _SeparateModels",
     "core.threads": "Pieces",
-    "learners.ensembles.bagging": "Bagging RandomForest _Means",
-    "learners.ensembles.boosting": "AdaBoostM1 Members _Boosted",
     "learners.filters": "Encoding",
     "learners.grouped": "Group _GroupedModels _Placed",
-    "learners.ibk.learner": "IBk",
     "learners.ibk.model": "NeighbourModels",
     "learners.ibk.sparse": "SparseRanges",
     "learners.j48.forest": "Distributions Forest",
-    "learners.j48.learner": "J48 Trees",
-    "learners.logistic.learner": "Logistic",
     "learners.logistic.model": "LogisticModels",
-    "learners.multinomial": "NaiveBayesMultinomial WordModels",
     "learners.naive_bayes.bumps": "Bumps",
     "learners.naive_bayes.counts": "Counts",
     "learners.naive_bayes.curves": "Curves",
-    "learners.naive_bayes.learner": "NaiveBayes NaiveBayesModels",
     "learners.naive_bayes.posterior": "Estimates",
-    "learners.sgd.learner": "SGD _Descended",
     "learners.smo.calibration": "Calibrators",
     "learners.smo.expansions": "Expansions",
-    "learners.smo.learner": "SMO",
     "learners.smo.models": "Pairwise",
     "learners.smo.pairs": "Pairs",
     "learners.smo.similarity": "Similarity",
     "learners.trees.forest": "Forest",
-    "learners.trees.learner": "REPTree RandomTree",
     "learners.trees.models": "Trees",
-    "learners.trees.stump": "DecisionStump Stumps _StumpModels",
     "learners.vectors.models": "Families Planes",
     "learners.vectors.scaling": "Scaling",
-    "learners.zero_r": "ZeroR _Shares",
     "methods.chains.conditionals": "Conditionals",
     "methods.chains.links": "Chains",
     "methods.chains.sampling": "GibbsMeans LikeliestSamples Sampler",
     "methods.chains.search": "LikeliestLabelsets",
     "methods.chains.walks": "Population",
-    "methods.label_classes": "ClassScores RankingThreshold",
     "methods.labelset_votes": "Rule",
     "methods.labelsets": "Powersets Powersets.bit_strings Powersets.label_lists",
-    "methods.meka.bayesian_chain": "BayesianClassifierChain",
-    "methods.meka.binary_relevance": "BinaryRelevance Relevances",
-    "methods.meka.chain": "ClassifierChain",
     "methods.meka.class_votes": "ClassVotes Voters",
-    "methods.meka.ensembles": "BaggingML EnsembleML Means",
-    "methods.meka.four_class": "FourClassPairwise",
-    "methods.meka.label_combination": "Combinations LabelCombination",
-    "methods.meka.label_subsets": "HASEL MekaRAkEL MekaRAkELd",
-    "methods.meka.majority_labelset": "MajorityLabelset _Labelsets",
     "methods.meka.meta.descent": "_AllAtOnce _Forest _Node _NodeByNode",
-    "methods.meka.meta.homer": "ERFH MekaHOMER _Votes",
-    "methods.meka.meta.sampling": "BaggingMLdup RandomSubspaceML _Sums",
-    "methods.meka.meta.subset_mapper": "SubsetMapper _Mapped",
-    "methods.meka.monte_carlo": "ClassifierTrellis MonteCarloClassifierChain PopulationClassifierChain",
-    "methods.meka.mulan_wrapper": "MulanWrapper _Confidences",
-    "methods.meka.networks": "ConditionalDependencyTrellis",
-    "methods.meka.probabilistic_chain": "ProbabilisticClassifierChain",
-    "methods.meka.pruned_sets": "Marginals MekaPrunedSets ThresholdedPrunedSets",
-    "methods.meka.quick": "QuickBinaryRelevance QuickClassifierChain _Classes _SeparateClasses",
     "methods.mulan.by_view": "EachView",
     "methods.mulan.mlknn.distance": "Scale",
     "methods.mulan.mlknn.method": "MLkNN",
@@ -78,3 +52,7 @@ MODEL_PARTS = {f"mekatwin_native.{module}": frozenset(names.split()) for module,
     "mekatwin": frozenset({"Header"}),
     "scipy.sparse._csr": frozenset({"csr_array"}),
 }
+
+
+def is_model_part(module: str, name: str) -> bool:
+    return name in MODEL_PARTS.get(module, ()) or name in declared_model_parts(module)

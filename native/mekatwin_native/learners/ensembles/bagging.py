@@ -6,9 +6,11 @@ import numpy as np
 
 from mekatwin_native.compiling import kernel
 from mekatwin_native.core.answers import Answers
+from mekatwin_native.core.declaration import CommandLine, Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.options import UNPRINTED, Option, integer
 from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.random import generators, next_seeds
@@ -17,15 +19,51 @@ from mekatwin_native.learners.batches import fit_in_pieces, for_members
 from mekatwin_native.learners.ensembles.wrapper import Wrapper
 from mekatwin_native.learners.trees.learner import (
     RANDOM_TREE_DOC,
+    RANDOM_TREE_OPTIONS,
     RandomTree,
     RandomTreeOptions,
     REPTree,
     TreeLearner,
+    has_more_folds_than_rows,
 )
 from mekatwin_native.learners.unlabelled import as_taken_by
 from mekatwin_native.weka.resampling import resampled
 
+# These change only what Weka prints or keeps.
+_OUT_OF_BAG_OPTIONS = dict.fromkeys(
+    ("-store-out-of-bag-predictions", "-output-out-of-bag-complexity-statistics"),
+    Option(None, default=UNPRINTED),
+)
 
+
+@Declaration(
+    "weka.classifiers.meta.Bagging",
+    options={
+        "-P": Option("percent", integer, 100),
+        "-represent-copies-using-weights": Option("copies_as_weights"),
+        "-print": Option(None),
+        "-S": Option("seed", integer, 1),
+        "-num-slots": Option(None, integer, 1),
+        "-I": Option("n_members", integer, 10),
+        **_OUT_OF_BAG_OPTIONS,
+    },
+    lacking={"-O": "scoring the rows out of the bags, which changes a member such as IBk"},
+    setters={
+        "bagSizePercent": "percent",
+        "numIterations": "n_members",
+        "seed": "seed",
+        "classifier": "estimator",
+    },
+    base="weka.classifiers.trees.REPTree",
+    traits=Trait.RANDOMIZABLE,
+    model_parts=("_Means",),
+    examples=(
+        "",
+        "-I 4 -P 70 -S 3",
+        "-I 3 -W weka.classifiers.trees.J48",
+        "-I 3 -W weka.classifiers.bayes.NaiveBayes",
+    ),
+)
 @documented()
 @estimator
 class Bagging(Wrapper):
@@ -155,6 +193,24 @@ def _average(sums: np.ndarray, answers: Answers) -> None:
             answers.which[model, row] = row
 
 
+@Declaration(
+    "weka.classifiers.trees.RandomForest",
+    options={
+        "-P": Option("percent", integer, 100),
+        "-O": Option(None),  # Prints the out-of-bag error.
+        "-print": Option(None),
+        "-attribute-importance": Option(None),
+        "-I": Option("n_trees", integer, 100),
+        "-num-slots": Option(None, integer, 1),
+        **RANDOM_TREE_OPTIONS,
+        **_OUT_OF_BAG_OPTIONS,
+    },
+    setters={"numIterations": "n_trees", "bagSizePercent": "percent", "seed": "seed"},
+    traits=Trait.ROW_TEXT | Trait.RANDOMIZABLE,
+    command_line=CommandLine(may_throw=has_more_folds_than_rows),
+    model_parts=("_Means",),
+    examples=("-I 10", "", "-I 5 -K 2 -depth 4 -S 3", "-I 5 -P 60"),
+)
 @documented(tree_options=RANDOM_TREE_DOC)
 @estimator
 class RandomForest(RandomTreeOptions):

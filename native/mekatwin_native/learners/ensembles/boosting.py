@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.core.answers import Answers, joined_answers
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.options import UNPRINTED, Option, integer
 from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Samples
@@ -48,6 +50,27 @@ class Members(NamedTuple):
     kept: np.ndarray
 
 
+@Declaration(
+    "weka.classifiers.meta.AdaBoostM1",
+    options={
+        "-Q": Option("resample"),
+        "-P": Option("weight_percent", integer, 100),
+        "-S": Option("seed", integer, 1),
+        "-I": Option("n_members", integer, 10),
+        "-resume": Option(None, default=UNPRINTED),  # Keeps the rows, for more rounds later.
+    },
+    setters={
+        "weightThreshold": "weight_percent",
+        "useResampling": "resample",
+        "numIterations": "n_members",
+        "seed": "seed",
+        "classifier": "estimator",
+    },
+    base="weka.classifiers.trees.DecisionStump",
+    traits=Trait.RANDOMIZABLE,
+    model_parts=("Members", "_Boosted"),
+    examples=("", "-Q -I 5 -S 2", "-I 3 -P 90 -W weka.classifiers.trees.J48"),
+)
 @documented()
 @estimator
 class AdaBoostM1(Wrapper):

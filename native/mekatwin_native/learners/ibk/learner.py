@@ -2,19 +2,53 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import CommandLine, Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered, omitting_zeros
 from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.memory import require_memory
+from mekatwin_native.core.options import Only, Option, Parameters, integer
 from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.store import Store
+from mekatwin_native.errors import NoTwin
+from mekatwin_native.java.syntax import split_words
 from mekatwin_native.learners.by_column import by_column
 from mekatwin_native.learners.grouped import Group, GroupLearner
 from mekatwin_native.learners.ibk.model import WEIGHTINGS, NeighbourModels
 from mekatwin_native.learners.ibk.sparse import SparseRanges, sparse_ranges
 
+_SEARCH, _DISTANCE = "weka.core.neighboursearch.LinearNNSearch", "weka.core.EuclideanDistance"
 
+
+def _default_search(text: str) -> Parameters:
+    """Accept Weka's default search, which Weka prints in every command line, and no other."""
+    name, *words = split_words(text) or ("",)
+    distance = split_words(words[1]) if len(words) == 2 and words[0] == "-A" else None
+    if name != _SEARCH or (words and distance not in [(_DISTANCE,), (_DISTANCE, "-R", "first-last")]):
+        raise NoTwin(f"IBk's search {text} has no native twin. Only Weka's default has.")
+    return {}
+
+
+@Declaration(
+    "weka.classifiers.lazy.IBk",
+    options={
+        "-K": Option("k", integer, 1),
+        "-W": Option("window", integer, 0),
+        "-E": Option(None),  # Only for a numeric class.
+        "-I": Option("weighting", value="inverse"),
+        "-F": Option("weighting", value="similarity"),
+        "-A": Option(
+            None, str, Only(f'{_SEARCH} -A "{_DISTANCE} -R first-last"'), parameters=_default_search
+        ),
+    },
+    lacking={"-X": "choosing k by cross-validation"},
+    constructors=((), ("k",)),
+    setters={"kNN": "k", "windowSize": "window"},
+    traits=Trait.DISTANCES,
+    command_line=CommandLine(remembers_rows=True),
+    examples=("", "-K 3", "-K 5 -I", "-K 4 -F"),
+)
 @documented()
 @estimator
 class IBk(GroupLearner):

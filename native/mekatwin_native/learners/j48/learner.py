@@ -8,10 +8,12 @@ import numpy as np
 
 from mekatwin_native.core.answers import Answers, likeliest_classes
 from mekatwin_native.core.columns import Columns, Inputs, take_columns
+from mekatwin_native.core.declaration import CommandLine, Configured, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.memory import require_memory
+from mekatwin_native.core.options import Option, integer, number
 from mekatwin_native.core.parameters import number_between, switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.stacks import StackMixin
@@ -36,6 +38,46 @@ _SWITCHES = (
 )
 
 
+def _refused_together(j48: Configured) -> str | None:
+    settings = j48.settings
+    is_refused = settings["-U"] and (settings["-S"] or settings["-C"] != 0.25)
+    return "Weka refuses J48's -U beside -C or -S" if is_refused else None
+
+
+@Declaration(
+    "weka.classifiers.trees.J48",
+    options={
+        "-L": Option(None),  # Keeps the training rows in the tree.
+        "-O": Option("collapse", value=False),
+        "-U": Option("unpruned"),
+        "-S": Option("subtree_raising", value=False),
+        "-B": Option("binary_splits"),
+        "-A": Option("laplace"),
+        "-J": Option("mdl_correction", value=False),
+        "-doNotMakeSplitPointActualValue": Option("midpoints"),
+        "-C": Option("confidence", number, np.float32(0.25), hidden_by="-U"),
+        "-M": Option("min_leaf", integer, 2),
+    },
+    lacking={
+        "-R": "reduced-error pruning, which also throws in Weka 3.9.7",
+        "-N": "the folds of reduced-error pruning",
+        "-Q": "the seed of reduced-error pruning",
+    },
+    setters={
+        "confidenceFactor": "confidence",
+        "minNumObj": "min_leaf",
+        "unpruned": "unpruned",
+        "collapseTree": "collapse",
+        "subtreeRaising": "subtree_raising",
+        "useLaplace": "laplace",
+        "binarySplits": "binary_splits",
+        "doNotMakeSplitPointActualValue": "midpoints",
+        "useMDLcorrection": "mdl_correction",
+    },
+    command_line=CommandLine(needs_java=_refused_together),
+    model_parts=("Trees",),
+    examples=("", "-B", "-doNotMakeSplitPointActualValue", "-B -U -M 1 -A"),
+)
 @documented()
 @estimator
 class J48(StackMixin, Learner):

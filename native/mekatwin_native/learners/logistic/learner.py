@@ -3,8 +3,10 @@
 from math import inf
 from numbers import Real
 
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
+from mekatwin_native.core.options import Only, Option, integer, number
 from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.learners.grouped import Group, GroupLearner
 from mekatwin_native.learners.logistic.bfgs import UNTIL_CONVERGED
@@ -12,6 +14,19 @@ from mekatwin_native.learners.logistic.model import LogisticModels
 from mekatwin_native.learners.logistic.training import Options, train
 
 
+@Declaration(
+    "weka.classifiers.functions.Logistic",
+    options={
+        "-S": Option("standardize", value=False),
+        "-R": Option("ridge", number, 1e-8),
+        "-M": Option("max_iterations", integer, -1),
+        "-num-decimal-places": Option(None, integer, Only("4")),
+    },
+    lacking={"-C": "conjugate gradients"},
+    setters={"ridge": "ridge", "maxIts": "max_iterations"},
+    traits=Trait.REPLACES_MISSING_VALUES,
+    examples=("", "-R 0.1", "-M 5"),
+)
 @documented()
 @estimator
 class Logistic(GroupLearner):

@@ -5,9 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.memory import require_memory
+from mekatwin_native.core.options import Option
 from mekatwin_native.core.parameters import switch
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.learners.by_column import blocks_by_column, by_column
@@ -32,6 +34,15 @@ class NaiveBayesModels:
             posteriors(self.estimates, asked, first_row, columns, points, into)
 
 
+@Declaration(
+    "weka.classifiers.bayes.NaiveBayes",
+    options={"-K": Option("kernel_density"), "-O": Option(None)},  # -O prints the model in an older layout.
+    lacking={"-D": "supervised discretisation"},
+    setters={"useKernelEstimator": "kernel_density"},
+    traits=Trait.COLUMN_WEIGHTS,
+    model_parts=("NaiveBayesModels",),
+    examples=("", "-K"),
+)
 @documented()
 @estimator
 class NaiveBayes(GroupLearner):

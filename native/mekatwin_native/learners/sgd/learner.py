@@ -6,10 +6,12 @@ import numpy as np
 from sklearn.utils import Tags
 
 from mekatwin_native.compiling.lanes import WIDTH
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.memory import require_memory
+from mekatwin_native.core.options import Option, integer, number, numbered
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.random import generator, shuffle
@@ -20,6 +22,28 @@ from mekatwin_native.learners.vectors.products import blocks, sparse_rows
 from mekatwin_native.learners.vectors.scaling import NORMALIZE, UNSCALED
 
 
+@Declaration(
+    "weka.classifiers.functions.SGD",
+    options={
+        "-F": Option("loss", numbered("hinge", "log"), 0),  # Weka's other losses need a numeric class.
+        "-L": Option("learning_rate", number, 0.01),
+        "-R": Option("regularization", number, 1e-4),
+        "-E": Option("n_epochs", integer, 500),
+        "-C": Option(None, number, 0.001),  # Only those other losses read it.
+        "-N": Option("normalize", value=False),
+        "-M": Option("replace_missing", value=False),
+        "-S": Option("seed", integer, 1),
+    },
+    setters={
+        "learningRate": "learning_rate",
+        "lambda": "regularization",
+        "epochs": "n_epochs",
+        "seed": "seed",
+    },
+    traits=Trait.RANDOMIZABLE | Trait.UNWEIGHTED | Trait.REPLACES_MISSING_VALUES,
+    model_parts=("_Descended",),
+    examples=("", "-F 1 -E 50", "-N -E 50 -L 0.05 -R 0.01 -S 3"),
+)
 @documented()
 @estimator
 class SGD(Learner):
@@ -76,9 +100,6 @@ class SGD(Learner):
     def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
         """Learn the two classes y of the rows of X, which can have no weights."""
         return super().fit(X, y)
-
-    def _takes_weights(self) -> bool:
-        return False
 
     def _check_parameters(self) -> None:
         self._options()

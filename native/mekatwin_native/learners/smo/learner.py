@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
 from mekatwin_native.core.memory import require_memory
+from mekatwin_native.core.options import Option, integer, number, numbered
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.errors import TooLarge
@@ -15,6 +17,7 @@ from mekatwin_native.learners.logistic.learner import Logistic
 from mekatwin_native.learners.smo.calibration import Calibrators, calibrate
 from mekatwin_native.learners.smo.expansions import as_expansions
 from mekatwin_native.learners.smo.models import Pairwise
+from mekatwin_native.learners.smo.options import CALIBRATOR_OPTION, KERNEL_OPTION
 from mekatwin_native.learners.smo.pairs import Lists, Pairs, in_folds, no_lists, pair_up
 from mekatwin_native.learners.smo.similarity import KINDS, NO_CACHE, Similarity
 from mekatwin_native.learners.smo.solver import Options
@@ -30,6 +33,36 @@ _MOST_LISTED = 1 << 24
 _BYTES_A_CALIBRATOR = 2000
 
 
+@Declaration(
+    "weka.classifiers.functions.SMO",
+    options={
+        "-C": Option("C", number, 1.0),
+        "-L": Option("tol", number, 0.001),
+        "-P": Option("epsilon", number, 1e-12),
+        "-N": Option("scaling", numbered("normalize", "standardize", "none"), 0),
+        "-M": Option("calibrate"),
+        "-V": Option("n_folds", integer, -1),
+        "-W": Option("seed", integer, 1),
+        "-K": KERNEL_OPTION,
+        "-calibrator": CALIBRATOR_OPTION,
+    },
+    lacking={"-no-checks": "leaving missing values and nominal columns as they are"},
+    setters={
+        "c": "C",
+        "toleranceParameter": "tol",
+        "epsilon": "epsilon",
+        "buildCalibrationModels": "calibrate",
+        "numFolds": "n_folds",
+        "randomSeed": "seed",
+    },
+    traits=Trait.REPLACES_MISSING_VALUES,
+    examples=(
+        *("", "-C 10 -N 1", "-N 2 -L 0.01 -P 1e-10", "-M", "-M -V 3 -W 5"),
+        '-K "weka.classifiers.functions.supportVector.PolyKernel -E 2 -L"',
+        '-K "weka.classifiers.functions.supportVector.NormalizedPolyKernel -E 2"',
+        '-K "weka.classifiers.functions.supportVector.RBFKernel -G 0.1"',
+    ),
+)
 @documented()
 @estimator
 class SMO(Learner):

@@ -1,12 +1,21 @@
 """RandomTree and REPTree as learners."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from mekatwin_native.core.declaration import CommandLine, Configured, Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
+from mekatwin_native.core.options import (
+    IF_POSITIVE,
+    Option,
+    integer,
+    none_if_negative,
+    number,
+    positive_or_none,
+)
 from mekatwin_native.core.parameters import java_seed, number_between, switch, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import sorted_table
@@ -122,6 +131,30 @@ class RandomTreeOptions(Learner):
         java_seed(self.seed)
 
 
+RANDOM_TREE_OPTIONS = {
+    "-K": Option("n_features", positive_or_none, 0),
+    "-M": Option("min_leaf", number, 1.0),
+    "-V": Option(None, number, 0.001),  # Only for a numeric class.
+    "-S": Option("seed", integer, 1),
+    "-depth": Option("max_depth", positive_or_none, IF_POSITIVE),
+    "-N": Option("n_folds", positive_or_none, IF_POSITIVE),
+    "-U": Option("allow_unclassified"),
+    "-B": Option("break_ties_randomly"),
+}
+
+
+def has_more_folds_than_rows(tree: Configured, X: Any, Y: np.ndarray) -> bool:
+    return len(Y) < (tree.settings["-N"] or 0)
+
+
+@Declaration(
+    "weka.classifiers.trees.RandomTree",
+    options=RANDOM_TREE_OPTIONS,
+    setters={"seed": "seed", "minNum": "min_leaf"},
+    traits=Trait.ROW_TEXT | Trait.RANDOMIZABLE,
+    command_line=CommandLine(may_throw=has_more_folds_than_rows),
+    examples=("", "-K 3 -M 2 -S 7", "-depth 3"),
+)
 @documented(tree_options=RANDOM_TREE_DOC)
 @estimator
 class RandomTree(RandomTreeOptions, TreeLearner):
@@ -155,6 +188,23 @@ class RandomTree(RandomTreeOptions, TreeLearner):
         return Plan(rules, states, n_folds, 1, np.zeros(1), bool(self.allow_unclassified))
 
 
+@Declaration(
+    "weka.classifiers.trees.REPTree",
+    options={
+        "-M": Option("min_leaf", integer, 2),
+        "-V": Option(None, number, 0.001),  # Only for a numeric class.
+        "-N": Option("n_folds", integer, 3),
+        "-S": Option("seed", integer, 1),
+        "-L": Option("max_depth", none_if_negative, -1),
+        "-P": Option("unpruned"),
+        "-I": Option("initial_count", number, 0.0),
+        "-R": Option("spread_initial_count"),
+    },
+    setters={"numFolds": "n_folds", "noPruning": "unpruned", "seed": "seed"},
+    traits=Trait.RANDOMIZABLE,
+    command_line=CommandLine(may_throw=has_more_folds_than_rows),
+    examples=("", "-P -M 1", "-N 4 -L 3 -S 5"),
+)
 @documented()
 @estimator
 class REPTree(TreeLearner):

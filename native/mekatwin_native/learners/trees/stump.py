@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.answers import Answers
+from mekatwin_native.core.declaration import Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Learner, Models, Tasks
@@ -40,6 +41,7 @@ class Stumps(NamedTuple):
     That shows where boosting trains a faultless stump again on new rows, so only those have it right."""
 
 
+@Declaration("weka.classifiers.trees.DecisionStump", model_parts=("Stumps", "_StumpModels"))
 @documented()
 @estimator
 class DecisionStump(Learner):

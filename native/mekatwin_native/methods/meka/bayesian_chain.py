@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import LEADING_COLUMN, binary_tasks
 from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.options import Option, word_of
 from mekatwin_native.core.parameters import one_of
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
@@ -18,12 +20,22 @@ from mekatwin_native.methods.chains.links import Chains, Ordered, link_tasks, vi
 from mekatwin_native.methods.chains.spanning_tree import rooted_tree
 from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.meka.binary_relevance import Relevances
+from mekatwin_native.methods.meka.options import DEPENDENCE_MEASURES, SEED_OPTION
 from mekatwin_native.methods.transformation import with_learner_documented
 
 # `StatUtils.LEAD` trains on so much of the rows, and finds the errors in the rest.
 _TRAINING_PERCENT = 60
 
 
+@Declaration(
+    "meka.classifiers.multilabel.BCC",
+    options={
+        "-X": Option("dependence", word_of({**DEPENDENCE_MEASURES, "L": "errors"}), "Ibf"),
+        **SEED_OPTION,
+    },
+    base=WEKA_J48,
+    examples=("", "-S 2", "-X Ib", "-X I", "-X C", "-X H", "-X X", "-X F", "-X L", "-X None"),
+)
 @with_learner_documented
 @estimator
 class BayesianClassifierChain(Ordered, SeededLinks):

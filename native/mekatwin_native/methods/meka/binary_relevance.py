@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import ON_A_CLASSIFIER, WEKA_J48, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LAST_COLUMN, LEADING_COLUMN, Models, binary_tasks
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod
@@ -20,6 +21,17 @@ from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBAB
 _LABEL_PLACES = {"first": LEADING_COLUMN, "last": LAST_COLUMN}
 
 
+@Declaration(
+    "meka.classifiers.multilabel.BR", base=WEKA_J48, missing_labels="kept", model_parts=("Relevances",)
+)
+@Declaration(
+    "mulan.classifier.transformation.BinaryRelevance",
+    defaults={"label_place": "last"},
+    constructors=ON_A_CLASSIFIER,
+    base=WEKA_J48,
+    missing_labels="kept",
+    examples=("{learner}",),
+)
 @with_learner_documented
 @estimator
 class BinaryRelevance(BatchTransformation, WeightedMethod):

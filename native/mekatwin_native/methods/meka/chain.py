@@ -4,17 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers, WeightedMethod
+from mekatwin_native.core.options import Parameters
 from mekatwin_native.core.parameters import java_seed
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.chains.links import Chains, Ordered, check_order, earlier, link_tasks
+from mekatwin_native.methods.meka.options import SEED_OPTION
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 from mekatwin_native.methods.votes import TREE_DECISION
 
 
+def _unshuffled_for_seed_0(parameters: Parameters) -> Parameters:
+    return parameters if parameters.get("seed") else parameters | {"order": "columns"}
+
+
+@Declaration(
+    "meka.classifiers.multilabel.CC",
+    options=SEED_OPTION,
+    base=WEKA_J48,
+    unless_reseeded=_unshuffled_for_seed_0,
+    missing_labels="kept",
+    examples=("", "-S 3"),
+)
 @with_learner_documented
 @estimator
 class ClassifierChain(Ordered, BatchTransformation, WeightedMethod):

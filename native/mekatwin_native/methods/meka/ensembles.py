@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MEKA_CC, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod, in_groups
@@ -16,6 +18,7 @@ from mekatwin_native.java.random import draws, generator, shuffle
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.meka.chain import ClassifierChain
 from mekatwin_native.methods.meka.meta.base import MetaMethod
+from mekatwin_native.methods.meka.options import ENSEMBLE_OPTIONS, FULL_BAG_OPTIONS, refuse_mbr_within
 from mekatwin_native.methods.transformation import J48_SHORTHAND_DOC, BatchTransformation, Transformation
 
 _MEMBERS = {"cc": ClassifierChain, "br": BinaryRelevance}
@@ -98,6 +101,16 @@ class Means(Scorers):
         return self.members.format_trees()
 
 
+@Declaration(
+    "meka.classifiers.multilabel.meta.BaggingML",
+    options=FULL_BAG_OPTIONS,
+    base=MEKA_CC,
+    reseeds=True,
+    finish=partial(refuse_mbr_within, "BaggingML"),
+    missing_labels="passed on",
+    model_parts=("Means",),
+    examples=("", "-I 3", "-S 4", "-P 50"),
+)
 @ensemble_documented
 @estimator
 class BaggingML(Ensemble):
@@ -134,6 +147,16 @@ class BaggingML(Ensemble):
         return Samples(start, view.rows[places], weights)
 
 
+@Declaration(
+    "meka.classifiers.multilabel.meta.EnsembleML",
+    options=ENSEMBLE_OPTIONS,
+    base=MEKA_CC,
+    reseeds=True,
+    finish=partial(refuse_mbr_within, "EnsembleML"),
+    missing_labels="passed on",
+    model_parts=("Means",),
+    examples=("", "-I 3", "-S 4", "-P 50"),
+)
 @ensemble_documented
 @estimator
 class EnsembleML(Ensemble, WeightedMethod):

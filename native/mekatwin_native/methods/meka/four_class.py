@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn, Tasks
 from mekatwin_native.core.method import Scorers, WeightedMethod
@@ -11,6 +12,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.methods.labelsets import Powersets
 from mekatwin_native.methods.meka.class_votes import ClassVotes, Voters
+from mekatwin_native.methods.meka.options import lacks_labelsets
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 
 # Pairs are trained in batches of about this many cells, to bound the memory.
@@ -19,6 +21,12 @@ _LABELSETS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], np.int8)
 _CLASS_COLUMN = ClassColumn(leads=True, names=lambda pair: ("00", "10", "01", "11"))
 
 
+@Declaration(
+    "meka.classifiers.multilabel.FW",
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    command_line=CommandLine(may_throw=lacks_labelsets),
+)
 @with_learner_documented
 @estimator
 class FourClassPairwise(BatchTransformation, WeightedMethod):

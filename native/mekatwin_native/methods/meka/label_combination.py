@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn, Models, Tasks
 from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
@@ -12,9 +13,17 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.methods.labelsets import as_classes
+from mekatwin_native.methods.meka.options import lacks_labelsets, trains_a_random_tree
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
 
 
+@Declaration(
+    "meka.classifiers.multilabel.LC",
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    command_line=CommandLine(changes_options=trains_a_random_tree, may_throw=lacks_labelsets),
+    model_parts=("Combinations",),
+)
 @with_learner_documented
 @estimator
 class LabelCombination(BatchTransformation, WeightedMethod):

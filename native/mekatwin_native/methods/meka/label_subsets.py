@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.options import Option, integer
 from mekatwin_native.core.parameters import java_seed, whole_number
 from mekatwin_native.core.relation import Relation
 from mekatwin_native.core.store import Store
@@ -14,6 +16,12 @@ from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.label_names import NamedLabels, in_hash_order, names_in_meka
 from mekatwin_native.methods.labelsets import NO_LABEL, as_subsets
 from mekatwin_native.methods.meka.class_votes import ClassVotes
+from mekatwin_native.methods.meka.options import (
+    PRUNING_EXAMPLES,
+    PRUNING_OPTIONS,
+    SEED_OPTION,
+    lacks_labelsets,
+)
 from mekatwin_native.methods.meka.pruned_sets import MekaPowersets, Pruning, with_pruning_documented
 from mekatwin_native.methods.transformation import with_learner_documented
 
@@ -58,6 +66,17 @@ class _OnRandomSubsets(_OnSubsets, Pruning):
         return orders
 
 
+_OPTIONS = {"-k": Option("subset_size", integer, 3), **PRUNING_OPTIONS, **SEED_OPTION}
+
+
+@Declaration(
+    "meka.classifiers.multilabel.RAkEL",
+    options={"-M": Option("n_models", integer, 10), **_OPTIONS},
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    command_line=CommandLine(may_throw=lacks_labelsets),
+    examples=("", "-M 4", "-k 2", *PRUNING_EXAMPLES),
+)
 @with_learner_documented
 @with_pruning_documented
 @estimator
@@ -104,6 +123,14 @@ class MekaRAkEL(_OnRandomSubsets):
         return np.sort(self._shuffles(n_labels, seed, int(self.n_models))[:, : self.subset_size]).tolist()
 
 
+@Declaration(
+    "meka.classifiers.multilabel.RAkELd",
+    options=_OPTIONS,
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    command_line=CommandLine(may_throw=lacks_labelsets),
+    examples=("", "-k 2", *PRUNING_EXAMPLES),
+)
 @with_learner_documented
 @with_pruning_documented
 @estimator
@@ -142,6 +169,16 @@ class MekaRAkELd(_OnRandomSubsets):
         return [sorted(part.tolist()) for part in np.array_split(order, self._count_models(n_labels))]
 
 
+@Declaration(
+    "meka.classifiers.multilabel.HASEL",
+    # Java reads the options of RAkELd, and uses none.
+    options={name: option._replace(parameter=None) for name, option in _OPTIONS.items()},
+    base=WEKA_J48,
+    traits=Trait.LABEL_GROUPS,
+    missing_labels="irrelevant",
+    command_line=CommandLine(may_throw=lacks_labelsets),
+    examples=("", "-k 2 -P 2 -N 1 -S 4"),
+)
 @with_learner_documented
 @estimator
 class HASEL(_OnSubsets, NamedLabels):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mekatwin_native.core.declaration import CommandLine, Configured, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
@@ -14,6 +15,17 @@ from mekatwin_native.core.views import Views
 from mekatwin_native.java.stacks import StackMixin
 
 
+def _other_measures(method: Configured) -> str | None:
+    reason = "MajorityLabelset gets the multi-target measures, which the twin does not print"
+    return None if method.is_wrapped else reason
+
+
+@Declaration(
+    "meka.classifiers.multilabel.MajorityLabelset",
+    missing_labels="irrelevant",
+    command_line=CommandLine(needs_java=_other_measures),
+    model_parts=("_Labelsets",),
+)
 @documented()
 @estimator
 class MajorityLabelset(StackMixin, WeightedMethod):

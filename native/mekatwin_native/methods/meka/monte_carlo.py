@@ -7,12 +7,23 @@ from functools import reduce
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Configured, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.options import (
+    Option,
+    Parameters,
+    integer,
+    is_positive,
+    number,
+    word_of,
+    zero_if_negative,
+)
 from mekatwin_native.core.parameters import number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
+from mekatwin_native.errors import NoTwin
 from mekatwin_native.java.random import generator
 from mekatwin_native.methods.chains.base import SeededLinks, chain_order, shuffled, with_chain_documented
 from mekatwin_native.methods.chains.conditionals import Conditionals
@@ -25,6 +36,7 @@ from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
 from mekatwin_native.methods.chains.walks import Population
 from mekatwin_native.methods.deciding import deciding
 from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
+from mekatwin_native.methods.meka.options import DEPENDENCE_MEASURES, SEED_OPTION, TRELLIS_OPTIONS
 from mekatwin_native.methods.transformation import with_learner_documented
 
 _MOST_STEPS = 1_000_000
@@ -56,6 +68,26 @@ def _single(order: Sequence[int], stream: np.ndarray, n_samples: int) -> Sampler
     return Sampler(Population(np.array([order], np.int64), 0, NO_PICKS), int(stream[0]), n_samples)
 
 
+_SAMPLING_OPTIONS = {
+    "-Iy": Option("n_samples", zero_if_negative, 10),
+    "-P": Option(None, str, "Exact match"),  # Only PMCC uses the payoff.
+    **SEED_OPTION,
+}
+
+
+def _keeps_its_chain(method: Configured) -> bool:
+    """Java keeps the last chain, which also spares the next training a shuffle's random numbers."""
+    return bool(method.settings["-Is"] or method.settings["-S"])
+
+
+@Declaration(
+    "meka.classifiers.multilabel.MCC",
+    options={"-Is": Option("n_swaps", zero_if_negative, 0), **_SAMPLING_OPTIONS},
+    base=WEKA_J48,
+    missing_labels="kept",
+    command_line=CommandLine(remembers_rows=True, remembers_training=_keeps_its_chain),
+    examples=("", "-Is 3", "-Iy 30", '-Is 2 -P "Hamming score"', "-S 3"),
+)
 @with_learner_documented
 @with_chain_documented
 @_with_samples_documented
@@ -106,6 +138,26 @@ class MonteCarloClassifierChain(Ordered, _MonteCarlo):
         return LikeliestSamples(self._fit_conditionals(store, views, Y, chains, earlier(chains)), samplers)
 
 
+def _may_throw_in_reordering(trellis: Configured) -> str | None:
+    return "Java's CT may throw as it reorders its trellis" if trellis.settings["-Is"] > 0 else None
+
+
+@Declaration(
+    "meka.classifiers.multilabel.CT",
+    options={
+        **TRELLIS_OPTIONS,
+        "-X": Option("dependence", word_of(DEPENDENCE_MEASURES), "Ibf"),
+        "-Is": Option("reorder", is_positive, 0),
+        **_SAMPLING_OPTIONS,
+    },
+    base=WEKA_J48,
+    missing_labels="kept",
+    compares_labels=lambda trellis, header: trellis.reorder,
+    command_line=CommandLine(
+        needs_java=_may_throw_in_reordering, remembers_rows=True, remembers_training=_keeps_its_chain
+    ),
+    examples=("", "-H 3", "-L 3", "-Is 1", "-Is 1 -X C", "-Iy 30", '-P "Hamming score"', "-S 3"),
+)
 @with_learner_documented
 @with_chain_documented
 @_with_samples_documented
@@ -157,11 +209,11 @@ class ClassifierTrellis(Ordered, _MonteCarlo):
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         require_for_pairs(BYTES_A_LINK * views.size, Y.shape[1])
         grid, samplers, shown = Grid.of(Y.shape[1], self.width, self.density), [], []
-        for number, seed in enumerate(self._seeds(views, seeds)):
+        for index, seed in enumerate(self._seeds(views, seeds)):
             stream = generator(seed)
             order = chain_order(grid.size, seed, stream).tolist()
             if self.reorder:
-                weights = dependences(Y[views.one(number).rows], self.dependence)
+                weights = dependences(Y[views.one(index).rows], self.dependence)
                 order = reordered(order, grid, weights, stream, may_repeat=True)
             # A label that the ordering has lost gives every sample a probability of 0.
             samplers.append(
@@ -172,6 +224,45 @@ class ClassifierTrellis(Ordered, _MonteCarlo):
         return LikeliestSamples(conditionals, samplers)
 
 
+_JAVA_PAYOFFS = {
+    "Exact match": "exact_match",
+    "Hamming score": "hamming_score",
+    "Accuracy": "jaccard_index",
+    "Jaccard index": "jaccard_index",
+    "ZeroOne loss": "zero_one_loss",
+    "Hamming loss": "hamming_loss",
+    "Jaccard distance": "jaccard_distance",
+}
+
+
+def _read_payoff(word: str) -> Parameters:
+    if word not in _JAVA_PAYOFFS:
+        known = ", ".join(_JAVA_PAYOFFS)
+        raise NoTwin(f"PMCC's payoff {word!r} has no native twin. Those that have are {known}.")
+    return {"payoff": _JAVA_PAYOFFS[word]}
+
+
+def _prints_its_search(method: Configured) -> str | None:
+    return "PMCC prints its search under -O" if method.settings["-O"] > 0 else None
+
+
+@Declaration(
+    "meka.classifiers.multilabel.PMCC",
+    options={
+        "-M": Option("n_chains", integer, 10),
+        "-O": Option("cool", is_positive, 0),
+        "-B": Option("cooling_rate", number, 0.03),
+        "-Is": Option("n_swaps", integer, 0),  # With this default, Java throws.
+        **_SAMPLING_OPTIONS,
+        "-P": Option(None, str, "Exact match", parameters=_read_payoff),
+    },
+    base=WEKA_J48,
+    command_line=CommandLine(needs_java=_prints_its_search, remembers_rows=True),
+    examples=(
+        *("-Is 50", "-Is 12", "-Is 12 -M 4", "-Is 12 -O 1", "-Is 12 -O 1 -B 0.5", "-Is 12 -Iy 3"),
+        *("-Is 12 -S 2", '-Is 12 -P "Hamming score"', "-Is 12 -P Accuracy"),
+    ),
+)
 @with_learner_documented
 @_with_samples_documented
 @estimator
@@ -232,8 +323,8 @@ class PopulationClassifierChain(_MonteCarlo):
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         samplers = [
-            self._search(store, views._replace(sample=views.sample[number : number + 1]), Y, generator(seed))
-            for number, seed in enumerate(self._seeds(views, seeds))
+            self._search(store, views._replace(sample=views.sample[index : index + 1]), Y, generator(seed))
+            for index, seed in enumerate(self._seeds(views, seeds))
         ]
         each = views._replace(sample=views.sample.repeat([len(it.chains.orders) for it in samplers]))
         chains = orders_of(samplers)

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 import mekatwin_native as native
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Configured, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import without_signed_zeros
 from mekatwin_native.core.learner import Learner
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod
+from mekatwin_native.core.options import UNPRINTED, Option
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
@@ -43,6 +45,35 @@ _WITHOUT_TWIN = {
 }
 
 
+def _prints_its_learner(mulan: Configured) -> str | None:
+    """Java prints the learner before each training. The twin knows that text only for an untrained J48."""
+    stays_untrained = mulan.settings["-S"] in ("BR", "CLR", "RAkEL1", "RAkEL2", "MLkNN")
+    is_known = stays_untrained and mulan.base is not None and mulan.base.java.name == WEKA_J48
+    return None if is_known and not mulan.is_wrapped else "this use of MULAN prints its learner"
+
+
+@Declaration(
+    "meka.classifiers.multilabel.MULAN",
+    # MEKA lists -no-rename as a flag, but reads the next word as its value.
+    options={"-S": Option("preset", str, "RAkEL1"), "-no-rename": Option(None, str, UNPRINTED)},
+    base=WEKA_J48,
+    traits=Trait.DATES,
+    missing_labels="passed on",
+    command_line=CommandLine(
+        needs_java=_prints_its_learner,
+        remembers_rows=True,
+        may_throw=lambda mulan, X, Y: len(Y) <= 10 or Y.shape[1] < 6,
+    ),
+    model_parts=("_Confidences",),
+    remark="But for the presets that Java cannot repeat or run.",
+    examples=(
+        *("-S RAkEL1", "-S RAkEL2", "-S BR", "-S LP", "-S CLR", "-S MLkNN"),
+        "-S HOMER.Clustering.3.BinaryRelevance",
+        "-S HOMER.BalancedClustering.2.LabelPowerset",
+        "-S HOMER.Clustering.3.ClassifierChain",
+        "-no-rename true",
+    ),
+)
 @with_learner_documented
 @estimator
 class MulanWrapper(BatchTransformation, WeightedMethod):

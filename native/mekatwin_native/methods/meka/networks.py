@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Configured, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers
+from mekatwin_native.core.options import Option, integer, word_of, zero_if_negative
 from mekatwin_native.core.parameters import one_of, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
@@ -16,6 +18,7 @@ from mekatwin_native.methods.chains.dependence import MEASURES, dependences
 from mekatwin_native.methods.chains.sampling import GibbsMeans
 from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
 from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
+from mekatwin_native.methods.meka.options import DEPENDENCE_MEASURES, SEED_OPTION, TRELLIS_OPTIONS
 from mekatwin_native.methods.transformation import with_learner_documented
 
 _with_sweeps_documented = documented(
@@ -60,6 +63,23 @@ class _Network(SeededLinks):
         return GibbsMeans(conditionals, streams, *sizes, self._spoils_the_row(views))
 
 
+_SWEEP_OPTIONS = {
+    "-I": Option("n_sweeps", zero_if_negative, 1000),
+    "-Ic": Option("n_collected", integer, 100),
+    **SEED_OPTION,
+}
+# A thousand sweeps take Java long, so only the defaults have them.
+_EXAMPLES = ("", "-I 150", "-I 60 -Ic 20", "-I 120 -S 3")
+
+
+@Declaration(
+    "meka.classifiers.multilabel.CDN",
+    options=_SWEEP_OPTIONS,
+    base=WEKA_J48,
+    missing_labels="kept",
+    command_line=CommandLine(remembers_rows=True, uses_test_labels="starts from the labels in a test row"),
+    examples=_EXAMPLES,
+)
 @with_learner_documented
 @_with_sweeps_documented
 @estimator
@@ -95,6 +115,23 @@ class ConditionalDependencyNetwork(_Network):
         return not len(views.features)
 
 
+def _may_throw_in_reordering(trellis: Configured) -> str | None:
+    return "Java's CDT may throw as it reorders its trellis" if trellis.settings["-X"] != "None" else None
+
+
+@Declaration(
+    "meka.classifiers.multilabel.CDT",
+    options={
+        **TRELLIS_OPTIONS,
+        "-X": Option("dependence", word_of({**DEPENDENCE_MEASURES, "None": None}), "None"),
+        **_SWEEP_OPTIONS,
+    },
+    base=WEKA_J48,
+    missing_labels="kept",
+    compares_labels=lambda trellis, header: trellis.dependence is not None,
+    command_line=CommandLine(needs_java=_may_throw_in_reordering, remembers_rows=True),
+    examples=(*_EXAMPLES, "-I 120 -H 3", "-I 120 -H 2 -L 2", "-I 120 -X Ibf"),
+)
 @with_learner_documented
 @with_chain_documented
 @_with_sweeps_documented

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers
 from mekatwin_native.core.store import Store
@@ -13,12 +14,20 @@ from mekatwin_native.java.random import generator
 from mekatwin_native.methods.chains.base import SeededLinks, chain_order, with_chain_documented
 from mekatwin_native.methods.chains.links import Ordered, earlier
 from mekatwin_native.methods.chains.search import LikeliestLabelsets
+from mekatwin_native.methods.meka.options import SEED_OPTION
 from mekatwin_native.methods.transformation import with_learner_documented
 
 # `PCC` stops after a million labelsets, and 20 labels have more.
 MOST_LABELS = 19
 
 
+@Declaration(
+    "meka.classifiers.multilabel.PCC",
+    options=SEED_OPTION,
+    base=WEKA_J48,
+    missing_labels="kept",
+    examples=("", "-S 3"),
+)
 @with_learner_documented
 @with_chain_documented
 @estimator

@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod
+from mekatwin_native.core.options import Option, Parameters, integer
 from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
@@ -17,6 +19,13 @@ from mekatwin_native.core.views import Views
 from mekatwin_native.methods.labelset_votes import MARGINAL, Rule
 from mekatwin_native.methods.labelsets import Powersets, as_classes
 from mekatwin_native.methods.meka.class_votes import ClassVotes, Voters
+from mekatwin_native.methods.meka.options import (
+    PRUNING_EXAMPLES,
+    PRUNING_OPTIONS,
+    count_or_range,
+    lacks_labelsets,
+    trains_a_random_tree,
+)
 from mekatwin_native.methods.powerset_models import PowersetParts, Problems, WholePowersets, every_label
 from mekatwin_native.methods.pruning import Labelset, counted, with_stand_ins
 from mekatwin_native.methods.transformation import BatchTransformation, with_learner_documented
@@ -92,6 +101,30 @@ def _best_subsets(count: int, subsets: list[Labelset]) -> list[Labelset]:
     return [first_of_its_kind[kind] for kind in sorted(first_of_its_kind)[-count:]] if count else []
 
 
+# With one model for all labels, the seed is not used.
+_OPTIONS = {**PRUNING_OPTIONS, "-N": Option("n_stand_ins", count_or_range, 0), "-S": Option(None, integer, 0)}
+_COMMAND_LINE = CommandLine(
+    changes_options=lambda method: method.settings["-N"] < 0 or trains_a_random_tree(method),
+    may_throw=lacks_labelsets,
+)
+
+
+def _with_signed_stand_ins(parameters: Parameters) -> Parameters:
+    if (count := parameters.get("n_stand_ins", 0)) >= 0:
+        return parameters
+    return parameters | {"n_stand_ins": -count, "only_if_few_labels": True}
+
+
+@Declaration(
+    "meka.classifiers.multilabel.PS",
+    options=_OPTIONS,
+    base=WEKA_J48,
+    finish=_with_signed_stand_ins,
+    missing_labels="irrelevant",
+    command_line=_COMMAND_LINE,
+    model_parts=("Marginals",),
+    examples=("", *PRUNING_EXAMPLES),
+)
 @with_learner_documented
 @with_pruning_documented
 @estimator
@@ -139,6 +172,16 @@ class MekaPrunedSets(Pruning):
         return ClassVotes([self._fit_voters(self._whole_problems(store, views, Y))], views.size, Y.shape[1])
 
 
+@Declaration(
+    "meka.classifiers.multilabel.PSt",
+    options=_OPTIONS,
+    base=WEKA_J48,
+    finish=_with_signed_stand_ins,
+    missing_labels="irrelevant",
+    command_line=_COMMAND_LINE,
+    model_parts=("Marginals",),
+    examples=("", *PRUNING_EXAMPLES),
+)
 @with_learner_documented
 @with_pruning_documented
 @estimator

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, CommandLine, Configured, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LEADING_COLUMN, Models, Tasks, binary_tasks
 from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.method import Scorers, in_groups
+from mekatwin_native.core.options import Option, number
 from mekatwin_native.core.parameters import number_between
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
@@ -19,6 +21,7 @@ from mekatwin_native.learners.batches import sizes_of
 from mekatwin_native.learners.ensembles.reweighting import UNCLASSIFIED, evaluated_classes
 from mekatwin_native.methods.chains.base import SeededLinks, shuffled
 from mekatwin_native.methods.chains.links import Chains, Ordered, earlier, link_tasks, views_of
+from mekatwin_native.methods.meka.options import SEED_OPTION
 from mekatwin_native.methods.transformation import with_learner_documented
 from mekatwin_native.methods.votes import BINARY_CLASSES
 
@@ -106,6 +109,22 @@ class _SeparateClasses(Scorers):
         return [self.models.format_tree(it, BINARY_CLASSES) for it in range(self.n_views * self.n_labels)]
 
 
+def _random_stream_goes_on(method: Configured) -> bool:
+    return True
+
+
+_OPTIONS = {"-P": Option("ratio", number, 0.75), **SEED_OPTION}
+
+
+@Declaration(
+    "meka.classifiers.multilabel.BRq",
+    options=_OPTIONS,
+    base=WEKA_J48,
+    missing_labels="kept",
+    command_line=CommandLine(remembers_training=_random_stream_goes_on),
+    model_parts=("_Classes", "_SeparateClasses"),
+    examples=("", "-P 0.5", "-S 3"),
+)
 @with_learner_documented
 @_with_ratio_documented
 @estimator
@@ -142,6 +161,15 @@ class QuickBinaryRelevance(_Quick):
         return _SeparateClasses(self._fit_tasks(store, tasks), views.size, Y.shape[1], may_abstain)
 
 
+@Declaration(
+    "meka.classifiers.multilabel.CCq",
+    options=_OPTIONS,
+    base=WEKA_J48,
+    missing_labels="kept",
+    command_line=CommandLine(remembers_training=_random_stream_goes_on),
+    model_parts=("_Classes", "_SeparateClasses"),
+    examples=("", "-P 0.5", "-S 3"),
+)
 @with_learner_documented
 @_with_ratio_documented
 @estimator

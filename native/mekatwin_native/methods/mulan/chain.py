@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mekatwin_native.core.declaration import ON_A_CLASSIFIER, WEKA_J48, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Tasks, binary_tasks
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, in_groups
@@ -66,6 +67,18 @@ class _Confidences(Chains):
         return Outputs(scores, decisions > 0)
 
 
+_TRAITS = Trait.FILTERS_LEARNER | Trait.LABEL_CODES
+
+
+@Declaration(
+    "mulan.classifier.transformation.ClassifierChain",
+    constructors=(*ON_A_CLASSIFIER, ("estimator", "order")),
+    readers={"order": lambda chain: "columns" if chain is None else chain},
+    base=WEKA_J48,
+    traits=_TRAITS,
+    missing_labels="kept",
+    examples=("{learner}",),
+)
 @with_learner_documented
 @estimator
 class MulanClassifierChain(_MulanChains):
@@ -108,6 +121,20 @@ class MulanClassifierChain(_MulanChains):
         return self._fit_chains(store, views, Y, chains)
 
 
+@Declaration(
+    "mulan.classifier.transformation.EnsembleOfClassifierChains",
+    constructors=((), ("estimator", "n_members", "use_confidences", "with_replacement")),
+    setters={"bagSizePercent": "bag_percent", "samplingPercentage": "sample_percent"},
+    base=WEKA_J48,
+    traits=_TRAITS,
+    missing_labels="kept",
+    examples=(
+        *("{learner}, 10, true, true", "{learner}, 3, true, true"),
+        *("{learner}, 10, false, true", "{learner}, 10, true, false"),
+        "{learner}, 10, true, true, bagSizePercent=60",
+        "{learner}, 10, true, false, samplingPercentage=80.0",
+    ),
+)
 @with_learner_documented
 @estimator
 class EnsembleOfClassifierChains(_MulanChains):

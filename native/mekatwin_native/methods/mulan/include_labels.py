@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mekatwin_native.core.declaration import ON_A_CLASSIFIER, WEKA_J48, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import Models, binary_tasks
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, in_groups
@@ -19,6 +20,13 @@ from mekatwin_native.methods.votes import BINARY_CLASSES, MULAN_DECISION, PROBAB
 from mekatwin_native.weka.class_columns import AfterAName
 
 
+@Declaration(
+    "mulan.classifier.transformation.IncludeLabelsClassifier",
+    constructors=ON_A_CLASSIFIER,
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    examples=("{learner}",),
+)
 @with_learner_documented
 @estimator
 class IncludeLabelsClassifier(BatchTransformation, NamedLabels, WeightedMethod):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mekatwin_native.core.declaration import ON_A_CLASSIFIER, WEKA_J48, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.inputs import missing_as_irrelevant
 from mekatwin_native.core.learner import Models, binary_tasks
@@ -34,6 +35,15 @@ class Contests(NamedTuple):
     rival: np.ndarray
 
 
+@Declaration(
+    "mulan.classifier.transformation.CalibratedLabelRanking",
+    constructors=ON_A_CLASSIFIER,
+    lacking={"standardVoting": "QWeighted voting"},
+    base=WEKA_J48,
+    traits=Trait.LABEL_CODES | Trait.REARRANGES_SCORED_ROWS,
+    missing_labels="kept",
+    examples=("{learner}",),
+)
 @with_learner_documented
 @estimator
 class CalibratedLabelRanking(ViewByView, WeightedMethod):

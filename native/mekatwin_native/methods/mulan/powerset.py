@@ -1,9 +1,11 @@
 """Mulan's label powerset: one model, whose classes are whole labelsets."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import ON_A_CLASSIFIER, WEKA_J48, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import ClassColumn
@@ -34,6 +36,40 @@ with_rule_documented = documented(
 )
 
 
+_JAVA_SCORINGS = ("labelset", "likeliest", "marginal")
+POWERSET_SETTERS = {
+    "confidenceCalculationMethod": "scoring",
+    "makePredictionsBasedOnConfidences": "decide_by_scores",
+    "threshold": "own_threshold",
+    "seed": "seed",
+}
+
+
+def read_scoring(given: Any) -> str:
+    if type(given) is not int or given not in range(len(_JAVA_SCORINGS)):
+        raise ValueError(f"confidenceCalculationMethod is 0, 1 or 2, not {given!r}.")
+    return _JAVA_SCORINGS[given]
+
+
+def with_each_setter(arguments: str) -> list[str]:
+    """Examples that add each of the setters to a constructor's arguments."""
+    setters = (
+        *(f"confidenceCalculationMethod={method}" for method in (1, 2)),  # With 0, Java throws.
+        *(f"makePredictionsBasedOnConfidences={it}" for it in ("true", "false", "true, threshold=0.3")),
+        "seed=5",
+    )
+    return [f"{arguments}, {setter}" for setter in setters]
+
+
+@Declaration(
+    "mulan.classifier.transformation.LabelPowerset",
+    constructors=ON_A_CLASSIFIER,
+    setters=POWERSET_SETTERS,
+    readers={"scoring": read_scoring},
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    examples=("{learner}", *with_each_setter("{learner}")),
+)
 @with_learner_documented
 @with_rule_documented
 @estimator

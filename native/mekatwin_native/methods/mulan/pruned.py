@@ -2,16 +2,24 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import WeightedMethod
+from mekatwin_native.core.options import constant_of
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
 from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.labelsets import as_classes
 from mekatwin_native.methods.mulan.by_view import Trained, ViewByView
-from mekatwin_native.methods.mulan.powerset import LabelPowerset, with_rule_documented
+from mekatwin_native.methods.mulan.powerset import (
+    POWERSET_SETTERS,
+    LabelPowerset,
+    read_scoring,
+    with_each_setter,
+    with_rule_documented,
+)
 from mekatwin_native.methods.mulan.rakel import VoteShares
 from mekatwin_native.methods.powerset_models import Problems, every_label
 from mekatwin_native.methods.pruning import Labelset, counted, with_stand_ins
@@ -57,6 +65,24 @@ class _Pruning(LabelPowerset):
         return Problems(*copies.stored(store, views), powersets)
 
 
+_read_splitting = constant_of(
+    "mulan.classifier.transformation.PPT.Strategy", {"NO_INFORMATION_LOSS": True, "INFORMATION_LOSS": False}
+)
+
+
+@Declaration(
+    "mulan.classifier.transformation.PPT",
+    constructors=((), ("estimator", "rare_count", "split_rare")),
+    setters=POWERSET_SETTERS,
+    readers={"scoring": read_scoring, "split_rare": _read_splitting},
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    examples=(
+        "{learner}, 3, PPT.Strategy.NO_INFORMATION_LOSS",
+        "{learner}, 1, PPT.Strategy.INFORMATION_LOSS",
+        *with_each_setter("{learner}, 1, PPT.Strategy.NO_INFORMATION_LOSS"),
+    ),
+)
 @with_learner_documented
 @with_rule_documented
 @_with_pruning_documented
@@ -110,6 +136,24 @@ class PPT(_Pruning):
         return chosen
 
 
+_read_strategy = constant_of(
+    "mulan.classifier.transformation.PrunedSets.Strategy", {"A": "best", "B": "large"}
+)
+
+
+@Declaration(
+    "mulan.classifier.transformation.PrunedSets",
+    constructors=((), ("estimator", "rare_count", "stand_ins", "bound")),
+    setters=POWERSET_SETTERS,
+    readers={"scoring": read_scoring, "stand_ins": _read_strategy},
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    examples=(
+        "{learner}, 3, PrunedSets.Strategy.A, 2",
+        *("{learner}, 1, PrunedSets.Strategy." + it for it in ("A, 0", "A, 1", "B, 0", "B, 1")),
+        *with_each_setter("{learner}, 1, PrunedSets.Strategy.A, 2"),
+    ),
+)
 @with_learner_documented
 @with_rule_documented
 @_with_pruning_documented
@@ -161,6 +205,22 @@ class MulanPrunedSets(_Pruning):
         return sorted(subsets, key=lambda it: (-it.n_labels, -it.n_rows))[: self.bound or None]
 
 
+@Declaration(
+    "mulan.classifier.transformation.EnsembleOfPrunedSets",
+    constructors=(
+        (),
+        ("percent", "n_members", "own_threshold", "rare_count", "stand_ins", "bound", "estimator"),
+    ),
+    readers={"stand_ins": _read_strategy},
+    base=WEKA_J48,
+    missing_labels="irrelevant",
+    examples=(
+        "66, 10, 0.5, 2, PrunedSets.Strategy.A, 3, {learner}",
+        "87.5, 10, 0.5, 1, PrunedSets.Strategy.A, 3, {learner}",
+        "66, 4, 0.25, 1, PrunedSets.Strategy.A, 1, {learner}",
+        "66, 10, 0.5, 1, PrunedSets.Strategy.B, 1, {learner}",
+    ),
+)
 @with_learner_documented
 @_with_pruning_documented
 @estimator

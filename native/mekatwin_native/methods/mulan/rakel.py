@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MULAN_BR, ON_A_CLASSIFIER, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Outputs
+from mekatwin_native.core.options import Parameters
 from mekatwin_native.core.parameters import java_seed, number_between, whole_number
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
+from mekatwin_native.errors import NoTwin
 from mekatwin_native.java.random import draw_subset, generator, next_seeds
 from mekatwin_native.methods.labelset_votes import LABELSET, NOT_WANTED, Rule
 from mekatwin_native.methods.labelsets import as_subsets
@@ -22,6 +25,29 @@ from mekatwin_native.methods.powerset_models import Parts, PowersetParts, every_
 from mekatwin_native.methods.votes import NOBODY
 
 
+@Declaration(
+    "mulan.classifier.meta.RAkEL",
+    defaults={"n_models": None, "subset_size": 3},
+    constructors=(
+        *ON_A_CLASSIFIER,
+        ("estimator", "n_models", "subset_size"),
+        ("estimator", "n_models", "subset_size", "own_threshold"),
+    ),
+    setters={"seed": "seed", "numModels": "n_models", "sizeOfSubset": "subset_size"},
+    readers={"n_models": lambda count: None if count == 0 else count},  # For Mulan, 0 means the default.
+    base=MULAN_BR,
+    built_in="mulan.classifier.transformation.LabelPowerset",
+    traits=Trait.LABEL_HIERARCHY,
+    missing_labels="passed on",
+    examples=(
+        "LabelPowerset({learner})",
+        "LabelPowerset({learner}), 4, 2",
+        "LabelPowerset({learner}), 4, 3, 0.3, seed=2",
+        "BinaryRelevance({learner}), 3, 3",
+        "LabelPowerset({learner}, confidenceCalculationMethod=2, seed=4), 3, 3",
+        "CalibratedLabelRanking({learner}), 3, 3",
+    ),
+)
 @with_base_documented
 @estimator
 class RAkEL(OnParts):
@@ -133,6 +159,32 @@ def random_subsets(n_labels: int, count: int, size: int, seed: int) -> np.ndarra
     return np.array(list(subsets.values()))
 
 
+def _only_with_a_seed(parameters: Parameters) -> Parameters:
+    if "seed" not in parameters:
+        raise NoTwin(
+            "Mulan's RAkELd has a native twin only with a seed, as Java otherwise draws new parts at each "
+            "fit. Write, for example, mulan.RAkELd(LabelPowerset(J48()), 3, seed=1)."
+        )
+    return parameters
+
+
+@Declaration(
+    "mulan.classifier.meta.RAkELd",
+    constructors=(*ON_A_CLASSIFIER, ("estimator", "subset_size")),
+    setters={"seed": "seed", "sizeOfSubset": "subset_size"},
+    base=MULAN_BR,
+    built_in="mulan.classifier.transformation.LabelPowerset",
+    finish=_only_with_a_seed,
+    traits=Trait.LABEL_HIERARCHY,
+    missing_labels="passed on",
+    remark="With a seed. Without one, Java does not repeat itself.",
+    examples=(
+        "BinaryRelevance({learner}), seed=1",
+        *("LabelPowerset({learner}), " + it for it in ("seed=1", "2, seed=1", "seed=7, sizeOfSubset=4")),
+        "CalibratedLabelRanking({learner}), seed=1",
+        "PPT({learner}, 1, PPT.Strategy.NO_INFORMATION_LOSS), seed=1",
+    ),
+)
 @with_base_documented
 @estimator
 class MulanRAkELd(OnParts):

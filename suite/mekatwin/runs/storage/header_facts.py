@@ -7,23 +7,28 @@ changed, its cells are computed again, and the other methods' stay.
 import json
 import re
 from collections.abc import Collection
+from functools import reduce
 from hashlib import sha256
+from operator import or_
 from typing import Any
 
 from mekatwin.data import Dataset
 from mekatwin.methods import MethodSpec
 from mekatwin.methods.nesting import parts
+from mekatwin_native.services import Trait, traits_of
 
 Facts = dict[str, str]
 """A digest of each fact in which a dataset differs from bare arrays."""
 
-# Each of these prints a training row, and makes a seed of the text.
-_ROW_TEXT = {"RandomTree", "RandomForest", "RandomCommittee", "RandomSubSpace", "FilteredClassifier", "JRip"}
-_ROW_TEXT |= {"Vote", "MultiClassClassifier", "CostSensitiveClassifier"}
-_MULAN_CHAINS = {"MulanClassifierChain", "EnsembleOfClassifierChains", "MultiLabelStacking"}
-_MULAN_SUBSETS = {"SubsetLearner", "EnsembleOfSubsetLearners"}
-_DISTANCES = {"IBk", "LWL", "MLkNN", "BRkNN", "IBLR", "IBLR_ML", "ClusteringBased"}
-_SEEDED_LEARNERS = {"REPTree", "SGD", "Bagging", "AdaBoostM1"}
+# A twin declares its own traits. These are the traits of the classes that have no twin.
+_JAVA_ONLY = {
+    Trait.ROW_TEXT: {"RandomCommittee", "RandomSubSpace", "FilteredClassifier", "JRip", "Vote"}
+    | {"MultiClassClassifier", "CostSensitiveClassifier"},
+    Trait.FILTERS_LEARNER: {"SubsetLearner", "EnsembleOfSubsetLearners"},
+    Trait.DISTANCES: {"LWL", "IBLR_ML", "ClusteringBased"},
+    Trait.COLUMN_WEIGHTS: {"NaiveBayesUpdateable", "FilteredClassifier"},
+    Trait.LABEL_NAMES | Trait.LABEL_HIERARCHY: {"HMC", "SubsetLearner", "EnsembleOfSubsetLearners"},
+}
 _FEWEST_NAMES_THAT_COLLIDE = 11
 _KNOWN_PACKAGES = {"meka", "mulan", "weka", "mekatwin", "bridge"}
 
@@ -77,7 +82,13 @@ def _classes_named(text: str) -> set[str]:
         return {"MulanClassifierChain" if it == "ClassifierChain" else it for it in words}
     if text.startswith("meka.") and "MULAN" not in words:
         return {"MekaHOMER" if it == "HOMER" else it for it in words}
-    return words | {"mulan"} if words & {"HOMER", "RAkEL", *_MULAN_CHAINS, *_DISTANCES} else words
+    may_be_mulans = _traits(words) & (Trait.LABEL_HIERARCHY | Trait.FILTERS_LEARNER | Trait.DISTANCES)
+    return words | {"mulan"} if may_be_mulans else words
+
+
+def _traits(classes: set[str]) -> Trait:
+    of_java_only = (trait for trait, names in _JAVA_ONLY.items() if classes & names)
+    return reduce(or_, [*map(traits_of, classes), *of_java_only], Trait.NONE)
 
 
 def _is_mulans(part: Any) -> bool:
@@ -86,27 +97,26 @@ def _is_mulans(part: Any) -> bool:
 
 def facts_read_by(classes: set[str], facts: Collection[str] = (), stack: str | None = None) -> set[str]:
     """`facts` are those that the dataset has, or had."""
-    # Mulan's chains pass the seed of a row's text on to any learner that takes one.
-    chains, distances = classes & (_MULAN_CHAINS | _MULAN_SUBSETS), classes & _DISTANCES
-    reads_text = classes & _ROW_TEXT or (chains and classes & _SEEDED_LEARNERS)
+    traits = _traits(classes)
+    filters, distances = Trait.FILTERS_LEARNER in traits, Trait.DISTANCES in traits
+    reads_text = Trait.ROW_TEXT in traits or (filters and traits & (Trait.RANDOMIZABLE | Trait.UNWEIGHTED))
     wraps_mulan = classes & {"MulanWrapper", "MULAN"}
     is_mulans = wraps_mulan or "mulan" in classes
     # The Weka of each older stack sees all zeros of a sparse row.
     takes_ranges = stack is None and (distances or "HOMER" in classes)
     readers = {
-        "label names": classes & {"HOMER", "HMC", *_MULAN_SUBSETS}
-        or (reads_text and "IncludeLabelsClassifier" in classes),
-        "label groups": "HASEL" in classes,
+        "label names": Trait.LABEL_NAMES in traits or (reads_text and "IncludeLabelsClassifier" in classes),
+        "label groups": Trait.LABEL_GROUPS in traits,
         "labels last": wraps_mulan and "HOMER" in classes,
-        "label positions": is_mulans and (chains or (takes_ranges and "storage" in facts)),
+        "label positions": is_mulans and (filters or (takes_ranges and "storage" in facts)),
         "feature names": any(it == "HoeffdingTree" or it.endswith("Updateable") for it in classes),
         "value names": reads_text,
-        "dates": reads_text or distances or wraps_mulan,
-        "label values": reads_text or classes & {"MekaHOMER", "ERFH"},
+        "dates": reads_text or distances or wraps_mulan or Trait.DATES in traits,
+        "label values": reads_text or Trait.LABEL_VALUES in traits,
         "relevant first": is_mulans,
         "storage": reads_text or takes_ranges,
-        "sparse modes": classes & {"SMO", "SGD", "Logistic"} and classes & {"AdaBoostM1", "BaggingML"},
-        "hierarchy": is_mulans and classes & {"HMC", "HOMER", "RAkEL", "MulanRAkELd", *_MULAN_SUBSETS},
-        "attribute weights": chains or classes & {"NaiveBayes", "NaiveBayesUpdateable", "FilteredClassifier"},
+        "sparse modes": Trait.REPLACES_MISSING_VALUES in traits and classes & {"AdaBoostM1", "BaggingML"},
+        "hierarchy": is_mulans and Trait.LABEL_HIERARCHY in traits,
+        "attribute weights": filters or Trait.COLUMN_WEIGHTS in traits,
     }
     return {fact for fact, is_read in readers.items() if is_read or "unknown" in classes}

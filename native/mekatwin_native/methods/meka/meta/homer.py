@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MEKA_BR, WEKA, CommandLine, Configured, Declaration, Trait
 from mekatwin_native.core.estimator import Classifier, estimator
 from mekatwin_native.core.limits import has_java
 from mekatwin_native.core.method import Method, Scorers, WeightedMethod, in_groups
+from mekatwin_native.core.options import Option, Parameters, integer, number
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
+from mekatwin_native.errors import NoTwin
 from mekatwin_native.java.random import draws, generator
 from mekatwin_native.learners.ensembles.bagging import RandomForest
 from mekatwin_native.learners.smo.learner import SMO
@@ -20,6 +24,13 @@ from mekatwin_native.methods.meka.ensembles import members_of, members_seeds
 from mekatwin_native.methods.meka.meta.base import MetaMethod, with_base_documented
 from mekatwin_native.methods.meka.meta.descent import CALIBRATIONS, Descent, fit_hierarchies
 from mekatwin_native.methods.meka.meta.hierarchy import DRAWN, MOST_DRAWN, grow
+from mekatwin_native.methods.meka.options import (
+    FULL_BAG_OPTIONS,
+    SEED_OPTION,
+    estimators_within,
+    lacks_labelsets,
+    refuse_mbr_within,
+)
 from mekatwin_native.methods.transformation import BatchTransformation
 
 _NODE_THRESHOLD = 0.3
@@ -57,6 +68,62 @@ class _OnHierarchies(MetaMethod, BatchTransformation, WeightedMethod):
         return 4 * n_labels * super()._count_models(n_parts) // n_parts
 
 
+_JAVA_CALIBRATIONS = {"PCut1": "pcut1", "c": "pcut1", "PCutL": "pcutl", "C": "pcutl"}
+
+
+def _read_threshold(word: str) -> Any:
+    if word in _JAVA_CALIBRATIONS:
+        return _JAVA_CALIBRATIONS[word]
+    try:
+        is_list = word.startswith("[") and word.endswith("]")
+        return tuple(map(number, word[1:-1].split(","))) if is_list else number(word)
+    except ValueError:
+        raise ValueError("a number, PCut1, PCutL or a list such as [0.2,0.5,0.5]") from None
+
+
+def _read_splitter(word: str) -> str:
+    """Java takes any other word for "random"."""
+    return "cluster" if word == "cluster" else "random"
+
+
+def _refuse_inexact_bases(name: str, parameters: Parameters) -> Parameters:
+    within = list(estimators_within(parameters))
+    if any(str(getattr(inner, "preset", "")).startswith("HOMER") for inner in within):
+        raise NoTwin(f"{name} over MULAN's HOMER has no native twin, as it renames the labels.")
+    if name == "ERFH" and [type(inner).__name__ for inner in within[1:2]] == ["ClassifierChain"]:
+        raise NoTwin("ERFH has no native twin over a method that wraps CC, which it would reseed.")
+    return refuse_mbr_within(name, parameters)
+
+
+def _a_node_may_lack_labelsets(method: Configured, X: Any, Y: np.ndarray) -> bool:
+    """A node has few rows and few labels, whatever the whole has."""
+    return any(it.java.command_line.may_throw is lacks_labelsets for it in method.nested())
+
+
+def _compares_labels(homer: Any, header: Any) -> bool:
+    return homer.splitter == "cluster" or isinstance(homer.node_threshold, str) or bool(header.label_values)
+
+
+@Declaration(
+    "meka.classifiers.multilabel.meta.HOMER",
+    options={
+        "-k": Option("n_parts", integer, 3),
+        **SEED_OPTION,
+        "-t": Option("node_threshold", _read_threshold, "0.3"),
+        "-ls": Option("splitter", _read_splitter, "random"),
+    },
+    base=MEKA_BR,
+    finish=partial(_refuse_inexact_bases, "HOMER"),
+    traits=Trait.LABEL_VALUES,
+    missing_labels="irrelevant",
+    compares_labels=_compares_labels,
+    command_line=CommandLine(
+        changes_options=lambda homer: homer.settings["-ls"] not in ("random", "cluster"),
+        remembers_training=lambda homer: True,  # Its random stream goes on.
+        may_throw=_a_node_may_lack_labelsets,
+    ),
+    examples=("", "-k 2", "-S 4", "-ls cluster", "-t 0.5", "-t PCut1", "-t PCutL", "-W meka.CC"),
+)
 @with_base_documented
 @estimator
 class MekaHOMER(_OnHierarchies):
@@ -125,12 +192,29 @@ class MekaHOMER(_OnHierarchies):
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         relevant, by_clusters = self._called_one(store, Y), self.splitter == "cluster"
         hierarchies = [
-            grow(relevant, Y, views.one(number).rows, int(self.n_parts), by_clusters, generator(seed))
-            for number, seed in enumerate([int(self.seed)] * views.size if seeds is None else seeds)
+            grow(relevant, Y, views.one(index).rows, int(self.n_parts), by_clusters, generator(seed))
+            for index, seed in enumerate([int(self.seed)] * views.size if seeds is None else seeds)
         ]
         return fit_hierarchies(store, views, hierarchies, [self._base()] * views.size, self.node_threshold)
 
 
+def _may_reseed(erfh: Configured) -> bool:
+    """ERFH gives a new seed to what its base wraps, if that takes one."""
+    inner = [it.java for it in erfh.nested()][2:3]
+    return not inner or not inner[0].name.startswith(WEKA) or Trait.RANDOMIZABLE in inner[0].traits
+
+
+@Declaration(
+    "meka.classifiers.multilabel.meta.ERFH",
+    options={"-T": Option("vote_threshold", number, 0.4), **FULL_BAG_OPTIONS},
+    base=MEKA_BR,
+    finish=partial(_refuse_inexact_bases, "ERFH"),
+    traits=Trait.LABEL_VALUES,
+    command_line=CommandLine(changes_options=_may_reseed, may_throw=_a_node_may_lack_labelsets),
+    model_parts=("_Votes",),
+    remark="On few rows Java's clustering often never ends; the twin's does.",
+    examples=("", "-I 3", "-S 4", "-T 0.2", "-P 50", "-W meka.CC"),
+)
 @with_base_documented
 @estimator
 class ERFH(_OnHierarchies):
@@ -189,8 +273,8 @@ class ERFH(_OnHierarchies):
         )
         base, bags, hierarchies, bases = self._base(), [], [], []
         relevant = self._called_one(store, Y)
-        for number, own in enumerate(by_view):
-            view, streams = views.one(number), [generator(seed) for seed in own]
+        for index, own in enumerate(by_view):
+            view, streams = views.one(index), [generator(seed) for seed in own]
             drawn = np.array([draws(stream, len(view.rows), len(view.rows)) for stream in streams])
             bags.append(listed_rows(view.rows[drawn], view.weights[drawn]))
             for seed, stream, places in zip(own, streams, drawn, strict=True):

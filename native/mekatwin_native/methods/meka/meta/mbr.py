@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MEKA_BR, CommandLine, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import LEADING_COLUMN, Models, Tasks, binary_tasks
 from mekatwin_native.core.method import Outputs, Scorers, WeightedMethod, by_row
@@ -19,6 +20,12 @@ from mekatwin_native.methods.stacked import Reading, as_codes, minding_scores
 from mekatwin_native.methods.votes import PROBABILITY, add_votes, in_turns
 
 
+@Declaration(
+    "meka.classifiers.multilabel.meta.MBR",
+    base=MEKA_BR,
+    missing_labels="kept",
+    command_line=CommandLine(uses_test_labels="alters the rows that it scores"),
+)
 @with_base_documented
 @estimator
 class MBR(MetaMethod, WeightedMethod):

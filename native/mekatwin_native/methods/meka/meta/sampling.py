@@ -2,21 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MEKA_CC, CommandLine, Configured, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
+from mekatwin_native.core.options import Option, integer
 from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Samples, View, Views, joined, listed_rows
 from mekatwin_native.java.random import draws, generator, shuffle
 from mekatwin_native.methods.meka.ensembles import Ensemble, ensemble_documented
+from mekatwin_native.methods.meka.options import ENSEMBLE_OPTIONS, refuse_mbr_within
 
 MOST_BAG_PERCENT = 1000
 
 
+@Declaration(
+    "meka.classifiers.multilabel.meta.BaggingMLdup",
+    options=ENSEMBLE_OPTIONS,
+    base=MEKA_CC,
+    reseeds=True,
+    finish=partial(refuse_mbr_within, "BaggingMLdup"),
+    missing_labels="passed on",
+    examples=("", "-I 3", "-S 4", "-P 130", "-W meka.BR"),
+)
 @ensemble_documented
 @estimator
 class BaggingMLdup(Ensemble, WeightedMethod):
@@ -59,6 +73,21 @@ class BaggingMLdup(Ensemble, WeightedMethod):
         return listed_rows(view.rows[drawn], view.weights[drawn])
 
 
+def _samples_under_two_rows(ensemble: Configured, X: Any, Y: np.ndarray) -> bool:
+    return len(Y) * ensemble.settings["-P"] < 200
+
+
+@Declaration(
+    "meka.classifiers.multilabel.meta.RandomSubspaceML",
+    options={"-A": Option("feature_percent", integer, 50), **ENSEMBLE_OPTIONS},
+    base=MEKA_CC,
+    reseeds=True,
+    finish=partial(refuse_mbr_within, "RandomSubspaceML"),
+    missing_labels="passed on",
+    command_line=CommandLine(may_throw=_samples_under_two_rows),
+    model_parts=("_Sums",),
+    examples=("", "-I 3", "-S 4", "-P 90", "-A 30", "-W meka.BR"),
+)
 @ensemble_documented
 @estimator
 class RandomSubspaceML(Ensemble, WeightedMethod):

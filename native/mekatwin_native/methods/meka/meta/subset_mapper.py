@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MEKA_BR, CommandLine, Declaration
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.inputs import missing_as_irrelevant
 from mekatwin_native.core.method import Scorers, WeightedMethod, in_groups
@@ -21,6 +22,14 @@ _TIE_SEED = 1
 _DISTANCES_AT_ONCE = 1 << 16
 
 
+@Declaration(
+    "meka.classifiers.multilabel.meta.SubsetMapper",
+    base=MEKA_BR,
+    missing_labels="passed on",
+    command_line=CommandLine(remembers_training=lambda mapper: True),  # It keeps the labelsets that it saw.
+    model_parts=("_Mapped",),
+    examples=("", "-W meka.CC"),
+)
 @with_base_documented
 @estimator
 class SubsetMapper(MetaMethod, BatchTransformation, WeightedMethod):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.memory import require_memory
@@ -17,6 +18,7 @@ from mekatwin_native.methods.mulan.adaboost.boosting import boost, boosted_score
 _BYTES_A_COPY = 40
 
 
+@Declaration("mulan.classifier.transformation.AdaBoostMH", missing_labels="irrelevant")
 @documented()
 @estimator
 class AdaBoostMH(StackMixin, WeightedMethod):

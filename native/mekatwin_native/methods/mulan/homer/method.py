@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MULAN_BR, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import binary_tasks
 from mekatwin_native.core.method import Method
+from mekatwin_native.core.options import constant_of
 from mekatwin_native.core.parameters import java_seed, one_of, whole_number
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
@@ -23,7 +25,31 @@ from mekatwin_native.methods.mulan.parts import OnParts, fit_parts, keeping, wit
 from mekatwin_native.methods.transformation import Transformation
 from mekatwin_native.methods.votes import NOBODY
 
+_read_clustering = constant_of(
+    "mulan.classifier.meta.HierarchyBuilder.Method",
+    {"Clustering": "em", "BalancedClustering": "balanced", "Random": "random"},
+)
 
+
+@Declaration(
+    "mulan.classifier.meta.HOMER",
+    defaults={"clustering": "balanced"},
+    constructors=((), ("estimator", "n_clusters", "clustering")),
+    readers={"clustering": _read_clustering},
+    base=MULAN_BR,
+    built_in=MULAN_BR,
+    traits=Trait.LABEL_NAMES | Trait.LABEL_HIERARCHY | Trait.LABEL_CODES | Trait.REARRANGES_SCORED_ROWS,
+    remark="The Random partition has no seed in Java, and so is alike only in distribution.",
+    examples=[
+        f"{arguments}, HierarchyBuilder.Method.Clustering"
+        for arguments in (
+            "BinaryRelevance({learner}), 3",
+            "LabelPowerset({learner}), 2",
+            "LabelPowerset({learner}, confidenceCalculationMethod=2, seed=4), 3",
+            "CalibratedLabelRanking({learner}), 3",
+        )
+    ],
+)
 @with_base_documented
 @estimator
 class HOMER(OnParts):

@@ -5,10 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.method import Outputs, WeightedMethod
+from mekatwin_native.core.options import constant_of
 from mekatwin_native.core.parameters import one_of, switch, whole_number
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
@@ -21,6 +23,24 @@ _TIE_SEED = 1
 _DISTANCES_AT_ONCE = 1 << 19
 
 
+_read_extension = constant_of(
+    "mulan.classifier.lazy.BRkNN.ExtensionType", {"NONE": "none", "EXTA": "a", "EXTB": "b"}
+)
+
+
+@Declaration(
+    "mulan.classifier.lazy.BRkNN",
+    constructors=((), ("k",), ("k", "extension")),
+    setters={"kSelectionViaCV": "choose_k", "cvMaxK": "max_k"},
+    readers={"extension": _read_extension},
+    lacking={"dfunc": "another distance", "distanceWeighting": "weighted neighbours"},
+    traits=Trait.DISTANCES | Trait.STORED_LABELS,
+    missing_labels="kept",
+    examples=(
+        *("", "3", "3, BRkNN.ExtensionType.EXTA", "3, BRkNN.ExtensionType.EXTB"),
+        "3, BRkNN.ExtensionType.EXTA, kSelectionViaCV=true, cvMaxK=7",
+    ),
+)
 @documented()
 @estimator
 class BRkNN(NeighbourMethod, WeightedMethod):

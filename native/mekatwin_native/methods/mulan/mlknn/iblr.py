@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import by_row
@@ -23,6 +24,7 @@ class _LogisticOf2013(Logistic):
         return super()._options()._replace(of_2013=True)
 
 
+@Declaration(traits=Trait.DISTANCES, missing_labels="kept")
 @documented()
 @estimator
 class IBLR(StackMixin, NeighbourMethod):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import Declaration, Trait
 from mekatwin_native.core.documenting import documented
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Outputs
@@ -12,6 +13,15 @@ from mekatwin_native.java.stacks import StackMixin
 from mekatwin_native.methods.mulan.mlknn.searching import NeighbourMethod
 
 
+@Declaration(
+    "mulan.classifier.lazy.MLkNN",
+    defaults={"k": 10},
+    constructors=((), ("k", "smoothing")),
+    lacking={"dfunc": "another distance", "distanceWeighting": "weighted neighbours"},
+    traits=Trait.DISTANCES | Trait.STORED_LABELS,
+    missing_labels="kept",
+    examples=("", "3, 1.0", "10, 0.5"),
+)
 @documented()
 @estimator
 class MLkNN(StackMixin, NeighbourMethod):

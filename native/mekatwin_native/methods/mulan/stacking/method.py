@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mekatwin_native.core.declaration import WEKA_J48, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.learner import binary_tasks
 from mekatwin_native.core.method import Outputs, WeightedMethod, by_row
@@ -23,6 +24,29 @@ from mekatwin_native.methods.transformation import Transformation, with_learner_
 from mekatwin_native.weka.class_columns import AfterScores
 
 
+@Declaration(
+    "mulan.classifier.transformation.MultiLabelStacking",
+    constructors=((), ("estimator", "meta_estimator")),
+    setters={
+        "includeAttrs": "with_features",
+        "metaAlgorithm": "meta_estimator",
+        "metaPercentage": "label_share",
+        "normalize": "normalize",
+    },
+    lacking={"eval": "choosing the scores by an evaluator", "partialBuild": "training level by level"},
+    base=WEKA_J48,
+    also_wraps={"meta_estimator": WEKA_J48},
+    traits=Trait.FILTERS_LEARNER | Trait.LABEL_CODES | Trait.REARRANGES_SCORED_ROWS,
+    examples=(
+        "{learner}, {learner}",
+        *(
+            "{learner}, {learner}, " + it
+            for it in ("includeAttrs=true", "metaPercentage=0.5", "normalize=true")
+        ),
+        "IBk(3), {learner}",
+        "{learner}, Logistic()",
+    ),
+)
 @with_learner_documented
 @estimator
 class MultiLabelStacking(Transformation, WeightedMethod):

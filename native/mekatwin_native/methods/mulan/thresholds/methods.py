@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from mekatwin_native.core.declaration import MULAN_BR, ON_A_CLASSIFIER, Declaration, Trait
 from mekatwin_native.core.estimator import estimator
 from mekatwin_native.core.method import Outputs
+from mekatwin_native.core.options import Parameters
 from mekatwin_native.core.parameters import whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.errors import TooLarge
@@ -13,12 +15,45 @@ from mekatwin_native.methods.mulan.thresholds.base import (
     TunedThresholder,
     thresholder_documented,
 )
+from mekatwin_native.methods.mulan.thresholds.measure_names import (
+    EXAMPLE_BASED_MEASURES,
+    LABEL_BASED_MEASURES,
+    read_measure,
+)
 from mekatwin_native.methods.mulan.thresholds.quality import MEASURES, ROWS
 from mekatwin_native.methods.mulan.thresholds.search import best_counts, best_for_each_label, best_on_grid
 
 MOST_LABELS_OF_MLPTO = 400
 
 
+_MEASURED, _FOLDED = ("estimator", "measure"), ("estimator", "measure", "n_folds")
+_TUNING_TRAITS = Trait.SCORES_IN_TRAINING | Trait.REARRANGES_SCORED_ROWS
+_BR, _LP = "BinaryRelevance({learner})", "LabelPowerset({learner})"
+
+
+def _tuning_examples(*measures: str) -> tuple[str, ...]:
+    return (
+        *(f"{_BR}, HammingLoss(), 3", "", f"{_BR}, HammingLoss(), 2", f"{_BR}, HammingLoss()"),
+        *(f"{_LP}, HammingLoss()", f"{_LP}, HammingLoss(), 3"),
+        *(f"{_BR}, {measure}, 3" for measure in measures),
+    )
+
+
+def _with_measure(parameters: Parameters) -> Parameters:
+    """A constructor that is given a measure and no folds uses none, as does one that is given 0."""
+    if "measure" not in parameters:
+        return parameters
+    return parameters | {"n_folds": parameters.get("n_folds") or None} | read_measure(parameters["measure"])
+
+
+@Declaration(
+    "mulan.classifier.meta.thresholding.OneThreshold",
+    constructors=((), _MEASURED, _FOLDED),
+    base=MULAN_BR,
+    finish=_with_measure,
+    traits=_TUNING_TRAITS,
+    examples=_tuning_examples(*EXAMPLE_BASED_MEASURES, *LABEL_BASED_MEASURES),
+)
 @thresholder_documented
 @estimator
 class OneThreshold(TunedThresholder):
@@ -57,6 +92,16 @@ class OneThreshold(TunedThresholder):
         return np.full(len(scores), fine)
 
 
+@Declaration(
+    "mulan.classifier.meta.thresholding.SCut",
+    constructors=((), _MEASURED, _FOLDED),
+    base=MULAN_BR,
+    finish=_with_measure,
+    traits=_TUNING_TRAITS,
+    examples=_tuning_examples(
+        "ExampleBasedFMeasure()", "MacroFMeasure({n_labels})", "MicroFMeasure({n_labels}, 0.5)"
+    ),
+)
 @thresholder_documented
 @estimator
 class SCut(TunedThresholder):
@@ -94,6 +139,21 @@ class SCut(TunedThresholder):
         return best_for_each_label(scores, truth, candidates, self._quality())
 
 
+def _with_no_label_if_tuned(parameters: Parameters) -> Parameters:
+    if "measure" in parameters:
+        read_measure(parameters["measure"])
+    return {"estimator": parameters["estimator"], "top": 0 if "measure" in parameters else 2}
+
+
+@Declaration(
+    "mulan.classifier.meta.thresholding.RCut",
+    constructors=(*ON_A_CLASSIFIER, _MEASURED, _FOLDED),
+    base=MULAN_BR,
+    finish=_with_no_label_if_tuned,
+    traits=_TUNING_TRAITS,
+    missing_labels="passed on",
+    examples=(_BR, _LP, f"{_BR}, HammingLoss()", f"{_BR}, HammingLoss(), 2"),
+)
 @thresholder_documented
 @estimator
 class RCut(Thresholder):
@@ -139,6 +199,23 @@ class RCut(Thresholder):
         return self._outputs(rows).scores
 
 
+def _with_measure_of_single_rows(parameters: Parameters) -> Parameters:
+    measure = read_measure(parameters["measure"]) if "measure" in parameters else {}
+    return parameters | {key: value for key, value in measure.items() if key != "n_labels"}
+
+
+@Declaration(
+    "mulan.classifier.meta.thresholding.MLPTO",
+    constructors=((), _MEASURED),
+    base=MULAN_BR,
+    finish=_with_measure_of_single_rows,
+    traits=Trait.REARRANGES_SCORED_ROWS,
+    missing_labels="passed on",
+    examples=(
+        *(f"{_BR}, {it}" for it in ("HammingLoss()", *EXAMPLE_BASED_MEASURES)),
+        f"{_LP}, HammingLoss()",
+    ),
+)
 @thresholder_documented
 @estimator
 class MLPTO(MeasuredThresholder):
@@ -179,6 +256,14 @@ class MLPTO(MeasuredThresholder):
         return scores >= (descending[counts - 1, rows] + descending[counts, rows]) / 2
 
 
+@Declaration(
+    "mulan.classifier.meta.thresholding.ExampleBasedFMeasureOptimizer",
+    constructors=ON_A_CLASSIFIER,
+    base=MULAN_BR,
+    traits=Trait.REARRANGES_SCORED_ROWS,
+    missing_labels="passed on",
+    examples=(_BR, _LP),
+)
 @thresholder_documented
 @estimator
 class ExampleBasedFMeasureOptimizer(Thresholder):

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from mekatwin_native.expressions.registry import MEKA_METHODS, MULAN_METHODS
-from mekatwin_native.expressions.registry.java_class import MEKA, MULAN
+from mekatwin_native.core.declaration import MEKA, MULAN, WEKA, Declaration
+from mekatwin_native.registry.index import declarations, twinned_names
 
 _ARAM = ("", "fast", "Sparse", "SparseH", "SparseV", "SparseHT", "SparseHT_Strange")
 _UPDATEABLE = ("BR", "CC", "RT", "PS", "MajorityLabelset", "meta.BaggingML")
@@ -41,14 +41,6 @@ _BROKEN = {
     MULAN + "meta.SubsetLearner": "Its default clustering calls a method that Weka has dropped.",
     MULAN + "meta.thresholding.ThresholdPrediction": "Its default gives J48 a numeric class, which throws.",
 }
-# Where Java draws without a seed, or throws, in some uses of a class that has a twin.
-_LIMITS = {
-    MULAN + "meta.RAkELd": "With a seed. Without one, Java does not repeat itself.",
-    MULAN + "meta.HOMER": "The Random partition has no seed in Java, and so is alike only in distribution.",
-    MULAN + "transformation.MultiClassLearner": "But for SelectRandom, which has no seed.",
-    MEKA + "meta.ERFH": "On few rows Java's clustering often never ends; the twin's does.",
-    MEKA + "MULAN": "But for the presets that Java cannot repeat or run.",
-}
 
 
 class ClassifierState(NamedTuple):
@@ -78,6 +70,14 @@ class ClassifierState(NamedTuple):
     remark: str
 
 
+WITHOUT_TWIN = sorted(
+    [
+        *(ClassifierState(name, "Java only", None, why) for name, why in _JAVA_ONLY.items()),
+        *(ClassifierState(name, "broken in Java", None, why) for name, why in _BROKEN.items()),
+    ]
+)
+
+
 def list_states() -> list[ClassifierState]:
     """List every multi-label classifier of MEKA and Mulan, with its state. It needs no Java.
 
@@ -86,17 +86,66 @@ def list_states() -> list[ClassifierState]:
     list of ClassifierState
         In the order of their names.
     """
-    twins = (*MEKA_METHODS, *MULAN_METHODS)
-    return sorted(
-        [
-            *(ClassifierState(it.name, "exact twin", it.native, _LIMITS.get(it.name, "")) for it in twins),
-            *(ClassifierState(name, "Java only", None, why) for name, why in _JAVA_ONLY.items()),
-            *(ClassifierState(name, "broken in Java", None, why) for name, why in _BROKEN.items()),
-        ]
-    )
+    methods = (*declarations(MEKA), *declarations(MULAN))
+    twins = (ClassifierState(it.name, "exact twin", it.twin.__name__, it.remark) for it in methods)
+    return sorted([*twins, *WITHOUT_TWIN])
 
 
 def texts_called(word: str) -> list[str]:
     """The texts, such as meka.PS, of the classifiers that have this short name in any letter case."""
-    names = (it.java.split(".") for it in list_states())
+    full_names = sorted([*twinned_names(MEKA), *twinned_names(MULAN), *(it.java for it in WITHOUT_TWIN)])
+    names = (it.split(".") for it in full_names)
     return [f"{name[0]}.{name[-1]}" for name in names if name[-1].lower() == word.lower()]
+
+
+class Twin(NamedTuple):
+    """A Java class that has a native twin.
+
+    Attributes
+    ----------
+    java : str
+        The class's full name.
+    native : str
+        The name of its twin in `mekatwin.native`.
+    options : tuple of str
+        The options, or for Mulan the constructors and setters, that the twin has.
+    lacking : tuple of str
+        Those that it refuses.
+
+    Examples
+    --------
+    >>> from mekatwin.native import list_twins
+    >>> next(twin.options for twin in list_twins() if twin.java.endswith(".CC"))
+    ('-S', '-W')
+    """
+
+    java: str
+    native: str
+    options: tuple[str, ...]
+    lacking: tuple[str, ...]
+
+
+def list_twins() -> list[Twin]:
+    """List the Java classes that `from_java` can build.
+
+    Returns
+    -------
+    list of Twin
+        MEKA's methods, Mulan's, and then Weka's learners.
+    """
+    twins = []
+    for java in (*declarations(MEKA), *declarations(MULAN), *declarations(WEKA)):
+        options = [name for name in java.all_options if name not in java.common_options]
+        if java.name.startswith(MULAN):
+            options = [*signatures(java), *(f"{setter}=" for setter in java.setters)]
+        lacking = tuple(name if name.startswith("-") else f"{name}=" for name in java.lacking)
+        twins.append(Twin(java.name, java.twin.__name__, tuple(options), lacking))
+    return twins
+
+
+def signatures(java: Declaration) -> list[str]:
+    """Its constructors as a user sees them, such as "(learner, order)"."""
+    inner = "method" if str(java.base).startswith(MULAN) else "learner"
+    return [
+        f"({', '.join(inner if key == 'estimator' else key for key in each)})" for each in java.constructors
+    ]

@@ -1,0 +1,1 @@
+"""What derives from the declarations: their index, their list, and the parser of Java texts."""
