@@ -9,6 +9,7 @@ from .learners.j48.learner import J48 as J48
 from .learners.logistic.learner import Logistic as Logistic
 from .learners.multinomial import NaiveBayesMultinomial as NaiveBayesMultinomial
 from .learners.naive_bayes.learner import NaiveBayes as NaiveBayes
+from .learners.one_r import OneR as OneR
 from .learners.sgd.learner import SGD as SGD
 from .learners.smo.learner import SMO as SMO
 from .learners.trees.learner import RandomTree as RandomTree
