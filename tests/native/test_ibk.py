@@ -86,11 +86,11 @@ def test_methods_agree_over_it(text):
 def test_labels_share_a_search_if_its_ties_fit_in_memory(monkeypatch, room, n_searches):
     X, Y, X_test, _ = Problem(1, 24, 4, ("binary", "discrete"), n_test=50_000).build()
     alone = [native.IBk().fit(X, label).predict_proba(X_test)[:, 1] for label in Y.T]
-    fitted, rulers, make_ruler = native.BinaryRelevance(native.IBk()).fit(X, Y), [], model.make_ruler
+    fitted, searches, scale_rows = native.BinaryRelevance(native.IBk()).fit(X, Y), [], model.scale_rows
     monkeypatch.setattr(grouped, "MOST_KEPT", room)
-    monkeypatch.setattr(model, "make_ruler", lambda *given: rulers.append(given) or make_ruler(*given))
+    monkeypatch.setattr(model, "scale_rows", lambda *given: searches.append(given) or scale_rows(*given))
     assert_array_equal(fitted.predict_proba(X_test).T, alone)
-    assert len(rulers) == n_searches
+    assert len(searches) == n_searches
 
 
 def test_only_wekas_default_search_has_a_twin():
