@@ -26,9 +26,11 @@ _EARLIER_DEFAULTS: dict[str, dict[str, Any]] = {
     "BaggingClassifier": {"max_samples": 1.0},
     "ColumnTransformer": {"force_int_remainder_cols": True},
     "GradientBoostingClassifier": {"criterion": "friedman_mse"},
-    "LogisticRegression": {"penalty": "l2", "l1_ratio": None},
+    "LogisticRegression": {"penalty": "l2", "l1_ratio": None, "C": 1.0, "solver": "lbfgs"}
+    | {"dual": False, "intercept_scaling": 1, "n_jobs": None},
     "LogisticRegressionCV": {"penalty": "l2", "l1_ratios": None, "scoring": None},
     "NuSVC": {"probability": False},
+    "Pipeline": {"transform_input": None},
     "RidgeClassifierCV": {"store_cv_results": None},
     "SGDClassifier": {"eta0": 0.0},
     "SVC": {"probability": False},

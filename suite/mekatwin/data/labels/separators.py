@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
 
 from mekatwin.data.table import folded
 
@@ -76,7 +75,7 @@ def possible_separators(cells: Sequence[str], n_rows: int) -> tuple[list[str], b
             return ["#"], True
         words = [word for cell in cells for word in cell.split()]
         # Every word has the same prefix, such as __label__ or tag:
-        if len(words) > len(cells) and re.search(r"[\W_]", commonprefix(words)):  # noqa: RUF071
+        if len(words) > len(cells) and re.search(r"[\W_]", common_start(words)):
             return [" "], True
     elif 2 * len({tag for cell in cells for tag in pieces(cell, usual)}) <= len(cells):
         return [usual], True  # So few tags explain the cells that no other mark need be tried.
@@ -90,6 +89,11 @@ def possible_separators(cells: Sequence[str], n_rows: int) -> tuple[list[str], b
         is_name = usual == "," and n_rows >= _MANY_ROWS and not own.shares_pieces()
         return [*rivals, usual], not (rivals or is_name)
     return [cut.mark for cut in cuts], [cut for cut in cuts if cut.is_certain()] == cuts[:1]
+
+
+def common_start(texts: Sequence[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
 
 
 def marks_in(cells: Sequence[str]) -> list[str]:

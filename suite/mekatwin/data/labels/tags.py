@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain
-from os.path import commonprefix
 
 import numpy as np
 
-from mekatwin.data.labels.separators import JOINERS, marks_in, pieces, possible_separators
+from mekatwin.data.labels.separators import JOINERS, common_start, marks_in, pieces, possible_separators
 from mekatwin.data.labels.tag_lists import read_lists
 from mekatwin.data.table import TextColumn, check_size, folded, listed, same_words, shown, warn
 from mekatwin.errors import InputError
@@ -191,7 +190,7 @@ def _check_remains(column: TextColumn, separator: str, cut: list[list[str]]) -> 
     for step in 1, -1:  # After the separator, and before it.
         ordered = [[tag[::step] for tag in own[::step]] for own in rows]
         firsts, others = {own[0] for own in ordered}, [tag for own in ordered for tag in own[1:]]
-        remains = "".join(re.findall(r"^[\W_](?:.*[\W_])?", commonprefix(others)))  # noqa: RUF071
+        remains = "".join(re.findall(r"^[\W_](?:.*[\W_])?", common_start(others)))
         bare = {tag.removeprefix(remains) for tag in others}
         if remains and (bare & firsts or ("" in bare and len(bare) > 1)):
             whole = separator + remains if step == 1 else remains[::-1] + separator
