@@ -1,14 +1,12 @@
-"""Compare `mekatwin meka` with MEKA's own output, for every twinned class, option and learner.
+"""`mekatwin meka` against MEKA's own output, for every twinned class, option and learner.
 
 Each classifier runs on several ways of writing one small dataset: in a split with -predictions, in a
 cross-validation, and saved and loaded again. Times are left out of the comparison, and so is the text of a
-model that the twin says it does not describe. The exit code is 1 if anything else differs without a warning.
+model that the twin says it does not describe. It fails if anything else differs without a warning.
+--only is a regular expression for the classifiers' texts.
 """
 
-import argparse
 import re
-import sys
-from collections import Counter
 from collections.abc import Iterator
 from difflib import unified_diff
 from itertools import islice, product
@@ -16,8 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zlib import crc32
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
+from benchmarks.report import Report
+from benchmarks.sweeping import Outcome, sweep
 from meka_command.real_meka import MEKA, WEKA, in_meka, in_twin, without_model, write_files
 from mekatwin import InputError
 from mekatwin.meka_command.classes import CLASSES, full_name
@@ -79,10 +77,7 @@ def command_lines(only: str) -> Iterator[str]:
             yield f"{name} {saved.replace('-t', '-T')} -l m{number} -verbosity 8 -threshold 0.4"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", metavar="REGEX", help="The classifiers whose text matches.")
-    lines, tally = list(command_lines(parser.parse_args().only)), Counter[str]()
+def of_lines(lines: list[str]) -> Iterator[Outcome]:
     with TemporaryDirectory() as java, TemporaryDirectory() as native:
         write_files(Path(java))
         write_files(Path(native))
@@ -90,22 +85,26 @@ def main() -> None:
             try:
                 found, notes = in_twin(line, Path(native))
             except InputError as refusal:
-                tally[re.sub(r"-l m\d+: .*", "Its model was left to Java.", str(refusal))] += 1
+                yield Outcome(
+                    "twin", "refused", re.sub(r"-l m\d+: .*", "Its model was left to Java.", str(refusal))
+                )
                 continue
             if NOT_DESCRIBED in found:
                 found, expected = without_model(found), without_model(expected)
-            if found != expected and "can differ from MEKA" in notes:
-                tally["different, as it warns, under --engine native"] += 1
-                continue
-            tally["equal" if found == expected else "different"] += 1
-            if found != expected:
-                difference = unified_diff(
-                    expected.split("\n"), found.split("\n"), "MEKA", "twin", n=0, lineterm=""
-                )
+            if found == expected:
+                yield Outcome("twin", "equal")
+            elif "can differ from MEKA" in notes:
+                yield Outcome("twin", "different, as it warns, under --engine native")
+            else:
+                yield Outcome("twin", "different")
+                difference = unified_diff(expected.split("\n"), found.split("\n"), n=0, lineterm="")
                 print(line, *islice(difference, 2, 8), sep="\n    ")
-    print(*(f"{count:5} {outcome}" for outcome, count in tally.most_common()), sep="\n")
-    sys.exit(bool(tally["different"]))
 
 
-if __name__ == "__main__":
-    main()
+def compare(report: Report, only: str = "") -> None:
+    # In one process, as a line may load the model that the one before it saved.
+    outcomes = sweep(report, of_lines, [list(command_lines(only))], 1, ["different"])
+    report.table("Command lines", ["outcome", "count"], outcomes.kind.value_counts().items())
+
+
+PARTS = (compare,)

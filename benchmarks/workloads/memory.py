@@ -1,37 +1,30 @@
 """CPU time and peak memory of every native learner and method, as the data grow. Linux only.
 
-python scripts/benchmark_memory.py [--cases A,B] [--sizes A,B] [--storage A] [--seconds S] [--gb G] [--write]
-
-Each measurement is a fit and a `predict_proba` in a forked process, under a cap on time and on memory.
-The peak is how far its resident memory rose, so it leaves out the data and the compiled code.
+Each measurement is a fit and a `predict_proba` in a forked process, which may take --seconds of CPU time and
+allocate --gb. The peak is how far its resident memory rose, so it leaves out the data and the compiled code.
+--sizes also takes wide, many-labelsets and many-labels.
 """
 
-import argparse
-import ctypes
-import os
 import re
-import resource
-import signal
-import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection, Pipe
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-import psutil
 from numba.core import event
 from scipy import sparse
-from timing import add_choices, fit_and_score, print_hardware, print_header, print_row
 
 import mekatwin_native as native
+from benchmarks.data import Names, Problem
+from benchmarks.driver import some_of
+from benchmarks.isolation import in_a_fork
+from benchmarks.report import Report, Row
+from benchmarks.timing import fit_and_score
 from mekatwin_native.core.learner import Learner
 from mekatwin_native.core.method import Method
 
-TABLE = Path(__file__).parents[1] / "docs" / "results" / "tables" / "memory.md"
 STORAGES = "dense", "sparse"
 WORDS_A_ROW = 30
 # A case belongs to the first group whose pattern it matches.
@@ -111,8 +104,11 @@ def _over(method: Callable[[Learner], Method], learner: Callable[[], Learner]) -
     return method(learner())
 
 
-def problem(size: Size, storage: str) -> tuple[Any, np.ndarray, Any]:
-    """Training rows, their labels and test rows. A label is a noisy linear rule that a fifth of rows meet."""
+CASES = every_case()
+
+
+def generated(size: Size, storage: str) -> Problem:
+    """A label is a noisy linear rule that a fifth of rows meet."""
     generator, n_rows = np.random.default_rng(0), size.rows + size.test_rows
     if storage == "dense":
         X = generator.random((n_rows, size.dense_features))
@@ -122,48 +118,27 @@ def problem(size: Size, storage: str) -> tuple[Any, np.ndarray, Any]:
         X = sparse.csr_array((np.ones(len(words)), places), (n_rows, size.sparse_features))
     signal = X[: size.rows] @ generator.normal(size=(X.shape[1], size.labels))
     signal += signal.std(axis=0) * generator.normal(0, 0.5, signal.shape)
-    return X[: size.rows], (signal > np.quantile(signal, 0.8, axis=0)).astype(np.int8), X[size.rows :]
+    return Problem(
+        X[: size.rows], (signal > np.quantile(signal, 0.8, axis=0)).astype(np.int8), X[size.rows :]
+    )
 
 
-def _measure_here(method: Method, data: tuple, seconds: int, gigabytes: float, parent: Connection) -> None:
-    """Send the resident bytes at the start, and then the outcome: None if a kernel had to be compiled."""
-    before = psutil.Process().memory_info()
-    parent.send(before.rss)
-    resource.setrlimit(resource.RLIMIT_AS, (before.vms + int(gigabytes * 1e9),) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+def outcome_of(method: Method, problem: Problem) -> str:
     with event.install_recorder("numba:compile") as compilations:
         try:
-            outcome = f"{fit_and_score(method, *data)[1]:.2f}"
+            outcome = f"{fit_and_score(method, problem)[1]:.2f}"
         except (ValueError, MemoryError) as error:
             is_refusal = isinstance(error, ValueError) or type(error).__name__ == "NotEnoughMemoryError"
             outcome = "refused" if is_refusal else "out of memory"
-    parent.send(None if compilations.buffer else outcome)
+    return "compiled" if compilations.buffer else outcome
 
 
-def measure(method: Method, data: tuple, seconds: int, gigabytes: float) -> str:
-    """A cell of the table. "compiled" asks for another try, as compiling has spoilt the figures."""
-    ours, theirs = Pipe(duplex=False)
-    ctypes.CDLL(None).malloc_trim(0)  # Or the child would use freed memory, and seem to take none.
-    if not (child := os.fork()):
-        try:
-            _measure_here(method, data, seconds, gigabytes, theirs)
-        except Exception:
-            traceback.print_exc()
-        finally:
-            os._exit(0)
-    _, status, usage = os.wait4(child, 0)
-    peak = usage.ru_maxrss * 1024 - ours.recv()
-    if ours.poll():
-        outcome = ours.recv()
-    else:
-        outcome = f"over {seconds}" if os.WTERMSIG(status) == signal.SIGXCPU else "crashed"
-    return f"{outcome} / {peak / 1e6:.0f}" if outcome else "compiled"
-
-
-def _cell(method: Method, data: tuple, seconds: int, gigabytes: float) -> str:
-    cell = measure(method, data, seconds, gigabytes)
-    return measure(method, data, seconds, gigabytes) if cell == "compiled" else cell
+def entry(method: Method, problem: Problem, seconds: int, gigabytes: float) -> str:
+    for _ in range(2):  # Compiling spoils the figures, and is not needed again.
+        outcome, peak = in_a_fork(partial(outcome_of, method, problem), seconds, gigabytes)
+        if outcome != "compiled":
+            break
+    return f"{outcome} / {peak:.0f}"
 
 
 def summary(cells: dict[str, list[list[str]]]) -> Iterator[list[str]]:
@@ -173,7 +148,8 @@ def summary(cells: dict[str, list[list[str]]]) -> Iterator[list[str]]:
         names = {name for name in left if re.fullmatch(pattern, name)}
         left -= names
         columns = zip(*(line for name in names for line in cells[name]), strict=True)
-        yield [title, *map(_worst, columns)]
+        if names:
+            yield [title, *map(_worst, columns)]
 
 
 def _worst(cells: Iterable[str]) -> str:
@@ -184,45 +160,29 @@ def _worst(cells: Iterable[str]) -> str:
     return f"{shown} / {max(map(int, peaks))}" + " †" * (shown != "refused" and "refused" in outcomes)
 
 
-def write_summary(cells: dict[str, list[list[str]]]) -> None:
-    rows = [["case", *SIZES], ["---"] * (1 + len(SIZES)), *summary(cells)]
-    TABLE.write_text("".join(f"| {' | '.join(row)} |\n" for row in rows), encoding="utf-8")
-
-
-def main() -> None:
-    cases, sizes = every_case(), SIZES | LARGE_SIZES
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    add_choices(parser, cases=cases, sizes=sizes, storage=STORAGES)
-    parser.set_defaults(sizes=list(SIZES))
-    parser.add_argument("--seconds", type=int, default=6, help="of CPU time for one measurement")
-    parser.add_argument("--gb", type=float, default=2, help="that one measurement may allocate")
-    parser.add_argument(
-        "--write",
-        action="store_true",
-        help=f"put a summary of the whole sweep in the manual's table {TABLE.name}",
-    )
-    arguments = parser.parse_args()
-    if arguments.write and (arguments.cases, arguments.sizes, arguments.storage) != (
-        list(cases),
-        list(SIZES),
-        list(STORAGES),
-    ):
-        parser.error("--write needs the whole sweep: leave out --cases, --sizes and --storage")
+def measure(
+    report: Report,
+    cases: Names = tuple(CASES),
+    sizes: Annotated[Names, some_of(SIZES | LARGE_SIZES)] = tuple(SIZES),
+    storage: Names = STORAGES,
+    seconds: int = 6,
+    gb: float = 2.0,
+) -> None:
     warnings.simplefilter("ignore")
-    print_hardware()
-    cells: dict[str, list[list[str]]] = {name: [] for name in arguments.cases}
-    for storage in arguments.storage:
-        print_header(f"CPU seconds / peak MB, on {storage} rows", "case", *arguments.sizes)
-        few_rows = problem(Size(100, 10, 30, 4, 100), storage)
-        problems = [problem(sizes[size], storage) for size in arguments.sizes]
+    cells: dict[str, list[list[str]]] = {name: [] for name in cases}
+
+    def rows(stored: str) -> Iterator[Row]:
+        few_rows = generated(Size(100, 10, 30, 4, 100), stored)
+        problems = [generated((SIZES | LARGE_SIZES)[size], stored) for size in sizes]
         for name, lines in cells.items():
             with suppress(ValueError):  # This loads the compiled code, which the forks then share.
-                fit_and_score(cases[name](), *few_rows)
-            lines.append([_cell(cases[name](), it, arguments.seconds, arguments.gb) for it in problems])
-            print_row([name, *lines[-1]])
-    if arguments.write:
-        write_summary(cells)
+                fit_and_score(CASES[name](), few_rows)
+            lines.append([entry(CASES[name](), problem, seconds, gb) for problem in problems])
+            yield [name, *lines[-1]]
+
+    for stored in storage:
+        report.table(f"CPU seconds / peak MB, on {stored} rows", ["case", *sizes], rows(stored))
+    report.table("The worst of each group", ["case", *sizes], summary(cells), "memory")
 
 
-if __name__ == "__main__":
-    main()
+PARTS = (measure,)

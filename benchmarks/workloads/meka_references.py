@@ -1,26 +1,22 @@
 """Compare the twins with the references of MEKA's own regression tests. It needs no Java.
 
-python scripts/check_meka_references.py FOLDER
-
-FOLDER is src/test/resources in a clone of MEKA's repository. Each reference there records a classifier's
+The folder is src/test/resources in a clone of MEKA's repository. Each reference there records a classifier's
 options, and what it printed after training on Music-train.arff. Its twin is built from those options. Every
 printed J48 tree must be equal line for line, and so must a printed order of a chain. An ensemble's member
 prints its trees by label, but not its order, so they are compared as a multiset.
 
 MEKA 1.9.9 records no prediction and no measure of one. The last column counts the lines that a reference has
-in their place, which are not compared. The exit code is 1 if anything differs, or no tree is found.
+in their place, which are not compared. It fails if anything differs, or no tree is found.
 """
 
-import argparse
 import re
 import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from timing import print_header, print_row
-
 import mekatwin
+from benchmarks.report import Report
 from mekatwin.native import NoTwin, from_java
 
 TRAINING_FILE = "Music-train.arff"
@@ -88,34 +84,28 @@ def cells(counts: Counter[str]) -> list[str]:
     return [*shares, str(counts["measures"])]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+def references(report: Report, folder: Path) -> None:
     if not (folder / TRAINING_FILE).is_file() or not (folder / REFERENCES).is_dir():
-        parser.error(f"{folder} must hold {TRAINING_FILE} and {REFERENCES}.")
-    data, total = mekatwin.load_dataset(folder / TRAINING_FILE), Counter[str]()
-    only_trained, without_twin = [], []
-    columns = "classifier", "equal trees", "their branches", "equal orders", "lines of measures"
-    print_header("The twins against MEKA's references", *columns)
+        report.refuse(f"{folder} must hold {TRAINING_FILE} and {REFERENCES}.")
+    data, counts, without_twin = mekatwin.load_dataset(folder / TRAINING_FILE), [], []
     for path in sorted((folder / REFERENCES).rglob("*.ref")):
         reference = read_reference(path)
         try:
             model = from_java(reference.command, nominal=data.nominal)
         except NoTwin:
             without_twin.append(path.stem)
-            continue
-        total += (counts := compare(reference, model, data))
-        if counts.total():
-            print_row([path.stem, *cells(counts)])
         else:
-            only_trained.append(path.stem)
-    print_row(["all", *cells(total)])
-    print(f"\nBuilt from their options and trained, with nothing to compare: {', '.join(only_trained)}.")
+            counts.append((path.stem, compare(reference, model, data)))
+    total = sum((own for _, own in counts), Counter[str]())
+    columns = "classifier", "equal trees", "their branches", "equal orders", "lines of measures"
+    rows = ([name, *cells(own)] for name, own in [*counts, ("all", total)] if own.total())
+    report.table("The twins against MEKA's references", columns, rows)
+    only_trained = ", ".join(name for name, own in counts if not own.total())
+    print(f"\nBuilt from their options and trained, with nothing to compare: {only_trained}.")
     print(f"Without a twin: {', '.join(without_twin)}.")
-    agrees = all(total[f"equal {part}"] == total[part] for part in ("trees", "orders"))
-    return 0 if agrees and total["trees"] else 1
+    report.check(total["trees"], "no tree was found")
+    for part in "trees", "orders":
+        report.check(total[f"equal {part}"] == total[part], f"some {part} differ")
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+PARTS = (references,)

@@ -1,14 +1,13 @@
-"""What the bridge and the runner add to Java's time: the same cells through them and in a plain Java loop.
+"""What the bridge and the runner add to Java's time, beside a plain Java loop.
 
 Both sides start and warm up on a corpus's first rows, untimed, and then do the same series of the whole
 corpus. For wall time they take turns; the runner's includes its measures, its store and its export, and the
 plain loop's includes none. For the CPU times that they report, they do each cell at once on the same core,
-so that they meet the same changes in a shared host's speed; that needs Linux. It exits with 1 on a miss.
+so that they meet the same changes in a shared host's speed; that needs Linux.
+--chains is the number of series. With 0, smaller corpora have more.
 """
 
-import argparse
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -24,12 +23,12 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import psutil
-from plain_loop import PLAIN_COLUMNS, PlainLoop, plain_java
 
 import mekatwin
+from benchmarks.data import CORPORA, METHODS, SIZES, Names, load
+from benchmarks.plain_loop import PLAIN_COLUMNS, PlainLoop, plain_java
+from benchmarks.report import Report, Row, figure
 from mekatwin.data import Dataset
-from mekatwin.methods import PAPER_METHODS
-from mekatwin.paper.protocol import PAPER_SIZES
 from mekatwin.runs.cells import Cell, Outcome
 from mekatwin.runs.execution.worker import Worker
 from mekatwin.runs.planning.plan import Plan, make_plan
@@ -63,11 +62,16 @@ class Sides(NamedTuple):
     """Wall time from the last warm-up cell to the run's end, without waiting for the plain loop."""
 
 
-def plan_of(data: Dataset, methods: list[str], chains: int) -> Plan:
+def plan_of(data: Dataset, methods: Names, chains: int) -> Plan:
     head = replace(data, name=WARM_UP, X=data.X[:WARM_UP_ROWS], Y=data.Y[:WARM_UP_ROWS])
     plan = make_plan(
         mekatwin.Experiment(
-            data=[head, data], methods=methods, engines=["meka"], control=False, max_folds=1, repeats=chains
+            data=[head, data],
+            methods=list(methods),
+            engines=["meka"],
+            control=False,
+            max_folds=1,
+            repeats=chains or CHAINS[data.name],
         )
     )
     warm_up = [cell for cell in plan.cells if cell.dataset == WARM_UP and cell.size in WARM_UP_SIZES]
@@ -138,66 +142,53 @@ def run_both(data: Dataset, plan: Plan, take_turn: Callable[..., Turn], turn_len
         return Sides(pd.DataFrame(timed).merge(run.results), alone, seconds)
 
 
-def compare_wall_times(data: Dataset, plan: Plan) -> bool:
-    # A turn is a cell. Where the runner's cost of handing over a chain would show, it is the chain.
-    turn_length = len(PAPER_SIZES) if data.name == "emotions" else 1
-    cells, plain, seconds = run_both(data, plan, one_after_the_other, turn_length)
-    print_agreement(data, cells, plain)
-    bridged, alone = seconds / len(cells), plain["wall_seconds"].mean()
-    allowed = max(WALL_SHARE * alone, WALL_SECONDS)
-    # The runner cannot be much faster than Java alone, so that can only be noise.
-    verdict = "MISSED" if bridged - alone > allowed else "TOO NOISY" if alone - bridged > allowed else "met"
-    print(
-        f"Wall time a cell: {bridged * 1e3:.1f} ms against {alone * 1e3:.1f} ms "
-        f"({(bridged - alone) * 1e3:+.1f} ms, {bridged / alone - 1:+.0%}): {verdict}"
-    )
-    learning, learning_alone = (side[TIMES].sum(axis=1).mean() for side in (cells, plain))
-    print(
-        f"Of which outside the learner: {(bridged - learning) * 1e3:.1f} ms "
-        f"against {(alone - learning_alone) * 1e3:.1f} ms\n",
-        flush=True,
-    )
-    return verdict == "met"
-
-
-def compare_reported_times(data: Dataset, plan: Plan) -> bool:
-    pairs = [run_both(data, plan, at_once, 1) for _ in range(JVM_PAIRS)]
-    cells = pd.concat([pair.runner for pair in pairs], ignore_index=True)
-    plain = pd.concat([pair.plain for pair in pairs], ignore_index=True)
-    print_agreement(data, cells, plain)
-    ours, theirs = (side[TIMES].groupby(cells["method"], sort=False).mean() for side in (cells, plain))
-    met = ((ours - theirs).abs() <= np.maximum(REPORTED_SHARE * theirs, REPORTED_SECONDS)).all(axis=1)
-    table = (pd.concat([ours, theirs], axis=1) * 1e3).round(1)
-    table.columns = ["fit ms", "predict ms", "plain fit ms", "plain predict ms"]
-    print(table.assign(target=met.map({True: "met", False: "MISSED"})).to_string())
-    more = [pair.runner[TIMES].sum().sum() / pair.plain[TIMES].sum().sum() - 1 for pair in pairs]
-    print("All methods together, in each pair of JVMs:", *map("{:+.1%}".format, more), "\n", flush=True)
-    return bool(met.all())
-
-
-def print_agreement(data: Dataset, cells: pd.DataFrame, plain: pd.DataFrame) -> None:
+def agreement(cells: pd.DataFrame, plain: pd.DataFrame) -> str:
+    """Others are expected of homer and mlknn, whose scores on sparse rows may not be those on dense ones."""
     same = np.isclose(cells["log_loss"], plain["log_loss"], rtol=0, atol=1e-9, equal_nan=True)
-    print(f"{data.name}: {same.sum()} of {len(cells)} cells have the same log loss on both sides")
-    if not same.all():
-        # Expected of homer and mlknn, whose scores on plain sparse rows may not be those on dense ones.
-        print(f"The others are of {', '.join(cells['method'][~same].unique())}")
+    others = "" if same.all() else f", but for some of {', '.join(cells['method'][~same].unique())}"
+    return f"{same.sum()} of {len(cells)}{others}"
 
 
-def main() -> int:
-    comparisons = {"wall": compare_wall_times, "reported": compare_reported_times}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", nargs="+", choices=CHAINS, default=list(CHAINS))
-    parser.add_argument("--methods", nargs="+", choices=PAPER_METHODS, default=list(PAPER_METHODS))
-    parser.add_argument("--chains", type=int, help="chains to compare; by default, more for smaller corpora")
-    parser.add_argument("--only", nargs="+", choices=comparisons, default=list(comparisons))
-    options = parser.parse_args()
-    met = []
-    for corpus in options.data:
-        data = mekatwin.load_dataset(corpus)
-        plan = plan_of(data, options.methods, options.chains or CHAINS[corpus])
-        met += [comparisons[name](data, plan) for name in options.only]
-    return 0 if all(met) else 1
+def wall(report: Report, data: Names = CORPORA, methods: Names = METHODS, chains: int = 0) -> None:
+    def row(corpus: str) -> Row:
+        # A turn is a cell. Where the runner's cost of handing over a chain would show, it is the chain.
+        turn_length = len(SIZES) if corpus == "emotions" else 1
+        plan = plan_of(load(corpus), methods, chains)
+        cells, plain, seconds = run_both(load(corpus), plan, one_after_the_other, turn_length)
+        bridged, alone = seconds / len(cells), plain["wall_seconds"].mean()
+        allowed = max(WALL_SHARE * alone, WALL_SECONDS)
+        report.check(bridged - alone <= allowed, f"the runner adds too much on {corpus}")
+        report.check(alone - bridged <= allowed, f"the runner beats Java alone on {corpus}, which is noise")
+        more = (
+            f"{(bridged - alone) * 1e3:.1f} ms" if allowed == WALL_SECONDS else f"{bridged / alone - 1:.0%}"
+        )
+        outside = np.subtract([bridged, alone], [side[TIMES].sum(axis=1).mean() for side in (cells, plain)])
+        return [
+            *(corpus, len(cells), figure(bridged * 1e3), figure(alone * 1e3), more),
+            *("{:.1f} / {:.1f}".format(*outside * 1e3), agreement(cells, plain)),
+        ]
+
+    columns = "corpus", "cells", "runner, ms a cell", "plain loop", "more"
+    extra = "ms outside the learner", "same log loss"
+    report.table("Wall time", columns, map(row, data), "speed-bridge", extra)
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def reported(report: Report, data: Names = CORPORA, methods: Names = METHODS, chains: int = 0) -> None:
+    for corpus in data:
+        plan = plan_of(load(corpus), methods, chains)
+        pairs = [run_both(load(corpus), plan, at_once, 1) for _ in range(JVM_PAIRS)]
+        cells = pd.concat([pair.runner for pair in pairs], ignore_index=True)
+        plain = pd.concat([pair.plain for pair in pairs], ignore_index=True)
+        ours, theirs = (side[TIMES].groupby(cells["method"], sort=False).mean() for side in (cells, plain))
+        met = ((ours - theirs).abs() <= np.maximum(REPORTED_SHARE * theirs, REPORTED_SECONDS)).all(axis=1)
+        report.check(met.all(), f"on {corpus}, the times differ for {', '.join(met.index[~met])}")
+        report.table(
+            f"CPU milliseconds on {corpus}. Cells with the same log loss: {agreement(cells, plain)}",
+            ["method", "fit", "predict", "plain fit", "plain predict"],
+            (pd.concat([ours, theirs], axis=1) * 1e3).round(1).itertuples(),
+        )
+        more = [pair.runner[TIMES].sum().sum() / pair.plain[TIMES].sum().sum() - 1 for pair in pairs]
+        print("\nAll methods together, in each pair of JVMs:", *map("{:+.1%}".format, more))
+
+
+PARTS = wall, reported

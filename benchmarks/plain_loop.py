@@ -28,17 +28,8 @@ def plain_java(data: Dataset, plan: Plan, folder: Path) -> Iterator[PlainLoop]:
     java, jars = find_java(), library_jars(None)
     classes = compile_classes(java, [Path(__file__).with_name("PlainLoop.java")], jars)
     class_path = os.pathsep.join(map(str, [classes, *jars]))
-    no_logging = f"-Djava.util.logging.config.file={os.devnull}"
-    command: list[str | Path] = [
-        java.executable,
-        *FIRST_HEAP,
-        *JVM_OPTIONS,
-        no_logging,
-        "-cp",
-        class_path,
-        "PlainLoop",
-        "data.arff",
-    ]
+    options = *FIRST_HEAP, *JVM_OPTIONS, f"-Djava.util.logging.config.file={os.devnull}", "-cp", class_path
+    command = [str(java.executable), *options, "PlainLoop", "data.arff"]
     dataset = None
 
     def compute(cell: Cell) -> list[float]:

@@ -35,7 +35,7 @@ import weka.core.Instances;
 import weka.filters.unsupervised.attribute.Reorder;
 
 /**
- * The paper's methods in a plain Java loop that shares no code with the bridge; see benchmark_bridge.py.
+ * The paper's methods in a plain Java loop that shares no code with the bridge; see workloads/bridge.py.
  *
  * The argument is an ARFF file. A line of input is a method and its training rows, or "test" and the test rows
  * of the cells after it. A cell prints its wall time, its CPU times for fit and prediction, and its log loss.

@@ -1,8 +1,6 @@
-"""BR, CC and ECC over SMO, Logistic, NaiveBayes and RandomForest: the twins against Java and scikit-learn.
+"""BR, CC and ECC over four of Weka's learners: the twins against Java and scikit-learn.
 
-python scripts/benchmark_learners.py [--learners a,b] [--methods a,b] [--data a,b] [--parts paper,full]
-
-Times are CPU seconds of training plus scoring, after a warm-up. The exit code is 1 if scores differ or a
+Times are CPU seconds of training plus scoring, after a warm-up. It fails if scores differ or a
 target is missed. A target is for one method and learner, summed over the corpora that were run.
 
 All the work would take Java days, so where a cell needs more than --seconds, Java does a part, which each
@@ -11,33 +9,31 @@ twin does it too, which gives "same part", a ratio of two measured times, and th
 other figures are for the whole cell. In them a part's time is scaled up by the numbers of models and test
 rows, and marked ~. The twin runs all members and test rows itself: on the paper's cells always, and on a
 full set if it has the time. It never has more labels than Java, since labels differ in cost; with fewer it
-has less to share. With `--seconds inf` nothing is cut or scaled.
+has less to share. With `--seconds inf` nothing is cut or scaled. A full set has 8 times --seconds.
 """
 
-import argparse
-import sys
 import warnings
 from collections.abc import Iterator
 from functools import cache
-from time import process_time
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-import peers
 from numba.core.event import install_recorder
 from scipy.sparse import issparse
-from threadpoolctl import threadpool_limits
-from timing import add_choices, print_hardware, print_header, print_row
-from work_parts import Seconds, Work, typical_labels
 
 import mekatwin
-from mekatwin.data.corpora.registry import CORPORA
+from benchmarks.data import CORPORA, SIZES, Names, Sizes, load, paper_split, shuffled
+from benchmarks.peers import OverLearner
+from benchmarks.report import Report, Row, figure
+from benchmarks.timing import on_cpu, one_thread
+from benchmarks.work_parts import Seconds, Work, typical_labels
 from mekatwin.engines import Answer, JavaOptions
 from mekatwin.methods import parse_method
 from mekatwin.parity.core.cases import AnsweredCase, Case
 from mekatwin.parity.core.pairs import Pair
 from mekatwin.parity.core.stability import with_second_java
-from mekatwin.splits import holdout_split, nested_split
+from mekatwin.splits import holdout_split
 
 LEARNERS = {
     "SMO": "weka.classifiers.functions.SMO",
@@ -51,8 +47,7 @@ METHODS = {
     "ECC": "meka.BaggingML -I {members} -W meka.CC -- -W {learner}",
 }
 ECC_MEMBERS = 10
-SIZES = (2, 4, 8, 16, 32, 64)
-PARTS = {"paper": tuple(CORPORA), "full": ("emotions", "yeast", "scene", "slashdot")}
+SETS = {"paper": CORPORA, "full": ("emotions", "yeast", "scene", "slashdot")}
 TARGETS, LOGISTIC_TARGETS = {"paper": 50, "full": 10}, {"paper": 15, "full": 5}
 FULL_SET_ALLOWANCES = 8
 WARM_UP_SECONDS = 0.7
@@ -61,8 +56,6 @@ COLUMNS = (
     *("learner", "method", "data", "rows", "Java ran", "same part", "Java, s", "native, s"),
     *("times Java", "times scikit-learn", "scores differ by"),
 )
-
-load_dataset = cache(mekatwin.load_dataset)
 
 
 class Cell(NamedTuple):
@@ -73,20 +66,20 @@ class Cell(NamedTuple):
     """None for two thirds of the corpus."""
 
     def rows(self) -> tuple[np.ndarray, np.ndarray]:
-        data = load_dataset(self.corpus)
+        data = load(self.corpus)
         if self.size:
-            split = nested_split(len(data.Y), data.fingerprint, 0, 0)
+            split = paper_split(self.corpus)
         else:
             split = holdout_split(len(data.Y), data.fingerprint, len(data.Y) * 2 // 3, 0)
         # Shuffled, so that the first test rows are typical.
-        return split.pool[: self.size], np.random.RandomState(0).permutation(split.test)
+        return split.pool[: self.size], split.test[shuffled(len(split.test))]
 
     def whole(self) -> Work:
         members = ECC_MEMBERS if self.method == "ECC" else 1
-        return Work(load_dataset(self.corpus).Y.shape[1], members, len(self.rows()[1]))
+        return Work(load(self.corpus).Y.shape[1], members, len(self.rows()[1]))
 
     def case(self, work: Work) -> Case:
-        data, (train, test) = load_dataset(self.corpus), self.rows()
+        data, (train, test) = load(self.corpus), self.rows()
         case = Case(data, data).keeping("training rows", train).keeping("test rows", test[: work.test_rows])
         return case.keeping("labels", typical_labels(case.train.Y, work.labels))
 
@@ -97,7 +90,7 @@ class Cell(NamedTuple):
         return METHODS[self.method].format(learner=LEARNERS[self.learner], members=work.members)
 
     def estimator(self, engine: str, work: Work) -> Any:
-        return mekatwin.make_classifier(self.text(work), engine, nominal=load_dataset(self.corpus).nominal)
+        return mekatwin.make_classifier(self.text(work), engine, nominal=load(self.corpus).nominal)
 
 
 def run_java(cell: Cell, work: Work, sparse_rows: bool) -> tuple[np.ndarray, Seconds]:
@@ -110,17 +103,14 @@ def run_java(cell: Cell, work: Work, sparse_rows: bool) -> tuple[np.ndarray, Sec
 
 
 def run_python(estimator: Any, X: Any, Y: np.ndarray, X_test: Any) -> tuple[np.ndarray, Seconds]:
-    """A run in which a kernel is compiled or loaded is the warm-up for another."""
+    """A run in which a function is compiled or loaded is the warm-up for another."""
     for _ in range(2):
         with install_recorder("numba:compiler_lock") as compiled:
-            start = process_time()
-            estimator.fit(X, Y)
-            fitted = process_time()
-            scores = estimator.predict_proba(X_test)
-            seconds = Seconds(fitted - start, process_time() - fitted)
+            _, fit_seconds = on_cpu(estimator.fit, X, Y)
+            scores, score_seconds = on_cpu(estimator.predict_proba, X_test)
         if not compiled.buffer:
             break
-    return scores, seconds
+    return scores, Seconds(fit_seconds, score_seconds)
 
 
 def warm_up(cell: Cell, sparse_rows: bool) -> tuple[np.ndarray, float]:
@@ -138,7 +128,7 @@ def prefers_sparse_rows(cell: Cell) -> bool:
     """Warm Java up. It gets sparse rows if they score as dense ones do, and are faster on this cell."""
     dense_scores, dense_seconds = warm_up(cell, False)
     # A random tree is seeded by a row's printed text, though a small trial need not show it.
-    if not issparse(load_dataset(cell.corpus).X) or cell.learner == "RandomForest":
+    if not issparse(load(cell.corpus).X) or cell.learner == "RandomForest":
         return False
     scores, seconds = warm_up(cell, True)
     return seconds < dense_seconds and np.array_equal(scores, dense_scores, equal_nan=True)
@@ -160,8 +150,7 @@ class Timed(NamedTuple):
     n_different: int
 
 
-def measure(cell: Cell, allowance: float) -> Timed:
-    """Time a cell, and print its line."""
+def measure(cell: Cell, allowance: float) -> tuple[Timed, Row]:
     stand_in = cell._replace(size=max(SIZES) if cell.size else STAND_IN_ROWS)
     whole, sparse_rows = cell.whole(), prefers_sparse_rows(stand_in)
     probe = whole.smallest_part()
@@ -180,83 +169,63 @@ def measure(cell: Cell, allowance: float) -> Timed:
 
     peer = np.nan
     if cell.size is None:
-        estimator = peers.OverLearner(cell.learner, cell.method, part.members)
+        estimator = OverLearner(cell.learner, cell.method, part.members)
         peer = sum(whole.scaled(run_python(estimator, *cell.arrays(part))[1], part))
     is_different = pair.verdict not in ("identical", "java-unstable")
     timed = Timed(sum(whole.scaled(java, part)), sum(whole.scaled(native, twins_part)), peer, is_different)
     about, twin_about = ("" if work == whole else "~" for work in (part, twins_part))
-    print_row(
-        [
-            *(*cell[:3], len(cell.rows()[0]), part.told_as_part_of(whole) + "; sparse" * sparse_rows),
-            *(figure(same_part), about + figure(timed.java), twin_about + figure(timed.native)),
-            *(figure(other / timed.native, about) for other in (timed.java, timed.peer)),
-            f"{pair.score_difference:.1g}"
-            if pair.verdict == "identical"
-            else f"{pair.verdict}: {pair.cause}",
-        ]
-    )
-    return timed
+    return timed, [
+        *(*cell[:3], len(cell.rows()[0]), part.told_as_part_of(whole) + "; sparse" * sparse_rows),
+        *(figure(same_part), about + figure(timed.java), twin_about + figure(timed.native)),
+        about + figure(timed.java / timed.native),
+        "" if cell.size else about + figure(timed.peer / timed.native),
+        f"{pair.score_difference:.1g}" if pair.verdict == "identical" else f"{pair.verdict}: {pair.cause}",
+    ]
 
 
-def figure(value: float, mark: str = "") -> str:
-    return "" if np.isnan(value) else f"{mark}{float(f'{value:.3g}'):,g}"
-
-
-def verdict(part: str, learner: str, total: Timed) -> tuple[int, str]:
-    """The target, and what became of it."""
-    target = (LOGISTIC_TARGETS if learner == "Logistic" else TARGETS)[part]
-    faults = {
-        "too slow": total.java < target * total.native,
-        "behind scikit-learn": learner != "Logistic" and total.peer <= total.native,
-        f"{total.n_different:g} cells differ": total.n_different > 0,
-    }
-    missed = [fault for fault, is_so in faults.items() if is_so]
-    return target, f"MISSED: {', '.join(missed)}" if missed else "met"
-
-
-def has_twin(learner: str) -> bool:
-    return any(twin.java == LEARNERS[learner] for twin in mekatwin.native.list_twins())
-
-
-def summary(part: str, options: argparse.Namespace) -> Iterator[list[Any]]:
-    """Time a part's cells, and give a line for each learner and method."""
-    corpora = [corpus for corpus in PARTS[part] if corpus in options.data]
-    sizes, allowance = options.sizes, options.seconds
-    if part == "full":
-        sizes, allowance = [None], allowance * FULL_SET_ALLOWANCES
-    for learner in options.learners if corpora else ():
-        if not has_twin(learner):
-            yield [part, learner, *[""] * 6, "MISSED: no twin"]
-            continue
-        for method in options.methods:
-            cells = [Cell(learner, method, corpus, size) for corpus in corpora for size in sizes]
-            total = Timed(*np.sum([measure(cell, allowance) for cell in cells], axis=0))
-            figures = (total.java, total.native, total.java / total.native, total.peer / total.native)
-            yield [part, learner, method, *map(figure, figures), *verdict(part, learner, total)]
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    add_choices(parser, learners=LEARNERS, methods=METHODS, data=CORPORA, parts=PARTS)
-    parser.add_argument("--sizes", type=lambda text: list(map(int, text.split(","))), default=SIZES)
-    parser.add_argument(
-        "--seconds",
-        type=float,
-        default=1.0,
-        help=f"Java's time for one of the paper's cells; a full set has {FULL_SET_ALLOWANCES} times as much",
-    )
-    options = parser.parse_args()
+@one_thread()
+def compare(
+    report: Report,
+    learners: Names = tuple(LEARNERS),
+    methods: Names = tuple(METHODS),
+    data: Names = CORPORA,
+    parts: Names = tuple(SETS),
+    sizes: Sizes = SIZES,
+    seconds: float = 1.0,
+) -> None:
     warnings.filterwarnings("ignore", module="sklearn")
-    print_hardware()
-    print_header(f"Each cell, with --seconds {options.seconds:g}", *COLUMNS)
-    with threadpool_limits(1):
-        lines = [line for part in options.parts for line in summary(part, options)]
-    title = f"Whole cells, those marked ~ included, summed over {', '.join(options.data)}"
-    print_header(title, "part", "learner", "method", *COLUMNS[6:10], "target", "verdict")
-    for line in lines:
-        print_row(line)
-    return 0 if all(line[-1] == "met" for line in lines) else 1
+    timed: dict[tuple[str, str, str], list[Timed]] = {}
+
+    def rows() -> Iterator[Row]:
+        for part, learner, method in product(parts, learners, methods):
+            corpora = [corpus for corpus in SETS[part] if corpus in data]
+            for corpus, size in product(corpora, sizes if part == "paper" else [None]):
+                allowance = seconds if size else seconds * FULL_SET_ALLOWANCES
+                times, row = measure(Cell(learner, method, corpus, size), allowance)
+                timed.setdefault((part, learner, method), []).append(times)
+                yield row
+
+    report.table(f"Each cell, with --seconds {seconds:g}", COLUMNS, rows())
+    totals = {key: Timed(*np.sum(cells, axis=0)) for key, cells in timed.items()}
+    for (part, learner, method), total in totals.items():
+        what = f"{method} over {learner} ({part})"
+        target = (LOGISTIC_TARGETS if learner == "Logistic" else TARGETS)[part]
+        report.check(total.java >= target * total.native, f"{what} is not {target} times as fast as Java")
+        is_behind = learner != "Logistic" and total.peer <= total.native
+        report.check(not is_behind, f"{what} is behind scikit-learn")
+        report.check(not total.n_different, f"{what} differs on {total.n_different:g} cells")
+
+    def entry(learner: str, part: str, side: str) -> str:
+        own = (total for key, total in totals.items() if key[:2] == (part, learner))
+        return " / ".join(figure(getattr(total, side) / total.native, 2) for total in own)
+
+    sides = ("paper", "java"), ("full", "java"), ("full", "peer")
+    report.table(
+        f"The other side's CPU time over the twin's on whole cells, for {' / '.join(methods)}",
+        ["learner", "paper's cells: Java", "full sets: Java", "full sets: scikit-learn"],
+        ([f"`{learner}`", *(entry(learner, *side) for side in sides)] for learner in learners),
+        "speed-learners",
+    )
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+PARTS = (compare,)
