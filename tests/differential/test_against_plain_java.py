@@ -1,4 +1,4 @@
-"""A sample of scripts/sweep_files.py, and proof that it would see a fault."""
+"""A sample of the benchmark sweep-files, and proof that it would see a fault."""
 
 from collections import Counter
 from contextlib import closing
@@ -36,7 +36,7 @@ def sample(java, tmp_path_factory):
 
 
 def test_mekatwin_gives_plain_javas_answers(sample):
-    """`python scripts/sweep_files.py --show SEED` writes out a cell that fails here."""
+    """`python -m benchmarks sweep-files --show SEED` writes out a cell that fails here."""
     found = [(name, seed, outcome) for seed, own in sample.items() for name, outcome in own.items()]
     assert [it for it in found if it[2].kind in FAULTS] == []
     for comparison in COMPARISONS:

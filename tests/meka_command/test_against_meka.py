@@ -1,4 +1,4 @@
-"""The twin's output against that of MEKA's own main classes. scripts/sweep_meka_command.py is wider."""
+"""The twin's output against that of MEKA's own main classes. The benchmark sweep-meka-command is wider."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Each twinned class against its frozen Java answers, and a live sample of scripts/sweep_methods.py."""
+"""Each twinned class against its frozen Java answers, and a live sample of the benchmark sweep-methods."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A seeded sample of scripts/sweep_learners.py."""
+"""A seeded sample of the benchmark sweep-learners."""
 
 from collections import Counter
 from itertools import cycle

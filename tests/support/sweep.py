@@ -1,4 +1,4 @@
-"""Every learner under six methods, in both engines. scripts/sweep_learners.py runs all of it."""
+"""Every learner under six methods, in both engines. The benchmark sweep-learners runs all of it."""
 
 import re
 from functools import cache
