@@ -1,4 +1,4 @@
-"""MEKA's and Mulan's multi-label classifiers in Python, on compiled kernels."""
+"""MEKA's and Mulan's multi-label classifiers in Python, compiled with Numba."""
 
 import lazy_loader
 

@@ -12,7 +12,7 @@ def shorten_by_shifts(
 ) -> None:
     """Turn `distances[rows]` from the numbers of wrong labels into edit distances.
 
-    A shift by k places costs 2k edits, so only those below half the wrong labels are tried.
+    A shift by k positions costs 2k edits, so only those below half the wrong labels are tried.
     """
     n_labels = truth.shape[1]
     # The edits that match a prefix of the truth with the predicted prefix that is longer by each shift.

@@ -2,4 +2,4 @@
 
 
 class CompilationError(RuntimeError):
-    """A kernel could not be compiled or loaded. Numba's own error is its `__cause__`."""
+    """A function could not be compiled or loaded. Numba's own error is its `__cause__`."""

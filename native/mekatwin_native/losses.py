@@ -13,7 +13,7 @@ Totals = tuple[float, float, float, float]
 
 LANES = 256
 FACTORS = 16
-"""So many likelihoods of at least 1e-19 each can be multiplied without underflow."""
+"""This many likelihoods of at least 1e-19 each can be multiplied without underflow."""
 REMEMBERED_CELLS = 1 << 15
 """The size of the table of sorted rows, small enough to stay in the processor's cache."""
 FEW_RELEVANT = 100
@@ -61,7 +61,7 @@ def by_comparing(truth: Truth, scores: Floats) -> Totals:
     n_rows, n_labels = scores.shape
     n_slots = max(1, min(n_rows, REMEMBERED_CELLS // n_labels))
     remembered = np.empty((n_slots, n_labels))
-    places = np.empty((n_slots, n_labels), np.int32)
+    positions = np.empty((n_slots, n_labels), np.int32)
     for slot in range(n_slots):
         remembered[slot, 0] = np.nan
     order = np.empty(n_labels, np.int32)
@@ -100,12 +100,12 @@ def by_comparing(truth: Truth, scores: Floats) -> Totals:
                     remembered[slot, label] = scores[row, label]
                     order[label] = label
                 weka_sort(remembered[slot], order)
-                for place in range(n_labels):
-                    places[slot, order[place]] = place
+                for position in range(n_labels):
+                    positions[slot, order[position]] = position
             # All labels placed above a relevant one, less the pairs of two relevant ones.
             wrong_in_weka = -(n_relevant * (n_relevant - 1) // 2)
             for index in range(n_relevant):
-                wrong_in_weka += n_labels - 1 - places[slot, relevant[index]]
+                wrong_in_weka += n_labels - 1 - positions[slot, relevant[index]]
 
         pairs = max(1, n_relevant * (n_labels - n_relevant))
         meka += wrong_in_weka / pairs
@@ -120,7 +120,7 @@ def by_sorting(truth: Truth, scores: Floats) -> Totals:
     """The same totals, to the last bit, at the cost of one sort a row."""
     n_rows, n_labels = scores.shape
     values, order = np.empty(n_labels), np.empty(n_labels, np.int32)
-    # Labels with equal scores share a level: the first of their places in the sorted row.
+    # Labels with equal scores share a level: the first of their positions in the sorted row.
     levels, relevant_at = np.empty(n_labels, np.int32), np.empty(n_labels, np.int32)
 
     meka = mulan = strict = worst = 0.0
@@ -130,10 +130,10 @@ def by_sorting(truth: Truth, scores: Floats) -> Totals:
         weka_sort(values, order)
 
         level = n_relevant = relevant_below_level = wrong = wrong_in_weka = 0
-        for place in range(n_labels):
-            label = order[place]
+        for position in range(n_labels):
+            label = order[position]
             if values[label] != values[order[level]]:
-                level, relevant_below_level = place, n_relevant
+                level, relevant_below_level = position, n_relevant
             levels[label] = level
             if truth[row, label]:
                 n_relevant += 1

@@ -27,6 +27,7 @@ from .registry.index import declared_model_parts as declared_model_parts
 from .registry.index import traits_of as traits_of
 from .registry.index import twinned_names as twinned_names
 from .registry.listing import texts_called as texts_called
+from .stored.moved_modules import current_name as current_name
 from .ties import with_other_ties as with_other_ties
 from .weka.folds import split_fold as split_fold
 from .weka.number_text import number_text as number_text

@@ -25,7 +25,7 @@ NUDGE = 1e-10
 _N_JITTERS = 4
 _NEIGHBOURS = {"MLkNN", "BRkNN", "IBLR", "IBk"}
 _BY_GAIN = {"J48", "REPTree", "DecisionStump", "AdaBoostM1", "AdaBoostMH", "Bagging"}
-# Their random draws name a column by its place, so another order is another problem.
+# Their random draws name a column by its position, so another order is another problem.
 _DRAW_COLUMNS = {"RandomTree", "RandomForest", "RandomSubspaceML", "ERFH"}
 
 
@@ -101,9 +101,9 @@ class _NudgedModels(Models):
         answers, nudged = self.models.distributions(query, models), []
         # The models lean unequally too, which parts the equal scores of two labels.
         of_model = np.linspace(1, 2, len(self.n_classes))[:: self.direction]
-        for place, model in enumerate(models):
+        for position, model in enumerate(models):
             of_class = np.linspace(1, 2, self.n_classes[model])[:: self.direction]
-            nudged.append(as_matrix(answers, place, len(of_class)) + NUDGE * of_model[model] * of_class)
+            nudged.append(as_matrix(answers, position, len(of_class)) + NUDGE * of_model[model] * of_class)
         return one_answer_a_row(nudged, query.n_rows)
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import mekatwin
 from mekatwin.measures import label_scores
 from mekatwin_native import PCTForest
 from mekatwin_native.java.random import draws, generator
-from mekatwin_native.own.pct.forest import LEAF
+from mekatwin_native.own.pct.trees import LEAF
 
 
 def variance_left(Y, passes):

@@ -107,6 +107,21 @@ def test_every_listed_part_exists():
             assert model_file.unpickled(f"\x80\x04c{module}\n{name}\n.".encode("latin-1"))
 
 
+@pytest.mark.parametrize(
+    ("module", "name", "today"),
+    [
+        ("naive_bayes.counts", "Counts", "NominalCounts"),
+        ("smo.similarity", "Similarity", "SVMKernel"),
+        ("trees.forest", "Forest", "CompactForest"),
+        ("trees.models", "Trees", "TreeGroups"),
+    ],
+)
+def test_a_renamed_part_loads_by_its_old_name(module, name, today):
+    pickled = f"cmekatwin_native.learners.{module}\n{name}\n.".encode()
+    assert model_file.unpickled(pickled) is pickle.loads(pickled)
+    assert pickle.loads(pickled).__name__ == today
+
+
 @pytest.mark.parametrize("protocol", [4, 5])
 def test_arrays_come_back_as_they_were(protocol):
     cube = np.arange(24.0).reshape(2, 3, 4)

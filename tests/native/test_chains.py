@@ -23,7 +23,7 @@ from mekatwin_native import (
 from mekatwin_native.java.leaps import after, double_at, leap, leaps
 from mekatwin_native.java.random import generator, next_double
 from mekatwin_native.methods.chains import conditionals, search
-from mekatwin_native.methods.chains.trellis import Grid, reordered
+from mekatwin_native.methods.chains.trellis import Trellis, reordered
 
 RANDOM = np.random.RandomState(0)
 X = RANDOM.normal(size=(24, 3))
@@ -117,7 +117,7 @@ def test_the_trellis_is_ordered_as_in_java_for_the_rare_seeds_that_do_not_throw(
 
 def test_the_trellis_is_ordered_as_was_meant_where_java_throws():
     follows = np.roll(np.eye(5), 2, axis=1)  # Label j depends most on label j - 2.
-    order = reordered([0, 1, 2, 3, 4], Grid(5, 5, 1), follows, generator(0), may_repeat=True)
+    order = reordered([0, 1, 2, 3, 4], Trellis(5, 5, 1), follows, generator(0), may_repeat=True)
     assert order == [0, 2, 4, 1, 3]
 
 
@@ -128,7 +128,7 @@ def test_a_dense_grid_of_two_full_columns_equals_java():
 
 
 def test_a_dense_grid_has_eight_neighbours_where_java_throws():
-    neighbours = Grid.of(8, 3, 2).neighbours()
+    neighbours = Trellis.of(8, 3, 2).neighbours()
     assert (sorted(neighbours[4]), sorted(neighbours[2])) == ([0, 1, 2, 3, 5, 6, 7], [1, 4, 5])
 
 

@@ -1,4 +1,4 @@
-"""What a batch of models says of the test rows."""
+"""The class distributions that a batch of models predicts for the test rows."""
 
 from typing import NamedTuple
 
@@ -8,11 +8,13 @@ from mekatwin_native.compiling import inner_step, kernel
 
 
 class Answers(NamedTuple):
-    """Class distributions. A tree gives thousands of rows the same few, so each is listed once.
+    """Predicted class distributions, called answers.
 
-    The batch's model `m` has the answers from `first[m]` to `end[m]`, and gives a row the one numbered
-    `which[m, row]` among these. A model with one answer may leave its line of `which` unset.
-    Answer `a` lies from `start[a]` to `start[a + 1]` of `classes` and `probabilities`, without its zeros.
+    A tree gives thousands of rows the same few, so each is stored once.
+
+    Answer `a` is row `a` of a CSR matrix: its non-zero entries are `start[a]:start[a + 1]` of `classes` and
+    `probabilities`. Model `m` owns the answers `first[m]:end[m]`, and predicts answer
+    `first[m] + which[m, row]` for a test row. A model with a single answer may leave `which[m]` unset.
     """
 
     first: np.ndarray
@@ -24,7 +26,7 @@ class Answers(NamedTuple):
 
 
 def one_answer_a_row(distributions: list[np.ndarray], n_rows: int) -> Answers:
-    """From a matrix for each model, of rows × classes, or of one line if all rows get the same."""
+    """Pack one matrix per model, of shape (rows, classes), or (1, classes) if all rows get the same."""
     kept = [matrix != 0 for matrix in distributions]
     end = np.cumsum([len(matrix) for matrix in distributions], dtype=np.int64)
     return Answers(
@@ -38,7 +40,7 @@ def one_answer_a_row(distributions: list[np.ndarray], n_rows: int) -> Answers:
 
 
 def joined_answers(parts: list[Answers]) -> Answers:
-    """Those of several batches of models, as of one."""
+    """Concatenate the answers of several batches of models."""
     if len(parts) == 1:
         return parts[0]
     moved, n_answers, n_entries = [], 0, 0
@@ -65,7 +67,10 @@ def as_matrix(answers: Answers, model: int, n_classes: int) -> np.ndarray:
 
 @kernel
 def likeliest_classes(answers: Answers, margin: float) -> np.ndarray:
-    """Each model's class for each row, where a later class must lead by `margin`. It uses `which` up."""
+    """Each model's most probable class for each row, where a later class must lead by `margin`.
+
+    The result overwrites `answers.which`.
+    """
     for model in range(len(answers.first)):
         chosen = np.empty(answers.end[model] - answers.first[model], np.int32)
         for index in range(len(chosen)):

@@ -8,12 +8,15 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, count_rows, stored_value
 
 UNUSED = -1
-# Dense rows are turned in blocks that stay in the processor's cache.
+# Dense rows are transposed in blocks that stay in the processor's cache.
 _BLOCK = 64
 
 
 class Columns(NamedTuple):
-    """Column `c` lies from `start[slot[c]]` to `start[slot[c] + 1]`. One that has every row lists none."""
+    """A CSC matrix in which column `c` has the entries `start[slot[c]]:start[slot[c] + 1]`.
+
+    A column with a value for every row need not list its row indices.
+    """
 
     n_rows: int
     slot: np.ndarray
@@ -28,7 +31,7 @@ class Inputs(NamedTuple):
 
     features: Columns
     extras: np.ndarray
-    line: np.ndarray
+    extra_index: np.ndarray
 
 
 @kernel
@@ -37,16 +40,16 @@ def take_columns(source: Rows, wanted: np.ndarray) -> Columns:
     slot = np.empty(source.width, np.int64)
     slot[:] = UNUSED
     start = np.zeros(len(wanted) + 1, np.int64)
-    for place in range(len(wanted)):
-        slot[wanted[place]] = place
-        start[place + 1] = n_rows if source.dense else 0
+    for position in range(len(wanted)):
+        slot[wanted[position]] = position
+        start[position + 1] = n_rows if source.dense else 0
 
     entries = np.empty(0 if source.dense or not len(wanted) else len(source.columns) + 1, np.int64)
     n_entries = _find_entries(source, slot, entries) if len(entries) else 0
     for entry in entries[:n_entries]:
         start[slot[source.columns[entry]] + 1] += 1
-    for place in range(len(wanted)):
-        start[place + 1] += start[place]
+    for position in range(len(wanted)):
+        start[position + 1] += start[position]
 
     rows, values = np.empty(n_entries, np.uint32), np.empty(start[-1], np.float64)
     if source.dense:
@@ -55,13 +58,16 @@ def take_columns(source: Rows, wanted: np.ndarray) -> Columns:
     for entry in entries[:n_entries]:
         while source.start[row + 1] <= entry:
             row += 1
-        place = slot[source.columns[entry]]
-        rows[start[place] + filled[place]], values[start[place] + filled[place]] = row, source.values[entry]
-        filled[place] += 1
+        position = slot[source.columns[entry]]
+        rows[start[position] + filled[position]], values[start[position] + filled[position]] = (
+            row,
+            source.values[entry],
+        )
+        filled[position] += 1
 
     has_missing = np.zeros(len(wanted), np.bool_)
-    for place in range(len(wanted)):
-        has_missing[place] = has_nan(values[start[place] : start[place + 1]])
+    for position in range(len(wanted)):
+        has_missing[position] = has_nan(values[start[position] : start[position + 1]])
     return Columns(n_rows, slot, start, rows, values, has_missing)
 
 
@@ -86,10 +92,10 @@ def _find_entries(source: Rows, slot: np.ndarray, entries: np.ndarray) -> int:
 def _turn(source: Rows, wanted: np.ndarray, values: np.ndarray) -> None:
     n_rows = count_rows(source)
     for first in range(0, n_rows, _BLOCK):
-        for place in range(len(wanted)):
+        for position in range(len(wanted)):
             for row in range(first, min(first + _BLOCK, n_rows)):
-                values[np.uint64(place * n_rows + row)] = source.values[
-                    np.uint64(row * source.width + wanted[place])
+                values[np.uint64(position * n_rows + row)] = source.values[
+                    np.uint64(row * source.width + wanted[position])
                 ]
 
 

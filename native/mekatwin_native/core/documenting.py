@@ -25,7 +25,7 @@ _COMMON = {
 
 
 def documented(**parts: str) -> Callable[[Class], Class]:
-    """Fill in the common parts of a docstring, such as `{nominal}`, and the given ones."""
+    """A class decorator that fills in a docstring's placeholders, such as `{nominal}`, and `parts`."""
 
     def fill(cls: Class) -> Class:
         lines = (cls.__doc__ or "").split("\n")

@@ -31,7 +31,7 @@ def estimator(cls: Class) -> Class:
 
 
 def _writable(value: Any) -> Any:
-    """joblib can load a model's arrays read-only, and Numba would compile every function again for those."""
+    """Copy read-only arrays, as joblib can load them. Numba would compile every function again for those."""
     if isinstance(value, np.ndarray) and not value.flags.writeable:
         return np.array(value)
     if isinstance(value, tuple) and hasattr(value, "_make"):
@@ -84,13 +84,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Raise ValueError for a bad parameter. `fit` calls it, so that the rest may trust them."""
 
     def _check_stack(self) -> None:
-        """Raise ValueError if it cannot follow its `stack`. `StackMixin` adds that parameter."""
+        """Raise ValueError if it does not support its `stack`. `StackMixin` adds that parameter."""
 
     def _declared_nominal(self) -> Mapping[int, int] | None:
         return self.nominal
 
     def _store(self, X: Any, header: Any = None) -> Store:
-        # A fit that fails must not leave the last model behind the new columns.
+        # After a failed fit, the previous model must not pass for fitted on the new columns.
         for name in ("classes_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         nominal, relation = self._declared_nominal(), BARE
@@ -114,7 +114,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _score_all(self, rows: Rows) -> np.ndarray:
-        """`_score`, of any number of rows."""
+        """Score any number of rows. An override may call `_score` on one chunk at a time."""
         return self._score(rows)
 
     def predict_proba(self, X: Any) -> np.ndarray:

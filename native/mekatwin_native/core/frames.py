@@ -12,7 +12,7 @@ def is_frame(X: Any) -> bool:
 
 
 def column_labels(X: Any) -> list[Any] | None:
-    """Whatever names a frame gives its columns. Arrow calls them `column_names`."""
+    """A data frame's column names, or None. Arrow calls them `column_names`."""
     for attribute in ("columns",) if is_frame(X) else ("column_names", "columns"):
         if hasattr(X, attribute):
             return list(getattr(X, attribute))
@@ -20,7 +20,10 @@ def column_labels(X: Any) -> list[Any] | None:
 
 
 def same_columns(first: list[Any], second: list[Any]) -> bool:
-    """2020 and "2020" are one name. Unnamed columns, numbered 0, 1, …, fit any that move no number."""
+    """Whether two lists name the same columns. 2020 and "2020" are one name.
+
+    The default names 0, 1, … match any list, unless it has one of those names at another position.
+    """
     ones, others = [str(label) for label in first], [str(label) for label in second]
     if first == second or (ones == others and len(set(ones)) == len(ones)):
         return True
@@ -30,7 +33,10 @@ def same_columns(first: list[Any], second: list[Any]) -> bool:
 
 
 def encode(frame: Any, categories: Mapping[int, Any], n_values: np.ndarray) -> np.ndarray:
-    """A category gets the code that it had in training, and is missing if it had none."""
+    """Convert a data frame to floats.
+
+    A category gets its code from training, and an unseen one becomes NaN.
+    """
     encoded = np.empty(frame.shape)
     for column, (name, values) in enumerate(frame.items()):
         if column in categories:
@@ -50,7 +56,7 @@ def encode(frame: Any, categories: Mapping[int, Any], n_values: np.ndarray) -> n
 
 
 def _refuse_other_kinds(name: Any, unseen: list[Any], categories: Any) -> None:
-    """Codes in place of words, or "1" in place of 1, would all pass for new categories."""
+    """Refuse categories of another type. Codes for words, or "1" for 1, would all pass for unseen ones."""
     kinds = set(map(_kind, categories)) if unseen else set()
     for value in unseen if kinds else ():
         if _kind(value) not in kinds:

@@ -1,4 +1,4 @@
-"""A view as plain rows, for the learners and methods that take one table at a time."""
+"""Copying a subset of the rows and columns, for learners and methods that take one table at a time."""
 
 import math
 
@@ -20,7 +20,9 @@ def gathered(
     lines: np.ndarray = _NO_LINES,
     n_leading: int = 0,
 ) -> Rows:
-    """These rows and features (None is all), with `n_leading` lines of `extras` before and the rest after.
+    """Select these rows and features (None is all), and add the extra columns `extras[lines]`.
+
+    The first `n_leading` of those come before the features, and the rest after.
 
     Sparse rows stay sparse, and keep a -0 that they store.
     """
@@ -28,14 +30,14 @@ def gathered(
     if features is None and not len(lines) and (rows is None or np.array_equal(rows, np.arange(n_rows))):
         return source
     features = np.arange(source.width) if features is None else features
-    place = np.full(source.width, _HIDDEN, np.int64)
-    place[features] = n_leading + np.arange(len(features))
+    position = np.full(source.width, _HIDDEN, np.int64)
+    position[features] = n_leading + np.arange(len(features))
     rows = np.arange(n_rows, dtype=np.uint32) if rows is None else rows.astype(np.uint32)
     width = len(features) + len(lines)
     size = len(rows) * width if source.dense else np.diff(source.start)[rows].sum() + len(rows) * len(lines)
     start, columns = np.zeros(len(rows) + 1, np.int64), np.empty(0 if source.dense else size, np.int32)
     into = Rows(start, columns, np.empty(size), width, source.dense)
-    _gather(source, rows, place, extras, lines.astype(np.int64), int(n_leading), into)
+    _gather(source, rows, position, extras, lines.astype(np.int64), int(n_leading), into)
     return into._replace(columns=columns[: start[-1]], values=into.values[: start[-1]])
 
 
@@ -63,7 +65,7 @@ def without_signed_zeros(rows: Rows) -> Rows:
 def _gather(
     source: Rows,
     rows: np.ndarray,
-    place: np.ndarray,
+    position: np.ndarray,
     extras: np.ndarray,
     lines: np.ndarray,
     n_leading: int,
@@ -75,8 +77,8 @@ def _gather(
         for extra in range(n_leading):
             to = _append(into, to, extra, extras[lines[extra], row])
         for entry in range(source.start[row], source.start[row + 1]):
-            if place[column_of(source, row, entry)] != _HIDDEN:
-                to = _append(into, to, place[column_of(source, row, entry)], source.values[entry])
+            if position[column_of(source, row, entry)] != _HIDDEN:
+                to = _append(into, to, position[column_of(source, row, entry)], source.values[entry])
         for extra in range(n_leading, len(lines)):
             to = _append(into, to, into.width - len(lines) + extra, extras[lines[extra], row])
         into.start[index + 1] = to

@@ -17,7 +17,7 @@ _last_read: tuple[Any, Declared] | None = None
 
 
 def read_header(header: Any) -> Declared:
-    """A run asks for the same one thousands of times in a row, and it never changes."""
+    """Parse a header. The last result is cached, as a run asks for the same one thousands of times."""
     global _last_read
     if (last := _last_read) is None or last[0] is not header:
         _last_read = last = header, _declared_by(header)
@@ -54,7 +54,7 @@ def nominal_in(header: Any, nominal: Mapping[int, int] | None) -> Mapping[int, i
 
 
 def check_features(header: Any, X: Any) -> None:
-    """A data frame's categoricals become codes by their own order, which must then be the header's."""
+    """Raise ValueError unless X has the header's width, and a data frame its order of categories."""
     shape = np.shape(X)
     if len(shape) == 2 and shape[1] != len(header.feature_names):
         raise ValueError(f"X has {shape[1]} features, but the header has {len(header.feature_names)}.")

@@ -1,4 +1,4 @@
-"""From what users pass to what kernels take."""
+"""Validating what users pass, and converting it to what the compiled functions take."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,14 +22,14 @@ from mekatwin_native.core.sparse_input import checked_csr
 MISSING = -1
 """In place of a training label or a class that is not known."""
 _MOST_NOMINAL_VALUES = 1_000_000
-# Kernels multiply weights, and some index by a result that must not overflow or vanish.
+# The learners multiply weights, and some index by a result that must not overflow or underflow.
 _WEIGHT_RANGE = 1e100
 _NO_COLUMNS = np.empty(0, np.int32)
 
 
 @dataclass(frozen=True)
 class Schema:
-    """The training columns, to which test rows are held."""
+    """The training columns, against which test rows are validated."""
 
     owner: str
     n_values: np.ndarray
@@ -40,7 +40,7 @@ class Schema:
     labels: list[Any] | None = None
     """The columns' names, of any type."""
     is_sparse: bool = False
-    """Whether Java's rows are."""
+    """Whether Java's rows are `SparseInstance`s."""
 
     def read(self, X: Any) -> Rows:
         fitted, given = self.labels or self.names, column_labels(X)
@@ -157,7 +157,7 @@ def _declared_values(nominal: Any, width: int) -> np.ndarray:
 def _as_rows(X: Any) -> Rows:
     if sparse.issparse(X):
         X = checked_csr(X, "X")
-    # scikit-learn's check takes longer than some fits, so what is already right goes past it.
+    # scikit-learn's check takes longer than some fits, so input that needs no conversion skips it.
     ready = type(X) is np.ndarray or sparse.issparse(X)
     if not (ready and X.dtype == np.float64 and X.ndim == 2 and all(X.shape)):
         X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, input_name="X")
@@ -170,7 +170,7 @@ def _as_rows(X: Any) -> Rows:
 
 
 def _plain(array: np.ndarray, dtype: type) -> np.ndarray:
-    """The one kind of array that kernels are compiled for."""
+    """The array as C-contiguous, aligned and writable, which is what the functions are compiled for."""
     flags = array.flags
     is_plain = array.dtype == dtype and flags.c_contiguous and flags.aligned and flags.writeable
     return np.asarray(array) if is_plain else np.array(array, dtype, order="C")

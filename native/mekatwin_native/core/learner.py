@@ -22,22 +22,27 @@ class ClassColumn(NamedTuple):
     """The class as a column of Java's table. It matters to a learner that seeds itself from a row's text."""
 
     leads: bool = False
-    """In MEKA it comes before the features: after the shown extra columns of a lower number than the
-    target's line, and before the others. In Mulan and Weka it is the last column."""
+    """True in MEKA, where it comes before the features: after the visible extra columns whose index is below
+    the target's, and before the others.
+
+    In Mulan and Weka it is the last column.
+    """
     names: Callable[[int], Sequence[str]] | None = None
-    """For a line of the targets, the names of its classes. None is their codes."""
+    """Maps an index into `Tasks.targets` to the names of its classes. With None, the codes are the names."""
 
 
 LAST_COLUMN, LEADING_COLUMN = ClassColumn(), ClassColumn(leads=True)
 
 
 class Tasks(NamedTuple):
-    """The models to train. Model `m` learns line `target[m]` of `targets` from view `m`."""
+    """The models to train. Model `m` learns `targets[target[m]]` from view `m`."""
 
     views: Views
     targets: np.ndarray
-    """int32 classes, from 0, with a value for each row of the store. `MISSING` is only for a learner that
-    `_sees_unlabelled_rows`."""
+    """int32 classes from 0, of shape (targets, rows of the store).
+
+    `MISSING` is only for a learner that `_sees_unlabelled_rows`.
+    """
     target: np.ndarray
     n_classes: np.ndarray
     """For each model, the number of classes, whether or not its rows have them all."""
@@ -45,8 +50,10 @@ class Tasks(NamedTuple):
     """A promise that no distribution will be asked for."""
     class_column: ClassColumn = LAST_COLUMN
     seeds: np.ndarray | None = None
-    """For each model, an int64 seed from an ensemble. It replaces a learner's own where Java's class is
-    `Randomizable`, and other learners pass it over."""
+    """For each model, an int64 seed from an ensemble.
+
+    It replaces a learner's own where Java's class is `Randomizable`, and other learners ignore it.
+    """
 
     def take(self, chosen: slice | np.ndarray) -> "Tasks":
         """Some of the tasks, numbered from 0. They keep all the samples and targets, and copy none."""
@@ -63,7 +70,7 @@ class Tasks(NamedTuple):
         return self.take(slice(first, end))
 
     def on(self, samples: Samples, sample: np.ndarray, origin: np.ndarray) -> "Tasks":
-        """The same tasks on other samples, each of which has the features of the old one in `origin`."""
+        """The same tasks on other samples. New sample `s` has the features of old sample `origin[s]`."""
         features = self.views.features[origin] if len(self.views.features) else self.views.features
         return self._replace(views=self.views._replace(samples=samples, sample=sample, features=features))
 
@@ -75,7 +82,7 @@ class Tasks(NamedTuple):
 def binary_tasks(
     views: Views, targets: np.ndarray, target: np.ndarray, class_column: ClassColumn = LAST_COLUMN
 ) -> Tasks:
-    """Tasks on lines of 0 and 1."""
+    """Tasks whose targets are all 0 or 1."""
     n_classes = np.full(len(target), 2, np.int64)
     return Tasks(views, np.ascontiguousarray(targets, np.int32), target, n_classes, False, class_column)
 
@@ -94,15 +101,15 @@ class Models:
     def classify_by(
         self, query: Query, models: np.ndarray, rule: Callable[[Answers], np.ndarray]
     ) -> np.ndarray:
-        """The classes that a rule picks from the answers, of which only a piece is held at a time."""
+        """The classes that `rule` picks from the distributions, computed in chunks to bound memory."""
         n_classes = self.classes_a_row(query, models)
         return classify_in_pieces(lambda *asked: rule(self.distributions(*asked)), query, models, n_classes)
 
     def classes_a_row(self, query: Query, models: np.ndarray) -> int:
-        """The most probabilities that one of these models lists for each test row.
+        """The most probabilities that one of these models stores for each test row.
 
-        Where that comes to too many, it is asked about a piece of the rows at a time. With 0 it never is,
-        which suits models whose rows share a few answers.
+        It sets the size of the chunks in which test rows are scored. 0 turns chunking off, which suits models
+        whose rows share a few distributions.
         """
         return 0
 
@@ -123,14 +130,17 @@ class Models:
 
 @estimator
 class Learner(Classifier):
-    """A subclass writes `fit_many`, and so becomes a classifier of its own and a learner of every method."""
+    """The base class of learners.
+
+    A subclass implements `fit_many`, and then works alone and in every method.
+    """
 
     def _takes_weights(self) -> bool:
         """Whether Java's class is a `WeightedInstancesHandler`. Boosting resamples for one that is not."""
         return Trait.UNWEIGHTED not in declaration_of(type(self)).traits
 
     def _sees_unlabelled_rows(self) -> bool:
-        """Whether rows of a missing class count for anything in Java. Else it is not given them."""
+        """Whether rows with a missing class affect Java's model. If not, the learner is not given them."""
         return False
 
     def _learns_from_test_rows(self) -> bool:
@@ -138,14 +148,14 @@ class Learner(Classifier):
         return False
 
     def _require_memory(self, store: Store, n_classes: int, n_rows: int) -> None:
-        """Refuse models that will not fit in memory, given their classes and their samples' rows in all."""
+        """Refuse models that will not fit in memory. `n_rows` is the total size of their samples."""
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         """Train a model for each task. The learner itself stays as it is."""
         raise NotImplementedError
 
     def _fit_again(self, store: Store, tasks: Tasks, earlier: Models, numbers: np.ndarray) -> Models:
-        """`fit_many` where Java trains these earlier models anew, in which something may be left of them."""
+        """`fit_many` where Java refits the same objects, so that state of `earlier` models may survive."""
         return self.fit_many(store, tasks)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -182,11 +182,11 @@ def _misreading_turned_labels(parts: Parts, header: Any) -> str | None:
 
 
 def _minding_label_places(parts: Parts, header: Any) -> str | None:
-    if not (places := read_header(header).relation.label_places):
+    if not (positions := read_header(header).relation.label_places):
         return None
     if any(it.with_features for it in parts.get(_STACKING, ())):  # It then declares the wrong columns.
         return _STACKING
     name = _one_with(parts, Trait.FILTERS_LEARNER)
-    if not name or set(places) <= {0, len(header.feature_names)}:
+    if not name or set(positions) <= {0, len(header.feature_names)}:
         return None
     return name if name != _STACKING or _seeded_by_text(parts) else None

@@ -14,7 +14,7 @@ GB = 10**9
 LIMIT_VARIABLE = "MEKATWIN_MEMORY_GB"
 MOST_FOR_SPARSE_MADE_DENSE = 4 * GB
 NEVER_REFUSED = 50 * 10**6
-"""So many bytes are not checked, as asking the system takes longer than a small fit."""
+"""An allocation up to this size is not checked, as asking the system takes longer than a small fit."""
 
 
 def require_memory(n_bytes: float, purpose: str, remedy: str, *, makes_dense: bool = False) -> None:

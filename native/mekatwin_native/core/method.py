@@ -1,4 +1,4 @@
-"""The protocol of a multi-label method: it turns views into tasks, and its models' answers into scores."""
+"""The protocol of a multi-label method: it turns views into tasks, and predictions into scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -39,10 +39,13 @@ class Outputs(NamedTuple):
 
 
 class Scorers:
-    """A method as it was trained on each of several views."""
+    """The fitted models of a method, one for each of several views."""
 
     def totals(self, rows: Rows, group: int) -> np.ndarray:
-        """The scores of each `group` views in a row, added up in order: groups × labels × test rows."""
+        """The scores, summed in order over each `group` consecutive views.
+
+        Shape (groups, labels, test rows).
+        """
         raise NotImplementedError
 
     def outputs(self, rows: Rows) -> Outputs:
@@ -54,16 +57,16 @@ class Scorers:
 
 
 def in_groups(scores: np.ndarray, group: int) -> np.ndarray:
-    """`Scorers.totals`, from the scores of each view."""
+    """Sum the scores of each `group` consecutive views, as `Scorers.totals` returns them."""
     totals = scores[::group].copy() if group > 1 else scores
-    for place in range(1, group):
-        totals += scores[place::group]
+    for position in range(1, group):
+        totals += scores[position::group]
     return totals
 
 
 @kernel
 def by_row(totals: np.ndarray) -> np.ndarray:
-    """Labels × rows, turned to rows × labels."""
+    """Transpose (labels, rows) to (rows, labels)."""
     n_labels, n_rows = totals.shape
     scores = np.empty((n_rows, n_labels), np.float64)
     for row in range(n_rows):
@@ -83,12 +86,12 @@ class Method(Classifier):
     """Whether Java's class takes no notice of the rows' weights."""
 
     _keeps_rows_apart = False
-    """Whether a test row's outputs are the same with or without other rows, if those of its parts are.
+    """Whether a test row's outputs are independent of the other rows, if those of its parts are.
 
-    That is not so where a random stream runs through the rows.
+    That is not so if one random stream is used across the rows.
     """
     _scores_in_pieces = False
-    """What `_may_score_in_pieces` said of the parameters that it was fitted with."""
+    """The result of `_may_score_in_pieces` at the time of `fit`."""
 
     def inexact_on(self, header: Any) -> str | None:
         """Why its scores on a file with this header would not be Java's, or None if they would.
@@ -105,7 +108,7 @@ class Method(Classifier):
         return refusal(self, header)
 
     def _declared_header(self) -> Any:
-        """The file is the outermost method's, whichever of those that it wraps was told about it."""
+        """Its own header, or else that of a method that it wraps. Both describe the same file."""
         inner = getattr(self, "estimator", None)
         return inner._declared_header() if self.header is None and isinstance(inner, Method) else self.header
 
@@ -126,7 +129,7 @@ class Method(Classifier):
         return all(part.repeats_in_java for part in parts)
 
     def _may_score_in_pieces(self) -> bool:
-        """Whether it keeps the test rows apart, and so do the learners and methods that it wraps."""
+        """Whether test rows are scored independently, by it and by the learners and methods that it wraps."""
         return self._keeps_rows_apart
 
     def _score_all(self, rows: Rows) -> np.ndarray:
@@ -135,11 +138,11 @@ class Method(Classifier):
         return score_in_pieces(lambda piece: [self._score(piece)], rows, self._n_labels)[0]
 
     def _outputs(self, rows: Rows) -> Outputs:
-        """Test rows × labels."""
+        """The scores and decisions, each of shape (test rows, labels)."""
         return Outputs.cut(self._score(rows))
 
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
-        """The weights are all 1, unless it is a `WeightedMethod`."""
+        """Train on the whole store. The weights are all 1, unless it is a `WeightedMethod`."""
         raise NotImplementedError
 
     def _count_models(self, n_labels: int) -> int:
@@ -215,7 +218,7 @@ class Method(Classifier):
         return self
 
     def _labels_under(self, header: Any, Y: np.ndarray, *, has_weights: bool) -> np.ndarray:
-        """The labels as this method reads them, unless it cannot learn from such a file."""
+        """Check the labels against the header, and return them as this method reads them."""
         check_label_count(header, Y.shape[1])
         has_missing = Y.min() == MISSING
         if has_missing and not header.has_missing_labels:
@@ -229,7 +232,7 @@ class Method(Classifier):
         return missing_as_irrelevant(Y) if has_missing and not sees_missing_labels(self) else Y
 
     def predict(self, X: Any) -> np.ndarray:
-        """1 where the score of a row of X is at least `threshold`, or for "own" where it is predicted.
+        """Predict 1 where a score reaches `threshold`, or with "own", where the method itself decides so.
 
         It raises ValueError if a score is NaN, or rests on a learner's NaN.
         """

@@ -25,7 +25,7 @@ def refuse_nan(scores: np.ndarray) -> None:
 
 
 def watched(answers: Answers) -> Answers:
-    """The same answers, of which `noting_nan` takes note."""
+    """Return the answers unchanged. Within `noting_nan`, record whether they contain NaN."""
     if (met := _met_nan.get()) is not None:
         met.append(bool(np.isnan(answers.probabilities).any()))
     return answers

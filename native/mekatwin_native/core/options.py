@@ -93,7 +93,7 @@ def numbered(*choices: str) -> Callable[[str], str]:
 
     def read(word: str) -> str:
         if not 0 <= integer(word) < len(choices):
-            raise ValueError(" or ".join(f"{place} ({choice})" for place, choice in enumerate(choices)))
+            raise ValueError(" or ".join(f"{position} ({choice})" for position, choice in enumerate(choices)))
         return choices[int(word)]
 
     return read

@@ -1,4 +1,4 @@
-"""Checks of estimators' parameters. Each returns the value as the type that the kernels take."""
+"""Checks of estimators' parameters. Each returns the value as the type that the compiled functions take."""
 
 from collections.abc import Collection
 from math import inf

@@ -1,8 +1,8 @@
-"""Scoring the test rows in pieces, so that its working memory does not grow with their number.
+"""Scoring the test rows in chunks ("pieces"), so that working memory does not grow with their number.
 
-It happens at two levels, and neither changes a score. A method whose rows do not affect each other is given
-one piece of rows after another (`score_in_pieces`). And any method asks a model of many classes about a piece
-of rows at a time (`query_in_pieces`), because each row's answer has a number for every class.
+It happens at two levels, and neither changes a score. A method that scores rows independently is given one
+piece after another (`score_in_pieces`). And any method queries a model of many classes one piece at a time
+(`query_in_pieces`), because each row's distribution has a number for every class.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -14,11 +14,11 @@ from mekatwin_native.core.memory import require_memory
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
 
-# A method's piece has about so many scores and features. An ensemble holds those scores for each member.
+# About this many scores and features make a method's piece. An ensemble holds the scores for each member.
 _VALUES_AT_ONCE = 1 << 21
 # Each piece calls every model of a method again, which must stay small beside the work on its rows.
 _FEWEST_ROWS = 1024
-# A piece of a query has answers of about so many class probabilities, which take some 30 bytes each.
+# About this many class probabilities, of some 30 bytes each, make a piece of a query.
 _PROBABILITIES_AT_ONCE = 1 << 22
 
 
@@ -30,7 +30,7 @@ def require_scores(n_rows: int, n_columns: int) -> None:
 def score_in_pieces(
     score: Callable[[Rows], Sequence[np.ndarray]], rows: Rows, n_labels: int
 ) -> Sequence[np.ndarray]:
-    """What `score` returns for all rows: arrays with a line for each row."""
+    """Call `score` piece by piece, and join its arrays along their first axis."""
     n_rows = count_rows(rows)
     size = max(_VALUES_AT_ONCE // (n_labels + len(rows.values) // n_rows), _FEWEST_ROWS)
     if size >= n_rows:
@@ -59,10 +59,10 @@ def classify_in_pieces(
 
 
 def query_in_pieces(query: Query, n_models: int, n_classes: int) -> Iterator[tuple[slice, slice, Query]]:
-    """Which of the models to ask about which rows, and the query of those rows.
+    """Yield a slice of the models, a slice of the test rows, and the query of those rows.
 
-    `n_classes` is their `Models.classes_a_row`. The rows are cut only for a model that alone has too many
-    answers. Its pieces come in order, and each must be put to it once.
+    `n_classes` is the models' `classes_a_row`. The rows are split only if a single model's distributions are
+    too large. Its pieces then come in order, and the caller must score each exactly once.
     """
     n_answers = n_classes * query.n_rows
     if n_answers <= _PROBABILITIES_AT_ONCE:
@@ -76,7 +76,7 @@ def query_in_pieces(query: Query, n_models: int, n_classes: int) -> Iterator[tup
         for first in range(0, query.n_rows, size):
             rows = slice(first, first + size)
             piece = Query(
-                stretch_of(query.rows, first, first + size), query.extras[:, rows].copy(), query.line
+                stretch_of(query.rows, first, first + size), query.extras[:, rows].copy(), query.extra_index
             )
             piece.carried = carried
             yield slice(model, model + 1), rows, piece

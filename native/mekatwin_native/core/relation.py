@@ -1,4 +1,4 @@
-"""What Java's table says beside its numbers. Weka calls such a table a relation."""
+"""The metadata of Java's table, such as names and storage. Weka calls such a table a relation."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Relation:
-    """By default that of bare arrays: dense rows, values named by their codes, and labels y0, y1, …."""
+    """The defaults describe bare arrays: dense rows, values named by their codes, and labels y0, y1, …."""
 
     is_sparse: bool = False
     """Whether Java's rows are `SparseInstance`s, however ours are stored."""
@@ -20,7 +20,7 @@ class Relation:
     hierarchy: tuple[tuple[str, str | None], ...] = ()
     """Each label and its parent, as Mulan's XML file lists them. Empty if the labels come from no file."""
     labels_were_moved: bool = False
-    """Whether MEKA has fetched them from the end of the row."""
+    """Whether MEKA has moved the labels from the end of the row to its front."""
     label_values: Mapping[int, tuple[str, str]] = field(default_factory=dict)
     """In MEKA, the values of each label that does not call them 0 and 1."""
     label_places: Sequence[int] | None = None
@@ -30,25 +30,25 @@ class Relation:
 
     @property
     def n_leading_labels(self) -> int:
-        """So many come before the features in Mulan."""
+        """The number of labels that come before the features in Mulan."""
         return self.label_places.count(0) if self.label_places else 0
 
-    def with_labels(self, names: Sequence[str] | None, places: Sequence[int] | None = None) -> Self:
-        """That of a table in which a method has put other labels, whose values are 0 and 1."""
+    def with_labels(self, names: Sequence[str] | None, positions: Sequence[int] | None = None) -> Self:
+        """A copy for a table whose labels a method has replaced. The new ones have the values 0 and 1."""
         return replace(
             self,
             label_names=names,
             hierarchy=(),
             labels_were_moved=False,
             label_values={},
-            label_places=places,
+            label_places=positions,
         )
 
     def with_features(self, features: Sequence[int]) -> Self:
-        """That of a table with just these features, which ascend."""
+        """A copy for a table with only these features, given in ascending order."""
         named = {new: self.categories[old] for new, old in enumerate(features) if old in self.categories}
-        places = self.label_places and [bisect_left(features, place) for place in self.label_places]
-        return replace(self, categories=named, label_places=places)
+        positions = self.label_places and [bisect_left(features, position) for position in self.label_places]
+        return replace(self, categories=named, label_places=positions)
 
     def scoring_first(self, rows: np.ndarray | None) -> Self:
         return self if rows is self.scored_first else replace(self, scored_first=rows)

@@ -1,4 +1,4 @@
-"""Feature rows, dense or sparse, in the one form that all kernels read."""
+"""Feature rows, dense or sparse, in the one form that all compiled functions read."""
 
 from typing import NamedTuple
 
@@ -36,16 +36,16 @@ def value_at(rows: Rows, row: int, column: int) -> float:
 
 @inner_step
 def stored_value(indices: np.ndarray, values: np.ndarray, first: int, end: int, index: int) -> float:
-    """The value stored for `index` in a sorted stretch of a sparse matrix, else 0."""
+    """The value for `index` among the sorted entries `first:end` of a sparse matrix, else 0."""
     if first == end:
         return 0.0
-    # The steps depend on the length alone, so the processor need not guess any comparison.
-    place, length = np.uint64(first), np.uint64(end - first)
+    # A branchless binary search: the number of steps depends on the length alone.
+    position, length = np.uint64(first), np.uint64(end - first)
     while length > np.uint64(1):
         half = length >> np.uint64(1)
-        place += half * np.uint64(indices[place + half] <= index)
+        position += half * np.uint64(indices[position + half] <= index)
         length -= half
-    return values[place] if indices[place] == index else 0.0
+    return values[position] if indices[position] == index else 0.0
 
 
 @kernel

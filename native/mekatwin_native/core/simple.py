@@ -28,7 +28,7 @@ class Examples(NamedTuple):
 
 class Model(Protocol):
     def distributions(self, rows: Rows) -> np.ndarray:
-        """float64, of rows × classes. One line stands for all rows.
+        """Class probabilities as float64 of shape (rows, classes), or (1, classes) if all rows get the same.
 
         Many rows may come in several calls, unless the learner says that it `_learns_from_test_rows`.
         """
@@ -67,10 +67,10 @@ class _SeparateModels(Models):
         return 0 if self.n_classes is None else int(self.n_classes[models].max())
 
     def _with_rows(self, query: Query, models: np.ndarray) -> Iterator[tuple[Any, Rows]]:
-        """Each of these models, and the test rows in its columns."""
+        """Yield each of these models, with the test rows reduced to the columns of its view."""
         for number in models:
             model, features, extras, n_leading = self.placed[number]
-            lines = query.line[number, extras] if len(extras) else extras
+            lines = query.extra_index[number, extras] if len(extras) else extras
             yield model, gathered(query.rows, None, features, query.extras, lines, n_leading)
 
     def distributions(self, query: Query, models: np.ndarray) -> Answers:

@@ -1,4 +1,4 @@
-"""Checking a sparse matrix's structure. SciPy's routines, like our kernels, trust it and would crash."""
+"""Checking a sparse matrix's structure. SciPy and our compiled code both trust it, and would crash."""
 
 from itertools import chain
 from typing import Any
@@ -39,7 +39,10 @@ def _has_rising_columns(csr: Any) -> bool:
 
 
 def _without_outer_diagonals(matrix: Any) -> Any:
-    """They are valid and hold nothing, but SciPy's arithmetic on their offsets can overflow."""
+    """Drop diagonals outside the matrix.
+
+    They are valid, but SciPy's arithmetic on their offsets can overflow.
+    """
     inside = (-matrix.shape[0] < matrix.offsets) & (matrix.offsets < matrix.shape[1])
     return sparse.dia_array((matrix.data[inside], matrix.offsets[inside]), matrix.shape)
 

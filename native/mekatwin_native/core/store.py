@@ -15,7 +15,7 @@ from mekatwin_native.core.rows import Rows
 Shared = TypeVar("Shared")
 
 _NO_VALUES = np.empty((0, 0))
-_NO_LINES = np.empty((0, 0), np.int32)
+_NO_INDICES = np.empty((0, 0), np.int32)
 
 
 class _Sharing:
@@ -27,7 +27,7 @@ class _Sharing:
         self._made: dict[Hashable, Any] = {}
 
     def shared(self, key: Hashable, make: Callable[[], Shared]) -> Shared:
-        """What `make` returns, made only for the first who asks with this key."""
+        """The result of `make`, which is computed once for each key and then cached."""
         if key not in self._made:
             with self._lock:
                 if key not in self._made:
@@ -36,7 +36,10 @@ class _Sharing:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """While threads share it. The lock goes afterwards, as a model that keeps the rows must pickle."""
+        """Guard the cache while threads share it.
+
+        The lock is then removed, as a model that keeps the rows must pickle.
+        """
         self._lock = RLock()
         try:
             yield
@@ -54,7 +57,7 @@ class Store(_Sharing):
         self.n_values, self.relation = n_values, relation
 
     def described_by(self, relation: Relation) -> "Store":
-        """The same rows in another table of Java's. It shares all that this one does."""
+        """The same rows with other metadata. The copy shares this store's cache."""
         other = copy(self)
         other.relation = relation
         return other
@@ -68,20 +71,22 @@ class Store(_Sharing):
 
 
 class Query(_Sharing):
-    """The test rows. Model `m` finds its extra column `e` on line `line[m, e]` of `extras`.
+    """The test rows. Extra column `e` of model `m` has the values `extras[extra_index[m, e]]`.
 
-    A method may fill those lines as it goes, as a chain does with its decisions.
+    A method may fill in `extras` as it goes, as a chain does with its decisions.
     """
 
     carried: dict[Hashable, Any] | None = None
-    """If the rows are one piece of a query: what a model that learns from them leaves for the next piece."""
+    """Set if the rows are one piece of a query. A model that learns from test rows keeps its state here."""
 
-    def __init__(self, rows: Rows, extras: np.ndarray = _NO_VALUES, line: np.ndarray = _NO_LINES) -> None:
+    def __init__(
+        self, rows: Rows, extras: np.ndarray = _NO_VALUES, extra_index: np.ndarray = _NO_INDICES
+    ) -> None:
         super().__init__(rows)
-        self.extras, self.line = extras, line
+        self.extras, self.extra_index = extras, extra_index
 
     def for_models(self, first: int, end: int) -> "Query":
-        """For some of the models, numbered from 0. It shares all that this one does."""
+        """The query for the models `first:end`, renumbered from 0. It shares this one's cache."""
         part = copy(self)
-        part.line = self.line[first:end]
+        part.extra_index = self.extra_index[first:end]
         return part

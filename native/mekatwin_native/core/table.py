@@ -13,7 +13,7 @@ from mekatwin_native.core.views import NO_EXTRAS, Extras
 MISSING_SORTS_AS = np.finfo(np.float64).max
 _MOST_SORTED_BY_COUNTING = 64
 _MOST_SORTED_AT_ONCE = 1 << 14
-"""About so many entries, which stay in the processor's cache."""
+"""About this many entries stay in the processor's cache."""
 
 
 class SortedColumns(NamedTuple):
@@ -28,10 +28,11 @@ class SortedColumns(NamedTuple):
     values: np.ndarray
 
 
-class Table(NamedTuple):
-    """Column `features.width + e` is line `e` of `extras`, of which `n_leading` come before the features.
+class SortedTable(NamedTuple):
+    """The features and the extra columns. Column `features.width + e` is `extras[e]`.
 
-    `sorted` has the columns in that order, and no constant one.
+    A learner sees the first `n_leading` extras, then the features, then the other extras. `sorted` has the
+    columns in that order, without the constant ones.
     """
 
     features: Rows
@@ -44,24 +45,24 @@ class Table(NamedTuple):
     has_missing: bool
 
 
-def sorted_table(store: Store, extras: Extras = NO_EXTRAS) -> Table:
-    def make() -> tuple[Table, Extras]:
+def sorted_table(store: Store, extras: Extras = NO_EXTRAS) -> SortedTable:
+    def make() -> tuple[SortedTable, Extras]:
         n_values = np.append(store.n_values, extras.n_values) if len(extras.n_values) else store.n_values
         table, unsorted = _sort_short_columns(store.rows, n_values, extras.values, extras.n_leading)
         if len(unsorted):
             _sort_long_columns(table.sorted, unsorted)
-        return table, extras  # They are kept beside it, so that no others get their id.
+        return table, extras  # Keeping `extras` alive stops its id from being reused.
 
     return store.shared((sorted_table, id(extras)), make)[0]
 
 
-def _sort_long_columns(entries: SortedColumns, places: np.ndarray) -> None:
-    """Neighbours of one length are sorted in one call, as NumPy's overhead outweighs a short sort."""
+def _sort_long_columns(entries: SortedColumns, positions: np.ndarray) -> None:
+    """Adjacent columns of equal length are sorted in one call, as NumPy's overhead outweighs a short sort."""
     _, start, rows, values = entries
-    first, length = start[places], start[places + 1] - start[places]
-    is_new = np.append(True, (np.diff(places) != 1) | (np.diff(length) != 0))
+    first, length = start[positions], start[positions + 1] - start[positions]
+    is_new = np.append(True, (np.diff(positions) != 1) | (np.diff(length) != 0))
     is_new[1:] |= np.diff(first // _MOST_SORTED_AT_ONCE) != 0
-    for head, end in pairwise([*np.flatnonzero(is_new).tolist(), len(places)]):
+    for head, end in pairwise([*np.flatnonzero(is_new).tolist(), len(positions)]):
         own = slice(first[head], first[end - 1] + length[head])
         order = values[own].reshape(end - head, -1).argsort()
         if end - head > 1:
@@ -70,43 +71,43 @@ def _sort_long_columns(entries: SortedColumns, places: np.ndarray) -> None:
 
 
 @inner_step
-def cell(table: Table, row: int, column: int) -> float:
+def cell(table: SortedTable, row: int, column: int) -> float:
     if column < table.features.width:
         return value_at(table.features, row, column)
     return table.extras[column - table.features.width, row]
 
 
 @inner_step
-def place_of(column: int, width: int, n_leading: int) -> int:
-    """A column's place in the learner's order: leading extras, the `width` features, other extras."""
+def position_of(column: int, width: int, n_leading: int) -> int:
+    """A column's position in the learner's order: leading extras, the `width` features, other extras."""
     if column < width:
         return column + n_leading
     return column - width if column < width + n_leading else column
 
 
 @inner_step
-def column_at(place: int, width: int, n_leading: int) -> int:
-    if place < n_leading:
-        return width + place
-    return place - n_leading if place < width + n_leading else place
+def column_at(position: int, width: int, n_leading: int) -> int:
+    if position < n_leading:
+        return width + position
+    return position - n_leading if position < width + n_leading else position
 
 
 @inner_step
-def comes_before(table: Table, column: int, other: int) -> bool:
+def comes_before(table: SortedTable, column: int, other: int) -> bool:
     width = table.features.width
-    return place_of(column, width, table.n_leading) < place_of(other, width, table.n_leading)
+    return position_of(column, width, table.n_leading) < position_of(other, width, table.n_leading)
 
 
 @inner_step
-def largest_value_up_to(table: Table, column: int, limit: float, among: np.ndarray) -> float:
-    """Of the rows marked in `among`, at least one of which must have such a value."""
-    entries, place, last = table.sorted, 0, len(table.sorted.columns) - 1
-    while place < last:
-        middle = (place + last) // 2
-        place, last = (
-            (middle + 1, last) if comes_before(table, entries.columns[middle], column) else (place, middle)
+def largest_value_up_to(table: SortedTable, column: int, limit: float, among: np.ndarray) -> float:
+    """The column's largest value up to `limit` among the rows marked in `among`. One must exist."""
+    entries, position, last = table.sorted, 0, len(table.sorted.columns) - 1
+    while position < last:
+        middle = (position + last) // 2
+        position, last = (
+            (middle + 1, last) if comes_before(table, entries.columns[middle], column) else (position, middle)
         )
-    first, end = entries.start[place], entries.start[place + 1]
+    first, end = entries.start[position], entries.start[position + 1]
     entry, above = first, end
     while entry < above:
         middle = (entry + above) // 2
@@ -128,8 +129,8 @@ def largest_value_up_to(table: Table, column: int, limit: float, among: np.ndarr
 @kernel
 def _sort_short_columns(
     features: Rows, n_values: np.ndarray, extras: np.ndarray, n_leading: int
-) -> tuple[Table, np.ndarray]:
-    """The table, and the places of the columns that are left to NumPy, which is faster on long ones."""
+) -> tuple[SortedTable, np.ndarray]:
+    """The table, and the indices of its long columns, which are left to NumPy's faster sort."""
     n_rows, n_columns = count_rows(features), len(n_values)
     start = np.empty(n_columns + 1, np.int64)
     size = _count_by_column(features, extras, n_leading, start)
@@ -141,8 +142,8 @@ def _sort_short_columns(
     keys, order = np.empty(n_rows, np.float64), np.empty(n_rows, np.int64)
     n_kept = n_unsorted = kept_start[0] = 0
     has_binary = has_missing = False
-    for place in range(n_columns):
-        first, count = start[place], start[place + 1] - start[place]
+    for position in range(n_columns):
+        first, count = start[position], start[position + 1] - start[position]
         all_equal = True
         for index in range(count):
             value = values[first + index]
@@ -161,11 +162,11 @@ def _sort_short_columns(
         for index in range(count):
             kept_rows[to + index] = rows[first + order[index]]
             kept_values[to + index] = values[first + order[index]]
-        columns[n_kept] = column_at(place, features.width, n_leading)
+        columns[n_kept] = column_at(position, features.width, n_leading)
         n_kept += 1
         kept_start[n_kept] = to + count
     varying = SortedColumns(columns[:n_kept], kept_start[: n_kept + 1], kept_rows, kept_values)
-    return Table(features, extras, n_leading, n_values, varying, has_binary, has_missing), unsorted[
+    return SortedTable(features, extras, n_leading, n_values, varying, has_binary, has_missing), unsorted[
         :n_unsorted
     ]
 
@@ -188,15 +189,15 @@ def _sort_by_counting(keys: np.ndarray, count: int, order: np.ndarray) -> None:
 def _count_by_column(features: Rows, extras: np.ndarray, n_leading: int, start: np.ndarray) -> int:
     """Note where each column's non-zero entries end, in the learner's order; return their number."""
     width = features.width
-    for place in range(len(start)):
-        start[place] = 0
+    for position in range(len(start)):
+        start[position] = 0
     for row in range(count_rows(features)):
         for extra in range(len(extras)):
-            start[place_of(width + extra, width, n_leading)] += extras[extra, row] != 0
+            start[position_of(width + extra, width, n_leading)] += extras[extra, row] != 0
         for entry in range(features.start[row], features.start[row + 1]):
             start[n_leading + column_of(features, row, entry)] += features.values[entry] != 0
-    for place in range(1, len(start)):
-        start[place] += start[place - 1]
+    for position in range(1, len(start)):
+        start[position] += start[position - 1]
     return start[len(start) - 1]
 
 
@@ -214,11 +215,11 @@ def _fill_by_column(
     for row in range(count_rows(features) - 1, -1, -1):
         for extra in range(len(extras)):
             if extras[extra, row] != 0:
-                place = place_of(width + extra, width, n_leading)
-                start[place] -= 1
-                rows[start[place]], values[start[place]] = row, extras[extra, row]
+                position = position_of(width + extra, width, n_leading)
+                start[position] -= 1
+                rows[start[position]], values[start[position]] = row, extras[extra, row]
         for entry in range(features.start[row], features.start[row + 1]):
             if features.values[entry] != 0:
-                place = n_leading + column_of(features, row, entry)
-                start[place] -= 1
-                rows[start[place]], values[start[place]] = row, features.values[entry]
+                position = n_leading + column_of(features, row, entry)
+                start[position] -= 1
+                rows[start[position]], values[start[position]] = row, features.values[entry]

@@ -1,4 +1,7 @@
-"""Training a batch of models in several threads. Kernels release Python's lock, so they run side by side."""
+"""Training a batch of models in several threads.
+
+Compiled functions release the GIL, so they run in parallel.
+"""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -35,7 +38,7 @@ class Pieces(Models):
     bounds: np.ndarray
 
     def _runs(self, query: Query, models: np.ndarray) -> Iterator[tuple[Models, Query, np.ndarray]]:
-        """Each run of models that lie in one piece, by their numbers there."""
+        """Yield each run of models that lie in one piece, with their indices within that piece."""
         piece = self.bounds.searchsorted(models, side="right") - 1
         for first, end in pairwise([0, *(np.flatnonzero(np.diff(piece)) + 1), len(models)]):
             low, high = self.bounds[piece[first] : piece[first] + 2]

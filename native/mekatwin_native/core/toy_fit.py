@@ -13,7 +13,7 @@ _N_ROWS = 16
 # Label 0 follows the first column, and the others each other, so that trees grow and chains read links.
 _X = np.column_stack([np.arange(_N_ROWS) / _N_ROWS, np.arange(_N_ROWS) % 2])
 _Y = (np.arange(_N_ROWS)[:, np.newaxis] >= [8, 8, 4, 12, 6, 10]).astype(np.int8)
-_Y[1] ^= 1  # Boosting would stop after one faultless stump.
+_Y[1] ^= 1  # Boosting would stop after one perfect stump.
 # Parameters that may not suit these rows, or would only take longer on them.
 _SMALL = {"n_clusters": 2, "n_members": 2, "n_models": 2, "n_trees": 2, "nominal": None}
 _SMALL |= {"label_names": None, "header": None}
@@ -24,7 +24,7 @@ def fit_toy_rows(estimator: Any, *, is_sparse: bool, has_nominal: bool, has_miss
     small = _small_clone(estimator).set_params(nominal={1: 2} if has_nominal else None)
     y = _Y if get_tags(small).classifier_tags.multi_label else _Y[:, 0]
     holed = np.where(np.arange(_N_ROWS)[:, np.newaxis] == 1, np.nan, _X)
-    # A few rows of data with missing values may have none.
+    # Data with missing values may be scored in batches that have none, so compile for both.
     for values in (_X, holed) if has_missing else (_X,):
         rows = sparse.csr_array(values) if is_sparse else values
         # A classifier of scikit-learn may refuse such rows, and the real ones will say what is wrong.
@@ -41,6 +41,6 @@ def _small_clone(estimator: Any) -> Any:
             continue
         if own in _SMALL:
             small.set_params(**{name: _SMALL[own]})
-        elif own == "order":  # A given order is one of other labels.
+        elif own == "order":  # An explicit order refers to the real labels, and not to these.
             small.set_params(**{name: type(owner).order})
     return small

@@ -11,7 +11,7 @@ EVERY_FEATURE = np.empty((0, 0), np.bool_)
 
 
 class Samples(NamedTuple):
-    """Rows of the store, in order, with weights. Sample `s` lies from `start[s]` to `start[s + 1]`.
+    """Weighted, ordered lists of row indices into the store. Sample `s` is `start[s]:start[s + 1]`.
 
     A row may occur in a sample more than once.
     """
@@ -25,18 +25,18 @@ class Extras(NamedTuple):
     """Columns that a method adds to the features, such as a chain's earlier labels or a stack's scores."""
 
     values: np.ndarray
-    """float64, with a line for each extra column and a value for each row of the store."""
+    """float64, of shape (extra columns, rows of the store)."""
     n_values: np.ndarray
     """Each one's number of declared values; 0 for a numeric one."""
     n_leading: int
-    """So many come before the features, and the rest after them. The order of columns breaks ties."""
+    """This many come before the features, and the rest after them. The order of columns breaks ties."""
 
 
 NO_EXTRAS = Extras(np.empty((0, 0)), np.empty(0, np.int64), 0)
 
 
 class View(NamedTuple):
-    """One view: its rows with their weights, and the numbers of its features and extra columns."""
+    """One view: its rows with their weights, and the indices of its features and extra columns."""
 
     rows: np.ndarray
     weights: np.ndarray
@@ -51,10 +51,10 @@ class Views(NamedTuple):
     samples: Samples
     sample: np.ndarray
     features: np.ndarray = EVERY_FEATURE
-    """For each sample, a line that marks the features in view."""
+    """A boolean mask of shape (samples, features). An empty one selects every feature."""
     extras: Extras = NO_EXTRAS
     shown: np.ndarray = np.empty((0, 0), np.bool_)
-    """For each view, a line that marks the extra columns in view."""
+    """A boolean mask of shape (views, extra columns)."""
 
     @property
     def size(self) -> int:
@@ -71,7 +71,7 @@ class Views(NamedTuple):
         )
 
     def repeated(self, times: int) -> "Views":
-        """Each view so many times in a row."""
+        """Repeat each view `times` times, as `np.repeat` does."""
         shown = self.shown.repeat(times, axis=0) if len(self.shown) else self.shown
         return Views(self.samples, self.sample.repeat(times), self.features, self.extras, shown)
 
@@ -83,20 +83,20 @@ def whole_view(weights: np.ndarray) -> Views:
 
 
 def rows_with_weight(weights: np.ndarray) -> Samples:
-    """A sample for each line of a matrix of weights or flags."""
+    """One sample for each row of a matrix of weights or flags, made of its non-zero entries."""
     samples, rows = np.nonzero(weights)
     start = np.searchsorted(samples, np.arange(len(weights) + 1))
     return Samples(start.astype(np.int64), rows.astype(np.uint32), weights[samples, rows].astype(np.float64))
 
 
 def marked_rows(marks: np.ndarray, weights: np.ndarray) -> Samples:
-    """A sample for each line of a matrix of flags, in which the rows keep these weights."""
+    """One sample for each row of a boolean mask. The selected rows get their entries of `weights`."""
     start, rows, _ = rows_with_weight(marks)
     return Samples(start, rows, weights[rows])
 
 
 def listed_rows(rows: np.ndarray, weights: np.ndarray) -> Samples:
-    """A sample for each line of a matrix of row numbers, and of their weights."""
+    """One sample for each row of a matrix of row indices. `weights` has the same shape."""
     start = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1]
     return Samples(start, rows.astype(np.uint32).reshape(-1), weights.reshape(-1))
 
@@ -110,7 +110,7 @@ def joined(parts: list[Samples]) -> Samples:
 
 
 def as_copies(weights: np.ndarray, learner: str) -> np.ndarray:
-    """Each position as often as its weight says, for a learner that takes no weights."""
+    """Repeat each index as often as its weight says, for a learner that takes no weights."""
     counts = weights.astype(np.int64)
     if (counts != weights).any():
         raise ValueError(f"{learner} takes no sample_weight, and a fraction is no number of copies of a row.")

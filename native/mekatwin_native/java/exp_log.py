@@ -77,11 +77,11 @@ def exp(x: Lanes) -> Lanes:
     bounded = where(x > _LOWEST, where(x < _HIGHEST, x, _HIGHEST), _LOWEST)
     steps = nearest_whole(bounded * _PER_STEP)
     doublings = nearest_whole((steps - (_EXP_STEPS - 1) / 2) * (1 / _EXP_STEPS))
-    place, y = steps - doublings * _EXP_STEPS, bounded - steps * _STEP_HEAD - steps * _STEP_TAIL
+    position, y = steps - doublings * _EXP_STEPS, bounded - steps * _STEP_HEAD - steps * _STEP_TAIL
     square = y * y
     cube = y * square
-    late = y + pick(_POWER_TAILS, place) + cube * square * (_E5 + _E6 * y)
-    power, half = pick(_POWERS, place), nearest_whole(doublings * 0.5)
+    late = y + pick(_POWER_TAILS, position) + cube * square * (_E5 + _E6 * y)
+    power, half = pick(_POWERS, position), nearest_whole(doublings * 0.5)
     rest = (cube * (_E3 + _E4 * y) + late + _E2 * square) * power
     # Two factors reach further than one float can.
     result = (rest + power) * power_of_two(half) * power_of_two(doublings - half)

@@ -15,21 +15,21 @@ _LARGEST_TREE_THAT_ENDS = 6
 
 
 @dataclass(eq=False)
-class _Node:
+class _RedBlackNode:
     number: int
     rank: tuple[int, Any]
     """The spread hash as a signed int, and then what orders keys of equal hashes."""
-    parent: "_Node | None" = None
-    children: "list[_Node | None]" = field(default_factory=lambda: [None, None])
+    parent: "_RedBlackNode | None" = None
+    children: "list[_RedBlackNode | None]" = field(default_factory=lambda: [None, None])
     is_red: bool = False
 
 
 @dataclass
 class _Bucket:
-    chain: list[_Node] = field(default_factory=list)
+    chain: list[_RedBlackNode] = field(default_factory=list)
     is_tree: bool = False
 
-    def add(self, node: _Node) -> None:
+    def add(self, node: _RedBlackNode) -> None:
         if not self.is_tree:
             return self.chain.append(node)
         root = self.chain[0]
@@ -45,7 +45,7 @@ class _Bucket:
             root = _balanced(node)
         self._lead_with(root)
 
-    def _lead_with(self, root: _Node) -> None:
+    def _lead_with(self, root: _RedBlackNode) -> None:
         self.chain.remove(root)
         self.chain.insert(0, root)
 
@@ -56,7 +56,7 @@ def order_with_trees(hashes: Sequence[int], table_size: int, ties: Sequence[Any]
     for number, hash_code in enumerate(hashes):
         spread = hash_code ^ hash_code >> 16
         bucket = table[spread & table_size - 1]
-        bucket.add(_Node(number, (spread - (spread >> 31 << 32), ties[number])))
+        bucket.add(_RedBlackNode(number, (spread - (spread >> 31 << 32), ties[number])))
         if len(bucket.chain) > LONGEST_LIST and not bucket.is_tree:
             if table_size >= SMALLEST_TABLE_WITH_TREES:
                 bucket.grow_tree()
@@ -64,23 +64,23 @@ def order_with_trees(hashes: Sequence[int], table_size: int, ties: Sequence[Any]
                 table = _split(table, table_size := 2 * table_size)
         if number + 1 > 0.75 * table_size:
             table = _split(table, table_size := 2 * table_size)
-    return [node.number for place in sorted(table) for node in table[place].chain]
+    return [node.number for position in sorted(table) for node in table[position].chain]
 
 
 def _split(table: dict[int, _Bucket], table_size: int) -> dict[int, _Bucket]:
     larger: dict[int, _Bucket] = defaultdict(_Bucket)
     for bucket in table.values():
-        places = [node.rank[0] & table_size - 1 for node in bucket.chain]
-        for place, node in zip(places, bucket.chain, strict=True):
-            larger[place].chain.append(node)
-        for half in (larger[place] for place in set(places) if bucket.is_tree):
+        positions = [node.rank[0] & table_size - 1 for node in bucket.chain]
+        for position, node in zip(positions, bucket.chain, strict=True):
+            larger[position].chain.append(node)
+        for half in (larger[position] for position in set(positions) if bucket.is_tree):
             half.is_tree = len(half.chain) > _LARGEST_TREE_THAT_ENDS
             if half.is_tree and len(half.chain) < len(bucket.chain):
                 half.grow_tree()
     return larger
 
 
-def _attach(root: _Node, node: _Node) -> _Node:
+def _attach(root: _RedBlackNode, node: _RedBlackNode) -> _RedBlackNode:
     """Make the node a red leaf, and return its parent."""
     parent = root
     while below := parent.children[node.rank > parent.rank]:
@@ -89,7 +89,7 @@ def _attach(root: _Node, node: _Node) -> _Node:
     return parent
 
 
-def _balanced(node: _Node) -> _Node:
+def _balanced(node: _RedBlackNode) -> _RedBlackNode:
     """Restore the colours' rules above a new leaf, and return the root."""
     while (parent := node.parent) and parent.is_red and (grandparent := parent.parent):
         side = grandparent.children.index(parent)
@@ -107,7 +107,7 @@ def _balanced(node: _Node) -> _Node:
     return node
 
 
-def _lift(child: _Node, parent: _Node) -> None:
+def _lift(child: _RedBlackNode, parent: _RedBlackNode) -> None:
     """A rotation that puts the child in its parent's place."""
     side = parent.children.index(child)
     parent.children[side] = inner = child.children[1 - side]

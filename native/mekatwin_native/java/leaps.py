@@ -1,4 +1,4 @@
-"""Any place of a `java.util.Random` stream, without the draws before it.
+"""Jumping ahead in a `java.util.Random` stream, without making the draws in between.
 
 Here a state is one integer: the first number of a `generator`. The steps also take arrays, from Python.
 """
@@ -16,13 +16,16 @@ _INCREMENT = 11
 
 @lru_cache(maxsize=64)
 def _over(n_doubles: int) -> tuple[int, int]:
-    """So many doubles take a state `s` to `factor * s + term`. The terms add up as a geometric series."""
+    """The map `factor * s + term` that advances a state `s` by `n_doubles`.
+
+    The term is a geometric series.
+    """
     power = pow(_MULTIPLIER, 2 * n_doubles, (_MULTIPLIER - 1) * (_STATE_MASK + 1))
     return power & _STATE_MASK, (power - 1) // (_MULTIPLIER - 1) * _INCREMENT & _STATE_MASK
 
 
 def leaps(n_doubles: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The factors and terms that pass over 0, 1, … `count - 1` times so many doubles."""
+    """The factors and terms that skip 0, 1, … `count - 1` times `n_doubles` doubles."""
     factor, term = _over(n_doubles)
     factors, terms = np.full(count, factor, np.int64), np.zeros(count, np.int64)
     factors[:1] = 1

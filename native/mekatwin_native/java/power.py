@@ -105,14 +105,14 @@ def _log(mantissa: float, short: float, doublings: int) -> tuple[float, float]:
     """The head and the tail of the logarithm to base 2, where `short` is the mantissa's head."""
     units = rough_reciprocal(mantissa) * _MOST_UNITS
     units = rounded_half_up(units, 1.0 if units < _UNITS else 2.0)  # To ten bits.
-    inverse, place = units / _UNITS, np.uint64(signed(units) - _FEWEST_UNITS)
+    inverse, position = units / _UNITS, np.uint64(signed(units) - _FEWEST_UNITS)
     head, tail = short * inverse - _SHORT_LOG_E, (mantissa - short) * inverse
     r = head + tail
     square = r * r
     cube, fourth = r * square, square * square
     by_r = fourth * ((_L5 + _L6 * r) * r) + (_L1 + _L2 * r) * r
-    by_cube = fourth * ((_L7 + _L8 * r) * cube) + ((_L3 + _L4 * r) * cube + (tail + _LOG_TAILS[place]))
-    return head + _LOGS[place] + doublings, by_r + by_cube
+    by_cube = fourth * ((_L7 + _L8 * r) * cube) + ((_L3 + _L4 * r) * cube + (tail + _LOG_TAILS[position]))
+    return head + _LOGS[position] + doublings, by_r + by_cube
 
 
 @inner_step
@@ -121,9 +121,9 @@ def _two_to_the(head: float, middle: float, tail: float) -> float:
     if abs(head) > _OUT_OF_RANGE:
         return np.inf if head > 0 else 0.0
     steps = signed(np.rint(head * _STEPS))
-    z, place, doublings = head - steps / _STEPS + middle + tail, steps & (_STEPS - 1), steps >> _STEP_BITS
-    root, square = _POWERS[place], z * z
-    linear = _E1 * z * root + _POWER_TAILS[place]
+    z, position, doublings = head - steps / _STEPS + middle + tail, steps & (_STEPS - 1), steps >> _STEP_BITS
+    root, square = _POWERS[position], z * z
+    linear = _E1 * z * root + _POWER_TAILS[position]
     rest = square * square * (_E4 + _E5 * z) * root + linear + square * (_E2 + _E3 * z) * root
     result = doubled(rest + root, doublings)
     if result >= SMALLEST_NORMAL or doublings < LOWEST_DOUBLING:

@@ -23,7 +23,7 @@ def reseed(state: np.ndarray, seed: int) -> None:
 
 
 def generators(seeds: np.ndarray) -> np.ndarray:
-    """A line for each int64 seed, which is its stream."""
+    """The state of a generator for each int64 seed, as the rows of a matrix."""
     return np.column_stack([(seeds ^ _MULTIPLIER) & _STATE_MASK, np.full(len(seeds), _NO_GAUSSIAN, np.int64)])
 
 
@@ -84,7 +84,7 @@ def draws(state: np.ndarray, bound: int, count: int) -> np.ndarray:
 
 @kernel
 def next_seeds(states: np.ndarray, count: int) -> np.ndarray:
-    """For each stream, a line of the next seeds that an ensemble draws for its members."""
+    """The next seeds that an ensemble draws for its members, of shape (streams, count)."""
     seeds = np.empty((len(states), count), np.int64)
     for stream in range(len(states)):
         for index in range(count):

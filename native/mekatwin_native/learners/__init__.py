@@ -1,1 +1,1 @@
-"""Single-label learners, each with its kernels."""
+"""Single-label learners."""

@@ -1,4 +1,4 @@
-"""Writing a batch's answers from a kernel."""
+"""Writing a batch's `Answers` from a compiled function."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from mekatwin_native.weka.tolerance import is_zero
 
 
 def room_for_answers(n_classes: np.ndarray, n_rows: int, n_each: int) -> Answers:
-    """For models with these numbers of classes, each with up to `n_each` answers."""
+    """Empty `Answers` for models with these numbers of classes, each with up to `n_each` distributions."""
     n_models, n_entries = len(n_classes), n_classes.sum() * n_each
     first, end, start = (np.empty(size, np.int64) for size in (n_models, n_models, n_models * n_each + 1))
     start[0] = 0
@@ -32,7 +32,7 @@ def trimmed(answers: Answers) -> Answers:
 
 @inner_step
 def append_answers(sums: np.ndarray, averages: bool, first: int, answers: Answers) -> None:
-    """An answer for each line. `Bagging` divides a line by its sum, unless that is about 0."""
+    """Append each row of `sums` as an answer. `Bagging` divides it by its sum, unless that is about 0."""
     to = answers.start[first]
     for line in range(len(sums)):
         total = add_up(sums[line])

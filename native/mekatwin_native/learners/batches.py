@@ -11,7 +11,7 @@ from mekatwin_native.core.store import Query
 from mekatwin_native.core.threads import Pieces
 from mekatwin_native.core.views import Views
 
-# Tasks are trained together until their samples have so many rows in all, which bounds the working memory.
+# Tasks are trained together until their samples have this many rows in all, which bounds the memory.
 _ROWS_AT_ONCE = 1 << 21
 _BYTES_A_PIECE = 100 * 10**6
 
@@ -22,7 +22,7 @@ def sizes_of(views: Views) -> np.ndarray:
 
 
 def sees_no_column(views: Views, width: int) -> np.ndarray:
-    """Where that is so, Weka's trees and its boosting fall back on ZeroR."""
+    """Whether each view has no column at all. Weka's trees and its boosting then fall back on ZeroR."""
     is_blind = (
         views.features.sum(axis=1)[views.sample] == 0
         if len(views.features)
@@ -32,7 +32,7 @@ def sees_no_column(views: Views, width: int) -> np.ndarray:
 
 
 def fit_in_pieces(fit: Callable[[Tasks], Models], tasks: Tasks, n_copies: int = 1) -> Models:
-    """For a learner that makes so many copies of each task's sample."""
+    """Call `fit` on chunks of the tasks, for a learner that makes `n_copies` of each task's sample."""
     piece = np.cumsum(sizes_of(tasks.views) + len(tasks.views.extras.n_values)) * n_copies // _ROWS_AT_ONCE
     bounds = np.concatenate([[0], np.flatnonzero(np.diff(piece)) + 1, [len(piece)]])
     if len(bounds) == 2:
@@ -49,5 +49,5 @@ def fit_in_pieces(fit: Callable[[Tasks], Models], tasks: Tasks, n_copies: int = 
 def for_members(query: Query, owners: np.ndarray) -> Query:
     """The query for models that each stand in for one of the `owners`."""
     own = query.for_models(0, 0)
-    own.line = query.line[owners] if len(query.line) else query.line
+    own.extra_index = query.extra_index[owners] if len(query.extra_index) else query.extra_index
     return own

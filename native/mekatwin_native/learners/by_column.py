@@ -1,6 +1,6 @@
-"""Rows turned on their side, for learners that go through the columns one by one.
+"""Transposed rows, for learners that go through the columns one by one.
 
-Such a kernel works on many rows at once, while each row's own sum keeps Java's order.
+Such a learner works on many rows at once, while each row's own sum keeps Java's order.
 """
 
 from collections.abc import Iterator
@@ -54,8 +54,8 @@ def _turn_sparse(rows: Rows, turned: Rows) -> None:
         turned.start[column + 1] += turned.start[column]
     for row in range(turned.width - 1, -1, -1):  # Each column is filled from its end.
         for entry in range(rows.start[row], rows.start[row + 1]):
-            turned.start[rows.columns[entry]] = place = turned.start[rows.columns[entry]] - 1
-            turned.columns[place], turned.values[place] = row, rows.values[entry]
+            turned.start[rows.columns[entry]] = position = turned.start[rows.columns[entry]] - 1
+            turned.columns[position], turned.values[position] = row, rows.values[entry]
 
 
 def blocks_by_column(query: Query) -> list[tuple[int, Rows]]:

@@ -20,17 +20,17 @@ _EXACT_SUMS = 2.0**52
 
 
 class Encoding(NamedTuple):
-    """For each predictor, which is a column that the filters put out, how it is made."""
+    """How each predictor is made. A predictor is an output column of the filters."""
 
     column: np.ndarray
     code: np.ndarray
     """The predictor is 1 where the column has this code and else 0; or the column itself, if `ITS_VALUE`."""
     stand_in: np.ndarray
-    """What the column's missing values count as."""
+    """The imputed value of the column."""
 
 
 def find_encoding(columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_sparse: bool) -> Encoding:
-    """After all three filters."""
+    """The encoding that the three filters give together."""
     stand_ins = find_stand_ins(columns, n_values, weights, is_sparse)
     return as_binary(n_values, stand_ins, _find_useful(columns, n_values, stand_ins))
 
@@ -40,8 +40,8 @@ def as_binary(n_values: np.ndarray, stand_ins: np.ndarray, is_kept: np.ndarray |
     is_spread = n_values > 2
     n_predictors = is_kept * np.where(is_spread, n_values, 1)
     column = np.repeat(np.arange(len(n_values)), n_predictors)
-    place = np.arange(len(column)) - (np.cumsum(n_predictors) - n_predictors)[column]
-    return Encoding(column, np.where(is_spread[column], place, ITS_VALUE), stand_ins[column])
+    position = np.arange(len(column)) - (np.cumsum(n_predictors) - n_predictors)[column]
+    return Encoding(column, np.where(is_spread[column], position, ITS_VALUE), stand_ins[column])
 
 
 @kernel
@@ -63,7 +63,7 @@ def read_predictor(encoding: Encoding, predictor: int, columns: Rows, values: np
 
 @kernel
 def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_sparse: bool) -> np.ndarray:
-    """What each column's missing values count as: its mean, or its mode if it is nominal."""
+    """Each column's imputed value: its mean, or its mode if it is nominal."""
     stand_ins, values = np.empty(count_rows(columns)), np.empty(columns.width)
     of_stored, total_weight, is_whole = np.empty(columns.width), 0.0, True
     for weight in weights:
@@ -88,13 +88,16 @@ def find_stand_ins(columns: Rows, n_values: np.ndarray, weights: np.ndarray, is_
 
 @kernel
 def _find_useful(columns: Rows, n_values: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
-    """One zero stands for all that a column omits, so that the time goes with the stored values."""
+    """Which columns `RemoveUseless` keeps.
+
+    One zero stands for all that a column omits, so the time is linear in the stored values.
+    """
     is_useful, room = np.empty(count_rows(columns), np.bool_), np.empty(columns.width)
     for column in range(count_rows(columns)):
         stored = columns.values[columns.start[column] : columns.start[column + 1]]
         values = room[: min(len(stored) + 1, columns.width)]
-        for place in range(len(values)):
-            values[place] = stored[place] if place < len(stored) else 0.0
+        for position in range(len(values)):
+            values[position] = stored[position] if position < len(stored) else 0.0
         _replace_missing(values, stand_ins[column])
         if n_values[column]:
             is_useful[column] = _has_useful_codes(values, columns.width, np.empty(n_values[column]))

@@ -19,7 +19,7 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Extras
 
 HIDDEN = -1
-# Between them, the groups of a batch may keep so many values about the test rows, of up to 12 bytes each.
+# Together, the groups of a batch may cache this many values about the test rows, of up to 12 bytes each.
 MOST_KEPT = 1 << 24
 _NO_EXTRAS = np.empty(0, np.int64)
 
@@ -31,18 +31,18 @@ class Group(NamedTuple):
     n_values: np.ndarray
     weights: np.ndarray
     targets: np.ndarray
-    """A line for each task, with the class of each row."""
+    """The classes, of shape (tasks, rows)."""
     first_class: np.ndarray
-    """The tasks' classes are numbered through: task `t` has from `first_class[t]` to `first_class[t + 1]`."""
+    """Classes are numbered consecutively across tasks: task `t` has `first_class[t]:first_class[t + 1]`."""
     extras: Rows
     """By column, and dense."""
     extra_n_values: np.ndarray
     n_leading: int
-    """So many of the extra columns come before the features."""
+    """This many of the extra columns come before the features."""
     shown: np.ndarray
-    """For each task, a line that marks its extra columns."""
+    """A boolean mask of shape (tasks, extra columns)."""
     is_sparse: bool = False
-    """Whether Java's rows are."""
+    """Whether Java's rows are `SparseInstance`s."""
 
 
 class Asked(NamedTuple):
@@ -51,14 +51,15 @@ class Asked(NamedTuple):
     tasks: np.ndarray
     extras: np.ndarray
     lines: np.ndarray
-    """For each of these tasks and each extra column, its line of `extras` for the test rows, or `HIDDEN`."""
+    """For each of these tasks and each extra column, the index of its test values in `extras`, or `HIDDEN`.
+    """
     room: int
-    """How many values the group may leave in `query.shared`, for when its other tasks are asked."""
+    """How many values the group may cache in `query.shared`, for later queries of its other tasks."""
 
 
 class GroupModel(Protocol):
     def distributions(self, query: Query, asked: Asked, into: np.ndarray) -> None:
-        """Fill a line of `into` for each class of each task in turn, with a value for each test row."""
+        """Write the probabilities to `into`, of shape (the classes of each task in turn, test rows)."""
 
 
 @estimator
@@ -87,14 +88,17 @@ class GroupLearner(Learner):
         for task, key in enumerate(np.where(is_alone, -1 - np.arange(views.size), views.sample).tolist()):
             if tasks.n_classes[task] >= fewest:
                 members.setdefault(key, []).append(task)
-        group_of, place = np.full(views.size, HIDDEN), np.zeros(views.size, np.int64)
+        group_of, position = np.full(views.size, HIDDEN), np.zeros(views.size, np.int64)
         for number, own in enumerate(members.values()):
-            group_of[own], place[own] = number, np.arange(len(own))
+            group_of[own], position[own] = number, np.arange(len(own))
         groups = [self._fit_members(store, tasks, own, shown[own]) for own in members.values()]
-        return _GroupedModels(groups, group_of, place, tasks.n_classes.astype(np.int64))
+        return _GroupedModels(groups, group_of, position, tasks.n_classes.astype(np.int64))
 
     def _fit_members(self, store: Store, tasks: Tasks, members: list[int], shown: np.ndarray) -> "_Placed":
-        """A task with an extra column of more than codes is a group of its own, which has it as a feature."""
+        """Fit one group.
+
+        A task with a numeric or incomplete extra column is alone, and has it as a feature.
+        """
         view, extras = tasks.views.one(members[0]), tasks.views.extras
         seen = np.flatnonzero(shown.any(axis=0))
         apart, folded = (
@@ -142,10 +146,12 @@ class _Placed(NamedTuple):
     ) -> None:
         lines = np.empty((len(tasks), 0), np.int64)
         if len(self.apart):
-            lines = np.where(self.shown[tasks], query.line[models].take(self.apart, axis=1), np.int64(HIDDEN))
+            lines = np.where(
+                self.shown[tasks], query.extra_index[models].take(self.apart, axis=1), np.int64(HIDDEN)
+            )
         asked = Asked(tasks, query.extras, lines, room if len(self.shown) > len(tasks) else 0)
         if self.features is not None or len(self.folded):
-            folded = query.line[models[0], self.folded] if len(self.folded) else self.folded
+            folded = query.extra_index[models[0], self.folded] if len(self.folded) else self.folded
             rows = gathered(query.rows, None, self.features, query.extras, folded, self.n_before)
             query, carried = Query(rows), query.carried
             query.carried = carried

@@ -24,7 +24,7 @@ class WordModels(NamedTuple):
     first_class: np.ndarray
     priors: np.ndarray
     log_shares: np.ndarray
-    """For each class, a line with the logarithm of each word's share of its words."""
+    """The logarithm of each word's share of a class's words, of shape (classes, words)."""
 
     def distributions(self, query: Query, asked: Asked, into: np.ndarray) -> None:
         query.shared(_refuse_missing, lambda: _refuse_missing(query.rows))
@@ -153,8 +153,8 @@ def _add_logs(log_shares: np.ndarray, columns: Rows, sums: np.ndarray) -> None:
         counts, rows = columns.values[stretch], columns.columns[stretch]
         for row in range(len(counts) if columns.dense else 0):
             sums[row] += counts[row] * log_share
-        for place in range(len(rows)):
-            sums[np.uint32(rows[place])] += counts[place] * log_share
+        for position in range(len(rows)):
+            sums[np.uint32(rows[position])] += counts[position] * log_share
 
 
 @inner_step

@@ -23,9 +23,9 @@ def labelled_only(tasks: Tasks) -> Tasks:
         start[old] + np.flatnonzero(is_known[own, rows[start[old] : start[old + 1]]])
         for old, own in zip(origin, lines, strict=True)
     ]
-    places = np.concatenate(kept)
-    samples = Samples(np.cumsum([0, *map(len, kept)], dtype=np.int64), rows[places], weights[places])
-    # Kernels take any class but a missing one. Like that one, 1 is stored in a sparse row.
+    positions = np.concatenate(kept)
+    samples = Samples(np.cumsum([0, *map(len, kept)], dtype=np.int64), rows[positions], weights[positions])
+    # The compiled functions take any class but a missing one. Like that one, 1 is stored in a sparse row.
     return tasks.on(samples, sample, origin)._replace(targets=np.abs(tasks.targets))
 
 

@@ -1,4 +1,4 @@
-"""Training sets in which a row may stand several times, each time with another class."""
+"""Training sets in which a row may occur several times, each time with another class."""
 
 from typing import NamedTuple
 
@@ -25,14 +25,14 @@ class Copies(NamedTuple):
         start, rows, weights = views.samples
         first, end = start[views.sample], start[views.sample + 1]
         view, nth = spread(end - first)
-        places = first[view] + nth
-        return cls(view, rows[places], weights[places], np.zeros(len(view), np.int64))
+        positions = first[view] + nth
+        return cls(view, rows[positions], weights[positions], np.zeros(len(view), np.int64))
 
     def take(self, chosen: np.ndarray) -> "Copies":
         return Copies(*(part[chosen] for part in self))
 
     def as_views(self, old: Views, rows: np.ndarray) -> Views:
-        """With the features of the old views, and these rows in place of their own."""
+        """Views with the features of the old ones, and these row indices instead of their own."""
         samples = Samples(
             self.view.searchsorted(np.arange(old.size + 1)), rows.astype(np.uint32), self.weights
         )
@@ -55,7 +55,7 @@ class Copies(NamedTuple):
 
 
 def spread(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each position as often as its count says, and beside it 0, 1, …."""
+    """Repeat each index by its count. Also return each repeat's number: 0, 1, …."""
     owner = np.arange(len(counts)).repeat(counts)
     return owner, np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
 

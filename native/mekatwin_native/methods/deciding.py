@@ -41,7 +41,7 @@ def deciding(models: Models) -> Models:
 def tally(
     models: Models, query: Query, numbers: np.ndarray, *tallies: tuple[int, np.ndarray, np.ndarray]
 ) -> None:
-    """Ask these models, and call `add_votes` with each (rule, line, totals)."""
+    """Ask these models, and call `add_votes` with each `(rule, line, totals)`."""
     decider = deciding(models)
     sources = [models if rule == PROBABILITY else decider for rule, _, _ in tallies]
     for turn in turns(query, numbers):

@@ -106,7 +106,10 @@ class ClassScores(Scorers):
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
-    """From 1 for the lowest of a line. Of equal values the later is higher (`MultiLabelOutput`)."""
+    """Ranks within each row, from 1 for the lowest.
+
+    Of equal values the later is higher (`MultiLabelOutput`).
+    """
     ranks = np.empty(values.shape)
     np.put_along_axis(
         ranks, values.argsort(axis=1, kind="stable"), np.arange(1.0, values.shape[1] + 1), axis=1

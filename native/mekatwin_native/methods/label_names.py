@@ -63,7 +63,7 @@ def hash_of(name: str) -> int:
 
 
 def in_hash_order(names: list[str], table_size: int = FIRST_TABLE_SIZE) -> list[str]:
-    """As a hash table lists them, into which they were put in turn."""
+    """The names in the order of a Java hash table into which they were inserted in turn."""
     return in_order_of(names, [hash_of(name) for name in names], table_size)
 
 

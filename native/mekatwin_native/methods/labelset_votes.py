@@ -1,4 +1,4 @@
-"""From the answers of models whose classes are labelsets to scores. Totals have a value a test row."""
+"""From the predictions of models whose classes are labelsets to scores, of shape (labels, test rows)."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Rule(NamedTuple):
 
 
 class _Choices(NamedTuple):
-    """Answer `a` leaves the choices from `start[a]` to `start[a + 1]`: classes that tie at `highest[a]`."""
+    """The classes `start[a]:start[a + 1]` tie for `highest[a]`, the top probability of answer `a`."""
 
     start: np.ndarray
     classes: np.ndarray
@@ -34,15 +34,15 @@ class _Choices(NamedTuple):
 
 @kernel
 def add_labelsets(chosen: np.ndarray, numbers: np.ndarray, powersets: Powersets, totals: np.ndarray) -> None:
-    """Add 1 to the line of each label of the class that each of these models has chosen."""
+    """For each of these models, add 1 to the totals of each label in the class that it has chosen."""
     for index in range(len(numbers)):
         model = numbers[index]
         labelsets = powersets.labelsets[powersets.first_class[model] : powersets.first_class[model + 1]]
         holds = np.empty(len(labelsets), np.float64)
-        for place in range(labelsets.shape[1]):
+        for position in range(labelsets.shape[1]):
             for kind in range(len(labelsets)):
-                holds[kind] = labelsets[kind, place]
-            _add_unless_zero(totals, powersets.labels[model, place], 0, holds, chosen[index])
+                holds[kind] = labelsets[kind, position]
+            _add_unless_zero(totals, powersets.labels[model, position], 0, holds, chosen[index])
 
 
 @kernel
@@ -57,10 +57,10 @@ def add_outputs(
     scores: np.ndarray,
     decisions: np.ndarray,
 ) -> None:
-    """Add the scores and decisions of these models to their labels' lines. Either may be `NOT_WANTED`.
+    """Add these models' scores and decisions to the totals of their labels. Either may be `NOT_WANTED`.
 
-    The answers are of the rows from `first_row` on, and each model's stream is left where its ties took it.
-    A model whose gate is not `NOBODY` is asked only about the rows that have a decision on that line.
+    The answers are for the rows from `first_row` on. Each model's random stream advances as it breaks ties. A
+    model whose gate is not `NOBODY` is asked only about the rows that are set in `decisions[gate]`.
     """
     needs_a_class = rule.scoring != MARGINAL or (len(decisions) > 0 and not rule.by_scores)
     for index in range(len(numbers)):
@@ -76,10 +76,10 @@ def add_outputs(
         # Rows that are not asked take one more choice, which adds nothing.
         score = np.zeros(choices.start[-1] + is_gated, np.float64)
         decision = np.zeros(len(score), np.float64)
-        for place in range(labelsets.shape[1]):
-            line = powersets.labels[model, place]
+        for position in range(labelsets.shape[1]):
+            line = powersets.labels[model, position]
             if line != NO_LABEL:
-                _tabulate(answers, bounds, choices, labelsets, place, rule, score, decision)
+                _tabulate(answers, bounds, choices, labelsets, position, rule, score, decision)
                 _add_unless_zero(scores, line, first_row, score, which)
                 _add_unless_zero(decisions, line, first_row, decision, which)
 
@@ -130,7 +130,7 @@ def _list_likeliest(
 
 @inner_step
 def _tied_beside_nan(overflowed: np.ndarray, n_classes: int, tied: np.ndarray) -> int:
-    """List and count the likeliest where naive Bayes has overflowed, and left each class NaN or 0.
+    """Write and count the tied classes where naive Bayes has overflowed, and left each class NaN or 0.
 
     In `mulan.core.Util.RandomIndexOfMax` nothing beats or equals NaN: as class 0 it stays, and else it loses.
     """
@@ -150,10 +150,10 @@ def _tied_beside_nan(overflowed: np.ndarray, n_classes: int, tied: np.ndarray) -
 def _choose(
     which: np.ndarray, start: np.ndarray, state: np.ndarray, decisions: np.ndarray, gate: int, first_row: int
 ) -> None:
-    """Put each row's choice in place of its answer.
+    """Replace each row's answer in `which` by the index of its chosen class.
 
-    `LabelPowerset` draws among exact ties, from one stream that runs through the test rows that it is
-    asked about, so a row's class depends on the rows before it.
+    `LabelPowerset` draws among exact ties, from one stream that runs through the test rows that it is asked
+    about, so a row's class depends on the rows before it.
     """
     for row in range(len(which)):
         if gate != NOBODY and not decisions[gate, first_row + row]:
@@ -170,22 +170,24 @@ def _tabulate(
     bounds: np.ndarray,
     choices: _Choices,
     labelsets: np.ndarray,
-    place: int,
+    position: int,
     rule: Rule,
     score: np.ndarray,
     decision: np.ndarray,
 ) -> None:
     """One label's score and decision for each choice. With a single labelset, Mulan heeds no rule."""
     if len(labelsets) == 1:
-        score[0] = decision[0] = labelsets[0, place]
+        score[0] = decision[0] = labelsets[0, position]
         return
     for answer in range(len(bounds) - 1):
         marginal, highest = 0.0, choices.highest[answer]
         if rule.scoring == MARGINAL:
             for entry in range(bounds[answer], bounds[answer + 1]):
-                marginal += answers.probabilities[entry] if labelsets[answers.classes[entry], place] else 0.0
+                marginal += (
+                    answers.probabilities[entry] if labelsets[answers.classes[entry], position] else 0.0
+                )
         for choice in range(choices.start[answer], choices.start[answer + 1]):
-            is_held = labelsets[choices.classes[choice], place]
+            is_held = labelsets[choices.classes[choice], position]
             if rule.scoring == LIKELIEST:
                 score[choice] = highest if is_held else 1 - highest
             else:

@@ -17,7 +17,7 @@ NO_LABEL = -1
 class Powersets(NamedTuple):
     """Model `m` decides on `labels[m]`; its class `k` stands for `labelsets[first_class[m] + k]`.
 
-    A model with fewer labels than another has `NO_LABEL` in its last places.
+    A model with fewer labels than another is padded with `NO_LABEL`.
     """
 
     labels: np.ndarray
@@ -43,7 +43,7 @@ class Powersets(NamedTuple):
 
 
 def as_subsets(parts: list[list[int]]) -> np.ndarray:
-    """Lists of labels, of any lengths, as the lines of a matrix."""
+    """Lists of labels, of any lengths, as the rows of a matrix that is padded with `NO_LABEL`."""
     width = max(map(len, parts))
     return np.array([part + [NO_LABEL] * (width - len(part)) for part in parts], np.int64)
 
@@ -51,7 +51,7 @@ def as_subsets(parts: list[list[int]]) -> np.ndarray:
 def as_classes(
     Y: np.ndarray, subsets: np.ndarray, views: Views | None = None, *, as_mulan: bool
 ) -> tuple[np.ndarray, Powersets]:
-    """For each subset of the labels, a line with the class of every row; and what the classes stand for.
+    """The classes, of shape (subsets of the labels, rows), and the labelsets that they stand for.
 
     With `views`, each subset has only the rows of its view. One without rows has a class, of no label.
     """
@@ -69,7 +69,7 @@ def as_classes(
 def _renumber_as_with_trees(
     classes: np.ndarray, rows: np.ndarray, labelsets: np.ndarray, as_mulan: bool
 ) -> None:
-    """One model's classes and their labelsets, in place, where they crowd a bucket of Java's hash table."""
+    """Renumber one model's classes and labelsets in place, where a hash bucket became a tree."""
     entered = np.array(list(dict.fromkeys(classes[rows].tolist())))
     bits = labelsets[entered].astype(np.int64)
     hashes = [int(_java_hash(it, np.arange(len(it)), as_mulan)) for it in bits]
@@ -145,11 +145,11 @@ def _count_labels(subset: np.ndarray) -> int:
 @inner_step
 def _java_hash(row: np.ndarray, labels: np.ndarray, as_bit_string: bool) -> int:
     hash_code = 0 if as_bit_string else 1
-    for place in range(len(labels)):
+    for position in range(len(labels)):
         if as_bit_string:
-            hash_code = extend_hash(hash_code, _DIGIT_ZERO + row[labels[place]])
-        elif row[labels[place]]:
-            hash_code = extend_hash(hash_code, place)
+            hash_code = extend_hash(hash_code, _DIGIT_ZERO + row[labels[position]])
+        elif row[labels[position]]:
+            hash_code = extend_hash(hash_code, position)
     return hash_code
 
 

@@ -22,7 +22,7 @@ from mekatwin_native.methods.votes import NOBODY, turns
 
 
 class Problems(NamedTuple):
-    """Model `m` learns line `m` of `classes` from view `m`. The store may have copies of rows."""
+    """Model `m` learns `classes[m]` from view `m`. The store may have copies of rows."""
 
     store: Store
     views: Views
@@ -39,7 +39,7 @@ def every_label(n_labels: int, n_models: int) -> np.ndarray:
 
 
 def lines_in_groups(labels: np.ndarray, n_labels: int, n_each: int) -> np.ndarray:
-    """The lines of the totals for the models' labels, where `n_each` models in a row add to the same."""
+    """The index in the totals of each model's labels. Each `n_each` consecutive models share theirs."""
     if n_each == len(labels):
         return labels
     first_line = np.arange(len(labels)) // n_each * n_labels
@@ -52,7 +52,7 @@ class Parts:
     def add(
         self, rows: Rows, lines: np.ndarray, gates: np.ndarray, scores: np.ndarray, decisions: np.ndarray
     ) -> None:
-        """Add the outputs of part `p` to the lines `lines[p]`, as `add_outputs` does, part after part."""
+        """Add the outputs of each part `p` in turn to the totals at `lines[p]`, as `add_outputs` does."""
         raise NotImplementedError
 
     def format_trees(self) -> list[str]:
@@ -84,7 +84,7 @@ class PowersetParts(Parts):
                 add_outputs(answers, *common, scores, decisions.copy())
 
     def _pieces(self, query: Query) -> Iterator[tuple[np.ndarray, int, Query]]:
-        """Some models at a time, and the query of some rows with the number of its first."""
+        """Yield a chunk of the models, the index of a piece's first row, and that piece of the query."""
         for turn in turns(query, np.arange(len(self.seeds))):
             for some, rows, piece in query_in_pieces(
                 query, len(turn), self.models.classes_a_row(query, turn)
@@ -96,7 +96,8 @@ class PowersetParts(Parts):
         classes, rows = self.models.classify(query, turn), np.arange(query.n_rows)
         counts = self.powersets.n_classes[turn]
         chances = [
-            as_matrix(answers, place, count)[rows, classes[place]] for place, count in enumerate(counts)
+            as_matrix(answers, position, count)[rows, classes[position]]
+            for position, count in enumerate(counts)
         ]
         return one_class_a_row(classes, np.array(chances))
 

@@ -1,4 +1,4 @@
-"""Pruned sets: a row with a rare labelset gives way to copies, whose labelsets are frequent subsets of it."""
+"""Pruned sets: a row with a rare labelset is replaced by copies with frequent subsets of it."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -25,7 +25,7 @@ Choice = Callable[[list[Labelset]], list[Labelset]]
 
 
 def counted(views: Views, classes: np.ndarray, powersets: Powersets) -> tuple[Copies, np.ndarray]:
-    """The rows, with all models' classes numbered through; and each class's rows, whatever they weigh."""
+    """The rows, with classes numbered consecutively across all models; and each class's unweighted count."""
     rows = Copies.of(views)
     numbers = powersets.first_class[rows.view] + classes[rows.view, rows.rows]
     return rows._replace(classes=numbers), np.bincount(numbers, minlength=len(powersets.labelsets))
@@ -34,7 +34,10 @@ def counted(views: Views, classes: np.ndarray, powersets: Powersets) -> tuple[Co
 def with_stand_ins(
     rows: Copies, powersets: Powersets, counts: np.ndarray, is_frequent: np.ndarray, choose: Choice
 ) -> tuple[Copies, np.ndarray, np.ndarray]:
-    """Each row's copies in its place; for each, the place of its row, and which of that row's it is."""
+    """Replace each row by its copies.
+
+    Also return each copy's source position, and its index among the copies.
+    """
     stand_ins = _stand_ins(powersets, counts.tolist(), is_frequent.tolist(), choose)
     lengths = np.array([len(own) for own in stand_ins], np.int64)
     listed = np.array([number for own in stand_ins for number in own], np.int64)

@@ -1,4 +1,4 @@
-"""Scoring with a model that Java has already asked in training, and that remembers being asked.
+"""Scoring with a stateful model that Java has already used to score rows during training.
 
 IBk widens its ranges for each row that it scores, and some methods draw from one random stream.
 """
@@ -11,7 +11,7 @@ from mekatwin_native.core.rows import Rows, count_rows
 
 
 def own_copy(rows: Rows) -> Rows:
-    """The caller may change its arrays later."""
+    """Copy the rows, as the caller may change its arrays later."""
     return rows._replace(start=rows.start.copy(), columns=rows.columns.copy(), values=rows.values.copy())
 
 

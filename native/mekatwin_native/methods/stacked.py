@@ -18,7 +18,7 @@ from mekatwin_native.learners.smo.learner import SMO
 
 
 def with_scores(rows: Rows | None, scores: np.ndarray, *, leading: bool = False) -> Rows:
-    """A column for each line of scores: after the rows' own or before them, or alone."""
+    """Each row of `scores` as a column: after the features of `rows`, before them, or alone."""
     n_lines, n_rows = scores.shape
     if rows is None:
         start = np.arange(n_rows + 1, dtype=np.int64) * n_lines
@@ -27,7 +27,7 @@ def with_scores(rows: Rows | None, scores: np.ndarray, *, leading: bool = False)
 
 
 def as_codes(scores: np.ndarray) -> np.ndarray:
-    """What is left of a number in a column of the values 0 and 1, where Weka takes it for a value's index.
+    """The codes that Weka reads from scores in a nominal column of 0 and 1, where it truncates to an index.
 
     A fraction becomes -0, as a sparse row stores it though its code is 0.
     """
@@ -55,7 +55,7 @@ class Reading(NamedTuple):
         return with_scores(rows, scores if self.keeps_fractions else as_codes(scores), leading=leading)
 
     def store(self, first: Store, scores: np.ndarray, *, with_features: bool, leading: bool = False) -> Store:
-        """That of the second level, from that of the first."""
+        """The second level's store, made from the first level's."""
         parts = [np.full(len(scores), 0 if self.keeps_fractions else 2, np.int64)]
         shift, categories = len(scores) * leading, first.relation.categories if with_features else {}
         if with_features:

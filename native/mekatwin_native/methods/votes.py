@@ -1,4 +1,4 @@
-"""From the answers of two-class models to scores. Totals have a line for each label, and a value a row."""
+"""From the predictions of binary models to scores. Totals have the shape (labels, test rows)."""
 
 from collections.abc import Iterator
 
@@ -16,25 +16,25 @@ BINARY_CLASSES = ("0", "1")
 # What a model gives: P(1), or a decision. On an exact tie MEKA's CC says 0, and Mulan says 1.
 # J48's own decision is 0 on a near tie too.
 PROBABILITY, MEKA_DECISION, MULAN_DECISION, MULAN_REJECTION, TREE_DECISION = range(5)
-# So many answers at a time stay in the processor's cache.
+# This many predictions at a time stay in the processor's cache.
 _ANSWERS_AT_ONCE = 1 << 17
 
 
 def turns(query: Query, numbers: np.ndarray) -> Iterator[np.ndarray]:
-    """The numbers of models, a few at a time."""
+    """Split the models' indices into chunks."""
     size = 1 + _ANSWERS_AT_ONCE // query.n_rows
     return (numbers[first : first + size] for first in range(0, len(numbers), size))
 
 
 def in_turns(models: Models, query: Query, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, Answers]]:
-    """These models' answers, a few models at a time, each time with their numbers."""
+    """Yield each chunk of models' indices, with those models' answers."""
     for turn in turns(query, numbers):
         yield turn, watched(models.distributions(query, turn))
 
 
 @kernel
 def add_votes(answers: Answers, rule: int, numbers: np.ndarray, line: np.ndarray, totals: np.ndarray) -> None:
-    """Add what each model gives by the rule to the line that its number has, unless that is `NOBODY`."""
+    """Add what each model `m` gives by the rule to `totals[line[m]]`, unless `line[m]` is `NOBODY`."""
     for model in range(len(numbers)):
         if line[numbers[model]] == NOBODY:
             continue

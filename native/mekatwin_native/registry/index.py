@@ -22,12 +22,12 @@ class _Place(NamedTuple):
 @cache
 def _places() -> Mapping[str, _Place]:
     """Read from the source of the public modules, since importing them all would slow every start."""
-    places = {}
+    positions = {}
     for module in set(_EXPORTING_MODULE.findall((_PACKAGE / "__init__.pyi").read_text(encoding="utf-8"))):
         source = (_PACKAGE / f"{module.replace('.', '/')}.py").read_text(encoding="utf-8")
         for java, twin in _DECLARED_NAME.findall(source):
-            places[java] = _Place(f"{native.__name__}.{module}", twin)
-    return dict(sorted(places.items()))
+            positions[java] = _Place(f"{native.__name__}.{module}", twin)
+    return dict(sorted(positions.items()))
 
 
 def twinned_names(package: str = "") -> list[str]:
@@ -53,5 +53,9 @@ def traits_of(name: str) -> Trait:
 
 def declared_model_parts(module: str) -> set[str]:
     """The names of a module's twins of MEKA and Weka, and of the classes that their models hold."""
-    own = (name for name, place in _places().items() if place.module == module and not name.startswith(MULAN))
+    own = (
+        name
+        for name, position in _places().items()
+        if position.module == module and not name.startswith(MULAN)
+    )
     return {part for it in map(declaration_named, own) for part in (it.twin.__name__, *it.model_parts)}

@@ -24,21 +24,47 @@ _MOVED = {
     "inputs": ["core.inputs"],
     "j48": ["learners.j48.learner"],
     "kernels": [],
-    "kernels.boosting": ["methods.mulan.adaboost.boosting"],
+    "kernels.boosting": ["methods.mulan.adaboost.boosted_stumps"],
     "kernels.distance": ["methods.mulan.mlknn.distance"],
     "kernels.forest": ["learners.j48.forest"],
     "kernels.rows": ["core.rows"],
     "kernels.votes": ["methods.labelsets"],
+    "learners.naive_bayes.counts": ["learners.naive_bayes.nominal"],
+    "learners.smo.similarity": ["learners.smo.svm_kernel"],
+    "learners.trees.forest": ["learners.trees.compact"],
+    "learners.trees.models": ["learners.trees.groups"],
+    "methods.mulan.adaboost.boosting": ["methods.mulan.adaboost.boosted_stumps"],
     "mlknn": ["methods.mulan.mlknn.method"],
+    "own.pct.forest": ["own.pct.trees"],
     "pairwise": ["methods.mulan.pairwise"],
     "pct": [],
     "pct.kernels": [],
-    "pct.kernels.forest": ["own.pct.forest"],
+    "pct.kernels.forest": ["own.pct.trees"],
     "pct.learner": ["own.pct.method"],
     "powerset": ["methods.meka.label_combination", "methods.mulan.rakel"],
     "prior": ["own.prior"],
 }
-_RENAMED = {("few_shot.features", "View"): "Aspect", ("kernels.forest", "Answers"): "Distributions"}
+# A class of an old module, and its name in the first of the modules that replaced that one.
+_RENAMED = {
+    ("few_shot.features", "View"): "Aspect",
+    ("kernels.boosting", "Stumps"): "BoostedStumps",
+    ("kernels.forest", "Answers"): "Distributions",
+    ("learners.naive_bayes.counts", "Counts"): "NominalCounts",
+    ("learners.smo.similarity", "Similarity"): "SVMKernel",
+    ("learners.trees.forest", "Forest"): "CompactForest",
+    ("learners.trees.models", "Trees"): "TreeGroups",
+    ("methods.mulan.adaboost.boosting", "Stumps"): "BoostedStumps",
+    ("own.pct.forest", "Forest"): "ClusteringTrees",
+    ("pct.kernels.forest", "Forest"): "ClusteringTrees",
+}
+
+
+def current_name(module: str, name: str) -> tuple[str, str]:
+    """Today's module and name of a class that a pickle names. They differ only if it was renamed."""
+    package, _, old = module.partition(".")
+    if package == _PACKAGE and (old, name) in _RENAMED:
+        return f"{_PACKAGE}.{_MOVED[old][0]}", _RENAMED[old, name]
+    return module, name
 
 
 class _OldModules:

@@ -10,7 +10,7 @@ from mekatwin_native.core.learner import ClassColumn, Tasks
 class AmongLabels(ClassColumn):
     """A label that Mulan leaves in its place. The first `n_leading` labels come before the features.
 
-    It follows the shown extra columns of a lower number than its line, and `n_before` more.
+    It follows the shown extra columns whose index is below its own, and `n_before` more.
     """
 
     n_leading: int
@@ -44,11 +44,14 @@ def class_places(tasks: Tasks) -> np.ndarray:
         return np.minimum(tasks.target, extras.n_leading)
     if not isinstance(column, AmongLabels):
         return np.full_like(tasks.target, len(extras.n_values) + 1)
-    place = tasks.target + column.n_before
-    after_features = np.minimum(place, len(extras.n_values)) + 1
-    return np.where(tasks.target < column.n_leading, np.minimum(place, extras.n_leading), after_features)
+    position = tasks.target + column.n_before
+    after_features = np.minimum(position, len(extras.n_values)) + 1
+    return np.where(tasks.target < column.n_leading, np.minimum(position, extras.n_leading), after_features)
 
 
 def is_a_label(column: ClassColumn) -> bool:
-    """Then a row that still has its labels when it is scored has its class too. Any other is made missing."""
+    """Whether the class is a label, so that a row that is scored with its labels has it.
+
+    Any other is missing.
+    """
     return column.names is None and not isinstance(column, AfterAName | AfterScores)

@@ -5,7 +5,7 @@ from mekatwin_native.compiling import inner_step
 
 @inner_step
 def normalised(value: float, low: float, width: float) -> float:
-    """The value's place in its column's range, from 0 to 1. A constant column gives 0."""
+    """The value's position in its column's range, from 0 to 1. A constant column gives 0."""
     return 0.0 if width == 0 else (value - low) / width
 
 

@@ -1,6 +1,6 @@
 """Entropies of class weights, summed as `weka.core.ContingencyTables` sums them.
 
-`lines` has a line for each branch of a test, and a column for each class.
+`by_branch` has a row for each branch of a test, and a column for each class.
 """
 
 import math
@@ -20,32 +20,32 @@ def x_log_x(x: float) -> float:
 
 
 @inner_step
-def purity(lines: np.ndarray) -> tuple[float, float]:
-    """The entropy that is left within the lines, in nats, negated and times their weight; and that weight."""
+def purity(by_branch: np.ndarray) -> tuple[float, float]:
+    """The entropy left within the branches, in nats, negated and times their weight; and that weight."""
     result = total = 0.0
-    for line in range(lines.shape[0]):
+    for branch in range(by_branch.shape[0]):
         weight = 0.0
-        for kind in range(lines.shape[1]):
-            result += x_log_x(lines[line, kind])
-            weight += lines[line, kind]
+        for kind in range(by_branch.shape[1]):
+            result += x_log_x(by_branch[branch, kind])
+            weight += by_branch[branch, kind]
         result -= x_log_x(weight)
         total += weight
     return result, total
 
 
 @inner_step
-def entropy_given_line(lines: np.ndarray) -> float:
-    result, total = purity(lines)
+def entropy_given_branch(by_branch: np.ndarray) -> float:
+    result, total = purity(by_branch)
     return 0.0 if is_zero(total) else -result / (total * LN_2)
 
 
 @inner_step
-def entropy_of_classes(lines: np.ndarray) -> float:
+def entropy_of_classes(by_branch: np.ndarray) -> float:
     result = total = 0.0
-    for kind in range(lines.shape[1]):
+    for kind in range(by_branch.shape[1]):
         weight = 0.0
-        for line in range(lines.shape[0]):
-            weight += lines[line, kind]
+        for branch in range(by_branch.shape[0]):
+            weight += by_branch[branch, kind]
         result -= x_log_x(weight)
         total += weight
     return 0.0 if is_zero(total) else (result + x_log_x(total)) / (total * LN_2)

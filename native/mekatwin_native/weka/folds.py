@@ -11,14 +11,14 @@ def stratified(order: np.ndarray, kinds: np.ndarray, n_folds: int) -> np.ndarray
     n_grouped = 0
     while n_grouped < len(order):
         kind = kinds[order[n_grouped]]
-        for place in range(n_grouped, len(order)):
-            if kinds[order[place]] == kind:
-                order[n_grouped], order[place] = order[place], order[n_grouped]
+        for position in range(n_grouped, len(order)):
+            if kinds[order[position]] == kind:
+                order[n_grouped], order[position] = order[position], order[n_grouped]
                 n_grouped += 1
     dealt, to = np.empty_like(order), 0
     for fold in range(min(n_folds, len(order))):
-        for place in range(fold, len(order), n_folds):
-            dealt[to] = order[place]
+        for position in range(fold, len(order), n_folds):
+            dealt[to] = order[position]
             to += 1
     return dealt
 

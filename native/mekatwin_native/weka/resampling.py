@@ -12,10 +12,10 @@ from mekatwin_native.java.summing import add_up
 def resampled(
     samples: Samples, source: np.ndarray, states: np.ndarray, percent: int, as_weights: bool
 ) -> Samples:
-    """A new sample from each `source`, drawn with its line of `states`.
+    """A new sample from each `source[i]`, drawn with the generator `states[i]`.
 
-    It lists the rows as they were drawn; or with `as_weights` in their old order, once, with their counts.
-    A sample without any weight, on which Java throws, gives an empty one.
+    It lists the rows as they were drawn; or with `as_weights` in their old order, once, with their counts. A
+    sample without any weight, on which Java throws, gives an empty one.
     """
     size = longest = 0
     for sample in source:
@@ -36,10 +36,10 @@ def resampled(
             else:
                 rows[to], weights[to] = samples.rows[first + drawn], 1.0
                 to += 1
-        for place in range(end - first if as_weights else 0):
-            rows[to], weights[to] = samples.rows[first + place], counts[place]
-            to += counts[place] > 0
-            counts[place] = 0
+        for position in range(end - first if as_weights else 0):
+            rows[to], weights[to] = samples.rows[first + position], counts[position]
+            to += counts[position] > 0
+            counts[position] = 0
         start[new + 1] = to
     return Samples(start, rows[:to], weights[:to])
 

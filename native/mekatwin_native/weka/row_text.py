@@ -126,7 +126,7 @@ def _row_hashes(
     rows: np.ndarray,
     kinds: np.ndarray,
     classes: np.ndarray,
-    places: np.ndarray,
+    positions: np.ndarray,
     spelling: _Spelling,
 ) -> np.ndarray:
     hashes, extras = np.empty(len(rows), np.int64), views.extras
@@ -134,12 +134,12 @@ def _row_hashes(
     known = np.zeros((len(features.start), 4), np.int64)
     for task in range(len(rows)):
         row, text, index = rows[task], _EMPTY, signed(0)
-        for place in range(len(extras.n_values) + 2):
-            extra, own = place - (place > extras.n_leading), known[row]
-            if place == places[task]:
+        for position in range(len(extras.n_values) + 2):
+            extra, own = position - (position > extras.n_leading), known[row]
+            if position == positions[task]:
                 text = _with_class(text, index, kinds[task], (classes[task, 0], classes[task, 1]), spelling)
                 index += 1
-            if place == extras.n_leading:
+            if position == extras.n_leading:
                 if len(views.features) or not own[1] or (spelling.is_sparse and own[2] != index):
                     cells, end = _feature_cells(features, views, task, row, index, spelling)
                     own[0], own[1], own[2], own[3] = cells[0], cells[1], index, end
@@ -164,7 +164,7 @@ def _as_a_row(cells: Text, is_sparse: bool) -> Text:
 def _feature_cells(
     features: Rows, views: Views, task: int, row: int, index: int, spelling: _Spelling
 ) -> tuple[Text, int]:
-    """Those from this index on, and the index after them."""
+    """The text of the features' cells, numbered from `index` on, and the index after them."""
     text, entry = _EMPTY, features.start[row]
     for column in range(features.width):
         value = 0.0

@@ -35,16 +35,16 @@ def weka_sort(values: np.ndarray, order: np.ndarray) -> None:
 
 @inner_step
 def _partition(values: np.ndarray, order: np.ndarray, first: int, last: int, strays: np.ndarray) -> int:
-    """Divide around the median of three, exchanging entries equal to it too; return its place."""
+    """Divide around the median of three, exchanging entries equal to it too; return its index."""
     middle = _order_ends_and_middle(values, order, first, last)
     order[middle], order[last - 1] = order[last - 1], order[middle]
     pivot = values[order[last - 1]]
     if values[order[first]] == values[order[last]]:
-        place = _exchange_while_scanning(values, order, first, last, pivot)
+        position = _exchange_while_scanning(values, order, first, last, pivot)
     else:
-        place = _exchange_from_lists(values, order, first, last, pivot, strays)
-    order[place], order[last - 1] = order[last - 1], order[place]
-    return place
+        position = _exchange_from_lists(values, order, first, last, pivot, strays)
+    order[position], order[last - 1] = order[last - 1], order[position]
+    return position
 
 
 @inner_step
@@ -71,9 +71,9 @@ def _exchange_from_lists(
     """The same exchanges, from lists of where each scan would stop. No comparison has to be guessed."""
     high, low, one = strays[0], strays[1], np.uint64(1)
     low[0], n_high, n_low = first, np.uint64(0), one
-    for place in range(np.uint64(first + 1), np.uint64(last)):
-        value = values[np.uint64(order[place])]
-        high[n_high] = low[n_low] = place
+    for position in range(np.uint64(first + 1), np.uint64(last)):
+        value = values[np.uint64(order[position])]
+        high[n_high] = low[n_low] = position
         n_high, n_low = n_high + np.uint64(value >= pivot), n_low + np.uint64(value <= pivot)
     up, down = np.uint64(0), n_low - one - one  # The pivot ends both lists.
     while high[up] < low[down]:

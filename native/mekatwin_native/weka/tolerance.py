@@ -24,9 +24,9 @@ def is_zero(a: float) -> bool:
 
 @inner_step
 def first_largest(values: np.ndarray) -> int:
-    """The place of the largest of non-negative values, where a later one must exceed the holder to win."""
+    """The index of the largest of non-negative values. A later one must exceed the best so far."""
     holder, held = 0, 0.0
-    for place in range(len(values)):
-        if exceeds(values[place], held):
-            holder, held = place, values[place]
+    for position in range(len(values)):
+        if exceeds(values[position], held):
+            holder, held = position, values[position]
     return holder

@@ -18,6 +18,7 @@ import numpy as np
 from mekatwin.errors import InputError
 from mekatwin.meka_command import NeedsJava
 from mekatwin.meka_command.model_parts import is_model_part
+from mekatwin_native.services import current_name
 
 _START = b"mekatwin model "
 _WITHOUT_CHECKSUM, _WITH_CHECKSUM = b"1", b"2"
@@ -128,6 +129,7 @@ class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if f"{module}.{name}" in _NUMPY:
             return _NUMPY[f"{module}.{name}"]
+        module, name = current_name(module, name)
         if not is_model_part(module, name):
             raise ForeignPart(f"names {f'{module}.{name}'[:200]!r}, which is no part of a model")
         return super().find_class(module, name)

@@ -40,11 +40,11 @@ def heaviest_rows(samples: Samples, share: float) -> Samples:
         for case in range(len(order)):
             order[case] = case
         weka_sort(weights, order)
-        for place in range(len(order) - 1, -1, -1):
-            case = order[place]
+        for position in range(len(order) - 1, -1, -1):
+            case = order[position]
             kept.rows[to], kept.weights[to] = samples.rows[first + case], weights[case]
             to, total = to + 1, total + weights[case]
-            if total > wanted and weights[case] != weights[order[place - 1]]:
+            if total > wanted and weights[case] != weights[order[position - 1]]:
                 break
         kept.start[sample + 1] = to
     return Samples(kept.start, kept.rows[: kept.start[-1]], kept.weights[: kept.start[-1]])
@@ -52,7 +52,7 @@ def heaviest_rows(samples: Samples, share: float) -> Samples:
 
 @kernel
 def evaluated_classes(answers: Answers) -> np.ndarray:
-    """Each model's class for each row as `Evaluation` sees it, which is none where no class has a chance."""
+    """Each model's class for each row as `Evaluation` sees it: `UNCLASSIFIED` if all probabilities are 0."""
     classes = np.empty(answers.which.shape, np.int32)
     for model in range(len(classes)):
         first, has_several = answers.first[model], answers.end[model] - answers.first[model] > 1

@@ -23,7 +23,7 @@ class ScaledRows(NamedTuple):
     low: np.ndarray
     high: np.ndarray
     scaled: np.ndarray
-    """For each stored value."""
+    """The scaled form of each stored value."""
     from_zero: np.ndarray
     """For each value of sparse rows, what it adds to the distance from a row that omits its column."""
     spare: np.ndarray
@@ -94,13 +94,15 @@ def _add_column(training: ScaledRows, column: int, value: float, sums: np.ndarra
         for row in range(len(sums)):
             sums[row] += _squared_difference(value, scaled[row], is_nominal)
         return
-    for place in range(len(rows)):
-        training.spare[place] = sums[rows[place]] + _squared_difference(value, scaled[place], is_nominal)
+    for position in range(len(rows)):
+        training.spare[position] = sums[rows[position]] + _squared_difference(
+            value, scaled[position], is_nominal
+        )
     from_zero = _squared_difference(value, _scaled(training, column, 0.0), is_nominal)
     for row in range(len(sums)):
         sums[row] += from_zero
-    for place in range(len(rows)):
-        sums[rows[place]] = training.spare[place]
+    for position in range(len(rows)):
+        sums[rows[position]] = training.spare[position]
 
 
 @inner_step
@@ -121,11 +123,11 @@ def _rescale(training: ScaledRows, column: int) -> None:
         training.scaled[stretch],
         training.from_zero[stretch],
     )
-    for place in range(len(values)):
-        scaled[place] = _scaled(training, column, values[place])
+    for position in range(len(values)):
+        scaled[position] = _scaled(training, column, values[position])
     zero = _scaled(training, column, 0.0)
-    for place in range(len(from_zero)):
-        from_zero[place] = _squared_difference(zero, scaled[place], training.n_values[column] > 0)
+    for position in range(len(from_zero)):
+        from_zero[position] = _squared_difference(zero, scaled[position], training.n_values[column] > 0)
 
 
 @inner_step

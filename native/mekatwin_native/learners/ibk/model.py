@@ -58,7 +58,10 @@ class NeighbourModels:
                 _vote(self.group, neighbours, self.weighting, n_columns, tasks, first_line[numbers], into)
 
     def _search(self, query: Query, asked: Asked, number: int, kind: int) -> Iterator[_Neighbours]:
-        """For the task at this place of `asked`. A piece of a query goes on with the ranges of the last."""
+        """Search for task `asked.tasks[number]`.
+
+        A piece of a query continues with the previous piece's ranges.
+        """
         rows, extras, lines, key = query.rows, asked.extras, asked.lines[number], (self, asked.tasks[number])
         carried = {} if query.carried is None else query.carried
         training, n_before = carried.get(key, (None, 0))
@@ -81,7 +84,7 @@ class NeighbourModels:
 
 
 def _listed(found: Iterable[_Neighbours], room: int) -> list[_Neighbours]:
-    """All of them, or none if they do not fit."""
+    """Collect the neighbours in a list, or return an empty one if they are more than `room`."""
     kept = []
     for neighbours in found:
         kept.append(neighbours)
@@ -102,7 +105,7 @@ def _search_on(
     lines: np.ndarray,
     first_row: int,
 ) -> _Neighbours:
-    """From `first_row` on, with ranges that the rows before it have widened."""
+    """Search from `first_row` on, with the ranges that the rows before it have widened."""
     n_rows, room = (
         min(count_rows(rows) - first_row, _NEIGHBOURS_AT_ONCE),
         _NEIGHBOURS_AT_ONCE + len(group.weights),
@@ -141,17 +144,17 @@ def _vote(
 ) -> None:
     """Each class starts with one over the number of training rows."""
     weights, n_rows = np.empty(len(neighbours.rows)), max(len(group.weights), 1)
-    for place in range(len(weights)):
-        closeness = _closeness(neighbours.squared_distances[place], n_columns, weighting)
-        weights[place] = closeness * group.weights[neighbours.rows[place]]
+    for position in range(len(weights)):
+        closeness = _closeness(neighbours.squared_distances[position], n_columns, weighting)
+        weights[position] = closeness * group.weights[neighbours.rows[position]]
     for number in range(len(tasks)):
         target = group.targets[tasks[number]]
         votes = np.empty(group.first_class[tasks[number] + 1] - group.first_class[tasks[number]])
         for row in range(len(neighbours.start) - 1):
             votes[:], total = 1.0 / n_rows, len(votes) / n_rows
-            for place in range(neighbours.start[row], neighbours.start[row + 1]):
-                votes[target[neighbours.rows[place]]] += weights[place]
-                total += weights[place]
+            for position in range(neighbours.start[row], neighbours.start[row + 1]):
+                votes[target[neighbours.rows[position]]] += weights[position]
+                total += weights[position]
             for k in range(len(votes)):
                 into[first_line[number] + k, neighbours.first_row + row] = votes[k] / (
                     total if total > 0 else 1.0
@@ -160,7 +163,10 @@ def _vote(
 
 @inner_step
 def _closeness(squared_distance: float, n_columns: int, weighting: int) -> float:
-    """Of the root mean square difference in a column. Weka takes the root of the sum and squares it again."""
+    """A neighbour's weight, from the root mean square difference over the columns.
+
+    Weka takes the root of the sum and squares it again.
+    """
     root = np.sqrt(squared_distance)
     distance = np.sqrt(root * root / n_columns)
     if weighting == _INVERSE:

@@ -28,6 +28,6 @@ def list_nearest(distances: np.ndarray, k: int, rows: np.ndarray, found: np.ndar
             count = count + 1 if distances[leaving] == farthest else k
     for size in range(k, 1, -1):
         rows[size - 1] = pop(found, rows, size)
-    for place in range(count):
-        found[place] = distances[rows[place]]
+    for position in range(count):
+        found[position] = distances[rows[position]]
     return count

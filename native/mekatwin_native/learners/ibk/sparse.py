@@ -13,17 +13,20 @@ from mekatwin_native.weka.ranges import lacking_zero, reach_of
 
 
 class SparseRanges(NamedTuple):
-    """Task `t` has line `kind[t]` of the other arrays."""
+    """Task `t` uses row `kind[t]` of the other arrays."""
 
     kind: np.ndarray
     lacks_zero: np.ndarray
-    """Marks of the numeric columns whose training range has taken in no zero."""
+    """A mask of the numeric columns whose training range saw no zero."""
     class_is_stored: np.ndarray
     """For each of the first rows to be scored, whether it stores a class after its features. The last flag
     stands for all further rows."""
 
     def reaches(self, kind: int, rows: Rows, later_columns: np.ndarray, n_before: int) -> np.ndarray:
-        """Each test row's reach, after `n_before` others. `later_columns` are those after the features."""
+        """For each test row, how many leading columns Weka sees the zeros of.
+
+        `n_before` rows were scored before these. `later_columns` are the columns after the features.
+        """
         has_more = self.class_is_stored[kind].take(n_before + np.arange(count_rows(rows)), mode="clip")
         return _reaches(rows, (has_more | (later_columns != 0).any(axis=0)) * rows.width)
 

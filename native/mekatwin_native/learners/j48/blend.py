@@ -1,4 +1,4 @@
-"""The answers for test rows that lack a value which a tree asks for."""
+"""Predictions for test rows that lack a value which a tree tests."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from mekatwin_native.learners.j48.route import branch_taken
 
 @kernel
 def with_blends(forest: Forest, trees: np.ndarray, inputs: Inputs, which: np.ndarray) -> Answers:
-    """Each tree's own answers, and one more for each row that `which` has as unknown."""
+    """Each tree's leaf distributions, plus a new one for each row that `which` marks as `UNKNOWN`."""
     listed = new_answers()
     bounds = np.zeros(len(trees) + 1, np.int64)
     for index in range(len(trees)):
@@ -33,7 +33,7 @@ def with_blends(forest: Forest, trees: np.ndarray, inputs: Inputs, which: np.nda
 
 @step
 def _blend(forest: Forest, tree: int, inputs: Inputs, row: int) -> np.ndarray:
-    """A missing value sums the children's answers by their shares (`ClassifierTree.getProbs`).
+    """At a missing value, sum the children's distributions by their shares (`ClassifierTree.getProbs`).
 
     The sums nest as the tree does, for their last bits decide exact ties.
     """

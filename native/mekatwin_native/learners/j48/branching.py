@@ -1,4 +1,4 @@
-"""J48's options as kernels take them, and the branch that a value takes."""
+"""J48's options as the compiled functions take them, and the branch that a value takes."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ LEAF = -1
 UNKNOWN = -1
 
 
-class Options(NamedTuple):
+class J48Options(NamedTuple):
     """`z` is the normal quantile of the confidence."""
 
     confidence: float
@@ -28,7 +28,10 @@ class Options(NamedTuple):
 
 @inner_step
 def branch_of(value: float, threshold: float, nominal: bool) -> int:
-    """A nominal test's threshold is the code that it sets against the rest, or NaN for a branch a code."""
+    """The branch that a value takes, or `UNKNOWN` if it is missing.
+
+    A nominal test's threshold is the code that it sets against the rest, or NaN for one branch per code.
+    """
     if np.isnan(value):
         return UNKNOWN
     if not nominal:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step
-from mekatwin_native.core.table import place_of
+from mekatwin_native.core.table import position_of
 from mekatwin_native.learners.j48.branching import LEAF
-from mekatwin_native.learners.j48.gain import Candidate
+from mekatwin_native.learners.j48.gain import CandidateSplit
 from mekatwin_native.weka.tolerance import exceeds, is_zero
 
-OFFER = np.dtype([("column", np.int64), *((field, np.float64) for field in Candidate._fields)])
+OFFER = np.dtype([("column", np.int64), *((field, np.float64) for field in CandidateSplit._fields)])
 
 
 @inner_step
@@ -30,8 +30,8 @@ def many_valued_from(n_values: np.ndarray, visible: np.ndarray, n_rows: int) -> 
 
 
 @inner_step
-def note(offers: np.ndarray, count: int, column: int, candidate: Candidate) -> int:
-    """Append a column's candidate to the first `count` offers, if it has one; return the new count."""
+def note(offers: np.ndarray, count: int, column: int, candidate: CandidateSplit) -> int:
+    """Append a column's candidate split, if it has one, to the first `count` offers. Return the new count."""
     offer = offers[np.uint64(count)]
     offer.column, offer.threshold = column, candidate.threshold
     offer.gain, offer.ratio = candidate.gain, candidate.ratio
@@ -48,7 +48,7 @@ def choose(
     width: int,
     n_leading: int,
 ) -> tuple[int, float]:
-    """The first column of highest gain ratio among those whose gain is about the mean or more.
+    """The column and threshold of the first highest gain ratio, among gains of about the mean or more.
 
     The offers are two runs, each in Weka's order of the columns, of which the first has `n_first`.
     """
@@ -63,8 +63,8 @@ def choose(
     for _ in range(n_offers if count else 0):
         from_first = second == n_offers or (
             first < n_first
-            and place_of(offers[first].column, width, n_leading)
-            < place_of(offers[second].column, width, n_leading)
+            and position_of(offers[first].column, width, n_leading)
+            < position_of(offers[second].column, width, n_leading)
         )
         offer = offers[np.uint64(first if from_first else second)]
         first += from_first

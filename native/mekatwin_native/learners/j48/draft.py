@@ -1,4 +1,4 @@
-"""A tree before it joins the forest: its nodes, with the rows that each holds."""
+"""A tree under construction: its nodes, with the rows that each holds."""
 
 from typing import NamedTuple
 
@@ -16,18 +16,18 @@ DRAFT = np.dtype(
         ("weight", np.float64),
         ("majority", np.float64),  # The weight of the heaviest class, which is `leader`.
         ("leader", np.int64),
-        ("branch_weight", np.float64),  # The part of the parent's weight that comes this way.
+        ("branch_weight", np.float64),  # The part of the parent's weight that goes to this child.
         ("errors", np.float64),  # The subtree's: on the training rows while collapsing, then estimated.
         ("threshold", np.float64),
         ("column", np.int64),
         ("parent", np.int64),
         ("first_child", np.int64),
         ("n_children", np.int64),
-        ("first_row", np.int64),  # Of its own chain of rows.
-        ("n_holders", np.int64),  # So many children, even if pruned away, hold its other rows.
-        ("first", np.int64),  # The stretch of rows that is being sent through it.
+        ("first_row", np.int64),  # The head of the linked list of its own rows.
+        ("n_holders", np.int64),  # This many children, even if pruned, hold its other rows.
+        ("first", np.int64),  # The slice of rows that is being sent through it.
         ("end", np.int64),
-        ("level", np.int64),  # Of its entries, while it waits to be split.
+        ("level", np.int64),  # The buffer that has its entries until it is split.
         ("nominal", np.bool_),
         ("empty", np.bool_),
         ("pruned", np.bool_),
@@ -36,8 +36,8 @@ DRAFT = np.dtype(
 )
 
 
-class Cases(NamedTuple):
-    """Each row's class and weight, and the row after it in its node's chain."""
+class LinkedRows(NamedTuple):
+    """Each row's class and weight, and the next row in its node's linked list."""
 
     target: np.ndarray
     weight_of: np.ndarray
@@ -46,7 +46,7 @@ class Cases(NamedTuple):
 
 @lean_step
 def gather(nodes: np.ndarray, top: int, after: np.ndarray, stack: np.ndarray, into: np.ndarray) -> int:
-    """List and count a node's rows."""
+    """Write the rows of the subtree at `top` to `into`, and return their number."""
     stack[0] = top
     depth, count = 1, 0
     while depth:
@@ -65,7 +65,7 @@ def gather(nodes: np.ndarray, top: int, after: np.ndarray, stack: np.ndarray, in
 
 @inner_step
 def chain_to(node: np.void, rows: np.ndarray, after: np.ndarray) -> None:
-    """Put rows at the head of a node's chain, in their order."""
+    """Prepend rows to a node's linked list, keeping their order."""
     for index in range(len(rows) - 1, -1, -1):
         after[rows[index]] = node["first_row"]
         node["first_row"] = rows[index]
@@ -75,14 +75,14 @@ def chain_to(node: np.void, rows: np.ndarray, after: np.ndarray) -> None:
 def store(
     nodes: np.ndarray,
     n_nodes: int,
-    cases: Cases,
+    cases: LinkedRows,
     n_classes: int,
     laplace: bool,
     into: np.ndarray,
     answers: Distributions,
     n_stored: int,
 ) -> tuple[int, Distributions]:
-    """Append the nodes that pruning left, level by level, to the forest's, and their answers."""
+    """Append the nodes that survived pruning to the forest, breadth first, with their distributions."""
     queue, stack = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
     count = _write_nodes(nodes, queue, into[n_stored:])
     rows, shares = np.empty(len(cases.after), np.uint32), np.empty(n_classes, np.float64)
@@ -96,7 +96,7 @@ def store(
         if to + n_classes > len(classes):
             classes = with_room(classes, to + n_classes)
             probabilities = with_room(probabilities, to + n_classes)
-        # An empty leaf answers as its parent would.
+        # An empty leaf predicts as its parent would.
         source = node.parent if index and node.empty else queue[index]
         n_rows = gather(nodes, source, cases.after, stack, rows)
         _share_out(shares, cases, rows, n_rows, nodes[source].weight, laplace)
@@ -130,7 +130,7 @@ def _write_nodes(nodes: np.ndarray, queue: np.ndarray, into: np.ndarray) -> int:
 
 @inner_step
 def _share_out(
-    shares: np.ndarray, cases: Cases, rows: np.ndarray, n_rows: int, weight: float, laplace: bool
+    shares: np.ndarray, cases: LinkedRows, rows: np.ndarray, n_rows: int, weight: float, laplace: bool
 ) -> None:
     for kind in range(len(shares)):
         shares[kind] = 0.0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step
-from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.learners.j48.branching import J48Options
 from mekatwin_native.weka.tolerance import is_zero, reaches
 
 KEEP, MAKE_LEAF, RAISE = range(3)
@@ -25,7 +25,7 @@ def verdict(as_subtree: float, as_leaf: float, as_raised: float) -> int:
 
 
 @lean_step
-def estimated_errors(options: Options, weight: float, errors: float) -> float:
+def estimated_errors(options: J48Options, weight: float, errors: float) -> float:
     """The upper confidence limit on a leaf's errors (`Stats.addErrs`); off for a confidence over ½."""
     if is_zero(weight):
         return 0.0

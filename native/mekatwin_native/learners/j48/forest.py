@@ -15,14 +15,14 @@ NODE = np.dtype(
         ("column", np.int32),
         ("first_child", np.int32),  # Counted from the tree's root.
         ("n_children", np.int32),
-        ("zero_leaf", np.int32),  # Where a row of zeros ends from here.
+        ("zero_leaf", np.int32),  # The leaf that an all-zero row reaches from here.
         ("nominal", np.bool_),
     ],
     align=True,
 )
 
 
-class Plan(NamedTuple):
+class FlatTasks(NamedTuple):
     """A batch of tasks, flat. `Tasks`, `Views` and `Samples` describe the fields."""
 
     targets: np.ndarray
@@ -45,7 +45,10 @@ class Distributions(NamedTuple):
 
 
 class Forest(NamedTuple):
-    """Tree `t` lies from `root[t]` to `root[t + 1]` of `nodes`, parents first; each node has an answer."""
+    """Tree `t` has `nodes[root[t]:root[t + 1]]`, parents first.
+
+    Node `i` has distribution `i` of `answers`.
+    """
 
     root: np.ndarray
     n_classes: np.ndarray
@@ -119,7 +122,7 @@ def append_answer(answers: Distributions, index: int, distribution: np.ndarray) 
 
 @step
 def with_room(array: np.ndarray, size: int) -> np.ndarray:
-    """The array, or a copy with room for `size` items and as many again."""
+    """The array if it holds `size` items, else a copy with twice that capacity."""
     if size <= len(array):
         return array
     larger = np.empty(2 * size, array.dtype)

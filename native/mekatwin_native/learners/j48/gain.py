@@ -1,4 +1,4 @@
-"""What a column's candidate for a J48 split is worth (`weka.classifiers.trees.j48.C45Split`).
+"""The gain of a column's candidate split in J48 (`weka.classifiers.trees.j48.C45Split`).
 
 Weka compares gains with a tolerance, so they need not be summed in its order. They are kept in nats, as sums
 of φ(x) = x·ln x. The *disorder* of some rows is their weight times their entropy: φ(weight) − Σ φ(class).
@@ -23,12 +23,12 @@ class Totals(NamedTuple):
     phi: float
     disorder: float
     node_weight: float
-    """With the rows whose value is missing."""
+    """The weight including the rows whose value is missing."""
     node_phi: float
     """φ of that, less φ of the weight that is missing."""
 
 
-class Candidate(NamedTuple):
+class CandidateSplit(NamedTuple):
     """A negative gain means that the column offers no split."""
 
     gain: float
@@ -43,13 +43,16 @@ def x_log_x(x: float) -> float:
 
 @inner_step
 def phi(x: Any, table: np.ndarray) -> float:
-    """Whole weights look it up, and fractional ones compute it."""
+    """φ(x), from the table for an integer weight, and computed for a float."""
     return x_log_x(x) if isinstance(x, float) else table[np.uint64(x)]
 
 
 @inner_step
 def minimum_side(weight: float, n_rows: int, n_classes: int, min_leaf: int) -> float:
-    """The least weight on each side of a cut. Infinite for too few rows, which this one test counts."""
+    """The least weight on each side of a cut.
+
+    Infinite if there are too few rows: here Weka ignores weights.
+    """
     side = 0.1 * weight / n_classes
     if reaches(float(min_leaf), side):
         side = float(min_leaf)
@@ -60,15 +63,15 @@ def minimum_side(weight: float, n_rows: int, n_classes: int, min_leaf: int) -> f
 
 @inner_step
 def best_cut(cuts: np.ndarray, lowest: float, cost: float, totals: Totals) -> tuple[int, float]:
-    """Given the disorder that each cut leaves and the lowest of these, Weka's cut and its gain in bits.
+    """Weka's cut and its gain in bits, given the disorder that each cut leaves and the lowest of these.
 
-    From the left, a cut must beat the best so far by the tolerance. `cost` pays for having had a choice.
+    From the left, a cut must beat the best so far by the tolerance. `cost` is the MDL penalty for the choice.
     """
     one_bit = totals.node_weight * LN_2
     margin, best = EPSILON * one_bit, 0
     while cuts[np.uint64(best)] - lowest > margin:
         best += 1
-    if cuts[best] != lowest or totals.disorder - lowest <= margin:  # A close rival comes before it.
+    if cuts[best] != lowest or totals.disorder - lowest <= margin:  # An earlier cut is within the tolerance.
         best, lowest = 0, totals.disorder
         for index in range(len(cuts)):
             if lowest - cuts[index] > margin:
@@ -93,8 +96,8 @@ def nominal_candidate(
     phi_table: np.ndarray,
     totals: Totals,
     min_leaf: int,
-) -> Candidate:
-    """A branch for each of these ascending codes, and one for the node's other rows.
+) -> CandidateSplit:
+    """The split with a branch for each of these ascending codes, and one for the node's other rows.
 
     The first third of `by_class` has the node's class weights. The rest is scratch that is left zero.
     """
@@ -122,16 +125,16 @@ def nominal_candidate(
     for index in range(len(rows)):
         taken[np.uint32(target[rows[index]])] = 0
     if n_heavy + reaches(rest_weight, float(min_leaf)) < 2:
-        return Candidate(-1.0, 0.0, 0.0)
+        return CandidateSplit(-1.0, 0.0, 0.0)
 
     branch_phi += x_log_x(rest_weight)
     gain = plain_gain(totals, branch_phi - cell_phi - rest_phi)
-    return Candidate(gain, gain_ratio(totals, gain, branch_phi), np.nan)
+    return CandidateSplit(gain, gain_ratio(totals, gain, branch_phi), np.nan)
 
 
 @inner_step
 def plain_gain(totals: Totals, disorder_left: float) -> float:
-    """The gain in bits of a split that has no choice of cut to pay for (`InfoGainSplitCrit`)."""
+    """The information gain in bits, without an MDL penalty (`InfoGainSplitCrit`)."""
     gain = (totals.disorder - disorder_left) / (totals.node_weight * LN_2)
     return 0.0 if is_zero(gain * totals.weight) else gain
 

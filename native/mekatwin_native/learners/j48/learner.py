@@ -19,7 +19,7 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.stacks import StackMixin
 from mekatwin_native.learners.batches import sizes_of
 from mekatwin_native.learners.j48.blend import with_blends
-from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.learners.j48.branching import J48Options
 from mekatwin_native.learners.j48.forest import Forest
 from mekatwin_native.learners.j48.old_thresholds import as_printed
 from mekatwin_native.learners.j48.route import route
@@ -133,8 +133,8 @@ class J48(StackMixin, Learner):
         if self._legacy.near_values_go_left and (self.binary_splits or self.midpoints):
             raise ValueError("With binary_splits or midpoints, J48 follows only today's Java.")
 
-    def _options(self, *, smooth: bool) -> Options:
-        return Options(
+    def _options(self, *, smooth: bool) -> J48Options:
+        return J48Options(
             *_with_quantile(self.confidence),
             min_leaf=int(self.min_leaf),
             prune=not self.unpruned,
@@ -193,13 +193,13 @@ class Trees(Models):
         return query.shared(self, lambda: take_columns(query.rows, self.tested))
 
     def classes_a_row(self, query: Query, models: np.ndarray) -> int:
-        """Rows share the answers of the leaves, unless they lack a value."""
+        """Rows share the distributions of the leaves, unless they lack a value."""
         has_missing = self._tested_columns(query).has_missing.any()
         return int(self.forest.n_classes[models].max()) if has_missing else 0
 
     def distributions(self, query: Query, models: np.ndarray) -> Answers:
         forest = self.forest
-        inputs = Inputs(self._tested_columns(query), query.extras, query.line)
+        inputs = Inputs(self._tested_columns(query), query.extras, query.extra_index)
         which = np.empty((len(models), query.n_rows), np.int32)
         if route(forest.root, forest.nodes, models, inputs, which):
             return with_blends(forest, models, inputs, which)

@@ -6,12 +6,12 @@ A tree stores the highest value that such a threshold sends left, and so is read
 import numpy as np
 
 from mekatwin_native.compiling import step
-from mekatwin_native.core.table import Table, cell
+from mekatwin_native.core.table import SortedTable, cell
 from mekatwin_native.weka.tolerance import EPSILON, exceeds, reaches
 
 
 @step
-def old_threshold(table: Table, column: int, cut: float, rows: np.ndarray) -> tuple[float, bool]:
+def old_threshold(table: SortedTable, column: int, cut: float, rows: np.ndarray) -> tuple[float, bool]:
     """The highest value that goes left, and whether all of the tree's rows up to the cut do.
 
     Of values that lie close together, the first row's becomes the threshold. A value exactly 1e-6 above it

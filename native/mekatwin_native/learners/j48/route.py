@@ -6,12 +6,12 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.columns import Inputs, column_value, has_nan
 from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, branch_of
 
-# From this many nodes on, one walk a row is cheaper than one pass over a dense column a node.
+# From this many nodes on, walking each row down is cheaper than a pass over a dense column for each node.
 _LARGE_TREE = 200
 
 
 def route(root: np.ndarray, nodes: np.ndarray, trees: np.ndarray, inputs: Inputs, which: np.ndarray) -> bool:
-    """Set each row's leaf in each of these trees, or `UNKNOWN`; say whether a missing value came up."""
+    """Write each row's leaf in each of these trees, or `UNKNOWN`. Return whether a missing value came up."""
     met_missing, has_large = _route_small(root, nodes, trees, inputs, which)
     return (has_large and _route_large(root, nodes, trees, inputs, which)) or met_missing
 
@@ -47,15 +47,17 @@ def _route_large(
 def branch_taken(node: np.void, inputs: Inputs, tree: int, row: int) -> int:
     extra = node["column"] - len(inputs.features.slot)
     if extra >= 0:
-        return branch_of(inputs.extras[inputs.line[tree, extra], row], node["threshold"], node["nominal"])
+        return branch_of(
+            inputs.extras[inputs.extra_index[tree, extra], row], node["threshold"], node["nominal"]
+        )
     return branch_of(column_value(inputs.features, row, node["column"]), node["threshold"], node["nominal"])
 
 
 @inner_step
 def _sweep_columns(nodes: np.ndarray, inputs: Inputs, tree: int, which: np.ndarray) -> bool:
-    """Every row is taken to hold zeros from its node on, and moves only where a stored value says otherwise.
+    """Start every row at the leaf of an all-zero row, and move it only where a stored value says otherwise.
 
-    As parents come first, the rows that are at a node are those now sent to its zero leaf.
+    As parents come first, the rows at a node are those that are now assigned to its `zero_leaf`.
     """
     columns, everywhere = inputs.features, nodes[0].zero_leaf
     for row in range(len(which)):
@@ -69,12 +71,12 @@ def _sweep_columns(nodes: np.ndarray, inputs: Inputs, tree: int, which: np.ndarr
             first, has_missing = columns.start[slot], columns.has_missing[slot]
             values = columns.values[first : columns.start[slot + 1]]
         else:
-            first, values = 0, inputs.extras[inputs.line[tree, node.column - len(columns.slot)]]
+            first, values = 0, inputs.extras[inputs.extra_index[tree, node.column - len(columns.slot)]]
             has_missing = has_nan(values)
         here, threshold, full = node.zero_leaf, node.threshold, len(values) == columns.n_rows
         met_missing |= has_missing
         if full and node.n_children == 2 and not has_missing and not (node.nominal and threshold > 0):
-            # The common dense case, in a form that runs on several rows at a time.
+            # The common dense case, in a form that vectorises.
             cut = 0.0 if np.isnan(threshold) else threshold
             low, high = nodes[node.first_child].zero_leaf, nodes[node.first_child + 1].zero_leaf
             for row in range(len(values)):

@@ -6,24 +6,25 @@ from mekatwin_native.compiling import OFF, ON, kernel
 from mekatwin_native.core.learner import Tasks
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import sorted_table
-from mekatwin_native.learners.j48.branching import Options
-from mekatwin_native.learners.j48.forest import Forest, Plan
+from mekatwin_native.learners.j48.branching import J48Options
+from mekatwin_native.learners.j48.forest import FlatTasks, Forest
 from mekatwin_native.learners.j48.gain import x_log_x
 from mekatwin_native.learners.j48.ordered.train import train_ordered
 from mekatwin_native.learners.j48.whole.flags import flags_by_row
 from mekatwin_native.learners.j48.whole.train import train_whole
 from mekatwin_native.learners.unlabelled import has_missing_classes, labelled_only
 
-# A node fills tables as long as its weight. Past these, in all or for each value, sorting is cheaper.
+# A node fills lookup tables as long as its weight. Past these limits, in all or per value, sorting is
+# cheaper.
 _HEAVIEST_TABULATED = 1 << 24
 _HEAVIEST_PER_VALUE = 64
 
 
-def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
+def train_forest(store: Store, tasks: Tasks, options: J48Options) -> Forest:
     every_row, is_labelled = tasks.views, not has_missing_classes(tasks)
     tasks = tasks if is_labelled else labelled_only(tasks)
     views, table = tasks.views, sorted_table(store, tasks.views.extras)
-    plan = Plan(
+    flat_tasks = FlatTasks(
         tasks.targets,
         tasks.target,
         tasks.n_classes,
@@ -35,18 +36,21 @@ def train_forest(store: Store, tasks: Tasks, options: Options) -> Forest:
     # A column of two codes splits alike either way.
     if is_labelled and not table.has_missing and not (options.binary_splits and (table.n_values > 2).any()):
         limit = min(_HEAVIEST_TABULATED, _HEAVIEST_PER_VALUE * store.n_rows * len(table.n_values))
-        if len(phi := _tabulate_phi(plan.start, plan.weights, limit)):
+        if len(phi := _tabulate_phi(flat_tasks.start, flat_tasks.weights, limit)):
             flags = store.shared((flags_by_row, id(table)), lambda: flags_by_row(table))
             # Labelsets may be two in one fit and more in the next, and should not compile both ways.
             many = tasks.class_column.names is not None or max(tasks.n_classes.tolist()) > 2
-            if len((forest := train_whole(table, flags, plan, options, phi, ON if many else OFF)).root):
+            if len((forest := train_whole(table, flags, flat_tasks, options, phi, ON if many else OFF)).root):
                 return forest
-    return train_ordered(table, plan, options, every_row.samples, every_row.sample)
+    return train_ordered(table, flat_tasks, options, every_row.samples, every_row.sample)
 
 
 @kernel
 def _tabulate_phi(start: np.ndarray, weights: np.ndarray, limit: int) -> np.ndarray:
-    """x·ln x for every sum of weights that can occur; empty unless all are whole, from 1 to `limit`."""
+    """x·ln x for every possible sum of weights.
+
+    Empty unless they are positive integers with sums up to `limit`.
+    """
     heaviest, whole = 0.0, True
     for sample in range(len(start) - 1):
         total = 0.0

@@ -16,40 +16,40 @@ from mekatwin_native.learners.logistic.curvature import (
     take_newton_direction,
 )
 from mekatwin_native.learners.logistic.line_search import Line, dot, relative_size, search
-from mekatwin_native.learners.logistic.loss import Problem, loss_at, take_gradient
+from mekatwin_native.learners.logistic.loss import Objective, loss_at, take_gradient
 
 UNTIL_CONVERGED = -1
 _STEPS_BEFORE_RESTART = 200
 _LONGEST_STEP_FACTOR = 100.0
 
 
-def minimise(problem: Problem, point: np.ndarray, max_iterations: int) -> None:
+def minimise(objective: Objective, point: np.ndarray, max_iterations: int) -> None:
     """Move `point` downhill. Without a limit, the search forgets its curvature every 200 steps."""
     n_steps = _STEPS_BEFORE_RESTART if max_iterations == UNTIL_CONVERGED else max_iterations
     while True:
-        has_converged = _descend(problem, point, n_steps)
+        has_converged = _descend(objective, point, n_steps)
         if has_converged or max_iterations != UNTIL_CONVERGED:
             return
 
 
 @kernel
-def _descend(problem: Problem, point: np.ndarray, n_steps: int) -> bool:
+def _descend(objective: Objective, point: np.ndarray, n_steps: int) -> bool:
     """Take up to `n_steps`, and say whether the search has converged."""
     size, curvature = len(point), identity(len(point))
     gradient, direction, origin, old_gradient = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     moved, turned = np.empty(size), np.empty(size)
-    loss = loss_at(problem, point)
-    take_gradient(problem, point, gradient)
+    loss = loss_at(objective, point)
+    take_gradient(objective, point, gradient)
     longest_step = _LONGEST_STEP_FACTOR * max(np.sqrt(dot(gradient, gradient)), float(size))
-    for place in range(size):
-        direction[place] = -gradient[place]
+    for position in range(size):
+        direction[position] = -gradient[position]
 
     for _ in range(n_steps):
         longest = _limit(direction, longest_step)
         copy_into(origin, point)
         copy_into(old_gradient, gradient)
         line = Line(origin, direction, loss, dot(gradient, direction), point, gradient)
-        loss = search(problem, line, longest)
+        loss = search(objective, line, longest)
         _subtract(point, origin, moved)
         _subtract(gradient, old_gradient, turned)
         bend = dot(moved, turned)
@@ -69,8 +69,8 @@ def _limit(direction: np.ndarray, longest_step: float) -> float:
     norm = np.sqrt(dot(direction, direction))
     if norm <= longest_step:
         return longest_step / norm
-    for place in range(len(direction)):
-        direction[place] *= longest_step / norm
+    for position in range(len(direction)):
+        direction[position] *= longest_step / norm
     return 1.0
 
 
@@ -78,13 +78,13 @@ def _limit(direction: np.ndarray, longest_step: float) -> float:
 def _has_converged(line: Line, loss: float, moved: np.ndarray, bend: float) -> bool:
     """The point has hardly moved, or the gradient is about 0, or has hardly changed along the step."""
     steepest = 0.0
-    for place in range(len(moved)):
-        pull = abs(line.gradient[place]) * max(abs(line.direction[place]), 1.0)
+    for position in range(len(moved)):
+        pull = abs(line.gradient[position]) * max(abs(line.direction[position]), 1.0)
         steepest = max(steepest, pull / max(abs(loss), 1.0))
     return relative_size(moved, line.point) < NEGLIGIBLE or steepest < NEGLIGIBLE or abs(bend) < NEGLIGIBLE
 
 
 @inner_step
 def _subtract(a: np.ndarray, b: np.ndarray, difference: np.ndarray) -> None:
-    for place in range(len(a)):
-        difference[place] = a[place] - b[place]
+    for position in range(len(a)):
+        difference[position] = a[position] - b[position]

@@ -17,14 +17,15 @@ NEGLIGIBLE = 2.0**-26
 
 class Curvature(NamedTuple):
     lower: np.ndarray
-    """What L has below its diagonal of ones, column after column. Zeros fill up the lanes at both ends."""
+    """The entries of L below its unit diagonal, column after column, padded with zeros to whole SIMD vectors.
+    """
     origin: np.ndarray
     """Row `r` of column `j` is at `origin[j] + r`."""
     diagonal: np.ndarray
     rest: np.ndarray
     solved: np.ndarray
     halfway: np.ndarray
-    """Room for three vectors."""
+    """Three scratch vectors."""
 
 
 @step
@@ -49,7 +50,10 @@ def take_newton_direction(curvature: Curvature, gradient: np.ndarray, direction:
 
 @inner_step
 def add_outer_product(curvature: Curvature, vector: np.ndarray, scale: float, following: np.ndarray) -> None:
-    """Add `scale` v vᵀ, for a positive scale. The same pass solves L p = `following`, for its removal."""
+    """Add `scale` v vᵀ, for a positive scale.
+
+    The same pass solves L p = `following`, for `remove_outer_product`.
+    """
     rest, solved, diagonal = curvature.rest, curvature.solved, curvature.diagonal
     copy_into(rest, vector)
     copy_into(solved, following)
@@ -93,13 +97,13 @@ def remove_outer_product(
 
 @inner_step
 def copy_into(copy: np.ndarray, vector: np.ndarray) -> None:
-    for place in range(len(vector)):
-        copy[place] = vector[place]
+    for position in range(len(vector)):
+        copy[position] = vector[position]
 
 
 @inner_step
 def _first_lanes(j: int) -> int:
-    """The first row of the lanes in which column `j` begins."""
+    """The first row of the SIMD vector in which column `j` begins."""
     return (j + 1) // WIDTH * WIDTH
 
 
@@ -121,7 +125,7 @@ def _revise_and_solve(curvature: Curvature, j: int, pivot: float, gain: float) -
 def _revise_column(
     curvature: Curvature, j: int, pivot: float, gain: float, unknown: np.ndarray, factor: float, known: float
 ) -> None:
-    """Change a column of L and, while it is at hand, take it out of a system that is being solved."""
+    """Update a column of L and, in the same pass, eliminate it from a system that is being solved."""
     lower, rest, origin = curvature.lower, curvature.rest, curvature.origin[j]
     rest[j] = 0.0  # So that the zeros above the diagonal stay.
     for row in range(_first_lanes(j), len(rest), WIDTH):
@@ -135,10 +139,10 @@ def _revise_column(
 
 @inner_step
 def _substitute_back(curvature: Curvature, direction: np.ndarray) -> None:
-    """Each sum begins with the result of the one before, so this alone cannot be done in lanes."""
+    """Each sum needs the result of the one before, so this alone cannot be vectorised."""
     for j in range(len(direction) - 1, -1, -1):
         column, later = curvature.lower[curvature.origin[j] + j + 1 :], direction[j + 1 :]
         value = curvature.halfway[j]
-        for place in range(len(later)):
-            value -= column[place] * later[place]
+        for position in range(len(later)):
+            value -= column[position] * later[position]
         direction[j] = value

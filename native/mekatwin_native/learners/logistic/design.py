@@ -11,19 +11,22 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.compiling.lanes import WIDTH, Lanes, aligned_lines, flags_of, load, padded, where
 
-# So many sums advance together, in registers: enough to hide the time that each addition takes.
+# This many sums advance together in registers, which hides the latency of an addition.
 ROWS_AT_ONCE, PREDICTORS_AT_ONCE = 4 * WIDTH, 3 * WIDTH
 
 
 class Panels(NamedTuple):
-    """A matrix cut into strips of a few lanes, one strip after another. One of the two forms is empty."""
+    """A matrix stored in strips that are a few SIMD vectors wide.
+
+    Only one of `values` and `bits` is filled.
+    """
 
     values: np.ndarray
     bits: np.ndarray
     """A byte for each eight values, whose bits mark a predictor's other value."""
 
 
-class Design(NamedTuple):
+class DesignMatrix(NamedTuple):
     """The first predictor is all 1."""
 
     n_rows: int
@@ -38,8 +41,8 @@ class Design(NamedTuple):
 
 
 @kernel
-def arrange(predictors: np.ndarray, chosen: np.ndarray) -> Design:
-    """The design of some lines of a matrix of predictors × rows."""
+def arrange(predictors: np.ndarray, chosen: np.ndarray) -> DesignMatrix:
+    """The design matrix of the `chosen` predictors, from an array of shape (predictors, rows)."""
     n_rows, count = predictors.shape[1], len(chosen)
     one, other = np.zeros(padded(count, PREDICTORS_AT_ONCE)), np.zeros(padded(count, PREDICTORS_AT_ONCE))
     in_bits = _find_two_values(predictors, chosen, one, other)
@@ -61,19 +64,19 @@ def arrange(predictors: np.ndarray, chosen: np.ndarray) -> Design:
                 value,
                 one[predictor],
             )
-    return Design(n_rows, count, for_logits, for_gradient, one, other)
+    return DesignMatrix(n_rows, count, for_logits, for_gradient, one, other)
 
 
 @inner_step
-def read_lanes(panels: Panels, place: int, one: Lanes, other: Lanes) -> Lanes:
+def read_lanes(panels: Panels, position: int, one: Lanes, other: Lanes) -> Lanes:
     if len(panels.bits):
-        return where(flags_of(panels.bits[np.uint64(place) // np.uint64(WIDTH)]), other, one)
-    return load(panels.values, place)
+        return where(flags_of(panels.bits[np.uint64(position) // np.uint64(WIDTH)]), other, one)
+    return load(panels.values, position)
 
 
 @inner_step
 def _find_two_values(predictors: np.ndarray, chosen: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
-    """Say whether those are all."""
+    """Write two values of each predictor to `one` and `other`. Return whether no predictor has a third."""
     for predictor in range(len(chosen) if predictors.shape[1] else 0):
         first = second = predictors[chosen[predictor], 0]
         for value in predictors[chosen[predictor]]:
@@ -91,8 +94,8 @@ def _room(size: int, in_bits: bool) -> Panels:
 
 
 @inner_step
-def _put(panels: Panels, place: int, value: float, one: float) -> None:
+def _put(panels: Panels, position: int, value: float, one: float) -> None:
     if len(panels.bits):
-        panels.bits[place // WIDTH] |= int(value != one) << place % WIDTH
+        panels.bits[position // WIDTH] |= int(value != one) << position % WIDTH
     else:
-        panels.values[place] = value
+        panels.values[position] = value

@@ -11,7 +11,7 @@ from mekatwin_native.core.parameters import switch, whole_number
 from mekatwin_native.learners.grouped import Group, GroupLearner
 from mekatwin_native.learners.logistic.bfgs import UNTIL_CONVERGED
 from mekatwin_native.learners.logistic.model import LogisticModels
-from mekatwin_native.learners.logistic.training import Options, train
+from mekatwin_native.learners.logistic.training import LogisticOptions, train
 
 
 @Declaration(
@@ -78,11 +78,11 @@ class Logistic(GroupLearner):
     def _check_parameters(self) -> None:
         self._options()
 
-    def _options(self) -> Options:
+    def _options(self) -> LogisticOptions:
         if isinstance(self.ridge, bool) or not (isinstance(self.ridge, Real) and 0 <= self.ridge < inf):
             raise ValueError(f"ridge must be a finite number, 0 or more, not {self.ridge!r}.")
         max_iterations = whole_number("max_iterations", self.max_iterations, least=UNTIL_CONVERGED)
-        return Options(float(self.ridge), max_iterations, switch("standardize", self.standardize))
+        return LogisticOptions(float(self.ridge), max_iterations, switch("standardize", self.standardize))
 
     def fit_group(self, group: Group) -> LogisticModels:
         return train(group, self._options())

@@ -10,7 +10,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.learners.logistic.curvature import NEGLIGIBLE, copy_into
-from mekatwin_native.learners.logistic.loss import Problem, loss_at, take_gradient
+from mekatwin_native.learners.logistic.loss import Objective, loss_at, take_gradient
 
 _ENOUGH_FALL = 1e-4
 _ENOUGH_FLATTENING = 0.9
@@ -27,10 +27,10 @@ class Line(NamedTuple):
     """Both at the origin."""
     point: np.ndarray
     gradient: np.ndarray
-    """Room for the point that is being tried."""
+    """Buffers for the point that is being tried."""
 
 
-class Trial(NamedTuple):
+class TrialStep(NamedTuple):
     length: float
     loss: float
     slope: float
@@ -38,56 +38,56 @@ class Trial(NamedTuple):
 
 
 @step
-def search(problem: Problem, line: Line, longest: float) -> float:
+def search(objective: Objective, line: Line, longest: float) -> float:
     """Leave the line's point and gradient at the end of the chosen step, and return the loss there."""
-    chosen = _choose(problem, line, longest)
+    chosen = _choose(objective, line, longest)
     if chosen.length == 0:
         copy_into(line.point, line.origin)
     elif not _is_flat(line, chosen):  # A flat trial is always the last one.
         _move(line, chosen.length)
-        loss_at(problem, line.point)
-        take_gradient(problem, line.point, line.gradient)
+        loss_at(objective, line.point)
+        take_gradient(objective, line.point, line.gradient)
     return chosen.loss
 
 
 @step
-def _choose(problem: Problem, line: Line, longest: float) -> Trial:
+def _choose(objective: Objective, line: Line, longest: float) -> TrialStep:
     """Where the line climbs, or the loss is NaN, Weka throws. Here the step is 0, which ends the training."""
     reach = relative_size(line.direction, line.origin)
     if not (line.slope < -NEGLIGIBLE and reach > NEGLIGIBLE):
-        return Trial(0.0, line.loss, line.slope)
+        return TrialStep(0.0, line.loss, line.slope)
     shortest = _SMALLEST_MOVE / reach
-    full = Trial(2.0, np.inf, np.nan)
+    full = TrialStep(2.0, np.inf, np.nan)
     while full.loss == np.inf and full.length > NEGLIGIBLE:  # Only the loss of 2013 overflows.
-        full = _try(problem, line, 0.5 * full.length, _MUST_FALL)
+        full = _try(objective, line, 0.5 * full.length, _MUST_FALL)
     if _is_flat(line, full):
         return full
     if _has_fallen(full):
-        near, far = _lengthen(problem, line, full, longest)
+        near, far = _lengthen(objective, line, full, longest)
         if _is_flat(line, far):
             return far
     else:
-        near, far = _shorten(problem, line, full, shortest)
+        near, far = _shorten(objective, line, full, shortest)
         if not _has_fallen(near):
             # If the full step fell at all, Weka takes it, but goes on with the loss of the last trial.
             if full.length == 1 and full.length >= shortest and full.loss < line.loss:
-                return Trial(1.0, near.loss, near.slope)
-            return Trial(0.0, line.loss, line.slope)
-    return _narrow(problem, line, near, far, shortest)
+                return TrialStep(1.0, near.loss, near.slope)
+            return TrialStep(0.0, line.loss, line.slope)
+    return _narrow(objective, line, near, far, shortest)
 
 
 @inner_step
 def _move(line: Line, length: float) -> None:
-    for place in range(len(line.point)):
-        line.point[place] = line.origin[place] + length * line.direction[place]
+    for position in range(len(line.point)):
+        line.point[position] = line.origin[position] + length * line.direction[position]
 
 
 @inner_step
 def dot(a: np.ndarray, b: np.ndarray) -> float:
-    """Summed from first to last, which `np.dot` does not promise."""
+    """The dot product, summed from first to last, which `np.dot` does not promise."""
     total = 0.0
-    for place in range(len(a)):
-        total += a[place] * b[place]
+    for position in range(len(a)):
+        total += a[position] * b[position]
     return total
 
 
@@ -95,19 +95,19 @@ def dot(a: np.ndarray, b: np.ndarray) -> float:
 def relative_size(change: np.ndarray, point: np.ndarray) -> float:
     """The largest change of a coordinate, as a share of that coordinate or of 1."""
     largest = 0.0
-    for place in range(len(point)):
-        largest = max(largest, abs(change[place]) / max(abs(point[place]), 1.0))
+    for position in range(len(point)):
+        largest = max(largest, abs(change[position]) / max(abs(point[position]), 1.0))
     return largest
 
 
 @step
-def _try(problem: Problem, line: Line, length: float, may_climb: bool) -> Trial:
+def _try(objective: Objective, line: Line, length: float, may_climb: bool) -> TrialStep:
     _move(line, length)
-    loss = loss_at(problem, line.point)
+    loss = loss_at(objective, line.point)
     if not (may_climb or _is_low(line, length, loss)):
-        return Trial(length, loss, np.nan)
-    take_gradient(problem, line.point, line.gradient)
-    return Trial(length, loss, dot(line.gradient, line.direction))
+        return TrialStep(length, loss, np.nan)
+    take_gradient(objective, line.point, line.gradient)
+    return TrialStep(length, loss, dot(line.gradient, line.direction))
 
 
 @inner_step
@@ -116,45 +116,49 @@ def _is_low(line: Line, length: float, loss: float) -> bool:
 
 
 @inner_step
-def _has_fallen(trial: Trial) -> bool:
+def _has_fallen(trial: TrialStep) -> bool:
     return not np.isnan(trial.slope)
 
 
 @inner_step
-def _is_flat(line: Line, trial: Trial) -> bool:
+def _is_flat(line: Line, trial: TrialStep) -> bool:
     return trial.slope >= _ENOUGH_FLATTENING * line.slope
 
 
 @step
-def _lengthen(problem: Problem, line: Line, full: Trial, longest: float) -> tuple[Trial, Trial]:
+def _lengthen(
+    objective: Objective, line: Line, full: TrialStep, longest: float
+) -> tuple[TrialStep, TrialStep]:
     """Double the step while the loss falls steeply. Return the last two trials."""
     # Where the step cannot be doubled at all, Weka takes it but goes on with the loss of the origin.
-    near, far = Trial(full.length, line.loss, full.slope), full
+    near, far = TrialStep(full.length, line.loss, full.slope), full
     while far.length < longest and _is_low(line, far.length, far.loss) and not _is_flat(line, far):
-        near, far = far, _try(problem, line, min(2.0 * far.length, longest), problem.of_2013)
+        near, far = far, _try(objective, line, min(2.0 * far.length, longest), objective.of_2013)
     return near, far
 
 
 @step
-def _shorten(problem: Problem, line: Line, full: Trial, shortest: float) -> tuple[Trial, Trial]:
+def _shorten(
+    objective: Objective, line: Line, full: TrialStep, shortest: float
+) -> tuple[TrialStep, TrialStep]:
     """Go back until the loss has fallen enough, or the step is too short. Return the last two trials."""
     near = far = full
     while not _has_fallen(near) and near.length >= shortest:
         is_first = near.length == far.length
         guess = _parabola_minimum(line, near) if is_first else _cubic_minimum(line, near, far)
         tenth = 0.1 * near.length
-        near, far = _try(problem, line, guess if guess > tenth else tenth, _MUST_FALL), near
+        near, far = _try(objective, line, guess if guess > tenth else tenth, _MUST_FALL), near
     return near, far
 
 
 @inner_step
-def _parabola_minimum(line: Line, trial: Trial) -> float:
+def _parabola_minimum(line: Line, trial: TrialStep) -> float:
     return -0.5 * trial.length * line.slope / ((trial.loss - line.loss) / trial.length - line.slope)
 
 
 @inner_step
-def _cubic_minimum(line: Line, near: Trial, far: Trial) -> float:
-    """Of the cubic through the origin and both trials, but at most half of the nearer one."""
+def _cubic_minimum(line: Line, near: TrialStep, far: TrialStep) -> float:
+    """The minimum of the cubic through the origin and both trials, but at most half of the nearer step."""
     near_excess = near.loss - line.loss - near.length * line.slope
     far_excess = far.loss - line.loss - far.length * line.slope
     near_square, far_square, gap = (
@@ -172,8 +176,8 @@ def _cubic_minimum(line: Line, near: Trial, far: Trial) -> float:
 
 
 @step
-def _narrow(problem: Problem, line: Line, near: Trial, far: Trial, shortest: float) -> Trial:
-    """Look for a flat place beyond `near`, where the loss has fallen. Failing that, go furthest."""
+def _narrow(objective: Objective, line: Line, near: TrialStep, far: TrialStep, shortest: float) -> TrialStep:
+    """Look for a flat point beyond `near`, where the loss has fallen. Failing that, go furthest."""
     # Weka keeps the width as a running difference, and clips to the bracket's first end, not its present one.
     width, end = far.length - near.length, far.length
     slope = far.slope if _has_fallen(far) else near.slope
@@ -183,7 +187,7 @@ def _narrow(problem: Problem, line: Line, near: Trial, far: Trial, shortest: flo
         length = near.length + advance
         if length >= end:
             length, advance = end, width
-        trial = _try(problem, line, length, _MUST_FALL)
+        trial = _try(objective, line, length, _MUST_FALL)
         if _has_fallen(trial):
             near, slope, width = trial, trial.slope, width - advance
         else:

@@ -22,7 +22,7 @@ from mekatwin_native.learners.logistic.model import LogisticModels
 MOST_COEFFICIENTS = 30_000
 
 
-class Options(NamedTuple):
+class LogisticOptions(NamedTuple):
     ridge: float
     max_iterations: int
     standardize: bool
@@ -35,7 +35,7 @@ class _Source(NamedTuple):
     is_extra: bool
 
 
-def train(group: Group, options: Options) -> LogisticModels:
+def train(group: Group, options: LogisticOptions) -> LogisticModels:
     weights = _heavy_enough(group.weights)
     sources = _find_predictors(group, weights)
     encoding = Encoding(*map(np.concatenate, zip(*(it.encoding for it in sources), strict=True)))
@@ -67,7 +67,9 @@ def _find_predictors(group: Group, weights: np.ndarray) -> list[_Source]:
     return [_Source(group.extras, before, True), features, _Source(group.extras, after, True)]
 
 
-def _fit_tasks(group: Group, predictors: np.ndarray, uses: np.ndarray, options: Options) -> np.ndarray:
+def _fit_tasks(
+    group: Group, predictors: np.ndarray, uses: np.ndarray, options: LogisticOptions
+) -> np.ndarray:
     coefficients = np.zeros((group.first_class[-1], len(predictors)))
     changes = 1 + np.flatnonzero((uses[1:] != uses[:-1]).any(axis=1))
     for first, end in pairwise([0, *changes.tolist(), len(uses)]):
@@ -78,17 +80,22 @@ def _fit_tasks(group: Group, predictors: np.ndarray, uses: np.ndarray, options: 
 
 
 def _fit_on_design(
-    group: Group, tasks: range, predictors: np.ndarray, chosen: np.ndarray, options: Options, into: np.ndarray
+    group: Group,
+    tasks: range,
+    predictors: np.ndarray,
+    chosen: np.ndarray,
+    options: LogisticOptions,
+    into: np.ndarray,
 ) -> None:
     """Tasks that use the same predictors share a design, which is freed before the next is made."""
     design = arrange(predictors, chosen)
     for task in tasks:
         first, end = group.first_class[task : task + 2].tolist()
         point = _null_model(group.targets[task], end - first, len(chosen))
-        problem = pose(
+        objective = pose(
             design, options.ridge, group.targets[task], end - first, group.weights, options.of_2013
         )
-        minimise(problem, point.reshape(-1), options.max_iterations)
+        minimise(objective, point.reshape(-1), options.max_iterations)
         into[first : end - 1, chosen] = point
 
 

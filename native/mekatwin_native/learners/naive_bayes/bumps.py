@@ -1,4 +1,7 @@
-"""Kernel density estimates: a normal bump on each value of a class (`weka.estimators.KernelEstimator`)."""
+"""Kernel density estimates: a Gaussian kernel ("bump") on each value of a class.
+
+They follow `weka.estimators.KernelEstimator`.
+"""
 
 from typing import NamedTuple
 
@@ -11,7 +14,7 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.learners.by_column import read_column
 from mekatwin_native.learners.grouped import Group
 from mekatwin_native.learners.naive_bayes.curves import DEVIATIONS_IN_A_STEP, area_of_step, rounded
-from mekatwin_native.learners.naive_bayes.grid import Grid
+from mekatwin_native.learners.naive_bayes.grid import Precisions
 from mekatwin_native.weka.sorting import weka_sort
 
 FINEST_PRECISION = 1e-6
@@ -23,7 +26,7 @@ _WEIGHTS_AT_ONCE = 1 << 20
 
 
 class Bumps(NamedTuple):
-    """`first`, `end`, `mass` and `deviation` have a line for each class, and a value for each column.
+    """`first`, `end`, `mass` and `deviation` have the shape (classes, columns).
 
     The bumps lie in ascending order from `first` to `end` of `centres` and `weights`.
     """
@@ -36,10 +39,10 @@ class Bumps(NamedTuple):
     weights: np.ndarray
 
 
-def fit_bumps(group: Group, columns: Rows, grid: Grid) -> Bumps:
+def fit_bumps(group: Group, columns: Rows, grid: Precisions) -> Bumps:
     shape = (group.first_class[-1], group.rows.width)
     by_rows, by_values = len(group.targets) * np.diff(columns.start) + shape[0], shape[0] * grid.n_distinct
-    room = WIDTH + int(np.minimum(by_rows, by_values).sum()) + WIDTH  # Lanes reach beyond both ends.
+    room = WIDTH + int(np.minimum(by_rows, by_values).sum()) + WIDTH  # SIMD loads reach beyond both ends.
     require_memory(
         32 * (room + shape[0] * shape[1]),
         f"NaiveBayes, with a kernel density for each of {shape[0]:,} classes and {shape[1]:,} columns,",
@@ -51,7 +54,7 @@ def fit_bumps(group: Group, columns: Rows, grid: Grid) -> Bumps:
 
 
 @kernel
-def _place_bumps(bumps: Bumps, group: Group, columns: Rows, grid: Grid) -> int:
+def _place_bumps(bumps: Bumps, group: Group, columns: Rows, grid: Precisions) -> int:
     values, distinct, rank = (
         np.empty(columns.width),
         np.empty(columns.width),
@@ -98,9 +101,9 @@ def _list_bumps(
     bumps: Bumps, k: int, column: int, centres: np.ndarray, weights: np.ndarray, size: int
 ) -> int:
     bumps.first[k, column] = size
-    for place in range(len(weights)):
-        bumps.centres[size], bumps.weights[size] = centres[place], weights[place]
-        size += weights[place] != 0
+    for position in range(len(weights)):
+        bumps.centres[size], bumps.weights[size] = centres[position], weights[position]
+        size += weights[position] != 0
     bumps.end[k, column] = size
     return size
 
@@ -123,11 +126,11 @@ def bump_heights(
     """
     first, end = bumps.first[k, column], bumps.end[k, column]
     mass, deviation, areas = bumps.mass[k, column], bumps.deviation[k, column], heights[-WIDTH:]
-    for place in range(len(points)):
-        value = points[place] * precision
+    for position in range(len(points)):
+        value = points[position] * precision
         if first == end:  # A class without a value has a bump on 0, whose area Weka takes for a height.
             store(areas, 0, area_of_step(spread(value), precision, deviation))
-            heights[place] = areas[0]
+            heights[position] = areas[0]
             continue
         nearest, total, seen = _first_from(bumps.centres, first, end, value), 0.0, 0.0
         for start, stop, way in (nearest, end, 1), (nearest - 1, first - 1, -1):
@@ -140,7 +143,7 @@ def bump_heights(
                 total, seen = total + areas[lane] * bumps.weights[bump], seen + bumps.weights[bump]
                 if areas[lane] * (mass - seen) < total * _GOOD_ENOUGH:
                     break
-        heights[place] = total / (mass * precision)
+        heights[position] = total / (mass * precision)
 
 
 @inner_step

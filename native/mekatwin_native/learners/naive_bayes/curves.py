@@ -9,7 +9,7 @@ from mekatwin_native.compiling.lanes import WIDTH, Lanes, load, store
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.learners.by_column import read_column
 from mekatwin_native.learners.grouped import Group
-from mekatwin_native.learners.naive_bayes.grid import Grid
+from mekatwin_native.learners.naive_bayes.grid import Precisions
 from mekatwin_native.weka.normal import normal_integral
 
 # No curve is narrower than a sixth of the precision.
@@ -18,14 +18,14 @@ _NO_DEVIATION = 1e-10
 
 
 class Curves(NamedTuple):
-    """For each class of the group's tasks, a line with a value for each column."""
+    """Normal distributions. Both arrays have the shape (classes of the group's tasks, columns)."""
 
     mean: np.ndarray
     deviation: np.ndarray
 
 
 @kernel
-def fit_curves(group: Group, columns: Rows, grid: Grid) -> Curves:
+def fit_curves(group: Group, columns: Rows, grid: Precisions) -> Curves:
     """Weka refits a curve after every row, but the last fit nearly always replaces all the others."""
     mass, totals, squares = _add_up(group, grid)
     curves = Curves(totals, squares)  # Each sum is read once, and makes way for its result.
@@ -47,7 +47,7 @@ def fit_curves(group: Group, columns: Rows, grid: Grid) -> Curves:
 
 
 @kernel
-def _add_up(group: Group, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _add_up(group: Group, grid: Precisions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each class's weight, and its weighted sums of each column's rounded values and of their squares."""
     rows, n_classes = group.rows, group.first_class[-1]
     mass, totals, squares = (
@@ -61,10 +61,10 @@ def _add_up(group: Group, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarra
         values, columns = rows.values[stretch], rows.columns[stretch]
         if weight == 0:
             continue
-        for place in range(len(values)):
-            precision = grid.precision[place] if rows.dense else grid.precision[columns[place]]
-            value = rounded(values[place], precision)
-            terms[place], square_terms[place] = value * weight, value * value * weight
+        for position in range(len(values)):
+            precision = grid.precision[position] if rows.dense else grid.precision[columns[position]]
+            value = rounded(values[position], precision)
+            terms[position], square_terms[position] = value * weight, value * value * weight
         for task in range(len(group.targets)):
             k = group.first_class[task] + group.targets[task, row]
             mass[k] += weight
@@ -77,8 +77,8 @@ def _add_up(group: Group, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarra
 def _add_row(sums: np.ndarray, terms: np.ndarray, columns: np.ndarray, is_dense: bool) -> None:
     for column in range(len(sums) if is_dense else 0):
         sums[column] += terms[column]
-    for place in range(len(columns)):
-        sums[np.uint32(columns[place])] += terms[place]
+    for position in range(len(columns)):
+        sums[np.uint32(columns[position])] += terms[position]
 
 
 @inner_step
@@ -94,7 +94,7 @@ def _moments(mass: float, total: float, squares: float) -> tuple[float, float]:
 
 @inner_step
 def _refit_row_by_row(
-    group: Group, task: int, k: int, values: np.ndarray, grid: Grid, column: int
+    group: Group, task: int, k: int, values: np.ndarray, grid: Precisions, column: int
 ) -> tuple[float, float]:
     """The mean, and the last deviation that was not about 0."""
     mass = total = squares = mean = deviation = 0.0
@@ -114,9 +114,9 @@ def curve_heights(
 ) -> None:
     """The curve's mean height over one step around each point."""
     mean, deviation = curves.mean[k, column], curves.deviation[k, column]
-    for place in range(0, len(points), WIDTH):
-        offset = load(points, place) * precision - mean
-        store(heights, place, area_of_step(offset, precision, deviation) / precision)
+    for position in range(0, len(points), WIDTH):
+        offset = load(points, position) * precision - mean
+        store(heights, position, area_of_step(offset, precision, deviation) / precision)
 
 
 @inner_step

@@ -14,7 +14,7 @@ _DEFAULT_PRECISION = 0.01
 _MISSING_SORTS_AS = np.finfo(np.float64).max
 
 
-class Grid(NamedTuple):
+class Precisions(NamedTuple):
     precision: np.ndarray
     """For each column, the step to whose multiples its values are rounded; 1 for a nominal one."""
     order: np.ndarray
@@ -26,10 +26,10 @@ class Grid(NamedTuple):
 
 
 @kernel
-def find_grid(columns: Rows, n_values: np.ndarray) -> Grid:
+def find_grid(columns: Rows, n_values: np.ndarray) -> Precisions:
     """Weka sorts the rows by each numeric column in turn, and trains on them as the last sort leaves them."""
     width = len(n_values)
-    grid = Grid(
+    grid = Precisions(
         np.ones(width), np.arange(columns.width), np.zeros(width, np.bool_), np.zeros(width, np.int64)
     )
     values = np.empty(columns.width)
@@ -57,10 +57,13 @@ def _send_missing_last(values: np.ndarray) -> int:
 
 @inner_step
 def _mean_gap(values: np.ndarray, ascending: np.ndarray) -> tuple[float, int]:
-    """And the number of gaps between distinct values. Added one by one, they are not quite the range."""
+    """The mean gap between distinct values, and the number of gaps.
+
+    Their sum differs from the range by rounding.
+    """
     total, n_gaps = 0.0, 0
-    for place in range(1, len(ascending)):
-        gap = values[ascending[place]] - values[ascending[place - 1]]
+    for position in range(1, len(ascending)):
+        gap = values[ascending[position]] - values[ascending[position - 1]]
         total += gap
         n_gaps += gap != 0
     return total / n_gaps if n_gaps else _DEFAULT_PRECISION, n_gaps

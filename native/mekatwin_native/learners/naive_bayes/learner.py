@@ -15,9 +15,9 @@ from mekatwin_native.core.store import Query, Store
 from mekatwin_native.learners.by_column import blocks_by_column, by_column
 from mekatwin_native.learners.grouped import Asked, Group, GroupLearner
 from mekatwin_native.learners.naive_bayes.bumps import FINEST_PRECISION, fit_bumps
-from mekatwin_native.learners.naive_bayes.counts import count_codes, find_priors
 from mekatwin_native.learners.naive_bayes.curves import fit_curves
 from mekatwin_native.learners.naive_bayes.grid import find_grid
+from mekatwin_native.learners.naive_bayes.nominal import count_codes, find_priors
 from mekatwin_native.learners.naive_bayes.points import find_points
 from mekatwin_native.learners.naive_bayes.posterior import Estimates, posteriors
 

@@ -8,7 +8,8 @@ from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.compiling.lanes import WIDTH
 from mekatwin_native.core.rows import Rows
 
-# Equal points are found with a mark for every step between the extremes, if that is not too many a value.
+# Equal points are found with a table of all steps between the extremes, if it has fewer than this many per
+# value.
 _MOST_MARKS = 8
 
 
@@ -30,13 +31,13 @@ def find_points(columns: Rows, precision: np.ndarray) -> Points:
     for column in range(len(precision)):
         stretch = slice(columns.start[column], columns.start[column + 1])
         values, slots, found = columns.values[stretch], slot[stretch], steps[start[column] :]
-        for place in range(len(values)):
-            own[place] = np.rint(values[place] / precision[column])
+        for position in range(len(values)):
+            own[position] = np.rint(values[position] / precision[column])
         count = _list_distinct(own[: len(values)], marks, found, slots)
         found[count] = 0.0
         count += not columns.dense
-        for place in range(len(values)):
-            slots[place] = count if np.isnan(values[place]) else slots[place]
+        for position in range(len(values)):
+            slots[position] = count if np.isnan(values[position]) else slots[position]
         start[column + 1] = start[column] + count
     steps[start[-1] : start[-1] + WIDTH] = 0.0
     return Points(start, steps[: start[-1] + WIDTH], slot)
@@ -44,23 +45,23 @@ def find_points(columns: Rows, precision: np.ndarray) -> Points:
 
 @inner_step
 def _list_distinct(steps: np.ndarray, marks: np.ndarray, distinct: np.ndarray, slots: np.ndarray) -> int:
-    """They ascend, so that the lanes of one normal integral mostly need the same formula."""
+    """Write the distinct steps, ascending so that the lanes of a normal integral mostly share a formula."""
     lowest, highest = np.inf, -np.inf
     for step in steps:
         lowest, highest = step if step < lowest else lowest, step if step > highest else highest
     if not 0 <= highest - lowest < _MOST_MARKS * len(steps):
-        for place in range(len(steps)):
-            distinct[place], slots[place] = steps[place], place
+        for position in range(len(steps)):
+            distinct[position], slots[position] = steps[position], position
         return len(steps)
     n_marks, count = int(highest - lowest) + 1, 0
     marks[:n_marks] = 0
-    for place in range(len(steps)):
-        slots[place] = steps[place] - lowest if steps[place] >= lowest else 0.0
+    for position in range(len(steps)):
+        slots[position] = steps[position] - lowest if steps[position] >= lowest else 0.0
     for slot in slots:
         marks[slot] = 1
     for mark in range(n_marks):
         distinct[np.uint64(count)] = lowest + mark
         marks[mark], count = count, count + marks[mark]
-    for place in range(len(slots)):
-        slots[place] = marks[slots[place]]
+    for position in range(len(slots)):
+        slots[position] = marks[slots[position]]
     return count

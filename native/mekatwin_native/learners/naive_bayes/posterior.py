@@ -9,15 +9,15 @@ from mekatwin_native.compiling.lanes import WIDTH, aligned_lines, any_of, load, 
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.learners.grouped import HIDDEN, Asked
 from mekatwin_native.learners.naive_bayes.bumps import Bumps, bump_heights
-from mekatwin_native.learners.naive_bayes.counts import Counts
 from mekatwin_native.learners.naive_bayes.curves import Curves, curve_heights
+from mekatwin_native.learners.naive_bayes.nominal import NominalCounts
 from mekatwin_native.learners.naive_bayes.points import Points
 
-# `weka.classifiers.bayes.NaiveBayes` takes no likelihood below the floor, and lifts products that sink
+# `weka.classifiers.bayes.NaiveBayes` takes no likelihood below the floor, and rescales products that fall
 # below it. Nothing lowers those that grow: they reach infinity, and the class's probability is then NaN.
 _FLOOR = 1e-75
 _LIFT = 1e75
-# In place of a likelihood: for a zero that a sparse row omits, and for a missing value.
+# Sentinels for a likelihood: of a zero that a sparse row omits, and of a missing value.
 _OMITTED, _MISSING = 0.0, -1.0
 
 
@@ -29,20 +29,20 @@ class Estimates(NamedTuple):
     precision: np.ndarray
     curves: Curves | None
     bumps: Bumps | None
-    counts: Counts
-    extra_counts: Counts
+    counts: NominalCounts
+    extra_counts: NominalCounts
     n_leading: int
 
 
 class _Running(NamedTuple):
-    """One model at work. The matrices have a line for each of its classes, and a value for each row."""
+    """One model's state during scoring. The matrices have the shape (classes, rows)."""
 
     first_class: int
     products: np.ndarray
     factors: np.ndarray
     of_omitted: np.ndarray
     likelihoods: np.ndarray
-    """Room for those of a column's points."""
+    """Scratch for the likelihoods of a column's points."""
 
 
 @kernel
@@ -90,7 +90,7 @@ def _multiply_all(
 
 
 @inner_step
-def _look_up_extra(counts: Counts, model: _Running, extra: int, codes: np.ndarray) -> None:
+def _look_up_extra(counts: NominalCounts, model: _Running, extra: int, codes: np.ndarray) -> None:
     for k in range(len(model.factors)):
         frequency = counts.frequency[model.first_class + k][counts.first_code[extra] :]
         for row in range(len(codes)):
@@ -114,8 +114,8 @@ def _look_up_column(
                 factors[row] = likelihoods[slots[row]]
         else:
             model.of_omitted[k] = likelihoods[count - 1]
-            for place in range(len(slots)):
-                factors[np.uint32(rows[place])] = likelihoods[slots[place]]
+            for position in range(len(slots)):
+                factors[np.uint32(rows[position])] = likelihoods[slots[position]]
 
 
 @inner_step
@@ -124,14 +124,14 @@ def _find_likelihoods(
 ) -> None:
     first_code, precision = estimates.counts.first_code[column], estimates.precision[column]
     if first_code < estimates.counts.first_code[column + 1]:
-        for place in range(count):
-            code = 0 if np.isnan(steps[place]) else int(steps[place])
-            into[place] = estimates.counts.frequency[k, first_code + code]
+        for position in range(count):
+            code = 0 if np.isnan(steps[position]) else int(steps[position])
+            into[position] = estimates.counts.frequency[k, first_code + code]
     else:
         _find_heights(estimates.curves, estimates.bumps, k, column, precision, steps, count, into)
     # Where huge values make a likelihood NaN, Weka throws; here it is the floor.
-    for place in range(0, count, WIDTH):
-        store(into, place, where(load(into, place) > _FLOOR, load(into, place), _FLOOR))
+    for position in range(0, count, WIDTH):
+        store(into, position, where(load(into, position) > _FLOOR, load(into, position), _FLOOR))
 
 
 @inner_step
@@ -154,7 +154,10 @@ def _find_heights(
 
 @inner_step
 def _multiply(model: _Running) -> None:
-    """Use the factors up. A missing value leaves its row as it is, and does not lift it."""
+    """Multiply the products by the factors, and reset those.
+
+    A missing value neither changes nor rescales its row.
+    """
     products, factors, size = model.products, model.factors, model.products.shape[1]
     for row in range(0, size, WIDTH):
         largest = where(load(factors, row) == _MISSING, np.inf, 0.0)

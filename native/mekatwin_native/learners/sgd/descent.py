@@ -1,4 +1,4 @@
-"""The descent itself, for eight models side by side: a lane each, with its own sums in Java's order."""
+"""Stochastic gradient descent for eight models at once: one per SIMD lane, each summed in Java's order."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.java.exp_log import exp, exp_of_one
 
 
-class Options(NamedTuple):
+class SGDOptions(NamedTuple):
     is_hinge: bool
     learning_rate: float
     regularization: float
@@ -19,7 +19,7 @@ class Options(NamedTuple):
 
 @kernel
 def descend(
-    table: Rows, order: np.ndarray, targets: np.ndarray, visible: np.ndarray, options: Options
+    table: Rows, order: np.ndarray, targets: np.ndarray, visible: np.ndarray, options: SGDOptions
 ) -> np.ndarray:
     """For each of at most eight tasks, a column with each predictor's weight and then the bias."""
     weights, in_view = np.zeros((table.width + 1, WIDTH)), np.zeros((table.width, WIDTH))
@@ -39,14 +39,14 @@ def _descend(
     order: np.ndarray,
     signs: np.ndarray,
     in_view: np.ndarray,
-    options: Options,
+    options: SGDOptions,
     weights: np.ndarray,
 ) -> None:
     decay = spread(1.0 - options.learning_rate * options.regularization / len(order))
     bias, products = spread(0.0), spread(0.0)
     for _ in range(options.n_epochs):
-        for place in range(len(order)):
-            row, next_row = order[place], order[place + 1 if place + 1 < len(order) else 0]
+        for position in range(len(order)):
+            row, next_row = order[position], order[position + 1 if position + 1 < len(order) else 0]
             sign = load(signs, row * WIDTH)
             by = options.learning_rate * sign * _slope(sign * (products + bias), options.is_hinge)
             bias += by
@@ -85,7 +85,7 @@ def _dense_step(
 
 @inner_step
 def _shrink(weights: np.ndarray, width: int, decay: Lanes) -> None:
-    """Weka shrinks every weight at every row. One common factor would be faster, and round otherwise."""
+    """Weka shrinks every weight at every row. One common factor would be faster, and round differently."""
     for at in range(0, width * WIDTH, WIDTH):
         store(weights, at, load(weights, at) * decay)
 

@@ -15,7 +15,7 @@ from mekatwin_native.core.options import Option, integer, number, numbered
 from mekatwin_native.core.parameters import java_seed, number_between, one_of, switch, whole_number
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.java.random import generator, shuffle
-from mekatwin_native.learners.sgd.descent import Options, descend, probabilities
+from mekatwin_native.learners.sgd.descent import SGDOptions, descend, probabilities
 from mekatwin_native.learners.vectors.family import Family, Filters, alike, family_of
 from mekatwin_native.learners.vectors.models import Families, Planes
 from mekatwin_native.learners.vectors.products import blocks, sparse_rows
@@ -106,8 +106,8 @@ class SGD(Learner):
         self._filters()
         java_seed(self.seed)
 
-    def _options(self) -> Options:
-        return Options(
+    def _options(self) -> SGDOptions:
+        return SGDOptions(
             one_of("loss", self.loss, ("hinge", "log")) == "hinge",
             number_between("learning_rate", self.learning_rate, low=0),
             number_between("regularization", self.regularization),
@@ -140,7 +140,7 @@ class SGD(Learner):
         return tags
 
 
-def _train(family: Family, seed: int, options: Options) -> Planes:
+def _train(family: Family, seed: int, options: SGDOptions) -> Planes:
     n_models, width = len(family.targets), family.table.width
     purpose = f"SGD, with {n_models:,} models of {width:,} weights,"
     require_memory(28 * n_models * width, purpose, "Use fewer labels or columns.")

@@ -1,10 +1,10 @@
-"""What a step of the solver changes besides two multipliers, and the similarities that it needs for that."""
+"""Updating the solver's state after a step, and fetching the kernel values that the update needs."""
 
 from mekatwin_native.compiling import inner_step, signed
-from mekatwin_native.learners.smo.free import CAPACITY, NONE, USED, Free, claim_line, insert, remove
+from mekatwin_native.learners.smo.free import CAPACITY, NONE, USED, FreeSet, claim_line, insert, remove
 from mekatwin_native.learners.smo.gram import Gram, products
-from mekatwin_native.learners.smo.machine import Machine, Support, add_row, similarity_of, update_support
-from mekatwin_native.learners.smo.similarity import may_waver
+from mekatwin_native.learners.smo.machine import Machine, Support, add_row, kernel_value, update_support
+from mekatwin_native.learners.smo.svm_kernel import may_waver
 
 
 @inner_step
@@ -12,13 +12,16 @@ def assign(
     machine: Machine,
     gram: Gram,
     support: Support | None,
-    free: Free,
+    free: FreeSet,
     row: int,
     multiplier: float,
     by: float,
     error: float,
 ) -> None:
-    """Give a row its new multiplier, which adds `by` times the row to the machine."""
+    """Set a row's multiplier, and update the weights or support vectors, and the free set.
+
+    `by` is the change of the multiplier, times the row's sign.
+    """
     if support is None:
         add_row(gram.table, machine.rows[row], by, machine.weights)
     else:
@@ -37,14 +40,14 @@ def lines_of(
     machine: Machine,
     gram: Gram,
     support: Support | None,
-    free: Free,
+    free: FreeSet,
     rows: tuple[int, int],
     old_slots: tuple[int, int],
     between: tuple[float, float, float],
 ) -> tuple[int, int]:
-    """Where in `free.lines` two rows' similarities to the free rows begin."""
+    """Compute two rows' kernel values with all free rows, and return their offsets in `free.lines`."""
     if support is not None:  # noqa: SIM102 - Numba drops a branch only for a test of None by itself.
-        if may_waver(support.similarity, len(machine.rows)):
+        if may_waver(support.svm_kernel, len(machine.rows)):
             return _ask_as_weka(machine, gram, support, free, rows, between)
     earlier = line = signed(NONE)
     for which in range(2):
@@ -58,7 +61,7 @@ def lines_of(
             for slot in range(first, used):
                 other = free.member[slot]
                 if other != NONE:
-                    free.lines[line + slot] = similarity_of(machine, gram, support, row, other)
+                    free.lines[line + slot] = kernel_value(machine, gram, support, row, other)
     return earlier, line
 
 
@@ -67,11 +70,11 @@ def _ask_as_weka(
     machine: Machine,
     gram: Gram,
     support: Support,
-    free: Free,
+    free: FreeSet,
     rows: tuple[int, int],
     between: tuple[float, float, float],
 ) -> tuple[int, int]:
-    """Keep nothing, and put the same questions to Weka's cache in the same order."""
+    """Bypass our own cache, and look up Weka's kernel cache with the same pairs in the same order as Weka."""
     (k11, k12, k22), second = between, free.counts[CAPACITY]
     for slot in range(free.counts[USED] - 1, -1, -1):
         other = free.member[slot]
@@ -79,5 +82,5 @@ def _ask_as_weka(
             free.lines[slot], free.lines[second + slot] = (k11, k12) if other == rows[0] else (k12, k22)
         elif other != NONE:
             for which in range(2):
-                free.lines[which * second + slot] = similarity_of(machine, gram, support, rows[which], other)
+                free.lines[which * second + slot] = kernel_value(machine, gram, support, rows[which], other)
     return 0, second

@@ -11,7 +11,7 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import EVERY_FEATURE, Extras, Samples, Views
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.learners.smo.pairs import Lists, Pairs
+from mekatwin_native.learners.smo.pairs import Pairs, RowLists
 from mekatwin_native.learners.vectors.family import Family
 
 # `MultiClassClassifier.pairwiseCoupling` stops when no probability moves by more than this.
@@ -33,9 +33,9 @@ class Calibrators(NamedTuple):
 
 
 def calibrate(
-    learner: Learner, family: Family, pairs: Pairs, lists: Lists, rows: np.ndarray, outputs: np.ndarray
+    learner: Learner, family: Family, pairs: Pairs, lists: RowLists, rows: np.ndarray, outputs: np.ndarray
 ) -> Calibrators:
-    """`rows` has each machine's rows as `lists` does, but in the order of their `outputs`."""
+    """Fit a calibrator for each machine. `rows` is grouped as `lists` is, but ordered like `outputs`."""
     machines = np.arange(len(pairs.task))
     owner = machines.repeat(np.diff(lists.start))
     is_second = family.targets[pairs.task[owner], rows] == pairs.second[owner]
@@ -61,9 +61,9 @@ def _masses(start: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 @kernel
 def couple(pairs: Pairs, mass: np.ndarray, of_first: np.ndarray, result: np.ndarray) -> None:
-    """Hastie and Tibshirani's coupling. `of_first` has, for each row, each pair's probability of its first.
+    """Hastie and Tibshirani's pairwise coupling. `of_first[row, pair]` is the probability of `pairs.first`.
 
-    Again and again, each class's probability is multiplied by its observed wins over its expected ones.
+    Each class's probability is multiplied by its observed over its expected wins, until it converges.
     """
     observed, expected = np.empty(result.shape[1]), np.empty(result.shape[1])
     shares = np.empty(len(mass))

@@ -1,7 +1,7 @@
 """The free rows of a machine: those whose multiplier lies strictly between its bounds.
 
-Every step moves all their errors and looks for the least and the greatest, so that is where the time goes.
-They lie in slots side by side, oldest first. A row that leaves makes a hole, whose error is NaN.
+Every step updates all their errors and finds the least and the greatest, which is most of the training time.
+So they are kept in adjacent slots, oldest first. A row that leaves makes a hole, whose error is NaN.
 """
 
 from typing import NamedTuple
@@ -23,13 +23,13 @@ from mekatwin_native.compiling.lanes import (
 
 NONE = -1
 LARGEST = np.finfo(np.float64).max
-# The numbers in `Free.counts`: of the slots used, holes included; of the free rows; of slots in a line;
-# and one less than the number of lines, which is a power of two.
+# Indices into `counts`: the slots used, holes included; the free rows; the slots in a cache line; and one
+# less than the number of cache lines, which is a power of two.
 USED, MEMBERS, CAPACITY, LINE_MASK = range(4)
 _SPARE_SLOTS, _SPARE_LINES = 32, 2
 
 
-class Free(NamedTuple):
+class FreeSet(NamedTuple):
     counts: np.ndarray
     slot: np.ndarray
     """For each row of the machine, its slot or `NONE`."""
@@ -38,11 +38,14 @@ class Free(NamedTuple):
     table_row: np.ndarray
     errors: np.ndarray
     lines: np.ndarray
-    """A cache. A line has one row's similarities to the slots' rows, for the first `n_known` slots."""
+    """The kernel cache, flattened.
+
+    A cache line has one row's kernel values with the first `n_known` slots.
+    """
     owner: np.ndarray
     n_known: np.ndarray
     copy: np.ndarray
-    """Room for a line of the matrix of all dot products."""
+    """A buffer for one row of the Gram matrix."""
 
 
 @inner_step
@@ -51,7 +54,7 @@ def most_slots(n_members: int) -> int:
 
 
 @inner_step
-def insert(free: Free, row: int, table_row: int) -> None:
+def insert(free: FreeSet, row: int, table_row: int) -> None:
     slot = free.counts[USED]
     free.slot[row], free.member[slot], free.table_row[slot] = slot, row, table_row
     free.counts[USED] += 1
@@ -59,21 +62,21 @@ def insert(free: Free, row: int, table_row: int) -> None:
 
 
 @inner_step
-def remove(free: Free, row: int) -> None:
+def remove(free: FreeSet, row: int) -> None:
     free.errors[free.slot[row]], free.member[free.slot[row]], free.slot[row] = np.nan, NONE, NONE
     free.counts[MEMBERS] -= 1
 
 
 @inner_step
-def needs_packing(free: Free) -> bool:
+def needs_packing(free: FreeSet) -> bool:
     """A step may need two new slots."""
     used = free.counts[USED]
     return used + 2 > free.counts[CAPACITY] or used > 2 * free.counts[MEMBERS] + _SPARE_SLOTS
 
 
 @inner_step
-def pack(free: Free) -> None:
-    """Close the holes, which makes all lines void."""
+def pack(free: FreeSet) -> None:
+    """Close the holes. That invalidates every cache line."""
     used = 0
     for slot in range(free.counts[USED]):
         row = free.member[slot]
@@ -89,11 +92,11 @@ def pack(free: Free) -> None:
 
 
 @inner_step
-def claim_line(free: Free, slot: int, taken: int) -> tuple[int, int]:
-    """Where in `lines` a row's line begins, and from which slot on the caller must fill it.
+def claim_line(free: FreeSet, slot: int, taken: int) -> tuple[int, int]:
+    """Return the offset of a row's cache line in `lines`, and the first slot that the caller must fill.
 
-    `slot` is the one that the row has or has just left. A row without one gets a spare line, and so does
-    a row whose own begins at `taken`.
+    `slot` is the one that the row has or has just left. A row without one gets a spare line, and so does a
+    row whose own line is at the offset `taken`.
     """
     number, capacity = _SPARE_LINES + (slot & free.counts[LINE_MASK]), free.counts[CAPACITY]
     if slot == NONE or number * capacity == taken:
@@ -104,8 +107,8 @@ def claim_line(free: Free, slot: int, taken: int) -> tuple[int, int]:
 
 
 @inner_step
-def move_errors(free: Free, by1: float, line1: int, by2: float, line2: int) -> tuple[float, float]:
-    """Add multiples of two lines to the errors; return the least and the greatest of them."""
+def move_errors(free: FreeSet, by1: float, line1: int, by2: float, line2: int) -> tuple[float, float]:
+    """Add multiples of two cache lines to the errors. Return the least and the greatest error."""
     low, high = spread(LARGEST), spread(-LARGEST)
     for at in range(0, free.counts[USED], WIDTH):
         errors = load(free.errors, at) + (
@@ -117,7 +120,7 @@ def move_errors(free: Free, by1: float, line1: int, by2: float, line2: int) -> t
 
 
 @inner_step
-def newest_with(free: Free, error: float) -> int:
+def newest_with(free: FreeSet, error: float) -> int:
     """Of the rows with this error, the one that became free last: `SMOset` lists the newest first."""
     for at in range(padded(free.counts[USED]) - WIDTH, -1, -WIDTH):
         lane = last_true(load(free.errors, at) == error)

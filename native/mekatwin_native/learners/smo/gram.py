@@ -1,4 +1,4 @@
-"""The dot products between training rows, which all machines of a family share.
+"""The Gram matrix of the training rows, which all machines of a family share.
 
 A task sees only some of the extra columns, and Java adds their terms first, so its sums round in their own
 way. But a column adds 0 to every pair of rows unless both have a value in it. So from one link of a chain to
@@ -13,9 +13,9 @@ from mekatwin_native.compiling import inner_step, lean_step, step
 from mekatwin_native.compiling.lanes import WIDTH, load, padded, spread, store
 from mekatwin_native.core.rows import Rows, count_rows
 
-# The matrix of so many rows takes 256 MB. With more, a product is computed when it is needed.
+# The matrix of this many rows takes 256 MB. With more, a product is computed when it is needed.
 MOST_ROWS = 5792
-# Memory streams so much faster than it is picked from, that a line is copied for one in so many values.
+# Sequential reads are so much faster that a matrix row is copied if one in this many values is needed.
 _WORTH_COPYING = 32
 # The matrix of so many rows stays in the processor's cache.
 _STAYS_CACHED = 512
@@ -23,7 +23,7 @@ _STAYS_CACHED = 512
 
 class Gram(NamedTuple):
     table: Rows
-    """The family's, with 0 for every predictor that is not in view."""
+    """The family's table, with 0 for every predictor that is not in view."""
     in_view: np.ndarray
     matrix: np.ndarray
     """Of rows × rows, or empty."""
@@ -31,7 +31,7 @@ class Gram(NamedTuple):
 
 @step
 def look_at(gram: Gram, values: np.ndarray, visible: np.ndarray, is_new: bool) -> None:
-    """Bring the visible predictors into view, and no others. `values` are those of the family's table."""
+    """Mask the table to the `visible` predictors, and update the matrix. `values` are the unmasked ones."""
     table, differs = gram.table, is_new
     for predictor in range(table.width):
         differs |= gram.in_view[predictor] != visible[predictor]
@@ -78,14 +78,17 @@ def product(gram: Gram, row: int, other: int) -> float:
 
 @inner_step
 def products(gram: Gram, row: int, others: np.ndarray, into: np.ndarray, copy: np.ndarray) -> None:
-    """How a large matrix is read decides the speed of training. `copy` has room for one of its lines."""
+    """Write a row's dot products with `others` to `into`. `copy` is a buffer for one row of the matrix.
+
+    The pattern of access to a large matrix decides the speed of training.
+    """
     if not len(gram.matrix):
         for index in range(len(others)):
             into[index] = product(gram, row, others[index])
     elif len(gram.matrix) <= _STAYS_CACHED:
         _pick(gram.matrix[row], others, into)
     elif len(others) * _WORTH_COPYING < len(gram.matrix):
-        # These few have just been in a step, so their own lines are still at hand.
+        # These few were in a recent step, so their own matrix rows are still in the processor's cache.
         for index in range(len(others)):
             into[index] = gram.matrix[np.uint32(others[index]), np.uint32(row)]
     else:
@@ -103,7 +106,7 @@ def _pick(line: np.ndarray, others: np.ndarray, into: np.ndarray) -> None:
 
 @step
 def _dense_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
-    """Tile by tile. A tile is eight rows on their side, so that each has a lane."""
+    """Fill the matrix tile by tile. A tile is eight rows, transposed so that each has a SIMD lane."""
     tiles, square = np.zeros((padded(len(rows)) // WIDTH, table.width * WIDTH)), np.empty((WIDTH, WIDTH))
     for index in range(len(rows)):
         values, lane = table.values[table.start[rows[index]] :], tiles[index // WIDTH][index % WIDTH :]
@@ -150,7 +153,7 @@ def _write_both_ways(square: np.ndarray, rows: np.ndarray, others: np.ndarray, m
 
 @step
 def _sparse_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
-    """Each value of a row meets the list of the rows that have its predictor."""
+    """Fill the matrix through an inverted index, which lists the rows that have each predictor."""
     start = np.zeros(table.width + 2, np.int64)
     for row in rows:
         for entry in range(table.start[row], table.start[row + 1]):
@@ -161,8 +164,8 @@ def _sparse_products(table: Rows, rows: np.ndarray, matrix: np.ndarray) -> None:
     for row in rows:
         for entry in range(table.start[row], table.start[row + 1]):
             if table.values[entry] != 0:
-                place = start[table.columns[entry] + 1]
-                owners[place], values[place] = row, table.values[entry]
+                position = start[table.columns[entry] + 1]
+                owners[position], values[position] = row, table.values[entry]
                 start[table.columns[entry] + 1] += 1
     _listed_products(table, rows, start, owners, values, matrix)
 
@@ -182,5 +185,5 @@ def _listed_products(
             line[np.uint64(index if len(rows) == len(line) else rows[index])] = 0.0
         for entry in range(table.start[row], table.start[row + 1]):
             predictor, value = table.columns[entry], table.values[entry]
-            for place in range(start[predictor], start[predictor + 1]):
-                line[owners[np.uint64(place)]] += value * values[np.uint64(place)]
+            for position in range(start[predictor], start[predictor + 1]):
+                line[owners[np.uint64(position)]] += value * values[np.uint64(position)]

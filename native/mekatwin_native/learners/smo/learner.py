@@ -18,17 +18,17 @@ from mekatwin_native.learners.smo.calibration import Calibrators, calibrate
 from mekatwin_native.learners.smo.expansions import as_expansions
 from mekatwin_native.learners.smo.models import Pairwise
 from mekatwin_native.learners.smo.options import CALIBRATOR_OPTION, KERNEL_OPTION
-from mekatwin_native.learners.smo.pairs import Lists, Pairs, in_folds, no_lists, pair_up
-from mekatwin_native.learners.smo.similarity import KINDS, NO_CACHE, Similarity
-from mekatwin_native.learners.smo.solver import Options
+from mekatwin_native.learners.smo.pairs import Pairs, RowLists, in_folds, no_lists, pair_up
+from mekatwin_native.learners.smo.solver import SMOOptions
+from mekatwin_native.learners.smo.svm_kernel import KINDS, NO_CACHE, SVMKernel
 from mekatwin_native.learners.smo.training import Trainer
 from mekatwin_native.learners.vectors.family import Family, Filters, alike, family_of
 from mekatwin_native.learners.vectors.models import Families, Planes
 from mekatwin_native.learners.vectors.scaling import SCALINGS
 
-# So many classes have a million pairs.
+# This many classes have a million pairs.
 MOST_CLASSES = 1414
-# A family is cut so that its machines list about so many rows at most (128 MB).
+# A family is split so that its machines list about this many rows at most (128 MB).
 _MOST_LISTED = 1 << 24
 _BYTES_A_CALIBRATOR = 2000
 
@@ -136,7 +136,7 @@ class SMO(Learner):
     seed: int = 1
 
     def _check_parameters(self) -> None:
-        self._similarity()
+        self._svm_kernel()
         self._options()
         one_of("scaling", self.scaling, SCALINGS)
         java_seed(self.seed)
@@ -150,8 +150,8 @@ class SMO(Learner):
     def _calibrator(self) -> Learner:
         return Logistic() if self.calibrator is None else self.calibrator
 
-    def _similarity(self) -> Similarity:
-        return Similarity(
+    def _svm_kernel(self) -> SVMKernel:
+        return SVMKernel(
             KINDS.index(one_of("kernel", self.kernel, KINDS)),
             number_between("exponent", self.exponent),
             float(switch("lower_order", self.lower_order)),
@@ -159,19 +159,19 @@ class SMO(Learner):
             whole_number("cache_size", self.cache_size, least=NO_CACHE),
         )
 
-    def _options(self) -> Options:
+    def _options(self) -> SMOOptions:
         C, tol, epsilon = (number_between(it, getattr(self, it), low=0) for it in ("C", "tol", "epsilon"))
-        return Options(C, 2 * tol, epsilon)
+        return SMOOptions(C, 2 * tol, epsilon)
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         if (most := int(tasks.n_classes.max(initial=0))) > MOST_CLASSES:
             raise TooLarge(f"SMO takes at most {MOST_CLASSES:,} classes, a million pairs, and not {most:,}.")
-        models, trainer = Families(tasks.views.size), Trainer(store, self._similarity(), self._options())
+        models, trainer = Families(tasks.views.size), Trainer(store, self._svm_kernel(), self._options())
         filters = Filters(SCALINGS.index(self.scaling), drops_weightless=True)
         part = (np.cumsum(tasks.n_classes - 1) * store.n_rows) // _MOST_LISTED
         for members in alike(part, tasks.views.sample):
             # The table, its masked or tiled form, and the support vectors of a machine that is not linear.
-            family = family_of(store, tasks, members, filters, 2 if trainer.similarity.is_linear else 4)
+            family = family_of(store, tasks, members, filters, 2 if trainer.svm_kernel.is_linear else 4)
             models.add(members, self._train(trainer, family, tasks.n_classes[members].astype(np.int64)))
         return models
 
@@ -192,15 +192,15 @@ class SMO(Learner):
         terms, bias, outputs = trainer.train(family, pairs, lists, asked)
         machines = (
             Planes(family.scaling, terms, bias)
-            if trainer.similarity.is_linear
-            else as_expansions(family, trainer.similarity, terms, bias)
+            if trainer.svm_kernel.is_linear
+            else as_expansions(family, trainer.svm_kernel, terms, bias)
         )
         is_calibrated = self.calibrate and len(bias)
         calibrators = self._calibrators(trainer, family, pairs, lists, outputs) if is_calibrated else None
         return Pairwise(machines, pairs, n_classes, family.shown, calibrators)
 
     def _calibrators(
-        self, trainer: Trainer, family: Family, pairs: Pairs, lists: Lists, outputs: np.ndarray
+        self, trainer: Trainer, family: Family, pairs: Pairs, lists: RowLists, outputs: np.ndarray
     ) -> Calibrators:
         rows = lists.rows
         if self.n_folds > 0:

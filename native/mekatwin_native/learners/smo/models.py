@@ -18,7 +18,7 @@ class Pairwise(NamedTuple):
     pairs: Pairs
     n_classes: np.ndarray
     shown: np.ndarray
-    """For each model, a line that marks its extra columns."""
+    """A boolean mask of shape (models, extra columns)."""
     calibrators: Calibrators | None
 
     @property

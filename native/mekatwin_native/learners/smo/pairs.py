@@ -9,7 +9,7 @@ from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.weka.folds import fold_start, stratified
 
 
-class Lists(NamedTuple):
+class RowLists(NamedTuple):
     """For machine `m`, the rows of a family's table from `start[m]` to `start[m + 1]`."""
 
     start: np.ndarray
@@ -17,7 +17,7 @@ class Lists(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Machine `m` gives a positive output for class `second[m]` of its task, and else means `first[m]`."""
+    """Machine `m` of task `task[m]` predicts class `second[m]` if its output is positive, else `first[m]`."""
 
     task: np.ndarray
     first: np.ndarray
@@ -28,15 +28,15 @@ class Pairs(NamedTuple):
 
 
 class Folds(NamedTuple):
-    """A machine for each fold: the pair's own machine, its training rows, and the rows held out."""
+    """For each fold's machine: the index of the pair's machine, the training rows, and the held-out rows."""
 
     parent: np.ndarray
-    trained: Lists
-    held_out: Lists
+    trained: RowLists
+    held_out: RowLists
 
 
 @bulky_kernel
-def pair_up(targets: np.ndarray, n_classes: np.ndarray, seed: int) -> tuple[Pairs, Lists]:
+def pair_up(targets: np.ndarray, n_classes: np.ndarray, seed: int) -> tuple[Pairs, RowLists]:
     """A machine for each pair of classes that has a row, task after task.
 
     Its rows are the first class's and then the second's, shuffled. A task's shuffles come from one stream.
@@ -60,11 +60,11 @@ def pair_up(targets: np.ndarray, n_classes: np.ndarray, seed: int) -> tuple[Pair
                     shuffle(rows[start[count] : end], state)
                     pairs[0, count], pairs[1, count], pairs[2, count] = task, first, second
                     start[count + 1], count = end, count + 1
-    return Pairs(pairs[0][:count], pairs[1][:count], pairs[2][:count]), Lists(start[: count + 1], rows)
+    return Pairs(pairs[0][:count], pairs[1][:count], pairs[2][:count]), RowLists(start[: count + 1], rows)
 
 
 @step
-def _by_class(target: np.ndarray, n_classes: int) -> Lists:
+def _by_class(target: np.ndarray, n_classes: int) -> RowLists:
     start, rows = np.zeros(n_classes + 2, np.int64), np.empty(len(target), np.int64)
     for kind in target:
         start[kind + 2] += 1
@@ -73,22 +73,22 @@ def _by_class(target: np.ndarray, n_classes: int) -> Lists:
     for row in range(len(target)):
         rows[start[target[row] + 1]] = row
         start[target[row] + 1] += 1
-    return Lists(start, rows)
+    return RowLists(start, rows)
 
 
-def no_lists(n_machines: int) -> Lists:
-    return Lists(np.zeros(n_machines + 1, np.int64), np.empty(0, np.int64))
+def no_lists(n_machines: int) -> RowLists:
+    return RowLists(np.zeros(n_machines + 1, np.int64), np.empty(0, np.int64))
 
 
 @bulky_kernel
-def in_folds(targets: np.ndarray, task: np.ndarray, lists: Lists, n_folds: int, seed: int) -> Folds:
+def in_folds(targets: np.ndarray, task: np.ndarray, lists: RowLists, n_folds: int, seed: int) -> Folds:
     """Each machine's folds, of which there are no more than it has rows."""
     n_machines = n_listed = 0
     for machine in range(len(task)):
         n_rows = lists.start[machine + 1] - lists.start[machine]
         n_machines, n_listed = n_machines + min(n_folds, n_rows), n_listed + min(n_folds, n_rows) * n_rows
-    trained = Lists(np.zeros(n_machines + 1, np.int64), np.empty(n_listed, np.int64))
-    held_out = Lists(np.zeros(n_machines + 1, np.int64), np.empty_like(lists.rows))
+    trained = RowLists(np.zeros(n_machines + 1, np.int64), np.empty(n_listed, np.int64))
+    held_out = RowLists(np.zeros(n_machines + 1, np.int64), np.empty_like(lists.rows))
     parent, number = np.empty(n_machines, np.int64), 0
     for machine in range(len(task)):
         rows, state = lists.rows[lists.start[machine] : lists.start[machine + 1]].copy(), generator(seed)
@@ -98,11 +98,11 @@ def in_folds(targets: np.ndarray, task: np.ndarray, lists: Lists, n_folds: int, 
         for fold in range(count):
             first, end = fold_start(len(rows), count, fold), fold_start(len(rows), count, fold + 1)
             to = trained.start[number]
-            for place in range(len(rows)):
-                if first <= place < end:
-                    held_out.rows[lists.start[machine] + place] = rows[place]
-                if not first <= place < end or count == 1:  # Weka throws on a single row.
-                    trained.rows[to], to = rows[place], to + 1
+            for position in range(len(rows)):
+                if first <= position < end:
+                    held_out.rows[lists.start[machine] + position] = rows[position]
+                if not first <= position < end or count == 1:  # Weka throws on a single row.
+                    trained.rows[to], to = rows[position], to + 1
             shuffle(trained.rows[trained.start[number] : to], state)
             parent[number], number = machine, number + 1
             trained.start[number], held_out.start[number] = to, lists.start[machine] + end

@@ -17,7 +17,7 @@ from mekatwin_native.learners.smo.free import (
     MEMBERS,
     NONE,
     USED,
-    Free,
+    FreeSet,
     move_errors,
     needs_packing,
     newest_with,
@@ -27,16 +27,16 @@ from mekatwin_native.learners.smo.gram import Gram
 from mekatwin_native.learners.smo.machine import (
     Machine,
     Support,
+    kernel_value,
     output,
     rough_weighted_sum,
-    similarity_of,
 )
 
 # `SMO.m_Del`: a multiplier that is at most this share of its cap counts as 0.
 _NEGLIGIBLE = 1000 * 5e-324
 
 
-class Options(NamedTuple):
+class SMOOptions(NamedTuple):
     C: float
     gap: float
     """Twice the tolerance."""
@@ -53,7 +53,7 @@ class Extremes(NamedTuple):
 
 
 @lean_step
-def solve(machine: Machine, gram: Gram, support: Support | None, free: Free, options: Options) -> float:
+def solve(machine: Machine, gram: Gram, support: Support | None, free: FreeSet, options: SMOOptions) -> float:
     """Train a machine that has rows of both classes, and return its bias: NaN if a number overflowed."""
     extremes, n_rows = _start(machine, free), len(machine.rows)
     visits_all = True
@@ -80,8 +80,8 @@ def solve(machine: Machine, gram: Gram, support: Support | None, free: Free, opt
 
 
 @inner_step
-def _start(machine: Machine, free: Free) -> Extremes:
-    """All multipliers are 0, and the last row of each class stands for it."""
+def _start(machine: Machine, free: FreeSet) -> Extremes:
+    """Set all multipliers to 0. The last row of each class is that class's first extreme."""
     up_row = down_row = 0
     for row in range(len(machine.rows)):
         machine.multipliers[row], machine.errors[row], free.slot[row] = 0.0, -machine.signs[row], NONE
@@ -97,7 +97,7 @@ def _pushes_up(machine: Machine, row: int) -> bool:
 
 
 @inner_step
-def _error(machine: Machine, free: Free, row: int) -> float:
+def _error(machine: Machine, free: FreeSet, row: int) -> float:
     return machine.errors[row] if free.slot[row] == NONE else free.errors[free.slot[row]]
 
 
@@ -105,7 +105,7 @@ def _error(machine: Machine, free: Free, row: int) -> float:
 def _is_clearly_fine(
     machine: Machine, gram: Gram, support: Support | None, row: int, extremes: Extremes, gap: float
 ) -> bool:
-    """Whether a rough output proves that the exact one would neither be an extreme nor call for a step."""
+    """Whether an approximate output proves that the row is no new extreme and needs no step."""
     if support is not None or not gram.table.dense or row == extremes.up_row or row == extremes.down_row:
         return False
     rough, slack = rough_weighted_sum(gram.table, machine.rows[row], machine.weights)
@@ -124,8 +124,8 @@ def _with_bounded(machine: Machine, row: int, extremes: Extremes) -> Extremes:
 
 
 @inner_step
-def _partner(machine: Machine, free: Free, row: int, extremes: Extremes, gap: float) -> int:
-    """The extreme row with which this one breaks the optimum most, if it does."""
+def _partner(machine: Machine, free: FreeSet, row: int, extremes: Extremes, gap: float) -> int:
+    """The extreme row with which this one violates the optimality conditions most, or `NONE`."""
     error = _error(machine, free, row)
     below, above = extremes.down - error, error - extremes.up
     if free.slot[row] != NONE:
@@ -141,8 +141,8 @@ def _step(
     machine: Machine,
     gram: Gram,
     support: Support | None,
-    free: Free,
-    options: Options,
+    free: FreeSet,
+    options: SMOOptions,
     one: int,
     two: int,
     extremes: Extremes,
@@ -154,9 +154,9 @@ def _step(
     highest = min(cap2, cap1 + old2 - old1 if sign1 != sign2 else old1 + old2)
     if lowest >= highest:
         return False, extremes
-    k11 = similarity_of(machine, gram, support, one, one)
-    k12 = similarity_of(machine, gram, support, one, two)
-    k22 = similarity_of(machine, gram, support, two, two)
+    k11 = kernel_value(machine, gram, support, one, one)
+    k12 = kernel_value(machine, gram, support, one, two)
+    k22 = kernel_value(machine, gram, support, two, two)
     error1, error2 = _error(machine, free, one), _error(machine, free, two)
 
     curvature = 2 * k12 - k11 - k22
@@ -205,7 +205,7 @@ def _objective(line: tuple[float, ...], second: float) -> float:
 
 @inner_step
 def _within(multiplier: float, cap: float) -> float:
-    # Many processors are slow to multiply so small a number, and the first test nearly always spares that.
+    # Subnormal numbers are slow to multiply, and the first test nearly always avoids that.
     if multiplier <= 0 or (multiplier * 1e200 <= cap and multiplier <= _NEGLIGIBLE * cap):
         return 0.0
     return min(multiplier, cap)

@@ -1,4 +1,4 @@
-"""Training the machines of one family, in one call of a kernel."""
+"""Training the machines of one family, in one call of a compiled function."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,38 +10,38 @@ from mekatwin_native.compiling.lanes import aligned_zeros
 from mekatwin_native.core.memory import NEVER_REFUSED, require_memory
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
-from mekatwin_native.learners.smo.free import Free, most_slots
+from mekatwin_native.learners.smo.free import FreeSet, most_slots
 from mekatwin_native.learners.smo.gram import MOST_ROWS, Gram, look_at, product
 from mekatwin_native.learners.smo.machine import Machine, Support, weighted_sum
-from mekatwin_native.learners.smo.pairs import Lists, Pairs, no_lists
-from mekatwin_native.learners.smo.similarity import CACHE_SLOTS, Cache, Similarity, evaluate, is_cached
-from mekatwin_native.learners.smo.solver import Options, solve
+from mekatwin_native.learners.smo.pairs import Pairs, RowLists, no_lists
+from mekatwin_native.learners.smo.solver import SMOOptions, solve
+from mekatwin_native.learners.smo.svm_kernel import CACHE_SLOTS, KernelCache, SVMKernel, evaluate, is_cached
 from mekatwin_native.learners.vectors.family import Family
 
-# The free rows' lines of dot products take at most so many numbers (64 MB), or else just three lines.
+# The free rows' kernel cache holds at most this many numbers (64 MB), but at least three cache lines.
 _MOST_IN_LINES = 1 << 23
 _OVERFLOW = "SMO's sums overflow on these rows. Scale the columns, or lower C."
 
 
 class Solutions(NamedTuple):
     terms: Rows
-    """For each machine: if linear, its weights; else its support rows, newest first, with their factors."""
+    """For each machine: weights if linear; else support vectors, newest first, with dual coefficients."""
     bias: np.ndarray
     outputs: np.ndarray
-    """For the rows that were asked about."""
+    """The outputs for the rows in `asked`."""
 
 
 class Trainer:
     """It keeps its largest arrays from one family to the next, since fresh memory is slow to touch."""
 
-    def __init__(self, store: Store, similarity: Similarity, options: Options) -> None:
-        self.store, self.similarity, self.options = store, similarity, options
+    def __init__(self, store: Store, svm_kernel: SVMKernel, options: SMOOptions) -> None:
+        self.store, self.svm_kernel, self.options = store, svm_kernel, options
         self._room: dict[str, np.ndarray] = {}
 
-    def train(self, family: Family, pairs: Pairs, lists: Lists, asked: Lists) -> Solutions:
+    def train(self, family: Family, pairs: Pairs, lists: RowLists, asked: RowLists) -> Solutions:
         if self.options.C * float(family.weights.max(initial=0)) == np.inf:
             raise ValueError(_OVERFLOW)
-        if self.similarity.is_linear:
+        if self.svm_kernel.is_linear:
             _require_weights(family.table, lists)
         if family.whole is None:
             gram = _empty_gram(family, self._floats)
@@ -63,7 +63,7 @@ class Trainer:
         return gram
 
     def _run(
-        self, family: Family, pairs: Pairs, lists: Lists, asked: Lists, gram: Gram, is_new: bool
+        self, family: Family, pairs: Pairs, lists: RowLists, asked: RowLists, gram: Gram, is_new: bool
     ) -> Solutions:
         n_rows, weights = (
             int(np.diff(lists.start).max(initial=0)),
@@ -89,27 +89,27 @@ class Trainer:
             self._room[name] = aligned_zeros(min(size + size // 8, max(size, MOST_ROWS**2)))
         return self._room[name][:size]
 
-    def _free(self, n_rows: int, side: int) -> Free:
+    def _free(self, n_rows: int, side: int) -> FreeSet:
         n_slots = most_slots(n_rows)
         wanted = min(2 * n_slots**2, _MOST_IN_LINES)
         slot, member, table_row, owner, n_known = np.empty((5, 2 * n_slots + 2), np.int64)
         errors, lines = self._floats("errors", n_slots), self._floats("lines", max(wanted, 3 * n_slots))
-        return Free(
+        return FreeSet(
             np.zeros(4, np.int64), slot, member, table_row, errors, lines, owner, n_known, np.empty(side)
         )
 
     def _support(self, n_rows: int) -> Support | None:
-        if self.similarity.is_linear:
+        if self.svm_kernel.is_linear:
             return None
-        n_lines = min(self.similarity.cache_size, n_rows**2 + 1) if is_cached(self.similarity) else 1
+        n_lines = min(self.svm_kernel.cache_size, n_rows**2 + 1) if is_cached(self.svm_kernel) else 1
         require_memory(16 * CACHE_SLOTS * n_lines, "SMO's cache of kernel values", "Lower its cache_size.")
-        cache = Cache(np.empty((n_lines, CACHE_SLOTS), np.int64), np.empty((n_lines, CACHE_SLOTS)))
+        cache = KernelCache(np.empty((n_lines, CACHE_SLOTS), np.int64), np.empty((n_lines, CACHE_SLOTS)))
         return Support(
-            self.similarity, cache, np.empty(n_rows), np.empty(n_rows, np.int64), np.zeros(1, np.int64)
+            self.svm_kernel, cache, np.empty(n_rows), np.empty(n_rows, np.int64), np.zeros(1, np.int64)
         )
 
 
-def _require_weights(table: Rows, lists: Lists) -> None:
+def _require_weights(table: Rows, lists: RowLists) -> None:
     """A linear machine has a weight for each predictor that its rows have. They are copied once."""
     n_machines = len(lists.start) - 1
     if 24 * n_machines * table.width > NEVER_REFUSED:
@@ -133,14 +133,14 @@ def _empty_gram(family: Family, floats: Callable[[str, int], np.ndarray]) -> Gra
 def _train(
     family: Family,
     pairs: Pairs,
-    lists: Lists,
-    asked: Lists,
+    lists: RowLists,
+    asked: RowLists,
     gram: Gram,
     is_new: bool,
     support: Support | None,
-    free: Free,
+    free: FreeSet,
     weights: np.ndarray,
-    options: Options,
+    options: SMOOptions,
 ) -> Solutions:
     n_machines, room = len(pairs.task), np.empty((4, count_rows(gram.table)))
     size = _most_weights(gram.table, lists) if support is None else len(lists.rows)
@@ -154,10 +154,10 @@ def _train(
             family.targets[pairs.task[number]],
         )
         machine, balance = Machine(rows, room[0], room[1], room[2], room[3], weights), 0.0
-        for place in range(len(rows)):
-            machine.signs[place] = 1.0 if target[rows[place]] == pairs.second[number] else -1.0
-            machine.caps[place] = options.C * family.weights[rows[place]]
-            balance += machine.signs[place]
+        for position in range(len(rows)):
+            machine.signs[position] = 1.0 if target[rows[position]] == pairs.second[number] else -1.0
+            machine.caps[position] = options.C * family.weights[rows[position]]
+            balance += machine.signs[position]
         first, count = start[number], 0
         if abs(balance) == len(rows):
             bias[number] = machine.signs[0]  # It has one class.
@@ -167,15 +167,15 @@ def _train(
             bias[number] = solve(machine, gram, support, free, options)
             count = _write_terms(machine, support, columns[first:], values[first:])
         start[number + 1] = first + count
-        for place in range(asked.start[number], asked.start[number + 1]):
-            total = _output_for(machine, gram, support, asked.rows[place]) if count else 0.0
-            outputs[place] = total + bias[number]
+        for position in range(asked.start[number], asked.start[number + 1]):
+            total = _output_for(machine, gram, support, asked.rows[position]) if count else 0.0
+            outputs[position] = total + bias[number]
     terms = Rows(start, columns[: start[-1]], values[: start[-1]], gram.table.width, False)
     return Solutions(terms, bias, outputs)
 
 
 @step
-def _most_weights(table: Rows, lists: Lists) -> int:
+def _most_weights(table: Rows, lists: RowLists) -> int:
     total = 0
     for number in range(len(lists.start) - 1):
         n_values = 0
@@ -192,8 +192,8 @@ def _reset(machine: Machine, gram: Gram, support: Support | None) -> None:
         return
     support.size[0] = 0
     support.cache.keys[: len(machine.rows) ** 2] = 0
-    for place in range(len(machine.rows)):
-        support.squares[place] = product(gram, machine.rows[place], machine.rows[place])
+    for position in range(len(machine.rows)):
+        support.squares[position] = product(gram, machine.rows[position], machine.rows[position])
 
 
 @inner_step
@@ -204,8 +204,8 @@ def _write_terms(machine: Machine, support: Support | None, columns: np.ndarray,
             if machine.weights[predictor] != 0:
                 columns[count], values[count], count = predictor, machine.weights[predictor], count + 1
         return count
-    for place in range(support.size[0] - 1, -1, -1):
-        row = support.members[place]
+    for position in range(support.size[0] - 1, -1, -1):
+        row = support.members[position]
         columns[count], values[count] = machine.rows[row], machine.signs[row] * machine.multipliers[row]
         count += 1
     return count
@@ -213,14 +213,14 @@ def _write_terms(machine: Machine, support: Support | None, columns: np.ndarray,
 
 @lean_step
 def _output_for(machine: Machine, gram: Gram, support: Support | None, table_row: int) -> float:
-    """As for a test row: without the cache, and without knowing that it is one of the machine's own."""
+    """The output for a training row, computed as for a test row: without the cache or any shortcut."""
     if support is None:
         return weighted_sum(gram.table, table_row, machine.weights)
     total, own = 0.0, product(gram, table_row, table_row)
-    for place in range(support.size[0] - 1, -1, -1):
-        row = support.members[place]
+    for position in range(support.size[0] - 1, -1, -1):
+        row = support.members[position]
         value = evaluate(
-            support.similarity, product(gram, table_row, machine.rows[row]), own, support.squares[row]
+            support.svm_kernel, product(gram, table_row, machine.rows[row]), own, support.squares[row]
         )
         total += machine.signs[row] * machine.multipliers[row] * value
     return total

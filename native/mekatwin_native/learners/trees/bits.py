@@ -1,6 +1,6 @@
-"""Sets of test rows as bits, 64 rows to a word.
+"""Bitsets of test rows, with 64 rows to a word.
 
-A value passes a test if it reaches the test's point. The point NaN is the test for a missing value.
+A value passes a test if it is at least the split point. A split point of NaN tests for a missing value.
 """
 
 import numpy as np
@@ -11,11 +11,11 @@ from mekatwin_native.learners.trees.integers import unsigned
 
 @inner_step
 def mark_values(values: np.ndarray, point: float, rows: np.ndarray, bits: np.ndarray) -> None:
-    """Mark the values of a dense column that pass, in those words in which `rows` has a row."""
+    """Set the bits of a dense column's values that pass. Words that are 0 in `rows` are skipped."""
     for word in range(len(rows)):
         own = values[word * 64 : word * 64 + 64]
         if rows[word] and len(own) == 64 and not np.isnan(point):
-            bits[word] = _bits_of(own, 64, point)  # Of a known length, this is a few vector comparisons.
+            bits[word] = _bits_of(own, 64, point)  # A constant length lets this be vectorised.
         elif rows[word]:
             bits[word] = _bits_of(own, len(own), point)
 
@@ -30,7 +30,7 @@ def _bits_of(values: np.ndarray, count: int, point: float) -> int:
 
 @inner_step
 def mark_entries(rows: np.ndarray, values: np.ndarray, point: float, bits: np.ndarray) -> None:
-    """The same for a sparse column, in every word."""
+    """Set the bits of a sparse column's values that pass, in every word."""
     zero_passes = _passes(0.0, point)
     bits[:] = -signed(zero_passes)
     for entry in range(len(rows)):
@@ -46,7 +46,7 @@ def _passes(value: float, point: float) -> bool:
 
 @inner_step
 def move(rows: np.ndarray, passed: np.ndarray, into: np.ndarray) -> bool:
-    """Move the rows that passed, and say whether any did."""
+    """Move the rows that passed from `rows` to `into`, and return whether there were any."""
     moved = 0
     for word in range(len(rows)):
         taken = rows[word] & passed[word]

@@ -1,16 +1,16 @@
-"""A tree's answer for a row that lacks a tested value: the branches' answers, mixed by their shares."""
+"""A tree's prediction for a row that lacks a tested value: the weighted mean of its branches' predictions."""
 
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, signed
 from mekatwin_native.core.columns import Inputs, column_value
-from mekatwin_native.learners.trees.forest import Forest
+from mekatwin_native.learners.trees.compact import CompactForest
 from mekatwin_native.learners.trees.grown import LEAF
 
 
 @inner_step
 def add_blend(
-    forest: Forest,
+    forest: CompactForest,
     tree: int,
     model: int,
     inputs: Inputs,
@@ -19,9 +19,10 @@ def add_blend(
     mixes: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Weka mixes from the leaves up, so each fork on the way has a line of `mixes`, and one of `forks`.
+    """Add the row's distribution to `sums`. Weka averages from the leaves up, so this keeps a stack.
 
-    That holds the child whose answer is being found, and the end of the fork's children.
+    For the `i`th open test of a missing value, `mixes[i]` is the sum so far, and `forks[i]` holds the current
+    child and the end of the children.
     """
     node, n_forks, n_classes = forest.root[tree], 0, len(sums)
     while True:
@@ -49,15 +50,15 @@ def add_blend(
 
 
 @inner_step
-def _descend(forest: Forest, node: int, model: int, inputs: Inputs, row: int) -> int:
-    """To a leaf, or to a test of a missing value."""
+def _descend(forest: CompactForest, node: int, model: int, inputs: Inputs, row: int) -> int:
+    """Follow the row down from `node` to a leaf, or to a test of a value that it lacks."""
     width = len(inputs.features.slot)
     while forest.nodes[node]["column"] != LEAF:
         column = forest.nodes[node]["column"]
         if column < width:
             value = column_value(inputs.features, row, column)
         else:
-            value = inputs.extras[inputs.line[model, column - width], row]
+            value = inputs.extras[inputs.extra_index[model, column - width], row]
         if np.isnan(value):
             break
         has_many = forest.n_branches[column] > 2

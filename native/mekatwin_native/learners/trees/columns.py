@@ -1,4 +1,4 @@
-"""The training rows as a tree's learner reads them when it replays Weka: a column at a time, by its place."""
+"""Reading the training rows one column at a time, in Weka's order of columns."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Source(NamedTuple):
     features: Rows
     extras: Extras
     n_values: np.ndarray
-    """For each place."""
+    """Each column's number of declared values, in the learner's order; 0 for a numeric one."""
 
 
 def source_of(store: Store, extras: Extras) -> Source:
@@ -45,9 +45,9 @@ def positions(count: int) -> np.ndarray:
 
 
 @step
-def read_values(source: Source, place: int, rows: np.ndarray) -> np.ndarray:
+def read_values(source: Source, position: int, rows: np.ndarray) -> np.ndarray:
     values, width = np.empty(len(rows), np.float64), source.features.width
-    column = column_at(place, width, source.extras.n_leading)
+    column = column_at(position, width, source.extras.n_leading)
     for case in range(len(rows)):
         if column < width:
             values[case] = value_at(source.features, rows[case], column)
@@ -73,7 +73,10 @@ def cases_in_branch(
     branch: int,
     share: float,
 ) -> tuple[Cases, np.ndarray]:
-    """Those that take a branch, in this order, and their old positions. One without a value goes in part."""
+    """The cases that take a branch, in this order, and their old indices.
+
+    A case with a missing value takes it with `share` of its weight.
+    """
     taken, count = np.empty(len(order), np.uint32), 0
     for case in order:
         taken[count] = case

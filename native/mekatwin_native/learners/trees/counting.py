@@ -1,29 +1,29 @@
-"""The best test of a node whose weights are whole numbers.
+"""The best split of a node whose weights are integers.
 
-Counts add up alike in any order, and x ln x comes from a table. Only the terms of an entropy must keep
-Weka's order, in which a class or a branch without rows adds an exact 0. A shorter sum, in another order,
-finds the few cuts that deserve Weka's.
+Counts sum exactly in any order, and x ln x comes from a table. Only the terms of an entropy must keep Weka's
+order, in which an empty class or branch adds an exact 0. A cheaper estimate, summed in another order, finds
+the few cuts that need Weka's exact sum.
 """
 
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, lean_step, signed
-from mekatwin_native.learners.trees.grown import LEAF, Rules, next_place, wins
-from mekatwin_native.learners.trees.integers import unsigned
-from mekatwin_native.learners.trees.levels import Levels, Seats
-from mekatwin_native.learners.trees.tally import (
+from mekatwin_native.learners.trees.grown import LEAF, Rules, next_position, wins
+from mekatwin_native.learners.trees.histogram import (
     HALF,
     HEAVIEST_PAIRED,
     LOW_HALF,
-    Node,
-    Tally,
+    Histogram,
+    NodeCounts,
     add_two_classes,
     link_by_level,
     list_levels,
 )
+from mekatwin_native.learners.trees.integers import unsigned
+from mekatwin_native.learners.trees.levels import Levels, RowPartition
 from mekatwin_native.weka.entropy import LN_2, x_log_x
 
-# For each unit of weight: far more than the shorter sum can differ from Weka's.
+# Per unit of weight: far more than the estimate can differ from Weka's sum.
 _MARGIN = 1e-7
 
 
@@ -36,62 +36,67 @@ def x_log_x_table(size: int) -> np.ndarray:
 
 
 @inner_step
-def node_of(first: int, end: int, counts: np.ndarray, table: np.ndarray) -> Node:
+def node_of(first: int, end: int, counts: np.ndarray, table: np.ndarray) -> NodeCounts:
     result, total = 0.0, unsigned(0)
     for count in counts:
         result -= table[count]
         total += count
-    return Node(first, end, counts, total, (result + table[total]) / (total * LN_2))
+    return NodeCounts(first, end, counts, total, (result + table[total]) / (total * LN_2))
 
 
 @lean_step
 def best_test(
-    node: Node,
+    node: NodeCounts,
     n_classes: int,
     levels: Levels,
-    seats: Seats,
-    tally: Tally,
+    partition: RowPartition,
+    histogram: Histogram,
     window: np.ndarray,
     n_fewest: int,
     state: np.ndarray,
     rules: Rules,
 ) -> tuple[int, int, int]:
-    """The column, and the levels on either side of its cut."""
+    """The position of the best column, and the levels on either side of its cut."""
     is_paired = n_classes == 2 and node.total <= HEAVIEST_PAIRED * (node.end - node.first)
     if is_paired:
-        _fill_pairs(node, tally)
-    best_gain, best_place, low, high = 0.0, LEAF, 0, 0
+        _fill_pairs(node, histogram)
+    best_gain, best_position, low, high = 0.0, LEAF, 0, 0
     for n_tried in range(len(window)):
-        if n_tried >= n_fewest and best_place != LEAF:
+        if n_tried >= n_fewest and best_position != LEAF:
             break
-        place = signed(next_place(rules, window, n_tried, state))
-        column = levels.columns[place]
+        position = signed(next_position(rules, window, n_tried, state))
+        column = levels.columns[position]
         has_many_branches = column["n_values"] > 2
         if is_paired and not has_many_branches:
-            count = add_two_classes(node, levels, place, seats, tally)
+            count = add_two_classes(node, levels, position, partition, histogram)
         else:
-            count = link_by_level(node, levels, place, seats, tally)
+            count = link_by_level(node, levels, position, partition, histogram)
         if not count:
             continue
-        listed = tally.levels[: list_levels(count, column, tally)]
+        listed = histogram.levels[: list_levels(count, column, histogram)]
         if has_many_branches:
-            gain, cut = _gain_of_values(node, seats, listed, column["zero"], tally), 0
+            gain, cut = _gain_of_values(node, partition, listed, column["zero"], histogram), 0
         elif is_paired:
-            gain, cut = _cut_two_classes(node, listed, tally, best_gain)
+            gain, cut = _cut_two_classes(node, listed, histogram, best_gain)
         else:
-            gain, cut = _cut_any_classes(node, seats, listed, column["zero"], tally, best_gain)
-        if wins(rules, gain, place, best_gain, best_place):
-            best_gain, best_place, low, high = gain, place, tally.levels[cut], tally.levels[cut + 1]
-    return best_place, low, high
+            gain, cut = _cut_any_classes(node, partition, listed, column["zero"], histogram, best_gain)
+        if wins(rules, gain, position, best_gain, best_position):
+            best_gain, best_position, low, high = (
+                gain,
+                position,
+                histogram.levels[cut],
+                histogram.levels[cut + 1],
+            )
+    return best_position, low, high
 
 
 @inner_step
-def _gain(node: Node, score: float) -> float:
+def _gain(node: NodeCounts, score: float) -> float:
     return node.entropy - -score / (node.total * LN_2)
 
 
 @inner_step
-def _gain_of_cut(node: Node, left: np.ndarray, table: np.ndarray) -> float:
+def _gain_of_cut(node: NodeCounts, left: np.ndarray, table: np.ndarray) -> float:
     score = 0.0
     for is_left in (True, False):
         weight = unsigned(0)
@@ -103,24 +108,30 @@ def _gain_of_cut(node: Node, left: np.ndarray, table: np.ndarray) -> float:
 
 
 @inner_step
-def _fill_pairs(node: Node, tally: Tally) -> None:
+def _fill_pairs(node: NodeCounts, histogram: Histogram) -> None:
     for line in range(3):
-        pairs, table, count = tally.pairs[line], tally.x_log_x, node.counts[line] if line < 2 else node.total
+        pairs, table, count = (
+            histogram.pairs[line],
+            histogram.x_log_x,
+            node.counts[line] if line < 2 else node.total,
+        )
         for left in range(count + unsigned(1)):
             pairs[left] = table[left] + table[count - left]
 
 
 @inner_step
-def _cut_two_classes(node: Node, listed: np.ndarray, tally: Tally, to_beat: float) -> tuple[float, int]:
-    """The best gain, if it reaches `to_beat`; and the index of the level after which it first cuts."""
-    mass, left, best = tally.mass, unsigned(0), -np.inf
-    of_no, of_yes, of_all = tally.pairs[0], tally.pairs[1], tally.pairs[2]
+def _cut_two_classes(
+    node: NodeCounts, listed: np.ndarray, histogram: Histogram, to_beat: float
+) -> tuple[float, int]:
+    """The best gain, if it reaches `to_beat`, and the index in `listed` of the last level left of its cut."""
+    mass, left, best = histogram.mass, unsigned(0), -np.inf
+    of_no, of_yes, of_all = histogram.pairs[0], histogram.pairs[1], histogram.pairs[2]
     for cut in range(len(listed) - 1):
         level = listed[cut]
         left += mass[level]
         no, yes = left & LOW_HALF, left >> HALF
         estimate = of_no[no] + of_yes[yes] - of_all[no + yes]
-        mass[level], tally.left[cut], tally.estimates[cut] = 0, left, estimate
+        mass[level], histogram.left[cut], histogram.estimates[cut] = 0, left, estimate
         best = estimate if estimate > best else best
     mass[listed[-1]] = 0
 
@@ -128,9 +139,9 @@ def _cut_two_classes(node: Node, listed: np.ndarray, tally: Tally, to_beat: floa
     if _gain(node, best) + _MARGIN < to_beat:
         return best_gain, best_cut
     for cut in range(len(listed) - 1):
-        if tally.estimates[cut] >= near:
-            tally.line[0], tally.line[1] = tally.left[cut] & LOW_HALF, tally.left[cut] >> HALF
-            gain = _gain_of_cut(node, tally.line, tally.x_log_x)
+        if histogram.estimates[cut] >= near:
+            histogram.line[0], histogram.line[1] = histogram.left[cut] & LOW_HALF, histogram.left[cut] >> HALF
+            gain = _gain_of_cut(node, histogram.line, histogram.x_log_x)
             if gain > best_gain:
                 best_gain, best_cut = gain, cut
     return best_gain, best_cut
@@ -138,10 +149,15 @@ def _cut_two_classes(node: Node, listed: np.ndarray, tally: Tally, to_beat: floa
 
 @inner_step
 def _cut_any_classes(
-    node: Node, seats: Seats, listed: np.ndarray, zero: int, tally: Tally, to_beat: float
+    node: NodeCounts,
+    partition: RowPartition,
+    listed: np.ndarray,
+    zero: int,
+    histogram: Histogram,
+    to_beat: float,
 ) -> tuple[float, int]:
-    """The shorter sum is a running one, of which a row changes just its own class's terms."""
-    table, left = tally.x_log_x, tally.line
+    """As `_cut_two_classes`. The estimate is a running sum, in which a row changes only its class's terms."""
+    table, left = histogram.x_log_x, histogram.line
     bar, best_gain, best_cut = (to_beat - node.entropy) * node.total * LN_2, -np.inf, 0
     for is_last_pass in (False, True):
         cells, n_left, came_near = 0.0, unsigned(0), False
@@ -149,16 +165,16 @@ def _cut_any_classes(
             left[number] = 0
             cells += table[node.counts[number]]
         for cut in range(len(listed) - 1):
-            link, n_zeros = tally.mass[listed[cut]], 0
+            link, n_zeros = histogram.mass[listed[cut]], 0
             if listed[cut] == zero:
                 link, n_zeros = unsigned(0), len(node.counts)
             while n_zeros or link:
                 if n_zeros:
                     n_zeros -= 1
-                    number, weight = n_zeros, tally.zeros[n_zeros]
+                    number, weight = n_zeros, histogram.zeros[n_zeros]
                 else:
-                    row, link = tally.found.rows[link - unsigned(1)], tally.following[link]
-                    number, weight = tally.number[seats.kind[row]], seats.weight[row]
+                    row, link = histogram.found.rows[link - unsigned(1)], histogram.following[link]
+                    number, weight = histogram.number[partition.kind[row]], partition.weight[row]
                 was, other = left[number], node.counts[number] - left[number]
                 cells += table[was + weight] - table[was] + table[other - weight] - table[other]
                 left[number], n_left = was + weight, n_left + weight
@@ -171,23 +187,25 @@ def _cut_any_classes(
         if not came_near:
             break
     for level in listed:
-        tally.mass[level] = 0
+        histogram.mass[level] = 0
     return best_gain, best_cut
 
 
 @inner_step
-def _gain_of_values(node: Node, seats: Seats, listed: np.ndarray, zero: int, tally: Tally) -> float:
-    """Of a branch for each value of a nominal column."""
-    line, score = tally.line, 0.0
+def _gain_of_values(
+    node: NodeCounts, partition: RowPartition, listed: np.ndarray, zero: int, histogram: Histogram
+) -> float:
+    """The gain of a split with one branch for each value of a nominal column."""
+    line, score = histogram.line, 0.0
     for level in listed:
         for number in range(len(node.counts)):
-            line[number] = tally.zeros[number] if level == zero else unsigned(0)
-        link, weight = unsigned(0) if level == zero else tally.mass[level], unsigned(0)
-        tally.mass[level] = 0
+            line[number] = histogram.zeros[number] if level == zero else unsigned(0)
+        link, weight = unsigned(0) if level == zero else histogram.mass[level], unsigned(0)
+        histogram.mass[level] = 0
         while link:
-            row, link = tally.found.rows[link - unsigned(1)], tally.following[link]
-            line[tally.number[seats.kind[row]]] += seats.weight[row]
+            row, link = histogram.found.rows[link - unsigned(1)], histogram.following[link]
+            line[histogram.number[partition.kind[row]]] += partition.weight[row]
         for number in range(len(node.counts)):
-            score, weight = score + tally.x_log_x[line[number]], weight + line[number]
-        score -= tally.x_log_x[weight]
+            score, weight = score + histogram.x_log_x[line[number]], weight + line[number]
+        score -= histogram.x_log_x[weight]
     return _gain(node, score)

@@ -27,16 +27,16 @@ from mekatwin_native.learners.trees.grown import (
     enlarged,
     fewest_tried,
     has_room,
-    list_places,
+    list_positions,
     mark_as_reached,
-    next_place,
+    next_position,
     point_between,
     read_classes,
     set_classes,
     wins,
 )
 from mekatwin_native.weka.cuts import NO_CUT, RIGHT, Cases, best_cut, sort_by_value
-from mekatwin_native.weka.entropy import entropy_given_line, entropy_of_classes
+from mekatwin_native.weka.entropy import entropy_given_branch, entropy_of_classes
 from mekatwin_native.weka.sorting import weka_sort
 from mekatwin_native.weka.tolerance import is_zero
 
@@ -44,7 +44,7 @@ from mekatwin_native.weka.tolerance import is_zero
 class _Test(NamedTuple):
     gain: float
     point: float
-    lines: np.ndarray
+    by_branch: np.ndarray
     shares: np.ndarray
 
 
@@ -57,9 +57,9 @@ class _Root(NamedTuple):
 
 @kernel
 def grow_in_order(source: Source, batch: Batch, rules: Rules, most_ranks: int, grown: Grown) -> Grown:
-    places = np.empty(len(source.n_values) + 1, np.uint32)
+    positions = np.empty(len(source.n_values) + 1, np.uint32)
     for task in range(len(batch.target)):
-        window = places[: list_places(batch.views, task, source.features.width, places)]
+        window = positions[: list_positions(batch.views, task, source.features.width, positions)]
         cases = cases_of(batch.views.samples, batch.views.sample[task], batch.targets[batch.target[task]])
         n_ranked = 0 if rules.draws_columns else min(len(window), most_ranks // (len(cases.rows) + 1))
         root = _Root(cases, np.empty((n_ranked, len(cases.rows)), np.uint32))
@@ -94,26 +94,26 @@ def _grow_tree(
         if total < 2 * rules.min_leaf or _is_pure(classes) or depth >= rules.max_depth:
             continue
         order = positions(len(cases.rows))
-        place, test = _best_test(source, root, cases, at_root, order, n_classes, window, state, rules)
-        if place == LEAF or not (rules.draws_columns or _count_large(test.lines, rules.min_leaf) > 1):
+        position, test = _best_test(source, root, cases, at_root, order, n_classes, window, state, rules)
+        if position == LEAF or not (rules.draws_columns or _count_large(test.by_branch, rules.min_leaf) > 1):
             continue
-        while not has_room(grown, len(test.lines) * (n_classes + 1)):
+        while not has_room(grown, len(test.by_branch) * (n_classes + 1)):
             grown = enlarged(grown)
-        child, values = add_leaves(grown, len(test.lines)), read_values(source, place, cases.rows)
+        child, values = add_leaves(grown, len(test.by_branch)), read_values(source, position, cases.rows)
         grown.nodes[node]["place"], grown.nodes[node]["point"], grown.nodes[node]["child"] = (
-            place,
+            position,
             test.point,
             child,
         )
-        for branch in range(len(test.lines) - 1, -1, -1):
+        for branch in range(len(test.by_branch) - 1, -1, -1):
             share = grown.nodes[child + branch]["share"] = test.shares[branch]
             part, taken = cases_in_branch(
-                cases, order, values, test.point, source.n_values[place], branch, share
+                cases, order, values, test.point, source.n_values[position], branch, share
             )
             for index in range(len(taken)):
                 taken[index] = at_root[taken[index]]
             if len(taken):
-                set_classes(grown, child + branch, test.lines[branch])
+                set_classes(grown, child + branch, test.by_branch[branch])
                 mark_as_reached(grown, child + branch)
                 waiting.append((child + branch, depth + 1, part, taken))
     return grown
@@ -128,10 +128,10 @@ def _is_pure(classes: np.ndarray) -> bool:
 
 
 @inner_step
-def _count_large(lines: np.ndarray, least: float) -> int:
+def _count_large(by_branch: np.ndarray, least: float) -> int:
     count = 0
-    for line in range(len(lines)):
-        count += add_up(lines[line]) >= least
+    for branch in range(len(by_branch)):
+        count += add_up(by_branch[branch]) >= least
     return count
 
 
@@ -147,36 +147,38 @@ def _best_test(
     state: np.ndarray,
     rules: Rules,
 ) -> tuple[int, _Test]:
-    best_place, best = LEAF, _Test(0.0, 0.0, np.empty((0, 0), np.float64), np.empty(0, np.float64))
+    best_position, best = LEAF, _Test(0.0, 0.0, np.empty((0, 0), np.float64), np.empty(0, np.float64))
     n_fewest = fewest_tried(rules, len(window))
     for n_tried in range(len(window)):
-        if n_tried >= n_fewest and best_place != LEAF:
+        if n_tried >= n_fewest and best_position != LEAF:
             break
-        place = signed(next_place(rules, window, n_tried, state))
-        values, n_values, own = read_values(source, place, cases.rows), source.n_values[place], order
+        position = signed(next_position(rules, window, n_tried, state))
+        values, n_values, own = read_values(source, position, cases.rows), source.n_values[position], order
         if not n_values and rules.draws_columns:
             sort_by_value(values, order)
         elif not n_values:
             own = _order_as_at_root(source, root, window[n_tried], n_tried, at_root)
         test = _test_of(values, cases, own, n_values, n_classes, best.gain, rules)
-        if wins(rules, test.gain, place, best.gain, best_place):
-            best_place, best = place, test
-    return best_place, best
+        if wins(rules, test.gain, position, best.gain, best_position):
+            best_position, best = position, test
+    return best_position, best
 
 
 @step
-def _fill_ranks(source: Source, place: int, cases: Cases, ranks: np.ndarray) -> None:
+def _fill_ranks(source: Source, position: int, cases: Cases, ranks: np.ndarray) -> None:
     order = positions(len(ranks))
-    sort_by_value(read_values(source, signed(place), cases.rows), order)
+    sort_by_value(read_values(source, signed(position), cases.rows), order)
     for rank in range(len(order)):
         ranks[order[rank]] = rank
 
 
 @step
-def _order_as_at_root(source: Source, root: _Root, place: int, index: int, at_root: np.ndarray) -> np.ndarray:
+def _order_as_at_root(
+    source: Source, root: _Root, position: int, index: int, at_root: np.ndarray
+) -> np.ndarray:
     ranks = root.ranks[index] if index < len(root.ranks) else np.empty(len(root.cases.rows), np.uint32)
     if index >= len(root.ranks):
-        _fill_ranks(source, place, root.cases, ranks)
+        _fill_ranks(source, position, root.cases, ranks)
     keys, order = np.empty(len(at_root), np.float64), positions(len(at_root))
     for case in range(len(keys)):
         keys[case] = ranks[at_root[case]]
@@ -195,24 +197,26 @@ def _test_of(
     rules: Rules,
 ) -> _Test:
     """A cut is chosen on the known values. The gain then counts the others too, which can only lower it."""
-    lines, point, n_known = np.zeros((n_values if n_values else 2, n_classes), np.float64), 0.5, 0
+    by_branch, point, n_known = np.zeros((n_values if n_values else 2, n_classes), np.float64), 0.5, 0
     for case in order:
         if not np.isnan(values[case]):
-            lines[int(values[case]) if n_values else RIGHT, cases.kinds[case]] += cases.weights[case]
+            by_branch[int(values[case]) if n_values else RIGHT, cases.kinds[case]] += cases.weights[case]
             n_known += 1
     if not n_values:
-        _, cut, _ = best_cut(values, cases, order[:n_known], lines, entropy_of_classes(lines), -to_beat)
+        _, cut, _ = best_cut(
+            values, cases, order[:n_known], by_branch, entropy_of_classes(by_branch), -to_beat
+        )
         # Weka may test a column that has no cut, if its known values weigh next to nothing. They go right.
         point = -np.inf if cut == NO_CUT else point_between(values[order[cut - 1]], values[order[cut]])
 
-    shares = np.empty(len(lines), np.float64)
-    for branch in range(len(lines)):
-        shares[branch] = add_up(lines[branch])
+    shares = np.empty(len(by_branch), np.float64)
+    for branch in range(len(by_branch)):
+        shares[branch] = add_up(by_branch[branch])
     known = add_up(shares)
     is_unknown = is_zero(known) if rules.draws_columns else not known > 0
-    for branch in range(len(lines)):
-        shares[branch] = 1 / len(lines) if is_unknown else shares[branch] / known
+    for branch in range(len(by_branch)):
+        shares[branch] = 1 / len(by_branch) if is_unknown else shares[branch] / known
     for case in order[: len(order) if n_known < len(order) else 0]:
-        for branch in range(len(lines) if np.isnan(values[case]) else 0):
-            lines[branch, cases.kinds[case]] += shares[branch] * cases.weights[case]
-    return _Test(entropy_of_classes(lines) - entropy_given_line(lines), point, lines, shares)
+        for branch in range(len(by_branch) if np.isnan(values[case]) else 0):
+            by_branch[branch, cases.kinds[case]] += shares[branch] * cases.weights[case]
+    return _Test(entropy_of_classes(by_branch) - entropy_given_branch(by_branch), point, by_branch, shares)

@@ -1,6 +1,6 @@
 """A batch of trees as they are grown, and the rules of growth that RandomTree and REPTree share.
 
-A column is known by its place in the learner's order: leading extras, features, other extras.
+A column is known by its position in the learner's order: leading extras, features, other extras.
 """
 
 import math
@@ -16,7 +16,7 @@ from mekatwin_native.weka.entropy import LN_2
 from mekatwin_native.weka.tolerance import exceeds
 
 LEAF = -1
-# A node's children lie side by side after it. Its classes with their weights lie from `first` to `end`.
+# A node's children are adjacent, and come after it. Its class weights are the entries `first:end` of `Grown`.
 NODE = np.dtype(
     [(name, np.int32) for name in ("place", "child", "first", "end")] + [("point", float), ("share", float)]
 )
@@ -33,7 +33,7 @@ class Grown(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """The tasks, as kernels take them, each with its random stream."""
+    """The tasks as the compiled functions take them, each with the state of its random generator."""
 
     views: Views
     targets: np.ndarray
@@ -46,7 +46,7 @@ class Rules(NamedTuple):
     draws_columns: bool
     """RandomTree tries a few columns at random, and REPTree all in turn."""
     n_drawn: int
-    """Below 1, it depends on the number of columns."""
+    """How many columns to draw. Below 1, it is derived from the number of columns."""
     first_drawn_wins: bool
     min_leaf: float
     max_depth: int
@@ -59,7 +59,7 @@ def empty_trees(n_trees: int, room: int) -> Grown:
 
 @inner_step
 def has_room(grown: Grown, count: int) -> bool:
-    """For so many more nodes and entries."""
+    """Whether `count` more nodes and entries fit."""
     return max(grown.used[0], grown.used[1]) + count <= len(grown.nodes)
 
 
@@ -76,7 +76,7 @@ def enlarged(grown: Grown) -> Grown:
 
 @inner_step
 def add_leaves(grown: Grown, count: int) -> int:
-    """The number of the first. They have no class yet."""
+    """Append `count` leaves without class weights, and return the index of the first."""
     first = grown.used[0]
     for node in grown.nodes[first : first + count]:
         node["place"], node["first"], node["end"], node["share"] = LEAF, 0, 0, 0.0
@@ -86,7 +86,7 @@ def add_leaves(grown: Grown, count: int) -> int:
 
 @inner_step
 def set_classes(grown: Grown, node: int, weights: np.ndarray) -> None:
-    """From a weight for every class."""
+    """Store a node's non-zero class weights, given a weight for every class."""
     to = grown.nodes[node]["first"] = grown.used[1]
     for kind in range(len(weights)):
         grown.kinds[to], grown.weights[to] = kind, weights[kind]
@@ -96,7 +96,7 @@ def set_classes(grown: Grown, node: int, weights: np.ndarray) -> None:
 
 @inner_step
 def mark_as_reached(grown: Grown, node: int) -> None:
-    """The last node to get its classes has rows. If those weigh nothing, an entry of 0 says so."""
+    """Record that the last node given to `set_classes` has rows. If they weigh nothing, add an entry of 0."""
     if grown.nodes[node]["first"] == grown.used[1]:
         grown.kinds[grown.used[1]], grown.weights[grown.used[1]] = 0, 0.0
         grown.nodes[node]["end"] = grown.used[1] = grown.used[1] + 1
@@ -104,7 +104,7 @@ def mark_as_reached(grown: Grown, node: int) -> None:
 
 @inner_step
 def has_answer(grown: Grown, node: int, initial: float) -> bool:
-    """Whether it has weight, or at least rows and a count to add to every class."""
+    """Whether a node has its own distribution: it has weight, or has rows and a positive `initial` count."""
     total, first, end = 0.0, grown.nodes[node]["first"], grown.nodes[node]["end"]
     for entry in range(first, end):
         total += grown.weights[entry]
@@ -119,8 +119,8 @@ def read_classes(grown: Grown, node: int, weights: np.ndarray) -> None:
 
 
 @inner_step
-def list_places(views: Views, task: int, width: int, window: np.ndarray) -> int:
-    """List and count the columns that a task sees."""
+def list_positions(views: Views, task: int, width: int, window: np.ndarray) -> int:
+    """Write the positions of the columns that a task sees into `window`, and return their number."""
     count, n_leading = 0, views.extras.n_leading
     for extra in range(n_leading):
         window[count] = extra
@@ -142,15 +142,18 @@ def list_places(views: Views, task: int, width: int, window: np.ndarray) -> int:
 
 @inner_step
 def fewest_tried(rules: Rules, n_columns: int) -> int:
-    """More are tried until one has a gain."""
+    """The least number of columns that a node tries. More are tried until one has a gain."""
     if not rules.draws_columns:
         return n_columns
     return rules.n_drawn if rules.n_drawn > 0 else int(math.log(max(n_columns, 1)) / LN_2) + 1
 
 
 @inner_step
-def next_place(rules: Rules, window: np.ndarray, n_tried: int, state: np.ndarray) -> int:
-    """A drawn column moves to the window's end, and the next node finds the window as this one left it."""
+def next_position(rules: Rules, window: np.ndarray, n_tried: int, state: np.ndarray) -> int:
+    """The next column to try.
+
+    A drawn one is swapped to the end of `window`, whose order the next node inherits.
+    """
     if not rules.draws_columns:
         return window[n_tried]
     last = len(window) - 1 - n_tried
@@ -160,15 +163,21 @@ def next_place(rules: Rules, window: np.ndarray, n_tried: int, state: np.ndarray
 
 
 @inner_step
-def wins(rules: Rules, gain: float, place: int, best_gain: float, best_place: int) -> bool:
-    """Gains are compared exactly, and one within Weka's tolerance of 0 is none."""
-    is_earlier = gain == best_gain and place < best_place and not rules.first_drawn_wins
+def wins(rules: Rules, gain: float, position: int, best_gain: float, best_position: int) -> bool:
+    """Whether a column beats the best so far.
+
+    Gains compare exactly, and one within Weka's tolerance of 0 loses.
+    """
+    is_earlier = gain == best_gain and position < best_position and not rules.first_drawn_wins
     return exceeds(gain, 0.0) and (gain > best_gain or is_earlier)
 
 
 @inner_step
 def point_between(low: float, high: float) -> float:
-    """Values below it go left. Where the sum overflows upwards, Java's recursion has no end."""
+    """The split point between two values. Values below it go left.
+
+    If their sum overflows to infinity, Java recurses without end.
+    """
     middle = (low + high) / 2
     return middle if low < middle <= high else high
 

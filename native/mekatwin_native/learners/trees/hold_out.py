@@ -1,4 +1,4 @@
-"""Holding a fold back from growth, and what the trees do with it afterwards."""
+"""The held-out fold of a tree, which is used for pruning and backfitting."""
 
 import numpy as np
 
@@ -59,8 +59,8 @@ def _deal(batch: Batch, n_folds: int, folds: np.ndarray, growing: Samples, held:
         if fold != NO_FOLD and len(order) >= n_folds:
             first, end = fold_start(len(order), n_folds, fold), fold_start(len(order), n_folds, fold + 1)
         _append(held, task, cases, order[first:end])
-        for place in range(end, len(order)):
-            order[place - end + first] = order[place]
+        for position in range(end, len(order)):
+            order[position - end + first] = order[position]
         order = order[: len(order) - end + first]
         if end:
             shuffle(order, batch.states[task])
@@ -105,7 +105,10 @@ def _pour(
     errors: np.ndarray,
     grown: Grown,
 ) -> Grown:
-    """Send the rows down the tree. Each node gets new classes, and the weight that its old ones get wrong."""
+    """Send the held-out rows down the tree.
+
+    Update each node's class weights, and note the old ones' errors.
+    """
     classes, added = np.empty(n_classes, np.float64), np.empty(n_classes, np.float64)
     waiting = [(root, 0, held)]
     while waiting:
@@ -122,14 +125,14 @@ def _pour(
             grown = enlarged(grown)
         set_classes(grown, node, added)
 
-        place, point, child = (
+        position, point, child = (
             grown.nodes[node]["place"],
             grown.nodes[node]["point"],
             grown.nodes[node]["child"],
         )
-        if place == LEAF:
+        if position == LEAF:
             continue
-        values, n_values = read_values(source, signed(place), cases.rows), source.n_values[place]
+        values, n_values = read_values(source, signed(position), cases.rows), source.n_values[position]
         children = grown.nodes[child : child + max(n_values, 2)]
         if not (prunes or _share_anew(cases, values, point, n_values, children)):
             grown.nodes[node]["place"] = LEAF
@@ -157,7 +160,7 @@ def _likeliest(classes: np.ndarray, initial: float) -> int:
 
 @inner_step
 def _share_anew(cases: Cases, values: np.ndarray, point: float, n_values: int, children: np.ndarray) -> bool:
-    """Give the branches their shares of these rows; False if no row with weight has a value."""
+    """Set the branches' shares from these rows. Return False if no row with weight has a known value."""
     total = 0.0
     for child in children:
         child["share"] = 0.0

@@ -23,14 +23,14 @@ from mekatwin_native.core.views import Samples
 from mekatwin_native.java.random import generators
 from mekatwin_native.learners.batches import fit_in_pieces, sees_no_column, sizes_of
 from mekatwin_native.learners.trees.columns import Source, source_of
+from mekatwin_native.learners.trees.compact import finished
 from mekatwin_native.learners.trees.counting import x_log_x_table
-from mekatwin_native.learners.trees.forest import finished
+from mekatwin_native.learners.trees.groups import TreeGroups
 from mekatwin_native.learners.trees.grow_in_order import grow_in_order
 from mekatwin_native.learners.trees.grow_whole import grow_whole
 from mekatwin_native.learners.trees.grown import Batch, Grown, Rules, empty_trees
 from mekatwin_native.learners.trees.hold_out import NO_FOLD, use_held_out, with_fold_held_out
 from mekatwin_native.learners.trees.levels import levels_of
-from mekatwin_native.learners.trees.models import Trees
 from mekatwin_native.weka.row_text import row_seeds
 
 _ANY_DEPTH = 2**31
@@ -54,8 +54,8 @@ RANDOM_TREE_DOC = """n_features : int, optional
         Weka's -B. Whether, of columns with equal gains, the first drawn wins, and not the leftmost."""
 
 
-class Plan(NamedTuple):
-    """All in which the two kinds of tree differ."""
+class TreeSettings(NamedTuple):
+    """The settings in which RandomTree and REPTree differ."""
 
     rules: Rules
     states: np.ndarray
@@ -68,14 +68,14 @@ class Plan(NamedTuple):
 
 @estimator
 class TreeLearner(Learner):
-    def _plan(self, store: Store, tasks: Tasks) -> Plan:
+    def _plan(self, store: Store, tasks: Tasks) -> TreeSettings:
         raise NotImplementedError
 
     def fit_many(self, store: Store, tasks: Tasks) -> Models:
         return fit_in_pieces(lambda piece: self.fit_groups(store, piece, None), tasks)
 
-    def fit_groups(self, store: Store, tasks: Tasks, group: int | None) -> Trees:
-        """With a `group`, a model is the average of so many tasks' trees in a row."""
+    def fit_groups(self, store: Store, tasks: Tasks, group: int | None) -> TreeGroups:
+        """With a `group`, each model is the average of the trees of that many consecutive tasks."""
         plan, source = self._plan(store, tasks), source_of(store, tasks.views.extras)
         batch = Batch(tasks.views, tasks.targets, tasks.target, tasks.n_classes, plan.states)
         is_blind = sees_no_column(tasks.views, store.rows.width)
@@ -86,11 +86,16 @@ class TreeLearner(Learner):
         if plan.n_folds:
             grown = use_held_out(source, batch, held, not plan.rules.draws_columns, initial, grown)
         forest = finished(source, grown, tasks.n_classes, initial, plan.abstains)
-        return Trees(forest, store.rows.width, tasks.n_classes[:: group or 1].copy(), group or 1, bool(group))
+        return TreeGroups(
+            forest, store.rows.width, tasks.n_classes[:: group or 1].copy(), group or 1, bool(group)
+        )
 
 
 def _grow(store: Store, source: Source, batch: Batch, rules: Rules) -> Grown:
-    """Both ways give the same trees, where both apply."""
+    """Grow by counting if the weights are integers and nothing is missing, else by sorting.
+
+    The trees agree.
+    """
     views = batch.views
     grown = empty_trees(views.size, 4 * views.size + int(sizes_of(views).sum()) // 2)
     heaviest = _heaviest_if_whole(views.samples)
@@ -104,7 +109,7 @@ def _grow(store: Store, source: Source, batch: Batch, rules: Rules) -> Grown:
 
 
 def _heaviest_if_whole(samples: Samples) -> float:
-    """The weight of the heaviest sample; infinite unless all weights are counts from 1."""
+    """The largest total weight of a sample, or infinity unless all weights are positive integers."""
     weights = samples.weights
     if (weights < 1).any() or (weights != np.floor(weights)).any():
         return np.inf
@@ -175,7 +180,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
     ['low', 'high']
     """
 
-    def _plan(self, store: Store, tasks: Tasks) -> Plan:
+    def _plan(self, store: Store, tasks: Tasks) -> TreeSettings:
         rules = Rules(
             draws_columns=True,
             n_drawn=int(self.n_features or 0),
@@ -185,7 +190,7 @@ class RandomTree(RandomTreeOptions, TreeLearner):
         )
         states = generators(row_seeds(store, tasks, tasks.seeds_or(self.seed)))
         n_folds = int(self.n_folds) if self.n_folds else None
-        return Plan(rules, states, n_folds, 1, np.zeros(1), bool(self.allow_unclassified))
+        return TreeSettings(rules, states, n_folds, 1, np.zeros(1), bool(self.allow_unclassified))
 
 
 @Declaration(
@@ -258,7 +263,7 @@ class REPTree(TreeLearner):
         switch("spread_initial_count", self.spread_initial_count)
         java_seed(self.seed)
 
-    def _plan(self, store: Store, tasks: Tasks) -> Plan:
+    def _plan(self, store: Store, tasks: Tasks) -> TreeSettings:
         rules = Rules(
             draws_columns=False,
             n_drawn=0,
@@ -270,4 +275,4 @@ class REPTree(TreeLearner):
             float(self.initial_count) / (tasks.n_classes if self.spread_initial_count else 1)
         )
         fold = NO_FOLD if self.unpruned else 0
-        return Plan(rules, generators(tasks.seeds_or(self.seed)), int(self.n_folds), fold, initial)
+        return TreeSettings(rules, generators(tasks.seeds_or(self.seed)), int(self.n_folds), fold, initial)

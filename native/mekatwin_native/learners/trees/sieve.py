@@ -1,6 +1,6 @@
-"""Scoring 64 rows at a time: the rows that reach a node are bits, and a test divides them with an AND.
+"""Scoring 64 rows at a time: the rows that reach a node are a bitset, which a test splits with an AND.
 
-A test on a sparse column is worked out once for all the trees that make it.
+A test on a sparse column is evaluated once for all the trees that use it.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from mekatwin_native.core.columns import UNUSED, Inputs, has_nan
 from mekatwin_native.learners.answering import append_answers
 from mekatwin_native.learners.trees.bits import has_any, mark_entries, mark_values, move, unite
 from mekatwin_native.learners.trees.blend import add_blend
-from mekatwin_native.learners.trees.forest import Forest
+from mekatwin_native.learners.trees.compact import CompactForest
 from mekatwin_native.learners.trees.grown import LEAF
 from mekatwin_native.learners.trees.integers import lowest_bit, unsigned
 
@@ -21,18 +21,18 @@ from mekatwin_native.learners.trees.integers import lowest_bit, unsigned
 _MOST_KEPT_WORDS = 1 << 22
 
 
-class _Room(NamedTuple):
+class _ScoringScratch(NamedTuple):
     everyone: np.ndarray
     waiting: np.ndarray
-    """The nodes that rows have reached, with a line of `reached` each."""
+    """The stack of nodes to visit. `reached[i]` is the bitset of the rows at `waiting[i]`."""
     reached: np.ndarray
     kept_test: np.ndarray
-    """The column and point of each line of `kept`."""
+    """The column and split point of the test that each row of `kept` caches."""
     kept: np.ndarray
     may_be_missing: np.ndarray
     forks: np.ndarray
     votes: np.ndarray
-    """The rows for which a tree says 1, those that meet a missing value, and the bits of rows' counts."""
+    """Row bitsets: a tree's predictions of 1, the rows that meet a missing value, the digits of the votes."""
 
 
 _SAID_YES, _UNKNOWN, _COUNTS = range(3)
@@ -40,7 +40,7 @@ _SAID_YES, _UNKNOWN, _COUNTS = range(3)
 
 @bulky_kernel
 def sieve(
-    forest: Forest,
+    forest: CompactForest,
     group: int,
     averages: bool,
     n_classes: np.ndarray,
@@ -48,28 +48,28 @@ def sieve(
     inputs: Inputs,
     answers: Answers,
 ) -> None:
-    """Fill in the answers of some models, each of which is `group` trees in a row."""
-    n_rows, room, n_answers = inputs.features.n_rows, _new_room(forest, group, models, inputs), 0
+    """Fill in the answers of these models, each of which is `group` consecutive trees."""
+    n_rows, scratch, n_answers = inputs.features.n_rows, _new_scratch(forest, group, models, inputs), 0
     for index in range(len(models)):
         model = models[index]
         trees = range(model * group, (model + 1) * group)
-        counts_votes = _note_missing(inputs, model, room) and n_classes[model] == 2
+        counts_votes = _note_missing(inputs, model, scratch) and n_classes[model] == 2
         for tree in trees:
             counts_votes &= forest.is_certain[tree]
         sums = np.zeros((0 if counts_votes else n_rows, n_classes[model]), np.float64)
-        mixes = np.zeros((len(room.forks), n_classes[model]), np.float64)
-        room.votes[_COUNTS:] = 0
+        mixes = np.zeros((len(scratch.forks), n_classes[model]), np.float64)
+        scratch.votes[_COUNTS:] = 0
         for tree in trees:
-            _sift(forest, tree, model, inputs, room, sums)
+            _sift(forest, tree, model, inputs, scratch, sums)
             if counts_votes:
-                _count_votes(room.votes)
-            for word in range(0 if counts_votes else len(room.everyone)):
-                bits = room.votes[_UNKNOWN, word]
+                _count_votes(scratch.votes)
+            for word in range(0 if counts_votes else len(scratch.everyone)):
+                bits = scratch.votes[_UNKNOWN, word]
                 while bits:
                     row, bits = word * 64 + lowest_bit(bits), bits & (bits - 1)
-                    add_blend(forest, tree, model, inputs, row, room.forks, mixes, sums[row])
+                    add_blend(forest, tree, model, inputs, row, scratch.forks, mixes, sums[row])
         if counts_votes:
-            sums = _sums_by_count(room.votes, group, answers.which[index])
+            sums = _sums_by_count(scratch.votes, group, answers.which[index])
         for row in range(0 if counts_votes else n_rows):
             answers.which[index, row] = row
         answers.first[index], answers.end[index] = n_answers, n_answers + len(sums)
@@ -78,7 +78,7 @@ def sieve(
 
 
 @step
-def _new_room(forest: Forest, group: int, models: np.ndarray, inputs: Inputs) -> _Room:
+def _new_scratch(forest: CompactForest, group: int, models: np.ndarray, inputs: Inputs) -> _ScoringScratch:
     n_rows, depth, n_branches = inputs.features.n_rows, 0, 2
     for model in models:
         for tree in range(model * group, (model + 1) * group):
@@ -97,7 +97,7 @@ def _new_room(forest: Forest, group: int, models: np.ndarray, inputs: Inputs) ->
     n_kept = 1 + min(len(inputs.features.has_missing), _MOST_KEPT_WORDS // n_words)
     kept_test = np.zeros((n_kept, 2), np.float64)
     kept_test[:, 0] = UNUSED
-    return _Room(
+    return _ScoringScratch(
         everyone,
         np.empty(n_waiting, np.int64),
         np.zeros((n_waiting, n_words), np.int64),
@@ -110,70 +110,78 @@ def _new_room(forest: Forest, group: int, models: np.ndarray, inputs: Inputs) ->
 
 
 @inner_step
-def _note_missing(inputs: Inputs, model: int, room: _Room) -> bool:
-    """Look through a model's extra columns. True if it can meet no missing value at all."""
+def _note_missing(inputs: Inputs, model: int, scratch: _ScoringScratch) -> bool:
+    """Note which of a model's extra columns have NaN. Return True if no column at all has any."""
     width, found = len(inputs.features.slot), False
-    for extra in range(len(room.may_be_missing) - width):
-        line = inputs.line[model, extra]
-        room.may_be_missing[width + extra] = line >= 0 and has_nan(inputs.extras[line])
-    for column in range(len(room.may_be_missing)):
-        found |= room.may_be_missing[column]
+    for extra in range(len(scratch.may_be_missing) - width):
+        line = inputs.extra_index[model, extra]
+        scratch.may_be_missing[width + extra] = line >= 0 and has_nan(inputs.extras[line])
+    for column in range(len(scratch.may_be_missing)):
+        found |= scratch.may_be_missing[column]
     return not found
 
 
 @lean_step
-def _sift(forest: Forest, tree: int, model: int, inputs: Inputs, room: _Room, sums: np.ndarray) -> None:
-    """Add each leaf's answer to the sums of its rows, or without sums, mark the rows that get 1."""
-    for word in range(len(room.everyone)):
-        room.reached[0, word] = room.everyone[word]
-        room.votes[_SAID_YES, word] = room.votes[_UNKNOWN, word] = 0
-    room.waiting[0], top = forest.root[tree], 0
+def _sift(
+    forest: CompactForest, tree: int, model: int, inputs: Inputs, scratch: _ScoringScratch, sums: np.ndarray
+) -> None:
+    """Add each leaf's distribution to its rows' `sums`. If `sums` is empty, mark the rows predicted as 1."""
+    for word in range(len(scratch.everyone)):
+        scratch.reached[0, word] = scratch.everyone[word]
+        scratch.votes[_SAID_YES, word] = scratch.votes[_UNKNOWN, word] = 0
+    scratch.waiting[0], top = forest.root[tree], 0
     while top >= 0:
-        node = forest.nodes[room.waiting[top]]
+        node = forest.nodes[scratch.waiting[top]]
         column, child = node["column"], node["child"]
-        rows, home = room.reached[top], top
+        rows, home = scratch.reached[top], top
         if column == LEAF and len(sums):
             _add_answer(forest, child, rows, sums)
         elif column == LEAF and child:
-            unite(room.votes[_SAID_YES], rows)
+            unite(scratch.votes[_SAID_YES], rows)
         if column == LEAF or not has_any(rows):
             top -= 1
             continue
-        if room.may_be_missing[column]:
-            move(rows, room.kept[_test(inputs, model, column, np.nan, rows, room)], room.reached[top + 1])
-            unite(room.votes[_UNKNOWN], room.reached[top + 1])
+        if scratch.may_be_missing[column]:
+            move(
+                rows,
+                scratch.kept[_test(inputs, model, column, np.nan, rows, scratch)],
+                scratch.reached[top + 1],
+            )
+            unite(scratch.votes[_UNKNOWN], scratch.reached[top + 1])
         # Each later branch, from the last, takes its rows away from the first.
         for branch in range(forest.n_branches[column] - 1, 0, -1):
-            room.waiting[top + 1] = child + branch
-            passed = room.kept[_test(inputs, model, column, node["point"] + (branch - 1), rows, room)]
-            top += move(rows, passed, room.reached[top + 1])
-        room.waiting[home] = child
+            scratch.waiting[top + 1] = child + branch
+            passed = scratch.kept[_test(inputs, model, column, node["point"] + (branch - 1), rows, scratch)]
+            top += move(rows, passed, scratch.reached[top + 1])
+        scratch.waiting[home] = child
 
 
 @inner_step
-def _test(inputs: Inputs, model: int, column: int, point: float, rows: np.ndarray, room: _Room) -> int:
-    """The line of `kept` that marks, of these rows at least, the values that reach the point.
+def _test(
+    inputs: Inputs, model: int, column: int, point: float, rows: np.ndarray, scratch: _ScoringScratch
+) -> int:
+    """Evaluate a test, at least for `rows`, and return the index in `kept` of the bitset of those that pass.
 
-    Line 0 serves the dense columns, and is not kept for long.
+    Tests on dense columns are not cached, and all use `kept[0]`.
     """
     features = inputs.features
     if column >= len(features.slot):
-        values = inputs.extras[inputs.line[model, column - len(features.slot)]]
+        values = inputs.extras[inputs.extra_index[model, column - len(features.slot)]]
     else:
         first, end = features.start[column], features.start[column + 1]
         values = features.values[first:end]
         if end - first < features.n_rows:
-            line = 1 + column % (len(room.kept) - 1)
-            if room.kept_test[line, 0] != column or room.kept_test[line, 1] != point:
-                room.kept_test[line, 0], room.kept_test[line, 1] = column, point
-                mark_entries(features.rows[first:end], values, point, room.kept[line])
+            line = 1 + column % (len(scratch.kept) - 1)
+            if scratch.kept_test[line, 0] != column or scratch.kept_test[line, 1] != point:
+                scratch.kept_test[line, 0], scratch.kept_test[line, 1] = column, point
+                mark_entries(features.rows[first:end], values, point, scratch.kept[line])
             return line
-    mark_values(values, point, rows, room.kept[0])
+    mark_values(values, point, rows, scratch.kept[0])
     return 0
 
 
 @inner_step
-def _add_answer(forest: Forest, answer: int, rows: np.ndarray, sums: np.ndarray) -> None:
+def _add_answer(forest: CompactForest, answer: int, rows: np.ndarray, sums: np.ndarray) -> None:
     for entry in range(forest.start[answer], forest.start[answer + 1]):
         kind, probability = unsigned(forest.classes[entry]), forest.probabilities[entry]
         for word in range(len(rows)):
@@ -195,7 +203,7 @@ def _count_votes(votes: np.ndarray) -> None:
 
 @step
 def _sums_by_count(votes: np.ndarray, group: int, which: np.ndarray) -> np.ndarray:
-    """A line of sums for each number of votes; `which` gets each row's."""
+    """The class sums for each possible number of votes. Each row's number of votes is written to `which`."""
     which[:] = 0
     for bit in range(len(votes) - _COUNTS):
         for word in range(votes.shape[1]):

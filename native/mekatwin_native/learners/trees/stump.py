@@ -25,17 +25,17 @@ from mekatwin_native.learners.trees.columns import Source, cases_of, positions, 
 from mekatwin_native.learners.trees.grown import LEAF
 from mekatwin_native.learners.zero_r import fill_shares
 from mekatwin_native.weka.cuts import sort_by_value
-from mekatwin_native.weka.stump import best_test, line_of, normalise
+from mekatwin_native.weka.stump import best_test, branch_taken, normalise
 from mekatwin_native.weka.tolerance import is_zero
 
 
 class Stumps(NamedTuple):
-    """`lines[s]` has stump `s`'s answers within its test, outside it, and for a missing value."""
+    """`by_branch[s]` has stump `s`'s distributions for rows that pass its test, fail it, or have NaN."""
 
     column: np.ndarray
     point: np.ndarray
     is_nominal: np.ndarray
-    lines: np.ndarray
+    by_branch: np.ndarray
     last_point: np.ndarray
     """Weka's stump keeps the point of the last column that had one, and a column without a cut takes it over.
     That shows where boosting trains a faultless stump again on new rows, so only those have it right."""
@@ -70,9 +70,9 @@ class DecisionStump(Learner):
 
     def _fit(self, store: Store, tasks: Tasks, last_point: np.ndarray) -> Models:
         count = tasks.views.size
-        lines = np.zeros((count, 3, tasks.n_classes.max()))
+        by_branch = np.zeros((count, 3, tasks.n_classes.max()))
         stumps = Stumps(
-            np.full(count, LEAF, np.int64), np.zeros(count), np.zeros(count, np.bool_), lines, last_point
+            np.full(count, LEAF, np.int64), np.zeros(count), np.zeros(count, np.bool_), by_branch, last_point
         )
         source = source_of(store, tasks.views.extras)
         _find_stumps(source, tasks.views, tasks.targets, tasks.target, tasks.n_classes, stumps)
@@ -92,7 +92,7 @@ class _StumpModels(Models):
 
     def distributions(self, query: Query, models: np.ndarray) -> Answers:
         answers = room_for_answers(self.n_classes[models], query.n_rows, 3)
-        _answer(self.stumps, models, query.rows, query.extras, query.line, answers)
+        _answer(self.stumps, models, query.rows, query.extras, query.extra_index, answers)
         return trimmed(answers)
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:
@@ -117,26 +117,26 @@ def _find_stumps(
                 break
             group.append(cases_of(views.samples, views.sample[task], targets[target[task]]))
         order = positions(len(group[0].rows))
-        for place in range(len(source.n_values)):
+        for position in range(len(source.n_values)):
             column, n_values = (
-                column_at(place, source.features.width, views.extras.n_leading),
-                source.n_values[place],
+                column_at(position, source.features.width, views.extras.n_leading),
+                source.n_values[position],
             )
             if not (n_values or _is_shown(views, first, column, source.features.width)):
                 continue
-            values, found = read_values(source, place, group[0].rows), order.copy()
+            values, found = read_values(source, position, group[0].rows), order.copy()
             if not n_values:
                 sort_by_value(values, order)
             for task in range(first, first + len(group)):
                 if _is_shown(views, task, column, source.features.width):
-                    cases, lines = group[task - first], np.zeros((3, n_classes[task]), np.float64)
+                    cases, by_branch = group[task - first], np.zeros((3, n_classes[task]), np.float64)
                     to_beat = np.inf if is_zero(lowest[task]) else lowest[task]
-                    entropy, point, _ = best_test(values, n_values, cases, found, order, lines, to_beat)
+                    entropy, point, _ = best_test(values, n_values, cases, found, order, by_branch, to_beat)
                     point = stumps.last_point[task] = point if entropy < np.inf else stumps.last_point[task]
                     if entropy < lowest[task] or stumps.column[task] == LEAF:
                         lowest[task], stumps.column[task], stumps.point[task] = entropy, column, point
                         stumps.is_nominal[task] = n_values > 0
-                        normalise(lines, stumps.lines[task])
+                        normalise(by_branch, stumps.by_branch[task])
         first += len(group)
     for task in range(len(target)):
         for line in range(3 if stumps.column[task] == LEAF else 0):
@@ -144,7 +144,7 @@ def _find_stumps(
                 views.samples,
                 views.sample[task],
                 targets[target[task]],
-                stumps.lines[task, line, : n_classes[task]],
+                stumps.by_branch[task, line, : n_classes[task]],
             )
 
 
@@ -177,10 +177,10 @@ def _answer(
         model = models[index]
         column, point = stumps.column[model], stumps.point[model]
         answers.first[index], answers.end[index] = 3 * index, 3 * index + 3
-        append_answers(stumps.lines[model], False, 3 * index, answers)
+        append_answers(stumps.by_branch[model], False, 3 * index, answers)
         for row in range(count_rows(rows)):
             if column >= rows.width:
                 value = extras[line[model, column - rows.width], row]
             else:
                 value = np.nan if column == LEAF else value_at(rows, row, column)
-            answers.which[index, row] = line_of(value, point, stumps.is_nominal[model])
+            answers.which[index, row] = branch_taken(value, point, stumps.is_nominal[model])

@@ -1,4 +1,7 @@
-"""The tasks of one sample, and their one table of scaled rows."""
+"""Families of tasks.
+
+A family is the tasks that use the same sample, and so share one table of scaled rows.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -28,7 +31,7 @@ _DENSE_FROM = 8
 
 class Filters(NamedTuple):
     kind: int
-    """Of the scaling."""
+    """An index into `SCALINGS`."""
     replaces_missing: bool = True
     drops_weightless: bool = False
 
@@ -39,27 +42,27 @@ class Family(NamedTuple):
     scaling: Scaling
     """Its `column` is the number of a feature, or for extra column `e` the negative number `~e`."""
     table: Rows
-    """The scaled rows. Dense ones are padded with zeros to whole lanes."""
+    """The scaled rows. Dense ones are padded with zeros to a multiple of the SIMD width."""
     weights: np.ndarray
     visible: np.ndarray
-    """For each task, a line that marks the predictors in its view."""
+    """A boolean mask of shape (tasks, predictors): those in each task's view."""
     shown: np.ndarray
-    """And one that marks its extra columns."""
+    """A boolean mask of shape (tasks, extra columns)."""
     targets: np.ndarray
-    """For each task, a line with the class of each row."""
+    """The classes, of shape (tasks, rows)."""
     whole: Filters | None
-    """The filters, if the table is all of the store as it is, and so the same for all who ask."""
+    """The filters if the table is the whole unweighted store, so that it can be shared; else None."""
 
 
 def alike(*keys: np.ndarray) -> Iterator[np.ndarray]:
-    """The numbers of the tasks that agree in all these, group by group."""
+    """Group the tasks by these keys, and yield the indices of each group."""
     order = np.lexsort(keys)
     if len(order):
         yield from np.split(order, 1 + np.flatnonzero(np.diff(np.array(keys)[:, order]).any(axis=0)))
 
 
 def family_of(store: Store, tasks: Tasks, members: np.ndarray, filters: Filters, n_copies: int = 1) -> Family:
-    """The learner will hold so many copies of the table, for which there must be memory."""
+    """Scale the sample of these tasks. There must be memory for `n_copies` copies of the table."""
     views = tasks.views
     rows, weights, features, _ = views.one(members[0])
     if filters.drops_weightless and not weights.all():

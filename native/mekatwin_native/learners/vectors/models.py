@@ -9,7 +9,7 @@ from mekatwin_native.core.answers import Answers, one_answer_a_row
 from mekatwin_native.core.learner import Models
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query
-from mekatwin_native.learners.vectors.products import Block, dot_products, lines_of
+from mekatwin_native.learners.vectors.products import ColumnBlock, dot_products, lines_of
 from mekatwin_native.learners.vectors.scaling import Scaling
 
 _NO_AND_YES = np.arange(3, dtype=np.int64), np.arange(2, dtype=np.int64), np.ones(2)
@@ -25,8 +25,8 @@ class Planes(NamedTuple):
     def results_a_row(self) -> int:
         return 0
 
-    def outputs(self, machines: np.ndarray, lines: np.ndarray, block: Block) -> np.ndarray:
-        """A line for each of these machines, each of which has its own line of `lines`."""
+    def outputs(self, machines: np.ndarray, lines: np.ndarray, block: ColumnBlock) -> np.ndarray:
+        """The outputs, of shape (machines, rows). `lines[i]` locates the extra columns of `machines[i]`."""
         sums = np.empty((len(machines), block.end - block.first))
         dot_products(self.scaling, self.weights, machines, lines, block, sums)
         sums += self.bias[machines, np.newaxis]
@@ -40,8 +40,8 @@ class Planes(NamedTuple):
         return reads
 
 
-class Trained(Protocol):
-    """The models of one family, numbered from 0. Each has its own line of `lines`, as `Query.line` has."""
+class FamilyModels(Protocol):
+    """The models of one family, numbered from 0. `lines[i]` is `Query.extra_index` for `models[i]`."""
 
     @property
     def n_classes(self) -> np.ndarray | int:
@@ -62,17 +62,17 @@ class Trained(Protocol):
 
 class Families(Models):
     def __init__(self, n_models: int) -> None:
-        self.families: list[Trained] = []
+        self.families: list[FamilyModels] = []
         self.family, self.place = np.empty(n_models, np.int64), np.empty(n_models, np.int64)
         self.is_binary_and_certain = True
 
-    def add(self, members: np.ndarray, trained: Trained) -> None:
+    def add(self, members: np.ndarray, trained: FamilyModels) -> None:
         self.family[members], self.place[members] = len(self.families), np.arange(len(members))
         self.families.append(trained)
         self.is_binary_and_certain &= trained.is_binary_and_certain
 
-    def _runs(self, models: np.ndarray) -> Iterator[tuple[Trained, slice]]:
-        """Each stretch of these models that is of one family."""
+    def _runs(self, models: np.ndarray) -> Iterator[tuple[FamilyModels, slice]]:
+        """Yield each run of consecutive models that belong to one family."""
         family = self.family[models]
         ends = [*(1 + np.flatnonzero(family[1:] != family[:-1])).tolist(), len(models)]
         for first, end in zip([0, *ends], ends if len(models) else (), strict=False):
@@ -82,9 +82,9 @@ class Families(Models):
         if self.is_binary_and_certain:
             first = np.zeros(len(models), np.int64)
             return Answers(first, first + 2, self.classify(query, models), *_NO_AND_YES)
-        place, lines, matrices = self.place[models], lines_of(query, models), []
+        position, lines, matrices = self.place[models], lines_of(query, models), []
         for trained, run in self._runs(models):
-            matrices += trained.distributions(query, place[run], lines[run])
+            matrices += trained.distributions(query, position[run], lines[run])
         return one_answer_a_row(matrices, query.n_rows)
 
     def classes_a_row(self, query: Query, models: np.ndarray) -> int:
@@ -95,10 +95,10 @@ class Families(Models):
     def classify(self, query: Query, models: np.ndarray) -> np.ndarray:
         if not self.is_binary_and_certain:
             return super().classify(query, models)
-        place, lines = self.place[models], lines_of(query, models)
+        position, lines = self.place[models], lines_of(query, models)
         classes = np.empty((len(models), query.n_rows), np.int32)
         for trained, run in self._runs(models):
-            trained.classify(query, place[run], lines[run], classes[run])
+            trained.classify(query, position[run], lines[run], classes[run])
         return classes
 
     def extras_read(self, shown: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from mekatwin_native.learners.by_column import by_column
 from mekatwin_native.learners.vectors.scaling import Scaling, scale, scale_column
 
 HIDDEN = -1
-"""In place of the line of an extra column that is not in view."""
+"""The index that stands for an extra column that is not in view."""
 _OF_FEATURES = -2
 # The results of one block of test rows take at most so many numbers (32 MB), unless it is a single row.
 _MOST_RESULTS = 1 << 22
@@ -25,7 +25,7 @@ _MOST_ROWS = 1 << 13
 _VECTORS_AT_ONCE = 16
 
 
-class Block(NamedTuple):
+class ColumnBlock(NamedTuple):
     """The test rows from `first` to `end` by column, and the extra columns of all test rows."""
 
     first: int
@@ -34,7 +34,7 @@ class Block(NamedTuple):
     extras: np.ndarray
 
 
-def blocks(query: Query, results_a_row: int) -> Iterator[Block]:
+def blocks(query: Query, results_a_row: int) -> Iterator[ColumnBlock]:
     size = _MOST_ROWS
     while size > 1 and min(size, query.n_rows) * results_a_row > _MOST_RESULTS:
         size //= 2
@@ -42,7 +42,7 @@ def blocks(query: Query, results_a_row: int) -> Iterator[Block]:
     if size == _MOST_ROWS:
         turned = query.shared("blocks for dot products", lambda: list(_turned_blocks(query.rows, size)))
     for number, columns in enumerate(turned):
-        yield Block(number * size, number * size + columns.width, columns, query.extras)
+        yield ColumnBlock(number * size, number * size + columns.width, columns, query.extras)
 
 
 def _turned_blocks(rows: Rows, size: int) -> Iterator[Rows]:
@@ -51,8 +51,12 @@ def _turned_blocks(rows: Rows, size: int) -> Iterator[Rows]:
 
 
 def lines_of(query: Query, models: np.ndarray) -> np.ndarray:
-    """For each of these models, the line of the query on which it finds each extra column."""
-    return query.line[models].astype(np.int32) if query.line.size else np.empty((len(models), 0), np.int32)
+    """For each of these models, the index in `query.extras` of each of its extra columns."""
+    return (
+        query.extra_index[models].astype(np.int32)
+        if query.extra_index.size
+        else np.empty((len(models), 0), np.int32)
+    )
 
 
 def sparse_rows(matrix: np.ndarray) -> Rows:
@@ -64,9 +68,17 @@ def sparse_rows(matrix: np.ndarray) -> Rows:
 
 @kernel
 def dot_products(
-    scaling: Scaling, vectors: Rows, chosen: np.ndarray, lines: np.ndarray, block: Block, sums: np.ndarray
+    scaling: Scaling,
+    vectors: Rows,
+    chosen: np.ndarray,
+    lines: np.ndarray,
+    block: ColumnBlock,
+    sums: np.ndarray,
 ) -> None:
-    """Write a line of `sums` for each chosen vector, which is sparse and has its own line of `lines`."""
+    """Write the test rows' dot products with sparse vector `chosen[i]` to `sums[i]`.
+
+    `lines[i]` locates that vector's extra columns.
+    """
     values, entries = np.empty(block.end - block.first), np.empty(_VECTORS_AT_ONCE, np.int64)
     for first in range(0, len(chosen), _VECTORS_AT_ONCE):
         some = slice(first, first + _VECTORS_AT_ONCE)
@@ -79,7 +91,7 @@ def _some_products(
     vectors: Rows,
     chosen: np.ndarray,
     lines: np.ndarray,
-    block: Block,
+    block: ColumnBlock,
     sums: np.ndarray,
     values: np.ndarray,
     entries: np.ndarray,
@@ -102,7 +114,7 @@ def _some_products(
 
 
 @kernel
-def squared_lengths(scaling: Scaling, lines: np.ndarray, block: Block) -> np.ndarray:
+def squared_lengths(scaling: Scaling, lines: np.ndarray, block: ColumnBlock) -> np.ndarray:
     """Each test row's dot product with itself."""
     values, sums = np.empty(block.end - block.first), np.zeros(block.end - block.first)
     for predictor in range(len(scaling.column)):
@@ -121,7 +133,7 @@ def _line(column: int, lines: np.ndarray) -> int:
 
 
 @inner_step
-def _read(scaling: Scaling, predictor: int, line: int, block: Block, values: np.ndarray) -> int:
+def _read(scaling: Scaling, predictor: int, line: int, block: ColumnBlock, values: np.ndarray) -> int:
     if line == _OF_FEATURES:
         return scale_column(scaling, predictor, block.columns, values)
     return scale(

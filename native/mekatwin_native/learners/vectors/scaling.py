@@ -66,9 +66,9 @@ def row_of(columns: Rows, column: int, index: int, count: int) -> int:
 
 @inner_step
 def scale(scaling: Scaling, predictor: int, rows: np.ndarray, raw: np.ndarray, values: np.ndarray) -> int:
-    """Write the predictor into `values`, which has a place for every row, and count what was written.
+    """Write the scaled predictor into `values`, which has an entry for every row. Return the count written.
 
-    If that is fewer than all, it is the values of `rows`, and the other rows have 0.
+    If that is fewer than all, they are the values of `rows`, and the other rows have 0.
     """
     code, stand_in = float(scaling.code[predictor]), scaling.stand_in[predictor]
     offset, span = scaling.offset[predictor], scaling.span[predictor]
@@ -130,7 +130,7 @@ def _standardize(scaling: Scaling, columns: Rows, weights: np.ndarray) -> None:
 
 @inner_step
 def _variance(values: np.ndarray, weights: np.ndarray) -> float:
-    """By a running mean (`Instances.variance`). Rows that weigh 1 or less in all have none."""
+    """By a running mean (`Instances.variance`). It is NaN if the total weight is 1 or less."""
     mean = mass = squares = 0.0
     for row in range(len(values)):
         mass += weights[row]

@@ -1,1 +1,1 @@
-"""What the methods share whose models read other labels: chains, trellises and dependency networks."""
+"""Shared code of the methods whose models read other labels: chains, trellises and dependency networks."""

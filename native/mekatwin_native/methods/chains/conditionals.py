@@ -1,4 +1,4 @@
-"""P(label | row, other labels) from the models of any learner, which is only ever asked in batches."""
+"""P(label | row, other labels) from the models of any learner, which is always queried in batches."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,26 +9,29 @@ from mekatwin_native.core.answers import Answers
 from mekatwin_native.core.gather import gathered
 from mekatwin_native.core.learner import Models
 from mekatwin_native.core.store import Query
-from mekatwin_native.methods.chains.memory import INPUTS_A_WORD, TABULATED, Memory, spread
+from mekatwin_native.methods.chains.link_cache import INPUTS_A_WORD, TABULATED, LinkCache, spread
 from mekatwin_native.methods.votes import BINARY_CLASSES, NOBODY, in_turns
 
-# The memory of a block of rows has about so many numbers, and so have the rows copied for one question.
+# A block's cache holds about this many numbers, and so do the rows copied for one query.
 NUMBERS_AT_ONCE = 1 << 23
 _ONE_SLOT = np.zeros(1, np.int64)
 
 
 @dataclass(eq=False)
 class Conditionals:
-    """Two-class models, each of which reads the labels marked on its line of `reads`."""
+    """Binary models, of which model `m` reads the labels marked in `reads[m]`."""
 
     models: Models
     reads: np.ndarray
     learns_from_test_rows: bool
-    """As IBk does. Scoring a row again changes no more, so only the rows before a row matter to it."""
+    """True for IBk.
+
+    Scoring a row twice changes nothing further, so only the rows before a row matter to it.
+    """
 
     def blocks(
         self, query: Query, links: slice, most_slots: int, met: np.ndarray | None = None, first_row: int = 0
-    ) -> Iterator["Block"]:
+    ) -> Iterator["CachedBlock"]:
         """The rows from `first_row` on, in blocks, for these models, which a block numbers from 0.
 
         A link is tabulated if that takes at most `most_slots`, a power of 2. `met` marks for each link the
@@ -51,7 +54,9 @@ class Conditionals:
         for first in range(first_row, query.n_rows, size):
             n_rows = min(size, query.n_rows - first)
             chances, keys = np.empty((all_slots, n_rows, 2)), np.zeros((all_keys, n_rows, n_words), np.int64)
-            yield Block(self, query, links, slice(first, first + n_rows), Memory(*layout, chances, keys), met)
+            yield CachedBlock(
+                self, query, links, slice(first, first + n_rows), LinkCache(*layout, chances, keys), met
+            )
 
     def format_trees(self) -> list[str]:
         return [self.models.format_tree(model, BINARY_CLASSES) for model in range(len(self.reads))]
@@ -64,14 +69,14 @@ def _starts(sizes: np.ndarray) -> np.ndarray:
 
 
 @dataclass(eq=False)
-class Block:
-    """Some test rows, numbered from 0, with a memory whose tables are filled."""
+class CachedBlock:
+    """A block of test rows, numbered from 0, with a cache whose lookup tables are filled."""
 
     conditionals: Conditionals
     query: Query
     links: slice
     rows: slice
-    memory: Memory
+    memory: LinkCache
     met: np.ndarray | None
 
     def __post_init__(self) -> None:
@@ -93,21 +98,21 @@ class Block:
         return np.concatenate([np.empty((0, 2)), *parts])
 
     def _ask(self, link: int, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-        places: np.ndarray | slice = slice(None)
+        positions: np.ndarray | slice = slice(None)
         if self.conditionals.learns_from_test_rows:
-            rows, places = self._with_earlier_rows(link, rows)
+            rows, positions = self._with_earlier_rows(link, rows)
         extras, model = np.zeros((len(values), len(rows))), self.links.start + link
-        extras[:, places] = values
+        extras[:, positions] = values
         self._line[model, self.inputs(link)] = np.arange(len(values))
         answers: Answers = self.conditionals.models.distributions(
             self._about(rows, extras), np.array([model])
         )
         chances = np.empty((1, len(rows), 2))
         spread(answers, _ONE_SLOT, chances)
-        return chances[0, places]
+        return chances[0, positions]
 
     def _with_earlier_rows(self, link: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """These rows among all that the link's model has met by then, and their places there."""
+        """These rows merged with all that the link's model has seen by then, and their new indices."""
         is_added = (
             np.ones(rows[-1] + 1, np.bool_) if self.met is None else self.met[link, : rows[-1] + 1].copy()
         )
@@ -116,14 +121,14 @@ class Block:
         return np.sort(np.append(rows, added)), np.arange(len(rows)) + added.searchsorted(rows)
 
     def _about(self, rows: np.ndarray, extras: np.ndarray) -> Query:
-        """A query about all the rows shares what the learner has made of their features."""
+        """The query for these rows. For all rows, it shares the learner's cached work on the features."""
         chosen = gathered(self.query.rows, rows, None)
         query = self.query.for_models(0, 0) if chosen is self.query.rows else Query(chosen)
-        query.extras, query.line = extras, self._line
+        query.extras, query.extra_index = extras, self._line
         return query
 
     def _tabulate(self) -> None:
-        """All links are asked about their first combination at once, then about their second, and so on."""
+        """Fill the lookup tables. All links are queried at once, on one combination of inputs at a time."""
         memory, reads = self.memory, self.conditionals.reads[self.links]
         n_slots = (memory.first_slot[1:] - memory.first_slot[:-1]) * (memory.first_key == TABULATED)
         if not n_slots.any():

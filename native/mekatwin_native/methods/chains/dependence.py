@@ -37,7 +37,9 @@ def _together(marks: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def _shares(table: np.ndarray, value: int, other: int) -> tuple[np.ndarray, np.ndarray]:
     """The share of the rows with these values in each two columns: as it is, and if they were independent."""
-    of_count = np.append(_LEAST, np.ones(len(table))).cumsum() / len(table)  # Each 1 is rounded in by itself.
+    of_count = np.append(_LEAST, np.ones(len(table))).cumsum() / len(
+        table
+    )  # Java adds 1 at a time, and rounds each sum.
     ones, others = table == value, table == other
     expected = of_count[ones.sum(axis=0)][:, np.newaxis] * of_count[others.sum(axis=0)]
     return of_count[_together(ones, others).astype(np.int64)], expected

@@ -31,14 +31,14 @@ def check_order(order: str | Sequence[int], words: Sequence[str], n_labels: int 
 
 
 def earlier(chains: np.ndarray) -> np.ndarray:
-    """For each link of each chain in turn, a line that marks the labels before it."""
+    """A boolean mask with a row for each link of each chain in turn, which marks the labels before it."""
     n_labels = chains.shape[1]
     require_for_pairs(BYTES_A_LINK * len(chains), n_labels)
     return (chains.argsort()[:, np.newaxis] < np.arange(n_labels)[:, np.newaxis]).reshape(-1, n_labels)
 
 
 def views_of(samples: Samples, origins: Views, n_each: int) -> Views:
-    """A view of each sample, where so many in a row have the features of one of the `origins`."""
+    """A view of each sample. Each `n_each` consecutive ones have the features of one of the `origins`."""
     features = origins.features[origins.sample.repeat(n_each)] if len(origins.features) else origins.features
     return Views(samples, np.arange(origins.size * n_each), features)
 
@@ -52,7 +52,7 @@ def labels_as_extras(Y: np.ndarray, n_leading: int) -> Extras:
 def link_tasks(
     views: Views, Y: np.ndarray, labels: np.ndarray, shown: np.ndarray, column: ClassColumn = LEADING_COLUMN
 ) -> Tasks:
-    """A task for each of the `labels`, which has a line for each view. `shown` marks what each one sees.
+    """A task for each entry of `labels`, of shape (views, links). `shown` marks what each one sees.
 
     The labels keep the order of their columns: before the features in MEKA, and as in the file in Mulan.
     """
@@ -73,7 +73,7 @@ class Ordered:
 
 
 class Chains(Scorers):
-    """A chain for each view. Links are asked in waves, each of all those whose inputs are decided.
+    """A chain for each view. Links are queried in waves: each wave has all those whose inputs are decided.
 
     A tree reads few of the labels that it sees, so its chains take a few waves, not one for each label.
     Without `shown`, a link sees all the labels before it.
@@ -109,15 +109,15 @@ class Chains(Scorers):
 
 @kernel
 def _plan_waves(chains: np.ndarray, reads: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each link's wave, the line for its decisions if a later link reads them, and the lines it reads."""
+    """Each link's wave; the index of its stored decisions, if a later link reads them; and those it reads."""
     n_chains, n_labels = chains.shape
     wave, kept_on = np.zeros(chains.size, np.int64), np.empty(chains.size, np.int64)
     read_from, link_of = np.empty(reads.shape, np.int32), np.empty(n_labels, np.int64)
     n_kept = 0
     for chain in range(n_chains):
-        for place in range(n_labels):
-            link = chain * n_labels + place
-            link_of[chains[chain, place]], kept_on[link] = link, NOBODY
+        for position in range(n_labels):
+            link = chain * n_labels + position
+            link_of[chains[chain, position]], kept_on[link] = link, NOBODY
             for label in range(n_labels):
                 read_from[link, label] = NOBODY
                 if reads[link, label]:

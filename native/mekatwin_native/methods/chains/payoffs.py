@@ -26,12 +26,12 @@ PAYOFFS = {
     "jaccard_index": ("overlap", False),
     "jaccard_distance": ("overlap", True),
 }
-# A call of the learner costs about as much as chains on so many rows in all.
+# A call of the learner costs about as much as training chains on this many rows in all.
 _ROWS_A_BATCH = 128
 
 
-class Judge:
-    """For one view."""
+class OrderEvaluator:
+    """Computes the payoffs of chain orders on one view."""
 
     def __init__(
         self, fit: Callable[[Store, Tasks], Models], store: Store, view: Views, Y: np.ndarray, payoff: str
@@ -65,10 +65,10 @@ class Judge:
         return of_rows.cumsum(axis=1)[:, -1]  # In order, as payoffs often nearly tie.
 
     def _count_wrong(self, orders: list[Order]) -> np.ndarray:
-        """A chain gets a row right just if each link does from the true labels.
+        """Count each order's wrong rows. A chain is right exactly if each link is, given the true labels.
 
-        So a link is judged once, though many orders have it. It is known by its label and by the bits of
-        those before it, and its mistakes are a bit for each row.
+        So each link is evaluated once, though many orders have it. Its key is its label and the bitset of the
+        labels before it, and its mistakes are a bitset of rows.
         """
         chains = [
             list(zip(it, accumulate((1 << label for label in it), initial=0), strict=False)) for it in orders

@@ -6,7 +6,7 @@ import numpy as np
 
 from mekatwin_native.java.leaps import double_at, leap, leaps
 from mekatwin_native.java.random import draws
-from mekatwin_native.methods.chains.payoffs import Judge, Order
+from mekatwin_native.methods.chains.payoffs import Order, OrderEvaluator
 from mekatwin_native.weka.sorting import weka_sort
 
 Swap = tuple[int, int]
@@ -19,7 +19,7 @@ def swapped(order: Sequence[int], swap: Swap) -> Order:
 
 
 def even_swaps(stream: np.ndarray, n_labels: int, count: int) -> list[Swap]:
-    """Pairs of different places (`meka.core.A.swap`)."""
+    """Pairs of different positions (`meka.core.A.swap`)."""
     if n_labels == 1:
         return [(0, 0)] * count
     pairs = ((draws(stream, n_labels, 1).item(), draws(stream, n_labels - 1, 1).item()) for _ in range(count))
@@ -27,38 +27,40 @@ def even_swaps(stream: np.ndarray, n_labels: int, count: int) -> list[Swap]:
 
 
 def cooling_swaps(stream: np.ndarray, n_labels: int, count: int, rate: float) -> list[Swap]:
-    """Pairs in which the early places grow rarer from step to step (`PMCC.pi`)."""
+    """Pairs in which the early positions grow rarer from step to step (`PMCC.pi`)."""
     states = leap(stream[0], *leaps(1, 2 * count + 1))
     stream[0], swaps = states[-1], []
     for step, pair in enumerate(double_at(states[:-1]).reshape(count, 2)):
-        chances, places = (1 / n_labels) ** (rate * step / np.arange(1, n_labels + 1)), []
+        chances, positions = (1 / n_labels) ** (rate * step / np.arange(1, n_labels + 1)), []
         for draw in pair:
             chances /= chances.cumsum()[-1] or 1
-            places.append(int(chances.cumsum()[:-1].searchsorted(draw)))
-            chances[places[-1]] = 0
-        swaps.append((places[0], places[1]))
+            positions.append(int(chances.cumsum()[:-1].searchsorted(draw)))
+            chances[positions[-1]] = 0
+        swaps.append((positions[0], positions[1]))
     return swaps
 
 
-def evolve(order: Order, swaps: list[Swap], size: int, judge: Judge) -> tuple[list[Order], np.ndarray]:
+def evolve(
+    order: Order, swaps: list[Swap], size: int, evaluator: OrderEvaluator
+) -> tuple[list[Order], np.ndarray]:
     """The kept orders that have a payoff, with their payoffs; or the first order if none has.
 
-    Each step depends on the last one's verdict. To train in batches, it guesses the verdicts ahead: that
-    orders are kept while there is room, and then refused.
+    Each step depends on the last one's verdict. To train in batches, it speculates that orders are kept until
+    the population is full, and then refused.
     """
     known: dict[Order, float] = {}
 
     def learn(orders: list[Order]) -> None:
         new = [it for it in dict.fromkeys(orders) if it not in known]
-        known.update(zip(new, judge.payoffs(new), strict=True))
+        known.update(zip(new, evaluator.payoffs(new), strict=True))
 
-    learn([order, *_guessed(order, swaps[: min(size, judge.batch_size) - 1], size)])
+    learn([order, *_guessed(order, swaps[: min(size, evaluator.batch_size) - 1], size)])
     kept, payoffs = [order] * size, np.zeros(size)
     payoffs[0], was_kept = known[order], known[order] > 0
     for step, swap in enumerate(swaps):
         if (proposal := swapped(order, swap)) not in known:
             n_free = int((payoffs == 0).sum()) if was_kept else 0
-            learn(_guessed(order, swaps[step : step + judge.batch_size], n_free))
+            learn(_guessed(order, swaps[step : step + evaluator.batch_size], n_free))
         ascending = np.arange(size, dtype=np.uint32)
         weka_sort(payoffs, ascending)
         was_kept = bool(known[proposal] > payoffs[ascending[0]])

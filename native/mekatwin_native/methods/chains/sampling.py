@@ -10,7 +10,7 @@ from mekatwin_native.core.method import Scorers, in_groups
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query
 from mekatwin_native.java.leaps import after, double_at, leap, leaps
-from mekatwin_native.methods.chains.conditionals import Block, Conditionals
+from mekatwin_native.methods.chains.conditionals import CachedBlock, Conditionals
 from mekatwin_native.methods.chains.cycles import mark_lasting
 from mekatwin_native.methods.chains.walks import (
     ARRIVED,
@@ -27,21 +27,21 @@ _NO_COUNTS = np.empty((0, 0), np.int64)
 
 
 def _most_slots(n_sweeps: int) -> int:
-    """A table is worth about as many questions for a row as there are sweeps, until it crowds the memory."""
+    """A link's cache size. A table pays up to about one entry for each sweep, within a bound on memory."""
     return min(max(1 << n_sweeps.bit_length(), 16), 256)
 
 
 def _row_streams(stream: int, n_doubles: int, n_rows: int) -> np.ndarray:
-    """Where each row's draws begin, if each draws so many."""
+    """Each row's first random state, if each row draws `n_doubles`."""
     return leap(stream, *leaps(n_doubles, n_rows))
 
 
 def _walk(
-    walk: Callable[..., None], block: Block, labels: np.ndarray, streams: np.ndarray, *plan: Any
+    walk: Callable[..., None], block: CachedBlock, labels: np.ndarray, streams: np.ndarray, *plan: Any
 ) -> None:
-    """Take every row to its end. Links are served in rotation, as that is how rows come to them."""
-    sweep, place, awaited, slot = np.zeros((4, block.n_rows), np.int64)
-    walkers, link = Walkers(labels, streams.copy(), sweep, place, awaited, slot), ARRIVED
+    """Sample every row to its end. Cache misses are served link by link, as rows reach them."""
+    sweep, position, awaited, slot = np.zeros((4, block.n_rows), np.int64)
+    walkers, link = Walkers(labels, streams.copy(), sweep, position, awaited, slot), ARRIVED
     walk(block.memory, walkers, np.arange(block.n_rows), *plan)
     while (last := awaited.max()) != ARRIVED:
         link = awaited[awaited > (link if link < last else ARRIVED)].min()
@@ -111,7 +111,7 @@ class LikeliestSamples(Scorers):
 
 
 def _rows_met(sampler: Sampler, streams: np.ndarray, n_before: int) -> np.ndarray:
-    """For each chain: the rows of training, and the test rows for which it is asked."""
+    """For each chain, a mask of the rows that it scores: those of training, and test rows that pick it."""
     orders, best, limits = sampler.chains
     met, rows = np.zeros((len(orders), n_before + len(streams)), np.bool_), n_before + np.arange(len(streams))
     met[:, :n_before] = met[best] = True

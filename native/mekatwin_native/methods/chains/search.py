@@ -1,7 +1,7 @@
 """The likeliest labelset of a chain, without trying them all.
 
-A labelset is an integer, with label 0 as its lowest bit. A beginning that is less likely than the chain's own
-decisions cannot win, and at most 1 / p beginnings have a probability of p.
+A labelset is an integer, with label 0 as its lowest bit. A prefix that is less likely than the chain's own
+decisions cannot win, and at most 1 / p prefixes have a probability of p.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import numpy as np
 from mekatwin_native.core.method import Scorers, in_groups
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Query
-from mekatwin_native.methods.chains.conditionals import Block, Conditionals
+from mekatwin_native.methods.chains.conditionals import CachedBlock, Conditionals
 from mekatwin_native.methods.chains.walks import SLACK
 
 _MOST_SLOTS = 16
@@ -43,11 +43,11 @@ class LikeliestLabelsets(Scorers):
         return self.conditionals.format_trees()
 
 
-def _chances(block: Block, link: int, rows: np.ndarray, labelsets: np.ndarray) -> np.ndarray:
+def _chances(block: CachedBlock, link: int, rows: np.ndarray, labelsets: np.ndarray) -> np.ndarray:
     return block.chances(link, rows, labelsets >> block.inputs(link)[:, np.newaxis] & 1)
 
 
-def _greedy_likelihoods(block: Block, chain: list[int]) -> np.ndarray:
+def _greedy_likelihoods(block: CachedBlock, chain: list[int]) -> np.ndarray:
     rows, labelsets, likelihoods = (
         np.arange(block.n_rows),
         np.zeros(block.n_rows, np.int64),
@@ -61,7 +61,7 @@ def _greedy_likelihoods(block: Block, chain: list[int]) -> np.ndarray:
 
 
 def _finalists(
-    block: Block, chain: list[int], rows: np.ndarray, bar: np.ndarray
+    block: CachedBlock, chain: list[int], rows: np.ndarray, bar: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The labelsets that are the likeliest of their row but for rounding, and their rows."""
     labelsets, likelihoods = np.zeros(len(rows), np.int64), np.ones(len(rows))
@@ -75,7 +75,7 @@ def _finalists(
 
 
 def _score_winners(
-    block: Block, chain: list[int], rows: np.ndarray, labelsets: np.ndarray, into: np.ndarray
+    block: CachedBlock, chain: list[int], rows: np.ndarray, labelsets: np.ndarray, into: np.ndarray
 ) -> None:
     """`PCC` multiplies in the order of the columns, and of equals keeps the first that it counts."""
     factors, each = np.empty((len(chain), len(rows))), 2 * np.arange(len(rows))

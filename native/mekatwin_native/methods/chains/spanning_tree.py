@@ -28,7 +28,7 @@ def rooted_tree(weights: np.ndarray, root: int) -> tuple[list[int], list[int]]:
 
 @kernel
 def _heaviest_edges(weights: np.ndarray, n_labels: int) -> np.ndarray:
-    """An edge is a place in the flat matrix of weights."""
+    """An edge is an index into the flattened matrix of weights."""
     heap, size = np.empty(len(weights) + 1, np.int64), 0
     part, edges = np.empty(n_labels, np.int64), np.empty(n_labels - 1, np.int64)
     for one in range(n_labels - 1, -1, -1):

@@ -13,7 +13,7 @@ _PARENTS = (((0, -1), (-1, 0)), ((-1, -1),), ((0, -2), (-2, 0)))
 _NEIGHBOURS = (((0, -1), (-1, 0), (0, 1), (1, 0)), ((-1, -1), (-1, 1), (1, -1), (1, 1)))
 
 
-class Grid(NamedTuple):
+class Trellis(NamedTuple):
     size: int
     width: int
     density: int
@@ -24,15 +24,18 @@ class Grid(NamedTuple):
         whole_number("density", density, least=0)
 
     @classmethod
-    def of(cls, n_labels: int, width: int | None, density: int) -> "Grid":
+    def of(cls, n_labels: int, width: int | None, density: int) -> "Trellis":
         return cls(n_labels, isqrt(n_labels) if width is None else int(width) or n_labels, int(density))
 
     def parents(self) -> list[list[int]]:
-        """For each place, the earlier places that it sees in a chain."""
+        """For each position, the earlier positions that it sees in a chain."""
         return self._reached(_PARENTS)
 
     def neighbours(self) -> list[list[int]]:
-        """For each place, those that it sees in a network. At density 2 Java throws unless it is narrow."""
+        """For each position, those that it sees in a network.
+
+        At density 2 Java throws unless it is narrow.
+        """
         return self._reached(_NEIGHBOURS)
 
     def _reached(self, levels: tuple[tuple[tuple[int, int], ...], ...]) -> list[list[int]]:
@@ -41,38 +44,40 @@ class Grid(NamedTuple):
         ]
         return [
             [
-                place + step
+                position + step
                 for step, right in steps
-                if 0 <= place % self.width + right < self.width and 0 <= place + step < self.size
+                if 0 <= position % self.width + right < self.width and 0 <= position + step < self.size
             ]
-            for place in range(self.size)
+            for position in range(self.size)
         ]
 
 
 def marks(order: list[int], seen: list[list[int]]) -> np.ndarray:
-    """For each label, a line that marks those at the places that it sees. Its last place counts."""
+    """A mask of labels × labels: those at the positions that each label sees from its last position."""
     shown = np.zeros((len(order), len(order)), np.bool_)
-    last = {label: place for place, label in enumerate(order)}
-    shown.put([label * len(order) + order[it] for label, place in last.items() for it in seen[place]], True)
+    last = {label: position for position, label in enumerate(order)}
+    shown.put(
+        [label * len(order) + order[it] for label, position in last.items() for it in seen[position]], True
+    )
     return shown
 
 
 def reordered(
-    order: list[int], grid: Grid, weights: np.ndarray, stream: np.ndarray, *, may_repeat: bool
+    order: list[int], grid: Trellis, weights: np.ndarray, stream: np.ndarray, *, may_repeat: bool
 ) -> list[int]:
-    """From a random first label, each place gets the label that depends most on its parents.
+    """From a random first label, each position gets the label that depends most on its parents.
 
     `CT.orderTrellis` mistakes the label that it has placed for a position in its list of those left, and
-    strikes out another. So it mostly throws, and then this gives the order that was meant. Otherwise it
-    gives Java's, in which labels may repeat and others be absent. Only a chain can run on that.
+    strikes out another. So it mostly throws, and then this gives the order that was meant. Otherwise it gives
+    Java's, in which labels may repeat and others be absent. Only a chain can run on that.
     """
     first, parents = int(draws(stream, len(order), 1)[0]), grid.parents()
     as_in_java = _placed(order, first, parents, weights, by_position=True)
     if len(set(as_in_java)) == len(order):
         return as_in_java
     if may_repeat and len(as_in_java) == len(order):
-        last = {label: place for place, label in enumerate(as_in_java)}.values()
-        families = ([as_in_java[it] for it in (place, *parents[place])] for place in last)
+        last = {label: position for position, label in enumerate(as_in_java)}.values()
+        families = ([as_in_java[it] for it in (position, *parents[position])] for position in last)
         if all(len(set(family)) == len(family) for family in families):
             return as_in_java
     return _placed(order, first, parents, weights, by_position=False)

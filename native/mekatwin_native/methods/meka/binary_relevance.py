@@ -114,5 +114,5 @@ class Relevances(Scorers):
 
 
 def lines_of(label: np.ndarray, n_labels: int, group: int) -> np.ndarray:
-    """The line of the totals for each model, given its label, where each view has a model a label."""
+    """For each model, its index in the flattened totals, where each view has one model per label."""
     return np.arange(len(label)) // (n_labels * group) * n_labels + label

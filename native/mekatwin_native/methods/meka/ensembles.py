@@ -143,8 +143,8 @@ class BaggingML(Ensemble):
     def _samples(self, view: View, seeds: list[int]) -> Samples:
         size = len(view.rows)
         counts = [np.bincount(draws(generator(seed), size, size), minlength=size) for seed in seeds]
-        start, places, weights = rows_with_weight(np.array(counts))
-        return Samples(start, view.rows[places], weights)
+        start, positions, weights = rows_with_weight(np.array(counts))
+        return Samples(start, view.rows[positions], weights)
 
 
 @Declaration(

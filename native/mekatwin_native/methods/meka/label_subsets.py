@@ -22,7 +22,7 @@ from mekatwin_native.methods.meka.options import (
     SEED_OPTION,
     lacks_labelsets,
 )
-from mekatwin_native.methods.meka.pruned_sets import MekaPowersets, Pruning, with_pruning_documented
+from mekatwin_native.methods.meka.pruned_sets import MekaPowersets, PrunedPowersets, with_pruning_documented
 from mekatwin_native.methods.transformation import with_learner_documented
 
 
@@ -49,7 +49,7 @@ class _OnSubsets(MekaPowersets):
 
 
 @estimator
-class _OnRandomSubsets(_OnSubsets, Pruning):
+class _OnRandomSubsets(_OnSubsets, PrunedPowersets):
     subset_size: int = 3
     seed: int = 0
 

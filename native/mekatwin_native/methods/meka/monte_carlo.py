@@ -29,10 +29,10 @@ from mekatwin_native.methods.chains.base import SeededLinks, chain_order, shuffl
 from mekatwin_native.methods.chains.conditionals import Conditionals
 from mekatwin_native.methods.chains.dependence import MEASURES, dependences
 from mekatwin_native.methods.chains.links import Ordered, earlier
-from mekatwin_native.methods.chains.payoffs import PAYOFFS, Judge
+from mekatwin_native.methods.chains.payoffs import PAYOFFS, OrderEvaluator
 from mekatwin_native.methods.chains.population import cooling_swaps, even_swaps, evolve, swapped
 from mekatwin_native.methods.chains.sampling import NO_PICKS, LikeliestSamples, Sampler, orders_of
-from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
+from mekatwin_native.methods.chains.trellis import Trellis, marks, reordered
 from mekatwin_native.methods.chains.walks import Population
 from mekatwin_native.methods.deciding import deciding
 from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
@@ -202,13 +202,13 @@ class ClassifierTrellis(Ordered, _MonteCarlo):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        Grid.check(self.width, self.density)
+        Trellis.check(self.width, self.density)
         switch("reorder", self.reorder)
         one_of("dependence", self.dependence, MEASURES)
 
     def fit_many(self, store: Store, views: Views, Y: np.ndarray, seeds: Sequence[int] | None) -> Scorers:
         require_for_pairs(BYTES_A_LINK * views.size, Y.shape[1])
-        grid, samplers, shown = Grid.of(Y.shape[1], self.width, self.density), [], []
+        grid, samplers, shown = Trellis.of(Y.shape[1], self.width, self.density), [], []
         for index, seed in enumerate(self._seeds(views, seeds)):
             stream = generator(seed)
             order = chain_order(grid.size, seed, stream).tolist()
@@ -337,9 +337,9 @@ class PopulationClassifierChain(_MonteCarlo):
             swaps = cooling_swaps(stream, n_labels, n_swaps, float(self.cooling_rate))
         else:
             swaps = even_swaps(stream, n_labels, n_swaps)
-        judge = Judge(self._fit_tasks, store, view, Y, self.payoff)
-        orders, payoffs = evolve(first, swaps, int(self.n_chains), judge)
+        evaluator = OrderEvaluator(self._fit_tasks, store, view, Y, self.payoff)
+        orders, payoffs = evolve(first, swaps, int(self.n_chains), evaluator)
         shares = payoffs / payoffs.cumsum()[-1]
         chains = Population(np.array(orders, np.int64), int(shares.argmax()), shares.cumsum())
-        scored = deepcopy(judge.rows) if self._learner()._learns_from_test_rows() else None
+        scored = deepcopy(evaluator.rows) if self._learner()._learns_from_test_rows() else None
         return Sampler(chains, int(stream[0]), int(self.n_samples), scored)

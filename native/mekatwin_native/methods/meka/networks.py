@@ -16,7 +16,7 @@ from mekatwin_native.java.random import generator
 from mekatwin_native.methods.chains.base import SeededLinks, shuffled, with_chain_documented
 from mekatwin_native.methods.chains.dependence import MEASURES, dependences
 from mekatwin_native.methods.chains.sampling import GibbsMeans
-from mekatwin_native.methods.chains.trellis import Grid, marks, reordered
+from mekatwin_native.methods.chains.trellis import Trellis, marks, reordered
 from mekatwin_native.methods.label_pairs import BYTES_A_LINK, require_for_pairs
 from mekatwin_native.methods.meka.options import DEPENDENCE_MEASURES, SEED_OPTION, TRELLIS_OPTIONS
 from mekatwin_native.methods.transformation import with_learner_documented
@@ -44,7 +44,7 @@ class _Network(SeededLinks):
         whole_number("n_collected", self.n_collected)
 
     def _shown(self, Y: np.ndarray, seed: int, stream: np.ndarray) -> np.ndarray:
-        """For each label, a line that marks those that it sees."""
+        """A boolean mask of labels × labels, whose row `j` marks those that label `j` sees."""
         raise NotImplementedError
 
     def _spoils_the_row(self, views: Views) -> bool:
@@ -173,12 +173,12 @@ class ConditionalDependencyTrellis(_Network):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        Grid.check(self.width, self.density)
+        Trellis.check(self.width, self.density)
         if self.dependence is not None:
             one_of("dependence", self.dependence, MEASURES)
 
     def _shown(self, Y: np.ndarray, seed: int, stream: np.ndarray) -> np.ndarray:
-        grid = Grid.of(Y.shape[1], self.width, self.density)
+        grid = Trellis.of(Y.shape[1], self.width, self.density)
         order = shuffled(grid.size, generator(seed)).tolist()
         if self.dependence is not None:
             order = reordered(order, grid, dependences(Y, self.dependence), stream, may_repeat=False)

@@ -58,7 +58,7 @@ class MekaPowersets(BatchTransformation, WeightedMethod):
 
 
 @estimator
-class Pruning(MekaPowersets):
+class PrunedPowersets(MekaPowersets):
     rare_count: int = 0
     n_stand_ins: int = 0
 
@@ -128,7 +128,7 @@ def _with_signed_stand_ins(parameters: Parameters) -> Parameters:
 @with_learner_documented
 @with_pruning_documented
 @estimator
-class MekaPrunedSets(Pruning):
+class MekaPrunedSets(PrunedPowersets):
     """One model, with a class for each frequent labelset: `meka.classifiers.multilabel.PS`.
 
     The scores are 0 or 1. With its defaults it is `LabelCombination`. With one label it always answers 1.

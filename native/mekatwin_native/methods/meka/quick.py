@@ -49,7 +49,7 @@ class _Quick(SeededLinks):
             raise ValueError(f"ratio must not be negative, as {self.ratio!r} is.")
 
     def _thinned(self, views: Views, Y: np.ndarray, labels: np.ndarray, seeds: Sequence[int]) -> Views:
-        """A view for each of the `labels`, which has a line for each of these views."""
+        """A view for each entry of `labels`, which has a row for each of these views."""
         purpose = f"Choosing from the {len(Y):,} rows for each of {labels.size:,} models"
         n_rows = int(sizes_of(views).sum())
         require_memory(24 * labels.shape[1] * n_rows, purpose, "Use fewer rows or labels, or BR or CC.")
@@ -65,9 +65,9 @@ class _Quick(SeededLinks):
         is_negative = classes == 0
         n_dropped = max(size - int(size * min(float(self.ratio), 1) + 0.5), _LEAST_DROPPED)
         is_kept = (classes == 1) | (is_negative & (is_negative.cumsum(axis=1) > n_dropped))
-        start, places = np.zeros(len(labels) + 1, np.int64), orders[is_kept]
+        start, positions = np.zeros(len(labels) + 1, np.int64), orders[is_kept]
         is_kept.sum(axis=1).cumsum(out=start[1:])
-        return Samples(start, view.rows[places], view.weights[places])
+        return Samples(start, view.rows[positions], view.weights[positions])
 
 
 def _for_classes(tasks: Tasks) -> Tasks:

@@ -14,7 +14,7 @@ from mekatwin_native.core.views import Samples, Views, marked_rows
 from mekatwin_native.methods.transformation import BatchTransformation
 
 
-class Trained(Protocol):
+class ViewModel(Protocol):
     """A method as it was trained on one view. Its arrays are labels × test rows."""
 
     def scores(self, rows: Rows) -> np.ndarray: ...
@@ -26,7 +26,7 @@ class Trained(Protocol):
 
 @estimator
 class ViewByView(BatchTransformation):
-    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
+    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> ViewModel:
         """`view` is a batch of one, with one sample. `seed` is an ensemble's."""
         raise NotImplementedError
 
@@ -37,7 +37,7 @@ class ViewByView(BatchTransformation):
 
 @dataclass
 class EachView(Scorers):
-    trained: list[Trained]
+    trained: list[ViewModel]
 
     def totals(self, rows: Rows, group: int) -> np.ndarray:
         return in_groups(_stacked([each.scores(rows) for each in self.trained]), group)
@@ -64,7 +64,7 @@ def alone(views: Views, number: int) -> Views:
 
 
 def within(view: Views, marks: np.ndarray, sample: np.ndarray) -> Views:
-    """Views on samples of a lone view's rows, each of which has the places that a line of flags marks."""
-    start, places, weights = marked_rows(marks, view.samples.weights)
+    """Views on subsamples of a single view. Each row of `marks` selects one, by position in that view."""
+    start, positions, weights = marked_rows(marks, view.samples.weights)
     features = view.features.repeat(len(marks), axis=0) if len(view.features) else view.features
-    return Views(Samples(start, view.samples.rows[places], weights), sample, features)
+    return Views(Samples(start, view.samples.rows[positions], weights), sample, features)

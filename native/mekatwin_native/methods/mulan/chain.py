@@ -214,10 +214,10 @@ class EnsembleOfClassifierChains(_MulanChains):
 
 
 def _swapped_with_any(partners: list[int]) -> list[int]:
-    """`EnsembleOfClassifierChains` swaps each place with any other, which favours some orders."""
+    """`EnsembleOfClassifierChains` swaps each position with any other, which favours some orders."""
     chain = list(range(len(partners)))
-    for place, partner in enumerate(partners):
-        chain[place], chain[partner] = chain[partner], chain[place]
+    for position, partner in enumerate(partners):
+        chain[position], chain[partner] = chain[partner], chain[position]
     return chain
 
 

@@ -20,7 +20,7 @@ class Described(list[str]):
         return [name for name in names if name in own]
 
     def listed(self) -> list[str]:
-        """Out of one hash table, and then out of a copy of it."""
+        """The names in the order of a Java hash table that was copied from another."""
         size_of_copy = max(FIRST_TABLE_SIZE, 1 << int(len(self) / 0.75).bit_length())
         return in_hash_order(self._left_of(in_hash_order(self.entered)), size_of_copy)
 

@@ -14,7 +14,7 @@ from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Query, Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.methods.deciding import tally
-from mekatwin_native.methods.mulan.by_view import EachView, Trained, ViewByView, within
+from mekatwin_native.methods.mulan.by_view import EachView, ViewByView, ViewModel, within
 from mekatwin_native.methods.transformation import with_learner_documented
 from mekatwin_native.methods.votes import (
     BINARY_CLASSES,
@@ -76,9 +76,9 @@ class CalibratedLabelRanking(ViewByView, WeightedMethod):
     def _count_models(self, n_labels: int) -> int:
         return n_labels * (n_labels + 1) // 2
 
-    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
+    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> ViewModel:
         by_label, labels = np.ascontiguousarray(Y.T), np.arange(Y.shape[1])
-        # A pair takes a missing label for 0. The label's own model, whose line comes later, does not.
+        # A pair takes a missing label for 0. The label's own model, whose target comes later, does not.
         relevant = missing_as_irrelevant(by_label)
         in_view, targets, contests = relevant[:, view.samples.rows], np.vstack([relevant, by_label]), []
         first, second = np.nonzero(labels[:, np.newaxis] < labels)
@@ -117,7 +117,7 @@ class Tournament:
     n_labels: int
 
     def _shares(self, rows: Rows, *, with_virtual_label: bool) -> np.ndarray:
-        """A last line is the virtual label's, which has a vote from each label's own model that says no."""
+        """The last row is the virtual label's, which gets a vote from each label's own model that says no."""
         votes = np.zeros((self.n_labels + with_virtual_label, count_rows(rows)))
         for models, label, rival in self.contests:
             others = np.where(rival == NOBODY, self.n_labels, rival) if with_virtual_label else rival

@@ -73,8 +73,8 @@ class OnParts(MethodWrapper, ViewByView, NamedLabels, WeightedMethod):
 def keeping(store: Store, names: Described, labels: Iterable[int]) -> Relation:
     """The table with just these labels, under these names. `NO_LABEL` is a new one, at the end of the row."""
     old = store.relation.label_places
-    places = old and [store.rows.width if label == NO_LABEL else old[label] for label in labels]
-    return store.relation.with_labels(names, places)
+    positions = old and [store.rows.width if label == NO_LABEL else old[label] for label in labels]
+    return store.relation.with_labels(names, positions)
 
 
 def takes_labels_apart(base: Method) -> bool:

@@ -121,7 +121,7 @@ class LabelPowerset(BatchTransformation, WeightedMethod):
     def _fit_parts(
         self, store: Store, views: Views, Y: np.ndarray, subsets: np.ndarray, seeds: Sequence[int] | None
     ) -> PowersetParts:
-        """A model for each view, on that line of `subsets`."""
+        """A model for each view `v`, on the labels `subsets[v]`."""
         problems = self._problems(store, views, Y, subsets)
         tasks = problems.tasks(ClassColumn(names=problems.powersets.bit_strings))
         rule = Rule(_SCORINGS[self.scoring], bool(self.decide_by_scores), float(self.own_threshold))

@@ -12,7 +12,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views, listed_rows
 from mekatwin_native.java.random import generator, shuffle
 from mekatwin_native.methods.labelsets import as_classes
-from mekatwin_native.methods.mulan.by_view import Trained, ViewByView
+from mekatwin_native.methods.mulan.by_view import ViewByView, ViewModel
 from mekatwin_native.methods.mulan.powerset import (
     POWERSET_SETTERS,
     LabelPowerset,
@@ -284,7 +284,7 @@ class EnsembleOfPrunedSets(ViewByView, WeightedMethod):
     def _count_models(self, n_labels: int) -> int:
         return int(self.n_members)
 
-    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
+    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> ViewModel:
         (_, rows, weights), n_members = view.samples, int(self.n_members)
         size = int(len(rows) * float(self.percent) / 100 + 0.5)
         order, taken = np.arange(len(rows), dtype=np.int64), np.empty((n_members, size), np.int64)

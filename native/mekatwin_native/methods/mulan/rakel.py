@@ -18,7 +18,7 @@ from mekatwin_native.errors import NoTwin
 from mekatwin_native.java.random import draw_subset, generator, next_seeds
 from mekatwin_native.methods.labelset_votes import LABELSET, NOT_WANTED, Rule
 from mekatwin_native.methods.labelsets import as_subsets
-from mekatwin_native.methods.mulan.by_view import EachView, Trained
+from mekatwin_native.methods.mulan.by_view import EachView, ViewModel
 from mekatwin_native.methods.mulan.parts import OnParts, takes_labels_apart, with_base_documented
 from mekatwin_native.methods.mulan.powerset import LabelPowerset
 from mekatwin_native.methods.powerset_models import Parts, PowersetParts, every_label
@@ -108,7 +108,7 @@ class RAkEL(OnParts):
     def _count_models(self, n_labels: int) -> int:
         return self._count_subsets(n_labels) * self._models_a_part(n_labels)
 
-    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
+    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> ViewModel:
         n_labels, base, own = Y.shape[1], self._base(), int(self.seed if seed is None else seed)
         subsets = random_subsets(n_labels, self._count_subsets(n_labels), self._size(n_labels), own)
         if takes_labels_apart(base):  # All the models of a label would agree.
@@ -238,7 +238,7 @@ class MulanRAkELd(OnParts):
         drawn = [left.pop(abs(number) % len(left)) for number in numbers.tolist()]
         return as_subsets([*(sorted(drawn[it : it + size]) for it in range(0, len(drawn), size)), left])
 
-    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
+    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> ViewModel:
         n_labels, base, own = Y.shape[1], self._base(), int(self.seed if seed is None else seed)
         subsets = every_label(n_labels, 1) if takes_labels_apart(base) else self._partition(n_labels, own)
         return Partition(self._fit_subsets(base, store, view, Y, subsets), subsets, n_labels)

@@ -17,7 +17,7 @@ class Layout(NamedTuple):
     """What becomes of each column."""
 
     place: np.ndarray
-    """Its place among the gathered columns, where the measurements come first and then `coded`."""
+    """Its position among the gathered columns, where the measurements come first and then `coded`."""
     centre: np.ndarray
     spread: np.ndarray
     """Of each measurement."""
@@ -47,14 +47,14 @@ def encode(rows: Rows, first: int, end: int, layout: Layout) -> tuple[np.ndarray
             if value == 0:
                 continue
             column = column_of(rows, row, entry)
-            place = layout.place[column]
-            if place == NOT_GATHERED and not np.isnan(value):
+            position = layout.place[column]
+            if position == NOT_GATHERED and not np.isnan(value):
                 nominal = layout.is_nominal[column]
                 tokens[count] = _token(layout, column, int(value) if nominal else 1)
                 weights[count] = 1.0 if nominal else _weight(value, layout.typical[column])
                 count += 1
-            elif 0 <= place < n_measurements:
-                measured[place] = value
+            elif 0 <= position < n_measurements:
+                measured[position] = value
         for column in layout.coded:
             value = value_at(rows, row, column)
             if not np.isnan(value):

@@ -38,11 +38,11 @@ def lay_out(rows: Rows, n_values: np.ndarray) -> Layout:
     is_common = 2 * n_present > n_rows - count(~known)
     is_measurement = is_common & ~is_nominal & (count(known & (value != 1)) > 0)
     measured, coded = np.flatnonzero(is_measurement), np.flatnonzero(is_common & (n_values > 2))
-    place = np.full(width, NOT_GATHERED)
-    place[np.concatenate([measured, coded])] = np.arange(len(measured) + len(coded))
+    position = np.full(width, NOT_GATHERED)
+    position[np.concatenate([measured, coded])] = np.arange(len(measured) + len(coded))
 
     table, inside = np.zeros((len(measured), n_rows)), is_measurement[column]
-    table[place[column[inside]], row[inside]] = value[inside]
+    table[position[column[inside]], row[inside]] = value[inside]
     centre, spread = _centre_and_spread(table)
 
     column, value = column[known & ~inside], value[known & ~inside]
@@ -52,12 +52,15 @@ def lay_out(rows: Rows, n_values: np.ndarray) -> Layout:
     keys = np.union1d(keys, coded * n_codes)
     first_code = np.searchsorted(keys, np.arange(width + 1) * n_codes)
     tokens = np.arange(1.0, len(keys) + 1)
-    return Layout(place, centre, spread, coded, is_nominal, typical, first_code, keys % n_codes, tokens)
+    return Layout(position, centre, spread, coded, is_nominal, typical, first_code, keys % n_codes, tokens)
 
 
 @np.errstate(over="ignore")
 def _centre_and_spread(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of each line, robustly. A constant one gets an infinite spread, and so counts for nothing."""
+    """Robust estimates for each row of `table`.
+
+    A constant one gets an infinite spread, and so counts for nothing.
+    """
     n_known, lines = (~np.isnan(table)).sum(axis=1), np.arange(len(table))
 
     def median(values: np.ndarray) -> np.ndarray:

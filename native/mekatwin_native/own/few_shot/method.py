@@ -47,7 +47,7 @@ class FewShot(Method):
                 f"fewshot takes up to {MOST_ROWS:,} training rows, not {len(Y):,}, as its time grows "
                 "with their cube. Train it on a sample, or use rf-pct."
             )
-        # The kernel matrix, its eigenvectors, and the room that LAPACK takes to find them.
+        # The kernel matrix, its eigenvectors, and LAPACK's workspace.
         require_memory(
             5 * 8 * len(Y) ** 2, f"FewShot on {len(Y):,} rows", "Train it on a sample, or use rf-pct."
         )
@@ -107,13 +107,13 @@ class FewShot(Method):
         turned = vectors.T @ columns
         self._slopes = np.zeros((len(self._clues), Y.shape[1]))
         for label, (features, variances) in enumerate(found):
-            places = np.searchsorted(self._clues, features)
-            own = turned[:, places]
+            positions = np.searchsorted(self._clues, features)
+            own = turned[:, positions]
             weighted = own * precisions[:, [label]]
             covariance = np.linalg.inv(own.T @ weighted + np.diag(1 / variances))
             slopes, by_row = covariance @ (own.T @ duals[:, label]), vectors @ weighted
             diagonals[:, label] -= (by_row @ covariance * by_row).sum(axis=1)
-            self._slopes[places, label] = slopes
+            self._slopes[positions, label] = slopes
             duals[:, label] -= weighted @ slopes
 
         residuals = vectors @ duals

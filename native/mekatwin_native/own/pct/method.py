@@ -12,13 +12,13 @@ from mekatwin_native.core.parameters import java_seed, whole_number
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.java.random import generator
-from mekatwin_native.own.pct.forest import LEAF, Forest, add_votes, grow
 from mekatwin_native.own.pct.split import Training
+from mekatwin_native.own.pct.trees import LEAF, ClusteringTrees, add_votes, grow
 from mekatwin_native.own.stored import nonzero_entries
 
 _MOST_TREES = 10_000
 _MISSING_CODE = -1.0
-# Rows are scored in blocks that stay in the processor's cache. An odd size spreads the lines over it.
+# Rows are scored in blocks that stay in the processor's cache. An odd size spreads a block's columns over it.
 _BLOCK_ROWS = 520
 _BLOCK_VALUES = 2**19
 
@@ -103,14 +103,14 @@ def _arrange(rows: Rows, is_nominal: np.ndarray, Y: np.ndarray) -> tuple[Trainin
     order = np.argsort(value)
     order = order[value[order] != 0]
     order = order[np.argsort(column[order].astype(np.min_scalar_type(rows.width)), kind="stable")]
-    places = np.zeros(len(rows.values))
-    places[entries[order]] = np.arange(1, len(order) + 1)
+    positions = np.zeros(len(rows.values))
+    positions[entries[order]] = np.arange(1, len(order) + 1)
     labelled, labels = np.nonzero(Y)
     training = Training(
         start=np.searchsorted(column[order], np.arange(rows.width + 1)),
         rows=row[order].astype(np.uint32),
         values=value[order],
-        places=rows._replace(values=places),
+        places=rows._replace(values=positions),
         is_nominal=is_nominal,
         first_label=np.searchsorted(labelled, np.arange(len(Y) + 1)).astype(np.uint64),
         labels=labels.astype(np.uint32),
@@ -118,8 +118,8 @@ def _arrange(rows: Rows, is_nominal: np.ndarray, Y: np.ndarray) -> tuple[Trainin
     return training, fills
 
 
-def _room(n_trees: int, n_nodes: int, n_shares: int) -> Forest:
-    return Forest(
+def _room(n_trees: int, n_nodes: int, n_shares: int) -> ClusteringTrees:
+    return ClusteringTrees(
         roots=np.zeros(n_trees + 1, np.int64),
         column=np.empty(n_nodes, np.int64),
         low=np.empty(n_nodes),
@@ -131,7 +131,7 @@ def _room(n_trees: int, n_nodes: int, n_shares: int) -> Forest:
     )
 
 
-def _trimmed(forest: Forest) -> Forest:
+def _trimmed(forest: ClusteringTrees) -> ClusteringTrees:
     n_nodes = forest.roots[-1]
     fitting = _room(len(forest.roots) - 1, n_nodes, forest.first_label[n_nodes])
     for target, source in zip(fitting, forest, strict=True):

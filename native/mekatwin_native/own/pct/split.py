@@ -15,14 +15,14 @@ class Training(NamedTuple):
     rows: np.ndarray
     values: np.ndarray
     places: Rows
-    """The features, with each value replaced by 1 + its place in `values`."""
+    """The features, with each value replaced by 1 + its index in `values`."""
     is_nominal: np.ndarray
     first_label: np.ndarray
     labels: np.ndarray
 
 
-class Node(NamedTuple):
-    """The rows at the node that is being split, and room to work in."""
+class PCTNode(NamedTuple):
+    """The rows at the node that is being split, and scratch arrays."""
 
     members: np.ndarray
     weights: np.ndarray
@@ -38,7 +38,7 @@ class Node(NamedTuple):
 
 
 @inner_step
-def best_test(training: Training, node: Node, column: int) -> tuple[float, float, float]:
+def best_test(training: Training, node: PCTNode, column: int) -> tuple[float, float, float]:
     """The merit of a column's best test `low <= value <= high`, or -1 if it has none; then low and high.
 
     The rows that hold 0 are never visited: a side is gathered from the negative or the positive end.
@@ -59,8 +59,8 @@ def best_test(training: Training, node: Node, column: int) -> tuple[float, float
             row = training.rows[entries[at]]
             added = node.weights[row]
             weight += added
-            for place in range(training.first_label[row], training.first_label[row + 1]):
-                label = training.labels[place]
+            for position in range(training.first_label[row], training.first_label[row + 1]):
+                label = training.labels[position]
                 squares += added * (2 * node.side[label] + added)
                 products += added * node.totals[label]
                 node.side[label] += added
@@ -81,7 +81,7 @@ def best_test(training: Training, node: Node, column: int) -> tuple[float, float
 
 
 @inner_step
-def _find_entries(training: Training, node: Node, column: int) -> int:
+def _find_entries(training: Training, node: PCTNode, column: int) -> int:
     """Put the node's part of a column into `node.entries`, ascending, and count it."""
     first, end, count = training.start[column], training.start[column + 1], 0
     if len(node.members) ** 2 > end - first:
@@ -89,7 +89,7 @@ def _find_entries(training: Training, node: Node, column: int) -> int:
             node.entries[np.uint64(count)] = entry
             count += node.weights[training.rows[np.uint64(entry)]] > 0
         return count
-    # So few rows are sorted sooner than the column is read.
+    # With so few rows, sorting them is faster than scanning the column.
     for member in range(len(node.members)):
         entry, at = int(value_at(training.places, node.members[member], column)) - 1, count
         if entry >= 0:
@@ -102,7 +102,7 @@ def _find_entries(training: Training, node: Node, column: int) -> int:
 
 
 @inner_step
-def _merit(node: Node, weight: int, squares: int, products: int) -> float:
+def _merit(node: PCTNode, weight: int, squares: int, products: int) -> float:
     """Up to a constant, the variance that a split removes from all the labels."""
     rest = node.weight - weight
     if weight < node.min_leaf or rest < node.min_leaf:

@@ -1,13 +1,13 @@
-"""A column's candidate for a split, from a node's rows in the order of its values, the missing ones last."""
+"""A column's candidate split, from a node's rows sorted by that column, with missing values last."""
 
 import numpy as np
 
 from mekatwin_native.compiling import step
 from mekatwin_native.core.table import cell
-from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.learners.j48.branching import J48Options
 from mekatwin_native.learners.j48.gain import (
     SMALLEST_GAP,
-    Candidate,
+    CandidateSplit,
     Totals,
     best_cut,
     gain_ratio,
@@ -16,20 +16,20 @@ from mekatwin_native.learners.j48.gain import (
     nominal_candidate,
     x_log_x,
 )
-from mekatwin_native.learners.j48.ordered.node import Problem, Sample
+from mekatwin_native.learners.j48.ordered.node import Sample, TreeTask
 from mekatwin_native.weka.tolerance import exceeds, reaches
 
 
 @step
-def assess(problem: Problem, column: int, by_value: Sample, node_weight: float) -> Candidate:
-    """A row goes by its position from here on, since two copies of one row may differ in weight."""
-    options, n_classes, (rows, weights) = problem.options, problem.n_classes, by_value
+def assess(task: TreeTask, column: int, by_value: Sample, node_weight: float) -> CandidateSplit:
+    """Rows are identified by position from here on, since two copies of one row may differ in weight."""
+    options, n_classes, (rows, weights) = task.options, task.n_classes, by_value
     values, kinds = np.empty(len(rows), np.float64), np.empty(len(rows), np.int32)
     positions, by_class = np.empty(len(rows), np.uint32), np.zeros(3 * n_classes, np.float64)
     n_known, weight = 0, 0.0
     for index in range(len(rows)):
-        positions[index], kinds[index] = index, problem.target[rows[index]]
-        values[index] = cell(problem.table, rows[index], column)
+        positions[index], kinds[index] = index, task.target[rows[index]]
+        values[index] = cell(task.table, rows[index], column)
         if not np.isnan(values[index]):
             by_class[kinds[index]] += weights[index]
             n_known, weight = n_known + 1, weight + weights[index]
@@ -39,7 +39,7 @@ def assess(problem: Problem, column: int, by_value: Sample, node_weight: float) 
     node_phi = x_log_x(node_weight) - x_log_x(node_weight - weight)
     totals, known = Totals(weight, x_log_x(weight), disorder, node_weight, node_phi), values[:n_known]
 
-    if problem.table.n_values[column] == 0:
+    if task.table.n_values[column] == 0:
         minimum = minimum_side(weight, n_known, n_classes, options.min_leaf)
         return _numeric_candidate(known, kinds, weights, by_class[:n_classes], totals, minimum, options)
     if options.binary_splits:
@@ -57,8 +57,8 @@ def _numeric_candidate(
     class_weights: np.ndarray,
     totals: Totals,
     minimum: float,
-    options: Options,
-) -> Candidate:
+    options: J48Options,
+) -> CandidateSplit:
     n_cuts = max(len(values) - 1, 0)
     cuts, branch_phi = np.empty(n_cuts, np.float64), np.empty(n_cuts, np.float64)
     left, class_phi = np.zeros(len(class_weights), np.float64), totals.phi - totals.disorder
@@ -78,9 +78,9 @@ def _numeric_candidate(
             lowest, n_admissible = min(lowest, cuts[index]), n_admissible + 1
     cost = np.log(n_admissible) if options.mdl_correction else 0.0
     if n_admissible == 0 or totals.disorder - lowest <= cost:
-        return Candidate(-1.0, 0.0, 0.0)
+        return CandidateSplit(-1.0, 0.0, 0.0)
     best, gain = best_cut(cuts, lowest, cost, totals)
-    return Candidate(
+    return CandidateSplit(
         gain, gain_ratio(totals, gain, branch_phi[best]), halfway(values[best], values[best + 1])
     )
 
@@ -94,9 +94,9 @@ def _code_against_rest(
     by_class: np.ndarray,
     totals: Totals,
     min_leaf: int,
-) -> Candidate:
-    """The code of highest gain ratio (`BinC45Split`). A code that gains nothing still makes an offer."""
-    best, first = Candidate(-1.0, 0.0, 0.0), 0
+) -> CandidateSplit:
+    """The code of highest gain ratio (`BinC45Split`). A code that gains nothing is still a candidate."""
+    best, first = CandidateSplit(-1.0, 0.0, 0.0), 0
     for end in range(1, len(codes) + 1):
         if end < len(codes) and codes[end] == codes[first]:
             continue
@@ -104,8 +104,8 @@ def _code_against_rest(
             positions[first:end], codes[first:end], kinds, weights, by_class, codes, totals, min_leaf
         )
         if own.gain >= 0 and (codes[first] == 0 or exceeds(own.ratio, best.ratio)):
-            best = Candidate(own.gain, own.ratio, codes[first])
+            best = CandidateSplit(own.gain, own.ratio, codes[first])
         elif own.gain >= 0 and best.gain < 0:
-            best = Candidate(0.0, 0.0, 0.0)
+            best = CandidateSplit(0.0, 0.0, 0.0)
         first = end
     return best

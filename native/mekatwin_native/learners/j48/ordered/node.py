@@ -7,20 +7,20 @@ from numba import types
 from numba.experimental import structref
 
 from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.core.table import Table, cell
+from mekatwin_native.core.table import SortedTable, cell
 from mekatwin_native.java.summing import add_up
-from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, Options, branch_of, count_branches
+from mekatwin_native.learners.j48.branching import LEAF, UNKNOWN, J48Options, branch_of, count_branches
 from mekatwin_native.weka.tolerance import exceeds, first_largest, is_zero
 
 
-class Problem(NamedTuple):
+class TreeTask(NamedTuple):
     """What one tree learns: the class of each row, from the table's visible columns."""
 
-    table: Table
+    table: SortedTable
     target: np.ndarray
     n_classes: int
     visible: np.ndarray
-    options: Options
+    options: J48Options
     # Whether each row is in the tree's sample.
     drawn: np.ndarray
 
@@ -30,15 +30,15 @@ class Sample(NamedTuple):
     weights: np.ndarray
 
 
-class Node(structref.StructRefProxy):
-    """Nodes live in one list, where the children of each are neighbours."""
+class J48Node(structref.StructRefProxy):
+    """All nodes are in one list, where the children of each are adjacent."""
 
     sample: Sample
     # The same rows in the order in which Weka adds them up, which decides the last bits.
     counted: Sample
     weight: float
     majority: float
-    # The part of the parent's weight that comes this way.
+    # The part of the parent's weight that goes to this child.
     branch_weight: float
     empty: bool
     column: int
@@ -57,18 +57,20 @@ class _NodeType(types.StructRef):
         return tuple((name, types.unliteral(kind)) for name, kind in fields)
 
 
-structref.define_proxy(Node, _NodeType, list(Node.__annotations__))
+structref.define_proxy(J48Node, _NodeType, list(J48Node.__annotations__))
 
 
 @step
-def new_leaf(problem: Problem, sample: Sample) -> Node:
+def new_leaf(task: TreeTask, sample: Sample) -> J48Node:
     weight = add_up(sample.weights)
-    majority = majority_weight(problem, sample)
-    return Node(sample, sample, weight, majority, weight, is_zero(weight), LEAF, 0.0, False, 0, 0, 0.0, False)
+    majority = majority_weight(task, sample)
+    return J48Node(
+        sample, sample, weight, majority, weight, is_zero(weight), LEAF, 0.0, False, 0, 0, 0.0, False
+    )
 
 
 @step
-def set_test(node: Node, column: int, n_values: int, threshold: float, first_child: int) -> None:
+def set_test(node: J48Node, column: int, n_values: int, threshold: float, first_child: int) -> None:
     node.column, node.threshold, node.nominal = column, threshold, n_values > 0
     node.first_child, node.n_children = first_child, count_branches(threshold, n_values)
 
@@ -80,9 +82,9 @@ def add_class_weights(class_weights: np.ndarray, target: np.ndarray, sample: Sam
 
 
 @step
-def majority_weight(problem: Problem, sample: Sample) -> float:
-    class_weights = np.zeros(problem.n_classes, np.float64)
-    add_class_weights(class_weights, problem.target, sample)
+def majority_weight(task: TreeTask, sample: Sample) -> float:
+    class_weights = np.zeros(task.n_classes, np.float64)
+    add_class_weights(class_weights, task.target, sample)
     return class_weights[first_largest(class_weights)]
 
 
@@ -104,7 +106,7 @@ def part_of(division: Division, branch: int) -> Sample:
 
 @step
 def divide(
-    table: Table, node: Node, sample: Sample, known_order: Sample, just_found: bool, cut: float
+    table: SortedTable, node: J48Node, sample: Sample, known_order: Sample, just_found: bool, cut: float
 ) -> Division:
     """Send a sample down a node's branches; a row without a value takes each, by the branch's share.
 
@@ -159,7 +161,7 @@ def divide(
 
 
 @step
-def branches_of(table: Table, node: Node, threshold: float, sample: Sample) -> np.ndarray:
+def branches_of(table: SortedTable, node: J48Node, threshold: float, sample: Sample) -> np.ndarray:
     column, nominal = node.column, node.nominal
     branches = np.empty(len(sample.rows), np.int64)
     for index in range(len(sample.rows)):
@@ -171,7 +173,10 @@ def branches_of(table: Table, node: Node, threshold: float, sample: Sample) -> n
 def _weigh_unknown(
     sample: Sample, branches: np.ndarray, branch_weights: np.ndarray, weight: float, counted: Sample, to: int
 ) -> float:
-    """Share out the rows without a value, and append them to `counted`; return the new total."""
+    """Spread the rows with a missing value over the branches and append them to `counted`.
+
+    Return the total.
+    """
     shares = np.empty(len(branch_weights), np.float64)
     for branch in range(len(shares)):
         shares[branch] = 1 / len(shares) if is_zero(weight) else branch_weights[branch] / weight
@@ -186,6 +191,6 @@ def _weigh_unknown(
 
 
 @step
-def take_counts(problem: Problem, node: Node, division: Division) -> None:
+def take_counts(task: TreeTask, node: J48Node, division: Division) -> None:
     node.counted, node.weight = division.counted, division.weight
-    node.majority = majority_weight(problem, division.counted)
+    node.majority = majority_weight(task, division.counted)

@@ -1,1 +1,1 @@
-"""J48 on whole weights and known values, whose sums come out alike in any order."""
+"""J48 on integer weights without missing values, where sums are exact in any order."""

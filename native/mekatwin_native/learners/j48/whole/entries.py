@@ -1,8 +1,8 @@
 """A node's part of the sorted columns.
 
-A node's largest child takes over its entries, and drops its siblings' in place. Each other child copies
-its own to the next level, and is done with first. Rows at least halve from level to level, so a few levels
-hold all that is needed at once. Level 0 is the whole table.
+A node's largest child takes over its buffer, and drops its siblings' entries in place. Each other child
+copies its own to the buffer of the next level, and is grown first. Rows at least halve from level to level,
+so a few buffers hold all that is needed at once. Level 0 is the whole table.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step, signed, step
 from mekatwin_native.core.rows import Rows
-from mekatwin_native.core.table import Table
+from mekatwin_native.core.table import SortedTable
 from mekatwin_native.learners.j48.forest import zeros
 
 LINE = np.dtype([("column", np.int64), ("first", np.uint64), ("end", np.uint64)])
@@ -19,42 +19,42 @@ SIZE = np.dtype([("n_lines", np.int64), ("top", np.int64), ("tag", np.int64)])
 NOBODY = 0
 
 
-class Level(NamedTuple):
-    """Line `i` says where the ascending non-zero entries of a column lie in `rows` and `values`."""
+class NodeEntries(NamedTuple):
+    """`lines[i]` gives a column, and the slice of `rows` and `values` with its sorted non-zero entries."""
 
     lines: np.ndarray
     rows: np.ndarray
     values: np.ndarray
 
 
-class Levels(NamedTuple):
-    """The levels lie one after another in `rows` and `values`, each up to its `top`."""
+class EntryBuffers(NamedTuple):
+    """The buffers of all levels, one after another in `rows` and `values`. Each ends at its `top`."""
 
     sizes: np.ndarray
     lines: np.ndarray
     rows: np.ndarray
     values: np.ndarray
     counts: np.ndarray
-    """Each level's counts of the flags, which have no lines."""
+    """Each level's counts of the flags. A column made of flags has no entries here."""
     owner: np.ndarray
     """For each row, the tag of the level that it was last given to."""
     touched: np.ndarray
 
 
 @step
-def new_levels(table: Table, flags: np.ndarray) -> tuple[Level, Levels]:
-    """The table's columns but for those of these flags, and room for the levels below it."""
+def new_levels(table: SortedTable, flags: np.ndarray) -> tuple[NodeEntries, EntryBuffers]:
+    """The table without the columns of these flags, and empty buffers for the levels below it."""
     features, (columns, start, rows, values) = table.features, table.sorted
     n_rows, lines = len(features.start) - 1, np.empty(len(columns), LINE)
     n_lines = n_entries = n_passed = 0
-    for place in range(len(columns)):
+    for position in range(len(columns)):
         before = n_passed
-        while n_passed < len(flags) and flags[n_passed] == columns[place]:
+        while n_passed < len(flags) and flags[n_passed] == columns[position]:
             n_passed += 1
         if n_passed == before:
             line = lines[n_lines]
-            line.column, line.first, line.end = columns[place], start[place], start[place + 1]
-            n_entries += start[place + 1] - start[place]
+            line.column, line.first, line.end = columns[position], start[position], start[position + 1]
+            n_entries += start[position + 1] - start[position]
             n_lines += 1
     widest = 0
     for row in range(n_rows):
@@ -70,7 +70,7 @@ def new_levels(table: Table, flags: np.ndarray) -> tuple[Level, Levels]:
         sizes[level].n_lines = sizes[level].top = 0
     for column in range(len(touched)):
         touched[column] = features.dense or column >= features.width
-    return Level(lines[:n_lines], rows, values), Levels(
+    return NodeEntries(lines[:n_lines], rows, values), EntryBuffers(
         sizes,
         np.empty(n_levels * n_lines, LINE),
         np.empty(room, np.uint32),
@@ -82,15 +82,18 @@ def new_levels(table: Table, flags: np.ndarray) -> tuple[Level, Levels]:
 
 
 @inner_step
-def level_of(levels: Levels, level: int, n_lines: int) -> Level:
-    """Only for steps that count no references, as this one counts none for what it returns."""
+def level_of(levels: EntryBuffers, level: int, n_lines: int) -> NodeEntries:
+    """A view of one level. It holds no reference, so only functions that count none may call this."""
     first = level * (len(levels.lines) // len(levels.sizes))
-    return Level(levels.lines[first : first + n_lines], levels.rows, levels.values)
+    return NodeEntries(levels.lines[first : first + n_lines], levels.rows, levels.values)
 
 
 @inner_step
 def touch(touched: np.ndarray, features: Rows, rows: np.ndarray, mark: bool) -> None:
-    """Mark the sparse features that these rows store. Every other column counts as touched for good."""
+    """Set or clear the marks of the sparse features that these rows store.
+
+    Other columns are always marked.
+    """
     for index in range(0 if features.dense else len(rows)):
         for entry in range(features.start[rows[index]], features.start[rows[index] + 1]):
             touched[np.uint32(features.columns[entry])] = mark
@@ -98,8 +101,8 @@ def touch(touched: np.ndarray, features: Rows, rows: np.ndarray, mark: bool) -> 
 
 @lean_step
 def keep_entries(
-    source: Level,
-    into: Level,
+    source: NodeEntries,
+    into: NodeEntries,
     top: int,
     touched: np.ndarray,
     owner: np.ndarray,
@@ -109,7 +112,7 @@ def keep_entries(
 ) -> tuple[int, int]:
     """Keep the entries of the rows with this tag: in place, or else from `top` on.
 
-    An untouched column has none of the rows that move. Returns the number of lines, and the new top.
+    An untouched column has none of the rows that move. Returns the number of columns kept, and the new top.
     """
     n_lines, free = 0, np.uint64(top)
     for index in range(len(source.lines)):
@@ -122,7 +125,8 @@ def keep_entries(
                     into.rows[to] = source.rows[entry]
                     into.values[to] = source.values[entry]
                     to += np.uint64(1)
-            # Unless few are kept, that branch would often be guessed wrong: write all, and keep by moving on.
+            # Unless few are kept, that branch would often be mispredicted: write all, and advance for those
+            # kept.
             for entry in range(first, first if few else end):
                 row = source.rows[entry]
                 into.rows[to] = row

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step
-from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.learners.j48.branching import J48Options
 from mekatwin_native.learners.j48.choice import note
-from mekatwin_native.learners.j48.draft import Cases
-from mekatwin_native.learners.j48.gain import LN_2, Candidate, Totals, gain_ratio, halfway, plain_gain
+from mekatwin_native.learners.j48.draft import LinkedRows
+from mekatwin_native.learners.j48.gain import LN_2, CandidateSplit, Totals, gain_ratio, halfway, plain_gain
 from mekatwin_native.learners.j48.whole.flags import Flags
 from mekatwin_native.learners.j48.whole.tally import Terms
 from mekatwin_native.weka.tolerance import EPSILON
 
 
 class FlagScratch(NamedTuple):
-    """An item for each flag. `held` is left zero."""
+    """Scratch arrays with an item for each flag. `held` is all zero between uses."""
 
     heavy_enough: np.ndarray
     held: np.ndarray
@@ -36,9 +36,9 @@ def offer_flags(
     commonest: int,
     two_classes: bool,
     lightest_cut: int,
-    options: Options,
+    options: J48Options,
 ) -> int:
-    """Note the columns' candidates, and return their number."""
+    """Write the columns' candidates to `offers`, and return their number."""
     n_heavy, weight, min_leaf = 0, int(totals.weight), options.min_leaf
     heavy, lightest_of_all = scratch.heavy_enough, lightest_cut if lightest_cut < min_leaf else min_leaf
     for flag in range(len(columns)):
@@ -51,7 +51,7 @@ def offer_flags(
         column = columns[heavy[np.uint64(index)]]
         nominal = n_values[np.uint64(column)] > 0
         lightest = (min_leaf if nominal else lightest_cut) if visible[np.uint64(column)] else weight
-        lowest = np.inf if nominal else totals.disorder  # Only a nominal column offers what gains nothing.
+        lowest = np.inf if nominal else totals.disorder  # Only a nominal column is a candidate without gain.
         below, n_admissible, best_branch_phi, threshold = 0.0, 0, 0.0, 0.0
         while index < n_heavy and columns[heavy[np.uint64(index)]] == column:
             flag = heavy[np.uint64(index)]
@@ -78,7 +78,7 @@ def offer_flags(
         if n_admissible and (nominal or totals.disorder - lowest > margin):
             gain = plain_gain(totals, lowest)
             threshold = (0.0 if options.binary_splits else np.nan) if nominal else threshold
-            candidate = Candidate(gain, gain_ratio(totals, gain, best_branch_phi), threshold)
+            candidate = CandidateSplit(gain, gain_ratio(totals, gain, best_branch_phi), threshold)
             n_offers = note(offers, n_offers, column, candidate)
     return n_offers
 
@@ -96,7 +96,7 @@ def _repeats_next(columns: np.ndarray, counts: np.ndarray, flag: int) -> bool:
 
 @lean_step
 def weigh_rarer_classes(
-    rows: np.ndarray, cases: Cases, flags: Flags, scratch: FlagScratch, terms: Terms, commonest: int
+    rows: np.ndarray, cases: LinkedRows, flags: Flags, scratch: FlagScratch, terms: Terms, commonest: int
 ) -> None:
     """How each flag's cut changes Σ φ(class weight) over the classes that the counts lump together.
 
@@ -116,9 +116,11 @@ def weigh_rarer_classes(
             row = rows[index]
             for entry in range(np.uint64(flags.start[row]), np.uint64(flags.start[row + 1])):
                 flag = flags.raised[entry]
-                place = np.uint64(terms.start[kind] + held[flag])
+                position = np.uint64(terms.start[kind] + held[flag])
                 held[flag] += cases.weight_of[row]
-                change[flag] += terms.classes[place + np.uint64(cases.weight_of[row])] - terms.classes[place]
+                change[flag] += (
+                    terms.classes[position + np.uint64(cases.weight_of[row])] - terms.classes[position]
+                )
         for index in range(first, end):
             for entry in range(np.uint64(flags.start[rows[index]]), np.uint64(flags.start[rows[index] + 1])):
                 held[flags.raised[entry]] = 0

@@ -1,8 +1,8 @@
-"""Flags, by which columns of few values are counted, and not read at every node.
+"""Flags: indicators that let a column of few values be counted incrementally, and not scanned at every node.
 
-A flag says that a column reaches one of its values. A column of 0 and 1, such as a word or a label, is one
-flag; one of word counts is a few. Trees on words are long chains that shed a few rows at each node, and
-a child's counts are then its parent's less those few rows.
+A flag says that a column is at least one of its values. A column of 0 and 1, such as a word or a label, is
+one flag; one of word counts is a few. Trees on words are long chains that shed a few rows at each node, and a
+child's counts are then its parent's minus those few rows.
 """
 
 from typing import NamedTuple
@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel
-from mekatwin_native.core.table import SortedColumns, Table
-from mekatwin_native.learners.j48.draft import Cases
+from mekatwin_native.core.table import SortedColumns, SortedTable
+from mekatwin_native.learners.j48.draft import LinkedRows
 from mekatwin_native.learners.j48.gain import SMALLEST_GAP
 
-# A sparse column is made of flags if its entries raise at most so many on average.
+# A sparse column is made of flags if its entries set at most this many on average.
 _MOST_RAISED = 4
 
 
 class Flags(NamedTuple):
     """Flag `f` says that column `columns[f]` is at least `values[f]`. A column's flags ascend.
 
-    Row `r` has those from `start[r]` to `start[r + 1]` of `raised`.
+    Row `r` sets the flags `raised[start[r]:start[r + 1]]`.
     """
 
     columns: np.ndarray
@@ -33,7 +33,7 @@ class Flags(NamedTuple):
 _NO_FLAGS = Flags(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.uint32))
 
 
-def flags_by_row(table: Table) -> Flags:
+def flags_by_row(table: SortedTable) -> Flags:
     dense = table.features.dense
     if dense and not table.has_binary:
         return _NO_FLAGS
@@ -46,17 +46,17 @@ def flags_by_row(table: Table) -> Flags:
 def _list_flags(table: SortedColumns, n_values: np.ndarray, n_rows: int, most_raised: int) -> Flags:
     columns, column_start, rows, values = table
     start, made = np.zeros(n_rows + 1, np.int64), np.empty(len(rows), np.int64)
-    n_flags = 0  # `made` has each flag's first entry, and `of_place` its column's place.
-    of_place = np.empty(len(rows), np.int64)
-    for place in range(len(columns)):
-        first, end = column_start[place], column_start[place + 1]
-        allowed = end - first if n_values[columns[place]] else most_raised * (end - first)
-        if (n_values[columns[place]] and values[end - 1] != 1) or not _fits(values[first:end], allowed):
+    n_flags = 0  # `made` has each flag's first entry, and `position_of_flag` its column's position.
+    position_of_flag = np.empty(len(rows), np.int64)
+    for position in range(len(columns)):
+        first, end = column_start[position], column_start[position + 1]
+        allowed = end - first if n_values[columns[position]] else most_raised * (end - first)
+        if (n_values[columns[position]] and values[end - 1] != 1) or not _fits(values[first:end], allowed):
             continue
         before = n_flags
         for entry in range(first, end):
             if entry == first or values[entry] != values[entry - 1]:
-                made[n_flags], of_place[n_flags] = entry, place
+                made[n_flags], position_of_flag[n_flags] = entry, position
                 n_flags += 1
             start[rows[entry]] += n_flags - before
     for row in range(n_rows):
@@ -67,8 +67,8 @@ def _list_flags(table: SortedColumns, n_values: np.ndarray, n_rows: int, most_ra
     )
     # Filling each row from its end leaves `start` at the rows' beginnings.
     for flag in range(n_flags - 1, -1, -1):
-        flags.columns[flag], flags.values[flag] = columns[of_place[flag]], values[made[flag]]
-        for entry in range(made[flag], column_start[of_place[flag] + 1]):
+        flags.columns[flag], flags.values[flag] = columns[position_of_flag[flag]], values[made[flag]]
+        for entry in range(made[flag], column_start[position_of_flag[flag] + 1]):
             start[rows[entry]] -= 1
             flags.raised[start[rows[entry]]] = flag
     return flags
@@ -91,9 +91,9 @@ def _fits(values: np.ndarray, allowed: int) -> bool:
 
 @inner_step
 def count_flags(
-    counts: np.ndarray, flags: Flags, rows: np.ndarray, cases: Cases, commonest: int, sign: int
+    counts: np.ndarray, flags: Flags, rows: np.ndarray, cases: LinkedRows, commonest: int, sign: int
 ) -> None:
-    """Add or take away the rows' weight: line 0 of `counts` is for one class, and line 1 for the rest."""
+    """Add `sign` times the rows' weights: to `counts[0]` for the commonest class, else to `counts[1]`."""
     for index in range(len(rows) if len(flags.columns) else 0):
         row = rows[index]
         line, weight = np.uint64(cases.target[row] != commonest), sign * cases.weight_of[row]

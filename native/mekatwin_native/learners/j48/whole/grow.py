@@ -6,16 +6,23 @@ from mekatwin_native.compiling import inner_step, lean_step
 from mekatwin_native.core.rows import Rows
 from mekatwin_native.learners.j48.branching import LEAF
 from mekatwin_native.learners.j48.choice import is_worth_splitting
-from mekatwin_native.learners.j48.draft import NO_ROW, Cases, chain_to
-from mekatwin_native.learners.j48.whole.entries import NOBODY, Level, Levels, keep_entries, level_of, touch
+from mekatwin_native.learners.j48.draft import NO_ROW, LinkedRows, chain_to
+from mekatwin_native.learners.j48.whole.entries import (
+    NOBODY,
+    EntryBuffers,
+    NodeEntries,
+    keep_entries,
+    level_of,
+    touch,
+)
 from mekatwin_native.learners.j48.whole.flags import Flags, count_flags
-from mekatwin_native.learners.j48.whole.rows import Cells, Sorter, arrange, note_branches, weigh
+from mekatwin_native.learners.j48.whole.rows import AllColumns, Sorter, arrange, note_branches, weigh
 from mekatwin_native.learners.j48.whole.tally import pack
 
 
 @lean_step
 def make_leaf(
-    node: np.void, rows: np.ndarray, first: int, end: int, cases: Cases, class_weights: np.ndarray
+    node: np.void, rows: np.ndarray, first: int, end: int, cases: LinkedRows, class_weights: np.ndarray
 ) -> None:
     node["weight"], node["majority"], node["leader"] = weigh(rows[first:end], cases, class_weights)
     node["first"], node["end"], node["branch_weight"] = first, end, node["weight"]
@@ -28,14 +35,14 @@ def make_leaf(
 def prepare(
     rows: np.ndarray,
     n_rows: int,
-    cases: Cases,
+    cases: LinkedRows,
     n_classes: int,
     two_classes: bool,
     sorter: Sorter,
     packed: np.ndarray,
     class_totals: np.ndarray,
 ) -> None:
-    """Put the root's rows in order of class, which every node keeps; pack them, and weigh the classes."""
+    """Sort the root's rows by class, an order that every node keeps. Also pack them, and sum the classes."""
     for kind in range(n_classes):
         class_totals[kind] = 0
     for index in range(n_rows):
@@ -51,10 +58,10 @@ def inherit(
     nodes: np.ndarray,
     index: int,
     rows: np.ndarray,
-    cases: Cases,
+    cases: LinkedRows,
     features: Rows,
-    table: Level,
-    levels: Levels,
+    table: NodeEntries,
+    levels: EntryBuffers,
     visible: np.ndarray,
     flags: Flags,
 ) -> None:
@@ -77,8 +84,8 @@ def inherit(
     for side in range(2):
         moving = after if side else before
         touch(levels.touched, features, moving, True)
-        for place in range(len(moving)):
-            levels.owner[moving[place]] = NOBODY if in_place else own.tag
+        for position in range(len(moving)):
+            levels.owner[moving[position]] = NOBODY if in_place else own.tag
     above = parent.level if index else 0
     source = level_of(levels, above, levels.sizes[above].n_lines) if index else table
     into, wanted = level_of(levels, node.level, len(source.lines)), levels.touched if index else visible
@@ -93,17 +100,17 @@ def divide(
     nodes: np.ndarray,
     index: int,
     rows: np.ndarray,
-    cases: Cases,
-    cells: Cells,
+    cases: LinkedRows,
+    cells: AllColumns,
     sorter: Sorter,
     class_weights: np.ndarray,
     min_leaf: int,
     waiting: np.ndarray,
     count: int,
 ) -> int:
-    """Make the children of a node that has its test. Returns the new count of the nodes that wait.
+    """Make the children of a node that has its test, push them on the stack, and return its new size.
 
-    The largest child waits longest, as the others need its parent's entries.
+    The largest child is grown last, as the others need its parent's entries.
     """
     node = nodes[index]
     own = rows[node.first : node.end]

@@ -3,7 +3,14 @@
 import numpy as np
 
 from mekatwin_native.compiling import inner_step
-from mekatwin_native.learners.j48.gain import SMALLEST_GAP, Candidate, Totals, best_cut, gain_ratio, halfway
+from mekatwin_native.learners.j48.gain import (
+    SMALLEST_GAP,
+    CandidateSplit,
+    Totals,
+    best_cut,
+    gain_ratio,
+    halfway,
+)
 from mekatwin_native.learners.j48.whole.tally import HALF, LOW_HALF, Sweep, Terms
 
 
@@ -16,9 +23,11 @@ def cut_many_classes(
     terms: Terms,
     totals: Totals,
     mdl_correction: bool,
-) -> Candidate:
-    """Each entry before `middle` stands for the cut after it, and each later one for the cut before it, so
-    that one side of every cut is made of entries alone. `hinge` is the value at which the two sweeps meet.
+) -> CandidateSplit:
+    """Sweep inwards from both ends, so that one side of every cut has only stored entries.
+
+    An entry before `middle` stands for the cut after it, and a later one for the cut before it. `hinge` is
+    the value at which the two sweeps meet.
     """
     count, middle, hinge = len(rows), 0, 0.0
     if not has_zeros:
@@ -35,11 +44,11 @@ def cut_many_classes(
             index += step
             packed = np.uint64(sweep.packed[rows[at]])
             weight, kind = packed & LOW_HALF, packed >> HALF
-            place = np.uint64(sweep.cursor[kind])
-            sweep.cursor[kind] = place + weight
-            class_phi += terms.classes[place + weight] - terms.classes[place]
+            position = np.uint64(sweep.cursor[kind])
+            sweep.cursor[kind] = position + weight
+            class_phi += terms.classes[position + weight] - terms.classes[position]
             sweep.sides[at] = side = side + weight
-            # Between values too close to part stands an empty side, whose term is infinite.
+            # Values too close for a cut look up the term of an empty side, which is infinite.
             apart = _are_apart(values[at], values[np.uint64(index)] if index != stop else hinge)
             sweep.disorders[at] = disorder = terms.sides[side * np.uint64(apart)] - class_phi
             lowest = disorder if disorder < lowest else lowest
@@ -48,13 +57,15 @@ def cut_many_classes(
 
     cost = terms.phi[np.uint64(n_admissible)] / n_admissible if mdl_correction else 0.0
     if not totals.disorder - lowest > cost:
-        return Candidate(-1.0, 0.0, 0.0)
+        return CandidateSplit(-1.0, 0.0, 0.0)
     best, gain = best_cut(sweep.disorders[:count], lowest, cost, totals)
     if best < middle:
         below, above = values[best], values[best + 1] if best + 1 < middle else hinge
     else:
         below, above = values[best - 1] if best > middle else hinge, values[best]
-    return Candidate(gain, gain_ratio(totals, gain, terms.sides[sweep.sides[best]]), halfway(below, above))
+    return CandidateSplit(
+        gain, gain_ratio(totals, gain, terms.sides[sweep.sides[best]]), halfway(below, above)
+    )
 
 
 @inner_step

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step
-from mekatwin_native.learners.j48.branching import LEAF, Options, branch_of
-from mekatwin_native.learners.j48.draft import Cases, chain_to, gather
+from mekatwin_native.learners.j48.branching import LEAF, J48Options, branch_of
+from mekatwin_native.learners.j48.draft import LinkedRows, chain_to, gather
 from mekatwin_native.learners.j48.errors import MAKE_LEAF, RAISE, collapses, estimated_errors, verdict
 from mekatwin_native.learners.j48.whole.entries import touch
-from mekatwin_native.learners.j48.whole.rows import Cells, Sorter, arrange, note_branches, weigh
+from mekatwin_native.learners.j48.whole.rows import AllColumns, Sorter, arrange, note_branches, weigh
 
 
-class Pruning(NamedTuple):
+class PruningScratch(NamedTuple):
     """The tree's class weights, and scratch: zeros for each class, marks of columns, and three stacks."""
 
     class_totals: np.ndarray
@@ -34,12 +34,12 @@ def collapse(nodes: np.ndarray, n_nodes: int) -> None:
 @inner_step
 def prune(
     nodes: np.ndarray,
-    cells: Cells,
-    cases: Cases,
+    cells: AllColumns,
+    cases: LinkedRows,
     moving: np.ndarray,
     sorter: Sorter,
-    scratch: Pruning,
-    options: Options,
+    scratch: PruningScratch,
+    options: J48Options,
 ) -> None:
     """From the leaves up, replace a subtree by a leaf, or by its heaviest child, unless that looks worse."""
     third, depth = len(scratch.stacks) // 3, 1
@@ -86,13 +86,16 @@ def _send_down(
     top: int,
     rows: np.ndarray,
     for_good: int,
-    cells: Cells,
-    cases: Cases,
+    cells: AllColumns,
+    cases: LinkedRows,
     sorter: Sorter,
-    scratch: Pruning,
-    options: Options,
+    scratch: PruningScratch,
+    options: J48Options,
 ) -> float:
-    """The estimated errors that a subtree gains with these rows. For good, its nodes also take them."""
+    """The estimated errors that these rows would add to a subtree.
+
+    With `for_good`, also move them into it.
+    """
     waiting, depth, added = scratch.stacks[len(scratch.stacks) // 3 :], 1, 0.0
     waiting[0] = top
     nodes[top].first, nodes[top].end = 0, len(rows)
@@ -132,13 +135,21 @@ def _send_down(
 
 @inner_step
 def _weigh_with(
-    nodes: np.ndarray, index: int, arriving: np.ndarray, cases: Cases, spare: np.ndarray, scratch: Pruning
+    nodes: np.ndarray,
+    index: int,
+    arriving: np.ndarray,
+    cases: LinkedRows,
+    spare: np.ndarray,
+    scratch: PruningScratch,
 ) -> tuple[float, float, int]:
-    """`weigh` a node's rows and those that arrive. Its own are counted only if its leader may be passed."""
+    """`weigh` a node's rows plus the arriving ones.
+
+    Its own are recounted only if the majority class may change.
+    """
     node, rival = nodes[index], 0.0
     weight, majority = node.weight, node.majority
-    for place in range(len(arriving)):
-        spare[place] = row = arriving[place]
+    for position in range(len(arriving)):
+        spare[position] = row = arriving[position]
         weight += cases.weight_of[row]
         if cases.target[row] == node.leader:
             majority += cases.weight_of[row]

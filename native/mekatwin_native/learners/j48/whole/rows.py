@@ -7,11 +7,11 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, lean_step, signed
 from mekatwin_native.core.rows import Rows, value_at
 from mekatwin_native.learners.j48.branching import branch_of
-from mekatwin_native.learners.j48.draft import Cases
+from mekatwin_native.learners.j48.draft import LinkedRows
 from mekatwin_native.learners.j48.whole.entries import NOBODY
 
 
-class Cells(NamedTuple):
+class AllColumns(NamedTuple):
     """The features, and then the extra columns."""
 
     features: Rows
@@ -19,7 +19,10 @@ class Cells(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    """The rows of the tree's sample. For each row of the store: its copies there, if any, and its owner."""
+    """The distinct rows of the tree's sample.
+
+    For each row of the store: its copies, presence and level's tag.
+    """
 
     rows: np.ndarray
     copies: np.ndarray
@@ -28,7 +31,7 @@ class Drawn(NamedTuple):
 
 
 class Sorter(NamedTuple):
-    """Scratch for `arrange`: a group and a spare place for each row, and where each group ends."""
+    """Scratch for `arrange`: each row's group, a copy of the rows, and where each group ends."""
 
     groups: np.ndarray
     spare: np.ndarray
@@ -39,7 +42,7 @@ class Sorter(NamedTuple):
 def enter(
     drawn: Drawn, weight_of: np.ndarray, rows: np.ndarray, weights: np.ndarray, first: int, end: int
 ) -> tuple[int, int]:
-    """Draw a stretch of these rows. Returns the number of different ones, and the weight of the heaviest."""
+    """Load `rows[first:end]`, merging copies. Return the number of distinct rows, and the largest weight."""
     count, heaviest = 0, 1
     for index in range(first, end):
         row = rows[index]
@@ -62,7 +65,7 @@ def leave(drawn: Drawn, count: int) -> None:
 
 
 @lean_step
-def note_branches(cells: Cells, node: np.void, rows: np.ndarray, branches: np.ndarray) -> None:
+def note_branches(cells: AllColumns, node: np.void, rows: np.ndarray, branches: np.ndarray) -> None:
     column, threshold, nominal = node["column"], node["threshold"], node["nominal"]
     extra = column - cells.features.width
     for index in range(len(rows)):
@@ -73,7 +76,7 @@ def note_branches(cells: Cells, node: np.void, rows: np.ndarray, branches: np.nd
 
 @lean_step
 def arrange(rows: np.ndarray, n_groups: int, sorter: Sorter) -> None:
-    """Put the rows in the order of their groups, each group in its old order."""
+    """Sort the rows by group, with a stable counting sort."""
     groups, spare, end = sorter
     for group in range(n_groups + 1):
         end[group] = 0
@@ -89,8 +92,11 @@ def arrange(rows: np.ndarray, n_groups: int, sorter: Sorter) -> None:
 
 
 @inner_step
-def weigh(rows: np.ndarray, cases: Cases, class_weights: np.ndarray) -> tuple[float, float, int]:
-    """The rows' weight, and the weight and number of their heaviest class. `class_weights` is left zero."""
+def weigh(rows: np.ndarray, cases: LinkedRows, class_weights: np.ndarray) -> tuple[float, float, int]:
+    """The rows' total weight, and the weight and index of their majority class.
+
+    `class_weights` is left zero.
+    """
     weight = majority = leader = 0
     for index in range(len(rows)):
         kind = np.uint32(cases.target[rows[index]])

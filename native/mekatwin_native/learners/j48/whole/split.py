@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import Switch, inner_step, lean_step, step
-from mekatwin_native.learners.j48.branching import Options
+from mekatwin_native.learners.j48.branching import J48Options
 from mekatwin_native.learners.j48.choice import OFFER, note
-from mekatwin_native.learners.j48.draft import Cases
+from mekatwin_native.learners.j48.draft import LinkedRows
 from mekatwin_native.learners.j48.forest import zeros
 from mekatwin_native.learners.j48.gain import Totals, minimum_side, nominal_candidate
-from mekatwin_native.learners.j48.whole.entries import Level, Levels, level_of
+from mekatwin_native.learners.j48.whole.entries import EntryBuffers, NodeEntries, level_of
 from mekatwin_native.learners.j48.whole.flag_offers import FlagScratch, offer_flags, weigh_rarer_classes
 from mekatwin_native.learners.j48.whole.flags import Flags
 from mekatwin_native.learners.j48.whole.many_classes import cut_many_classes
@@ -20,8 +20,8 @@ from mekatwin_native.learners.j48.whole.two_classes import cut_two_classes
 from mekatwin_native.weka.tolerance import EPSILON
 
 
-class Search(NamedTuple):
-    """The columns, and the scratch with which all nodes weigh them."""
+class SplitSearch(NamedTuple):
+    """The columns, and the scratch arrays with which every node evaluates them."""
 
     n_values: np.ndarray
     visible: np.ndarray
@@ -35,9 +35,9 @@ class Search(NamedTuple):
 @step
 def new_search(
     phi: np.ndarray, n_rows: int, n_values: np.ndarray, visible: np.ndarray, n_flags: int, n_classes: int
-) -> Search:
+) -> SplitSearch:
     size = len(phi) + n_classes
-    return Search(
+    return SplitSearch(
         n_values,
         visible,
         np.empty(len(n_values) + 1, OFFER),
@@ -58,17 +58,17 @@ def new_search(
 def offer_columns(
     node: np.void,
     drawn: Drawn,
-    cases: Cases,
-    levels: Levels,
+    cases: LinkedRows,
+    levels: EntryBuffers,
     flags: Flags,
-    search: Search,
+    search: SplitSearch,
     n_classes: int,
     commonest: int,
     heaviest_row: int,
-    options: Options,
+    options: J48Options,
     many: Switch,
 ) -> tuple[int, int]:
-    """Note the candidates, the flags' first. Returns the number of those, and of all."""
+    """Collect the node's candidate splits, the flags' first. Return the number of those, and of all."""
     n_values, visible, offers, by_class, terms, sweep, of_flags = search
     rows, level = drawn.rows[node["first"] : node["end"]], node["level"]
     totals, n_copies = tabulate_classes(rows, cases, drawn.copies, int(node["weight"]), by_class, terms)
@@ -99,17 +99,17 @@ def offer_columns(
 def _offer_entries(
     offers: np.ndarray,
     count: int,
-    entries: Level,
+    entries: NodeEntries,
     n_rows: int,
     fewest: float,
     n_values: np.ndarray,
-    cases: Cases,
+    cases: LinkedRows,
     by_class: np.ndarray,
     sweep: Sweep,
     terms: Terms,
     totals: Totals,
     lightest: int,
-    options: Options,
+    options: J48Options,
     many: Switch,
 ) -> int:
     """Append to the first `count` offers, and return the new count. A cut needs `fewest` entries."""

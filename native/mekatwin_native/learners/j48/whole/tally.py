@@ -1,11 +1,11 @@
-"""A node's terms of φ, looked up while the cuts of all its columns are weighed."""
+"""A node's lookup tables of φ, which are used to evaluate the cuts of all its columns."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, lean_step
-from mekatwin_native.learners.j48.draft import Cases
+from mekatwin_native.learners.j48.draft import LinkedRows
 from mekatwin_native.learners.j48.gain import Totals
 
 HALF, LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
@@ -34,15 +34,23 @@ class Sweep(NamedTuple):
 
 @inner_step
 def pack(weight: int, kind: int, two_classes: bool) -> int:
-    """A row in one word: its weight in the half for its class, or of more classes, the class above it."""
+    """Pack a row into 64 bits. With two classes, its weight goes in its class's half.
+
+    With more, the class is in the high half and the weight in the low one.
+    """
     return weight << (32 * kind) if two_classes else weight + (kind << 32)
 
 
 @lean_step
 def tabulate_classes(
-    rows: np.ndarray, cases: Cases, copies: np.ndarray, weight: int, class_weights: np.ndarray, terms: Terms
+    rows: np.ndarray,
+    cases: LinkedRows,
+    copies: np.ndarray,
+    weight: int,
+    class_weights: np.ndarray,
+    terms: Terms,
 ) -> tuple[Totals, int]:
-    """Note the weight and the terms of each class among rows in order of class; also count the copies."""
+    """Fill each class's weight and lookup table, from rows sorted by class. Also count the rows' copies."""
     phi, class_phi, n_copies, index, start = terms.phi, 0.0, 0, 0, 0
     while index < len(rows):
         kind, own = cases.target[rows[index]], 0

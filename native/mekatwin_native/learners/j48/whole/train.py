@@ -3,14 +3,14 @@
 import numpy as np
 
 from mekatwin_native.compiling import Switch, bulky_kernel, signed
-from mekatwin_native.core.table import Table, largest_value_up_to
-from mekatwin_native.learners.j48.branching import LEAF, Options, count_branches
+from mekatwin_native.core.table import SortedTable, largest_value_up_to
+from mekatwin_native.learners.j48.branching import LEAF, J48Options, count_branches
 from mekatwin_native.learners.j48.choice import choose, is_worth_splitting, many_valued_from
-from mekatwin_native.learners.j48.draft import DRAFT, Cases, store
+from mekatwin_native.learners.j48.draft import DRAFT, LinkedRows, store
 from mekatwin_native.learners.j48.forest import (
     NODE,
+    FlatTasks,
     Forest,
-    Plan,
     new_answers,
     show_columns,
     trimmed,
@@ -21,20 +21,25 @@ from mekatwin_native.learners.j48.old_thresholds import old_threshold
 from mekatwin_native.learners.j48.whole.entries import new_levels
 from mekatwin_native.learners.j48.whole.flags import Flags
 from mekatwin_native.learners.j48.whole.grow import chain_leaves, divide, inherit, make_leaf, prepare
-from mekatwin_native.learners.j48.whole.prune import Pruning, collapse, prune
-from mekatwin_native.learners.j48.whole.rows import Cells, Drawn, Sorter, enter, leave
+from mekatwin_native.learners.j48.whole.prune import PruningScratch, collapse, prune
+from mekatwin_native.learners.j48.whole.rows import AllColumns, Drawn, Sorter, enter, leave
 from mekatwin_native.learners.j48.whole.split import new_search, offer_columns
 
 
 @bulky_kernel
 def train_whole(
-    table: Table, flags: Flags, plan: Plan, options: Options, phi: np.ndarray, many: Switch
+    table: SortedTable,
+    flags: Flags,
+    flat_tasks: FlatTasks,
+    options: J48Options,
+    phi: np.ndarray,
+    many: Switch,
 ) -> Forest:
     """`phi` has x·ln x for every weight that a node can have. Unless `many`, there are two classes.
 
-    The forest has no roots if an old threshold parts a node's rows otherwise than its cut.
+    The forest has no roots if an old threshold splits a node's rows differently from its cut.
     """
-    targets, target_of, classes_of, sample_of, in_view, shown, start, listed, weights = plan
+    targets, target_of, classes_of, sample_of, in_view, shown, start, listed, weights = flat_tasks
     features, n_values, n_leading = table.features, table.n_values, table.n_leading
     n_trees, n_rows, most_classes, most_branches = len(target_of), targets.shape[1], 2, 2
     for tree in range(n_trees):
@@ -44,7 +49,7 @@ def train_whole(
         visible[column] = True
         most_branches = n_values[column] if n_values[column] > most_branches else most_branches
 
-    cells, (whole_table, levels) = Cells(features, table.extras), new_levels(table, flags.columns)
+    cells, (whole_table, levels) = AllColumns(features, table.extras), new_levels(table, flags.columns)
     search = new_search(phi, n_rows, n_values, visible, len(flags.columns), most_classes)
     rows, present = np.empty(n_rows, np.uint32), np.zeros(n_rows, np.bool_)
     drawn, weight_of, after = Drawn(rows, zeros(n_rows), present, levels.owner), zeros(n_rows), zeros(n_rows)
@@ -57,7 +62,7 @@ def train_whole(
     root, stored, answers = zeros(n_trees + 1), np.empty(2 * n_trees, NODE), new_answers()
     for tree in range(n_trees):
         sample, n_classes = sample_of[tree], classes_of[tree]
-        cases = Cases(targets[target_of[tree]], weight_of, after)
+        cases = LinkedRows(targets[target_of[tree]], weight_of, after)
         n_drawn, heaviest = enter(drawn, weight_of, listed, weights, start[sample], start[sample + 1])
         make_leaf(nodes[0], rows, signed(0), n_drawn, cases, class_weights)
         n_nodes, depth = 1, int(is_worth_splitting(nodes[0].weight, nodes[0].majority, options.min_leaf))
@@ -111,7 +116,7 @@ def train_whole(
         if options.collapse:
             collapse(nodes, n_nodes)
         if options.prune and nodes[0].column != LEAF:
-            scratch = Pruning(class_totals, class_weights, touched, zeros(3 * n_nodes + 3))
+            scratch = PruningScratch(class_totals, class_weights, touched, zeros(3 * n_nodes + 3))
             prune(nodes, cells, cases, rows, sorter, scratch, options)
         stored = with_room(stored, root[tree] + n_nodes)
         count, answers = store(nodes, n_nodes, cases, n_classes, options.laplace, stored, answers, root[tree])

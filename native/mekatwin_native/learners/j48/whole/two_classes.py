@@ -11,7 +11,7 @@ from mekatwin_native.compiling import inner_step, lean_step, signed
 from mekatwin_native.learners.j48.gain import (
     LN_2,
     SMALLEST_GAP,
-    Candidate,
+    CandidateSplit,
     Totals,
     gain_ratio,
     halfway,
@@ -33,7 +33,7 @@ def cut_two_classes(
     totals: Totals,
     lightest: int,
     mdl_correction: bool,
-) -> Candidate:
+) -> CandidateSplit:
     """`lightest` is the least weight on each side of a cut."""
     cuts, weight, of_first = sweep.sides, int(totals.weight), terms.start[1] - 1
     whole_node = of_first + ((weight - of_first) << 32)
@@ -45,7 +45,7 @@ def cut_two_classes(
     while end < count and weight - _left_weight(cuts[np.uint64(end)]) >= lightest:
         end += 1
     if end <= first:
-        return Candidate(-1.0, 0.0, 0.0)
+        return CandidateSplit(-1.0, 0.0, 0.0)
 
     cost = terms.phi[np.uint64(end - first)] / (end - first) if mdl_correction else 0.0
     one_bit, of_second = totals.weight * LN_2, terms.classes[np.uint64(terms.start[1]) :]
@@ -55,14 +55,14 @@ def cut_two_classes(
     )  # fmt: skip
     gain = (totals.disorder - lowest - cost) / one_bit
     if reaches(0.0, gain):
-        return Candidate(-1.0, 0.0, 0.0)
-    place = sweep.places[np.uint64(first + best)]
-    if place == _BEFORE_THE_ZEROS:
+        return CandidateSplit(-1.0, 0.0, 0.0)
+    position = sweep.places[np.uint64(first + best)]
+    if position == _BEFORE_THE_ZEROS:
         below, above = values[n_negative - 1], 0.0
     else:
-        below, above = 0.0 if has_zeros and place == n_negative else values[place - 1], values[place]
+        below, above = 0.0 if has_zeros and position == n_negative else values[position - 1], values[position]
     branch_phi = terms.sides[np.uint64(_left_weight(cuts[np.uint64(first + best)]))]
-    return Candidate(gain, gain_ratio(totals, gain, branch_phi), halfway(below, above))
+    return CandidateSplit(gain, gain_ratio(totals, gain, branch_phi), halfway(below, above))
 
 
 @inner_step
@@ -78,7 +78,7 @@ def _list_cuts(
     packed: np.ndarray,
     whole_node: int,
     cuts: np.ndarray,
-    places: np.ndarray,
+    positions: np.ndarray,
 ) -> tuple[int, int]:
     """List the cuts between values that are apart, with the entry after each. Also count the negatives."""
     n_negative = 0 if has_zeros else len(rows)
@@ -88,13 +88,13 @@ def _list_cuts(
     for positive in range(1 + has_zeros):
         if positive:
             cuts[count] = left
-            places[count] = _BEFORE_THE_ZEROS
+            positions[count] = _BEFORE_THE_ZEROS
             count = after_zeros = count + np.uint64(reach < 0)
             reach = SMALLEST_GAP
         first, end = (n_negative, len(rows)) if positive else (0, n_negative)
         for entry in range(np.uint64(first), np.uint64(end)):
             cuts[count] = left
-            places[count] = entry
+            positions[count] = entry
             count += np.uint64(reach < values[entry])
             reach = values[entry] + SMALLEST_GAP
             left += packed[rows[entry]]
@@ -131,10 +131,10 @@ def _best_cut(
                     best, lowest, rival = signed(index), disorder, lowest
     if rival - lowest <= margin and lowest < uncut - cost:
         best, lowest = 0, uncut
-        for place in range(len(cuts)):
-            disorder = _disorder(cuts[place], cuts[place], sides, of_first, of_second)
+        for position in range(len(cuts)):
+            disorder = _disorder(cuts[position], cuts[position], sides, of_first, of_second)
             if lowest - disorder > margin:
-                best, lowest = place, disorder
+                best, lowest = position, disorder
     return best, lowest
 
 
@@ -147,7 +147,7 @@ def _bound_blocks(
     bounds: np.ndarray,
     lowest: float,
 ) -> float:
-    """Note the least disorder that each block can leave. Returns the least that a real cut was seen to."""
+    """Write a lower bound on each block's disorder. Return the lowest disorder seen at a real cut."""
     start, last = cuts[0], len(cuts) - 1
     at_start = _disorder(start, start, sides, of_first, of_second)
     for block in range((last + _BLOCK) // _BLOCK):
@@ -164,7 +164,7 @@ def _bound_blocks(
 
 @inner_step
 def _disorder(one: int, other: int, sides: np.ndarray, of_first: np.ndarray, of_second: np.ndarray) -> float:
-    """Of a left side that has the first class of one cut and the second class of another."""
+    """The disorder of a cut that has on its left class 0's weight of `one`, and class 1's of `other`."""
     first, second = np.uint64(one) & LOW_HALF, np.uint64(other) >> HALF
     return sides[first + second] - of_first[first] - of_second[second]
 

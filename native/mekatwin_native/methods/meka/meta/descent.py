@@ -26,7 +26,7 @@ _LEAST_CALIBRATED = 1e-5
 
 
 class _Forest(NamedTuple):
-    """The hierarchies of all views, with their groups numbered through."""
+    """The hierarchies of all views, with their groups numbered consecutively."""
 
     parent: np.ndarray
     levels: list[np.ndarray]
@@ -40,7 +40,7 @@ class _Forest(NamedTuple):
 
 def fit_hierarchies(
     store: Store, views: Views, hierarchies: list[Hierarchy], bases: list[Method], threshold: Any
-) -> "Descent":
+) -> "MekaDescent":
     """Each view has a hierarchy and a base. A divided group learns from the rows where it is relevant."""
     store, counts = (
         store.described_by(store.relation.with_labels(None)),
@@ -86,8 +86,8 @@ def fit_hierarchies(
 def _samples(views: Views, number: int, hierarchy: Hierarchy) -> Samples:
     view = views.one(number)
     marks = hierarchy.relevant[hierarchy.label == DIVIDED].take(view.rows, axis=1)
-    start, places, weights = marked_rows(marks, view.weights)
-    return Samples(start, view.rows[places], weights)
+    start, positions, weights = marked_rows(marks, view.weights)
+    return Samples(start, view.rows[positions], weights)
 
 
 def _alone(lesson: Views) -> Views:
@@ -117,7 +117,7 @@ def _draws_bags(base: Any) -> bool:
 
 
 def _with_full_bags(base: Any) -> Method:
-    """`HOMER` sees to it that Weka's bagging draws a lone row."""
+    """`HOMER` sets Weka's bagging to 100%, so that it still draws a group's only row."""
     return replace(base, estimator=replace(base.estimator, percent=100)) if _draws_bags(base) else base
 
 
@@ -141,7 +141,7 @@ def _proportional_cut(ascending: np.ndarray, n_relevant: int, n_rows: int) -> fl
 
 
 @dataclass
-class Descent(Scorers):
+class MekaDescent(Scorers):
     forest: _Forest
 
     def _accepted(self, rows: Rows, accepted: np.ndarray) -> None:
@@ -160,7 +160,7 @@ class Descent(Scorers):
 
 
 @dataclass
-class _AllAtOnce(Descent):
+class _AllAtOnce(MekaDescent):
     parts: np.ndarray
     """The group of each model."""
     models: Models
@@ -185,7 +185,7 @@ class _Node(NamedTuple):
 
 
 @dataclass
-class _NodeByNode(Descent):
+class _NodeByNode(MekaDescent):
     """As in Java, a group's base sees only the rows that reach it, which matters if it remembers them."""
 
     nodes: list[_Node]

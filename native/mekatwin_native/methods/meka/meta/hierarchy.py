@@ -42,8 +42,8 @@ def grow(
     parent, depth, label = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     first, end, waiting = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     listed, relevant = np.empty(n_labels, np.int64), np.empty((room, n_rows), np.int32)
-    for place in range(n_labels):
-        listed[place] = place
+    for position in range(n_labels):
+        listed[position] = position
     _mark_rows(Y, listed, relevant[0])
     parent[0], depth[0], label[0], first[0], end[0], waiting[0] = NO_PARENT, 0, DIVIDED, 0, n_labels, 0
     n_groups, n_waiting, hangs = 1, 1, False
@@ -59,11 +59,16 @@ def grow(
             hangs |= _cluster(_vectors(codes, rows, relevant[group], labels), labels, sizes, stream)
         else:
             _deal(labels, sizes, stream)
-        place = end[group]
+        position = end[group]
         for number in range(len(sizes) - 1, -1, -1):
             part, size = n_groups + number, sizes[number]
-            parent[part], depth[part], first[part], end[part] = group, depth[group] + 1, place - size, place
-            own, place = listed[place - size : place], place - size
+            parent[part], depth[part], first[part], end[part] = (
+                group,
+                depth[group] + 1,
+                position - size,
+                position,
+            )
+            own, position = listed[position - size : position], position - size
             _mark_rows(Y, own, relevant[part])
             label[part] = DIVIDED if size > 1 else own[0] if size else EMPTY
             if size > 1:
@@ -84,15 +89,15 @@ def _mark_rows(Y: np.ndarray, labels: np.ndarray, marks: np.ndarray) -> None:
 
 @step
 def _put_in_set_order(numbers: np.ndarray, capacity: int) -> None:
-    """That of a hash set that was made with this capacity."""
+    """Reorder the numbers as a Java hash set with this initial capacity lists them."""
     table_size = 1
     while table_size < capacity:
         table_size *= 2
     order = hash_order(numbers, table_size)[0]
-    for place in range(len(order)):
-        order[place] = numbers[order[place]]
-    for place in range(len(order)):
-        numbers[place] = order[place]
+    for position in range(len(order)):
+        order[position] = numbers[order[position]]
+    for position in range(len(order)):
+        numbers[position] = order[position]
 
 
 @step
@@ -110,8 +115,8 @@ def _vectors(Y: np.ndarray, rows: np.ndarray, marks: np.ndarray, labels: np.ndar
         size += marks[row]
     vectors, size = np.empty((len(labels), size), np.float64), 0
     for row in rows:
-        for place in range(len(labels) if marks[row] else 0):
-            vectors[place, size] = Y[row, labels[place]]
+        for position in range(len(labels) if marks[row] else 0):
+            vectors[position, size] = Y[row, labels[position]]
         size += marks[row]
     return vectors
 
@@ -130,19 +135,19 @@ def _cluster(vectors: np.ndarray, labels: np.ndarray, sizes: np.ndarray, stream:
     _put_in_set_order(centres, n_parts)
     for _ in range(_ROUNDS):
         sizes[:] = 0
-        for place in range(n_labels):
+        for position in range(n_labels):
             for part in range(n_parts):
-                far[place, part] = _distance(vectors[centres[part]], vectors[place])
-            hangs |= _settle(place, far, members, sizes)
+                far[position, part] = _distance(vectors[centres[part]], vectors[position])
+            hangs |= _settle(position, far, members, sizes)
         for part in range(n_parts):
             _move(vectors[centres[part]], vectors, members[part, : sizes[part]])
     for part in range(n_parts):
         for rank in range(sizes[part]):
             members[part, rank] = labels[members[part, rank]]
-    place = 0
+    position = 0
     for part in range(n_parts):
         for rank in range(sizes[part]):
-            labels[place], place = members[part, rank], place + 1
+            labels[position], position = members[part, rank], position + 1
     return hangs
 
 
@@ -174,31 +179,31 @@ def _move(centre: np.ndarray, vectors: np.ndarray, members: np.ndarray) -> None:
 
 
 @inner_step
-def _settle(place: int, far: np.ndarray, members: np.ndarray, sizes: np.ndarray) -> bool:
-    """A label joins its nearest cluster. An overfull one bars its farthest member, which looks for another.
+def _settle(position: int, far: np.ndarray, members: np.ndarray, sizes: np.ndarray) -> bool:
+    """Assign a label to its nearest cluster. An overfull one evicts its farthest member, which tries another.
 
-    A label without any finite distance tries the first cluster, and in Java does so for ever if it is turned
-    away. Here it then takes the first that has room, and the result is True.
+    A label without any finite distance tries the first cluster, and in Java does so for ever if it is
+    evicted. Here it then takes the first that is not full, and the result is True.
     """
     most = members.shape[1] - 1
     while True:
         part, least = 0, _BARRED
         for other in range(len(sizes)):
-            if far[place, other] < least:
-                part, least = other, far[place, other]
+            if far[position, other] < least:
+                part, least = other, far[position, other]
         rank = sizes[part]
-        while rank and _is_farther(far[members[part, rank - 1], part], far[place, part]):
+        while rank and _is_farther(far[members[part, rank - 1], part], far[position, part]):
             members[part, rank], rank = members[part, rank - 1], rank - 1
-        if is_stuck := rank == most and far[place, part] == _BARRED:
+        if is_stuck := rank == most and far[position, part] == _BARRED:
             while sizes[part] == most:
                 part += 1
             rank = sizes[part]
-        members[part, rank] = place
+        members[part, rank] = position
         if sizes[part] < most:
             sizes[part] += 1
             return is_stuck
-        place = members[part, most]
-        far[place, part] = _BARRED
+        position = members[part, most]
+        far[position, part] = _BARRED
 
 
 @inner_step

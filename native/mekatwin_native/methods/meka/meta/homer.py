@@ -22,7 +22,7 @@ from mekatwin_native.learners.ensembles.bagging import RandomForest
 from mekatwin_native.learners.smo.learner import SMO
 from mekatwin_native.methods.meka.ensembles import members_of, members_seeds
 from mekatwin_native.methods.meka.meta.base import MetaMethod, with_base_documented
-from mekatwin_native.methods.meka.meta.descent import CALIBRATIONS, Descent, fit_hierarchies
+from mekatwin_native.methods.meka.meta.descent import CALIBRATIONS, MekaDescent, fit_hierarchies
 from mekatwin_native.methods.meka.meta.hierarchy import DRAWN, MOST_DRAWN, grow
 from mekatwin_native.methods.meka.options import (
     FULL_BAG_OPTIONS,
@@ -46,7 +46,7 @@ class _OnHierarchies(MetaMethod, BatchTransformation, WeightedMethod):
     def _learn(self, store: Store, Y: np.ndarray, weights: np.ndarray) -> None:
         super()._learn(store, Y, weights)
         descent = self._scorers.members if isinstance(self._scorers, _Votes) else self._scorers
-        assert isinstance(descent, Descent)
+        assert isinstance(descent, MekaDescent)
         self.hangs_in_java_ = descent.forest.hangs_in_java
 
     def _called_one(self, store: Store, Y: np.ndarray) -> np.ndarray:
@@ -277,8 +277,8 @@ class ERFH(_OnHierarchies):
             view, streams = views.one(index), [generator(seed) for seed in own]
             drawn = np.array([draws(stream, len(view.rows), len(view.rows)) for stream in streams])
             bags.append(listed_rows(view.rows[drawn], view.weights[drawn]))
-            for seed, stream, places in zip(own, streams, drawn, strict=True):
-                hierarchies.append(grow(relevant, Y, view.rows[places], DRAWN, True, generator(seed)))
+            for seed, stream, positions in zip(own, streams, drawn, strict=True):
+                hierarchies.append(grow(relevant, Y, view.rows[positions], DRAWN, True, generator(seed)))
                 bases.append(_varied(base, seed, stream))
         members = fit_hierarchies(store, members_of(views, bags), hierarchies, bases, _NODE_THRESHOLD)
         return _Votes(members, int(self.n_members), float(self.vote_threshold))
@@ -297,7 +297,7 @@ def _varied(base: Any, seed: int, stream: np.ndarray) -> Method:
 
 @dataclass
 class _Votes(Scorers):
-    members: Descent
+    members: MekaDescent
     n_members: int
     threshold: float
 

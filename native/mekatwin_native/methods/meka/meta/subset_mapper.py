@@ -95,7 +95,7 @@ def as_bit_strings(scores: np.ndarray) -> np.ndarray:
     """Where the text of the rounded scores has a digit other than 0. Both are labels × rows.
 
     `SubsetMapper` prints the numbers side by side, and takes a digit for a label. So a count of 10 votes
-    moves all later labels on by one place.
+    moves all later labels on by one position.
     """
     if not (scores >= 9.5).any():
         return scores >= 0.5

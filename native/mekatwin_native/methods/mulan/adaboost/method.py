@@ -12,9 +12,10 @@ from mekatwin_native.core.rows import Rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.core.table import sorted_table
 from mekatwin_native.java.stacks import StackMixin
-from mekatwin_native.methods.mulan.adaboost.boosting import boost, boosted_scores
+from mekatwin_native.methods.mulan.adaboost.boosted_stumps import boost, boosted_scores
 
-# A copy has no features of its own: just its row's number, class and weight, and its place in a few orders.
+# A copy has no features of its own: just its row's number, class and weight, and its position in a few
+# orders.
 _BYTES_A_COPY = 40
 
 

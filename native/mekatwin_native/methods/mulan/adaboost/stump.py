@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mekatwin_native.compiling import inner_step, step
-from mekatwin_native.core.table import MISSING_SORTS_AS, Table, cell
+from mekatwin_native.core.table import MISSING_SORTS_AS, SortedTable, cell
 from mekatwin_native.weka.cuts import LEFT, RIGHT, Cases, sort_by_value
 from mekatwin_native.weka.sorting import weka_sort
 from mekatwin_native.weka.stump import best_test
 
-# Entropies this close, or class weights this close in relation, may swap places with the order of a sum.
+# Entropies this close, or class weights relatively this close, may compare differently in another sum.
 NEAR_TIE = 1e-9
 _MOST_STORED_PLACES = 1 << 22
 
@@ -22,7 +22,7 @@ _MOST_STORED_PLACES = 1 << 22
 class Expanded(NamedTuple):
     """The expanded table. Column `table.features.width` names the label."""
 
-    table: Table
+    table: SortedTable
     n_labels: int
     row: np.ndarray
     kind: np.ndarray
@@ -30,12 +30,12 @@ class Expanded(NamedTuple):
 
 
 class Stump(NamedTuple):
-    """`lines` holds the class weights inside the test, outside it and missing."""
+    """`by_branch` has the class weights of the rows that pass the test, fail it, or lack the value."""
 
     entropy: float
     column: int
     point: float
-    lines: np.ndarray
+    by_branch: np.ndarray
     has_close_rival: bool
 
 
@@ -70,8 +70,8 @@ def order_before(cases: Expanded, orders: Orders, column: int) -> np.ndarray:
             _fill_values(cases, earlier, MISSING_SORTS_AS, keys)
             weka_sort(keys, order)
         if earlier + 1 == orders.n_known[0] * orders.stride:
-            for place in range(len(order)):
-                orders.before[orders.n_known[0], place] = order[place]
+            for position in range(len(order)):
+                orders.before[orders.n_known[0], position] = order[position]
             orders.n_known[0] += 1
     return order
 
@@ -79,31 +79,33 @@ def order_before(cases: Expanded, orders: Orders, column: int) -> np.ndarray:
 @step
 def copy_order(order: np.ndarray) -> np.ndarray:
     copy = np.empty(len(order), np.int32)
-    for place in range(len(order)):
-        copy[place] = order[place]
+    for position in range(len(order)):
+        copy[position] = order[position]
     return copy
 
 
 @step
 def stump_on(cases: Expanded, column: int, found: np.ndarray) -> Stump:
     """A column's best stump, for cases that come in the order `found`."""
-    values, lines = np.empty(len(found), np.float64), np.zeros((3, 2), np.float64)
+    values, by_branch = np.empty(len(found), np.float64), np.zeros((3, 2), np.float64)
     _fill_values(cases, column, np.nan, values)
     n_values = cases.n_labels if column == cases.table.features.width else cases.table.n_values[column]
     order = found if n_values else copy_order(found)
     if not n_values:
         sort_by_value(values, order)
     plain = Cases(cases.row, cases.kind, cases.weight)
-    entropy, point, runner_up = best_test(values, n_values, plain, found, order, lines, np.inf)
-    return Stump(entropy, column, point, lines, runner_up - entropy < NEAR_TIE or _has_even_line(lines))
+    entropy, point, runner_up = best_test(values, n_values, plain, found, order, by_branch, np.inf)
+    return Stump(
+        entropy, column, point, by_branch, runner_up - entropy < NEAR_TIE or _has_even_branch(by_branch)
+    )
 
 
 @inner_step
-def _has_even_line(lines: np.ndarray) -> bool:
-    total = lines[LEFT, 0] + lines[LEFT, 1] + lines[RIGHT, 0] + lines[RIGHT, 1]
+def _has_even_branch(by_branch: np.ndarray) -> bool:
+    total = by_branch[LEFT, 0] + by_branch[LEFT, 1] + by_branch[RIGHT, 0] + by_branch[RIGHT, 1]
     even = False
-    for line in range(3):
-        even |= abs(lines[line, 0] - lines[line, 1]) <= NEAR_TIE * total
+    for branch in range(3):
+        even |= abs(by_branch[branch, 0] - by_branch[branch, 1]) <= NEAR_TIE * total
     return even
 
 

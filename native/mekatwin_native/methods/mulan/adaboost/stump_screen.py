@@ -5,7 +5,7 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, step
 from mekatwin_native.methods.mulan.adaboost.stump import NEAR_TIE, Expanded
 from mekatwin_native.weka.cuts import LEFT, RIGHT
-from mekatwin_native.weka.entropy import LN_2, entropy_given_line
+from mekatwin_native.weka.entropy import LN_2, entropy_given_branch
 from mekatwin_native.weka.stump import MISSING
 
 # Far more than the rounding error of the bound on a test's gain.
@@ -14,7 +14,10 @@ _SLACK = 1e-6
 
 @step
 def contending_columns(cases: Expanded) -> np.ndarray:
-    """Ascending. A row's cases share its features, so those are judged on the rows' summed weights."""
+    """The columns that could win, ascending.
+
+    A row's cases share its features, so their weights are summed.
+    """
     entries, n_values, width = cases.table.sorted, cases.table.n_values, cases.table.features.width
     by_row = np.zeros((len(cases.row) // cases.n_labels, 2), np.float64)
     by_label, totals = np.zeros((cases.n_labels, 2), np.float64), np.zeros(2, np.float64)
@@ -24,20 +27,22 @@ def contending_columns(cases: Expanded) -> np.ndarray:
         by_label[case - row * cases.n_labels, kind] += weight
         totals[kind] += weight
 
-    lines = np.zeros((3, 2), np.float64)
+    by_branch = np.zeros((3, 2), np.float64)
     lowest = np.empty(width + 1, np.float64)
     # A constant nominal column still offers a test, which tells nothing.
-    uninformed = _entropy_with_inside(lines, totals, 0.0, 0.0, 0.0)
+    uninformed = _entropy_with_inside(by_branch, totals, 0.0, 0.0, 0.0)
     for column in range(width):
         lowest[column] = uninformed if n_values[column] else np.inf
     best = np.inf
     for label in range(cases.n_labels):
-        best = min(best, _entropy_with_inside(lines, totals, by_label[label, 0], by_label[label, 1], 0.0))
+        best = min(best, _entropy_with_inside(by_branch, totals, by_label[label, 0], by_label[label, 1], 0.0))
     lowest[width] = best
-    for place in range(len(entries.columns)):
-        column, first, end = entries.columns[place], entries.start[place], entries.start[place + 1]
+    for position in range(len(entries.columns)):
+        column, first, end = entries.columns[position], entries.start[position], entries.start[position + 1]
         rows, values, needed = entries.rows[first:end], entries.values[first:end], uninformed - best - _SLACK
-        lowest[column] = _lowest_entropy(rows, values, n_values[column] > 0, by_row, totals, lines, needed)
+        lowest[column] = _lowest_entropy(
+            rows, values, n_values[column] > 0, by_row, totals, by_branch, needed
+        )
         best = min(best, lowest[column])
 
     columns, count = np.empty(width + 1, np.int64), 0
@@ -54,16 +59,19 @@ def _lowest_entropy(
     nominal: bool,
     by_row: np.ndarray,
     totals: np.ndarray,
-    lines: np.ndarray,
+    by_branch: np.ndarray,
     needed: float,
 ) -> float:
-    """Over a column's tests. Entropy is symmetric, so `inside` is whichever side has no omitted zeros."""
+    """The lowest entropy of a column's tests.
+
+    It is symmetric, so `inside` is the side without omitted zeros.
+    """
     n_known = len(rows)
-    lines[MISSING, 0] = lines[MISSING, 1] = 0.0
+    by_branch[MISSING, 0] = by_branch[MISSING, 1] = 0.0
     while n_known and np.isnan(values[n_known - 1]):
         n_known -= 1
-        lines[MISSING, 0] += by_row[rows[n_known], 0]
-        lines[MISSING, 1] += by_row[rows[n_known], 1]
+        by_branch[MISSING, 0] += by_row[rows[n_known], 0]
+        by_branch[MISSING, 1] += by_row[rows[n_known], 1]
     has_zeros = len(rows) < len(by_row)
     needed = needed if n_known == len(rows) else 0.0
 
@@ -72,24 +80,24 @@ def _lowest_entropy(
         no, yes = no + by_row[rows[passed], 0], yes + by_row[rows[passed], 1]
         passed += 1
         if values[passed - 1] < values[passed] if passed < n_known else nominal or has_zeros:
-            lowest = min(lowest, _entropy_with_inside(lines, totals, no, yes, needed))
+            lowest = min(lowest, _entropy_with_inside(by_branch, totals, no, yes, needed))
             if nominal:
                 no = yes = 0.0
     no = yes = 0.0
     for index in range(n_known - 1, -1 if nominal else passed - 1, -1):
         no, yes = no + by_row[rows[index], 0], yes + by_row[rows[index], 1]
         if not nominal and (index == passed or values[index - 1] < values[index]):
-            lowest = min(lowest, _entropy_with_inside(lines, totals, no, yes, needed))
+            lowest = min(lowest, _entropy_with_inside(by_branch, totals, no, yes, needed))
     if nominal:  # Code 0 against the others.
-        lowest = min(lowest, _entropy_with_inside(lines, totals, no, yes, needed))
+        lowest = min(lowest, _entropy_with_inside(by_branch, totals, no, yes, needed))
     return lowest
 
 
 @inner_step
 def _entropy_with_inside(
-    lines: np.ndarray, totals: np.ndarray, no: float, yes: float, needed: float
+    by_branch: np.ndarray, totals: np.ndarray, no: float, yes: float, needed: float
 ) -> float:
-    """Infinite where a test cannot gain the `needed` bits, by χ², which bounds the gain in nats."""
+    """A test's entropy, or infinity if χ², which bounds the gain in nats, rules out the `needed` bits."""
     inside, total = no + yes, totals[0] + totals[1]
     imbalance = yes * totals[0] - no * totals[1]
     if (
@@ -97,6 +105,6 @@ def _entropy_with_inside(
         and imbalance * imbalance < needed * LN_2 * inside * (total - inside) * totals[0] * totals[1]
     ):
         return np.inf
-    lines[LEFT, 0], lines[RIGHT, 0] = no, totals[0] - lines[MISSING, 0] - no
-    lines[LEFT, 1], lines[RIGHT, 1] = yes, totals[1] - lines[MISSING, 1] - yes
-    return entropy_given_line(lines)
+    by_branch[LEFT, 0], by_branch[RIGHT, 0] = no, totals[0] - by_branch[MISSING, 0] - no
+    by_branch[LEFT, 1], by_branch[RIGHT, 1] = yes, totals[1] - by_branch[MISSING, 1] - yes
+    return entropy_given_branch(by_branch)

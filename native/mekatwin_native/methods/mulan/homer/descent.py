@@ -21,14 +21,14 @@ from mekatwin_native.methods.votes import (
 
 
 @dataclass
-class Descent:
+class MulanDescent:
     """Group `g` lies under `parent[g]`, and is the single label `label[g]` unless that is `NOBODY`."""
 
     parent: np.ndarray
     label: np.ndarray
 
     def _ask(self, rows: Rows, confidences: np.ndarray, decisions: np.ndarray) -> None:
-        """Fill a line of both for each group, at least for the rows that its parent accepts."""
+        """Fill both arrays, of shape (groups, rows), at least for the rows that a group's parent accepts."""
         raise NotImplementedError
 
     def _scores_and_accepted(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +45,7 @@ class Descent:
 
 
 @dataclass
-class ByParts(Descent):
+class ByParts(MulanDescent):
     """Part `p` decides on the groups `children[p]`."""
 
     parts: Parts
@@ -59,7 +59,7 @@ class ByParts(Descent):
 
 
 @dataclass
-class ByRelevance(Descent):
+class ByRelevance(MulanDescent):
     """Each group has a model of two classes."""
 
     models: Models
@@ -98,7 +98,7 @@ class ByRelevance(Descent):
 def _descend(
     confidences: np.ndarray, decisions: np.ndarray, parent: np.ndarray, label: np.ndarray
 ) -> np.ndarray:
-    """The labels' scores, from a line for each group. A decision is left only where all above it are.
+    """The labels' scores, from arrays of shape (groups, rows). A decision stands only if all above it do.
 
     The labels under a rejected group all get its confidence, but a label rejected on its own gets 0.
     """

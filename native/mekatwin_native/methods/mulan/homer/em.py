@@ -81,9 +81,9 @@ def _start(
     members = np.empty(len(points), np.int64)
     for cluster in range(len(priors)):
         size = 0
-        for place in range(len(points)):
-            if best.cluster[place] == cluster:
-                members[size] = best.order[place]
+        for position in range(len(points)):
+            if best.cluster[position] == cluster:
+                members[size] = best.order[position]
                 size += 1
         priors[cluster] = size / len(points)
         own = _deviations(points, members[:size], from_sums)
@@ -96,7 +96,7 @@ def _start(
 
 @step
 def _iterate(points: np.ndarray, mixture: _Mixture, overall: np.ndarray, keeps_last_step: bool) -> np.ndarray:
-    """The memberships under the last mixture that was no step back; none if a cluster died out."""
+    """The memberships under the last mixture that lost no likelihood; empty if a cluster died out."""
     likelihood, memberships = _expect(points, mixture)
     for iteration in range(1, _MOST_ITERATIONS + 1):
         mixture = _maximise(points, memberships, overall)

@@ -14,16 +14,16 @@ from mekatwin_native.methods.votes import NOBODY
 Clustering = Callable[[np.ndarray, int], np.ndarray]
 
 
-class Group(NamedTuple):
+class LabelGroup(NamedTuple):
     parent: int
     labels: np.ndarray
     cluster: int
 
 
-def hierarchy(Y: np.ndarray, names: Sequence[str], n_clusters: int, cluster: Clustering) -> list[Group]:
+def hierarchy(Y: np.ndarray, names: Sequence[str], n_clusters: int, cluster: Clustering) -> list[LabelGroup]:
     """Groups of labels, each after its parent, down to single labels."""
     points, number = np.ascontiguousarray(Y.T, np.float64), {name: it for it, name in enumerate(names)}
-    groups: list[Group] = []
+    groups: list[LabelGroup] = []
     waiting = [(NOBODY, np.array([number[name] for name in Described(names).listed()]))]
     while waiting:
         parent, labels = waiting.pop()
@@ -32,17 +32,17 @@ def hierarchy(Y: np.ndarray, names: Sequence[str], n_clusters: int, cluster: Clu
             assigned = np.arange(len(labels))
         else:
             assigned = cluster(points[labels], n_clusters)
-            if (assigned == assigned[0]).all():  # Mulan deals them out at random, without a seed.
+            if (assigned == assigned[0]).all():  # Mulan assigns them at random, without a seed.
                 assigned = np.arange(len(labels)) % n_clusters
         for own in sorted(set(assigned.tolist())):
-            groups.append(Group(parent, labels[assigned == own], own))
+            groups.append(LabelGroup(parent, labels[assigned == own], own))
             if len(groups[-1].labels) > 1:
                 waiting.append((len(groups) - 1, groups[-1].labels))
     return groups
 
 
 def dealing(seed: int, Y: np.ndarray) -> Clustering:
-    """Dealing shuffled labels to the clusters in turn. As in Java, each training set gets a new deal."""
+    """A clustering that assigns shuffled labels round-robin. As in Java, it differs for each training set."""
     state = generator(seed << 16 ^ crc32(Y.tobytes()))
 
     def deal(points: np.ndarray, n_clusters: int) -> np.ndarray:
@@ -53,7 +53,7 @@ def dealing(seed: int, Y: np.ndarray) -> Clustering:
     return deal
 
 
-def as_parts(groups: list[Group], names: Sequence[str]) -> tuple[list[list[int]], list[Described]]:
+def as_parts(groups: list[LabelGroup], names: Sequence[str]) -> tuple[list[list[int]], list[Described]]:
     """The children of each parent, parents first, in the order of their columns in Java's table; their names.
 
     The labels keep their order. After them come the larger groups, as Mulan lists its names for them.
@@ -66,8 +66,8 @@ def as_parts(groups: list[Group], names: Sequence[str]) -> tuple[list[list[int]]
         called.append(names[labels[0]] if len(labels) == 1 else f"{stem}{cluster + 1}")
     in_sets = {parent: as_nodes([called[child] for child in own]) for parent, own in children.items()}
     listed = Described(_children_first(children, called, in_sets)).listed()
-    column = {name: place for place, name in enumerate(listed, start=len(names))}
-    column |= {name: place for place, name in enumerate(names)}
+    column = {name: position for position, name in enumerate(listed, start=len(names))}
+    column |= {name: position for position, name in enumerate(names)}
     parts = {it: sorted(children[it], key=lambda child: column[called[child]]) for it in sorted(children)}
     described = [
         Described([called[it] for it in own], in_hash_order(in_sets[at])) for at, own in parts.items()

@@ -33,10 +33,10 @@ def k_means(given: np.ndarray, n_clusters: int, seed: int, is_sparse: bool) -> C
     cluster = np.zeros(len(points), np.int64)
     for _ in range(_MOST_ITERATIONS):
         moved = False
-        for place in range(len(points)):
-            nearest, _distance = _nearest(points[order[place]], centres, False)
-            moved |= nearest != cluster[place]
-            cluster[place] = nearest
+        for position in range(len(points)):
+            nearest, _distance = _nearest(points[order[position]], centres, False)
+            moved |= nearest != cluster[position]
+            cluster[position] = nearest
         n_used, centres = len(centres), _means(points, order, cluster, len(centres))
         if not moved:
             break
@@ -55,14 +55,14 @@ def k_means(given: np.ndarray, n_clusters: int, seed: int, is_sparse: bool) -> C
 
 @step
 def _without_rangeless_axes(points: np.ndarray, order: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """An axis whose range has taken in no zero counts for nothing. It is cleared here, and in `centres`."""
+    """Clear each axis whose range saw no zero, in a copy of the points and in `centres`. Weka ignores it."""
     (n_points, width), start = points.shape, np.empty(len(points) + 1, np.int64)
     shuffled, left = np.empty(points.size, np.float64), np.empty(points.shape, np.float64)
-    for place in range(n_points + 1):
-        start[place] = place * width
-    for place in range(n_points):
+    for position in range(n_points + 1):
+        start[position] = position * width
+    for position in range(n_points):
         for axis in range(width):
-            shuffled[place * width + axis] = points[order[place], axis]
+            shuffled[position * width + axis] = points[order[position], axis]
     rows = Rows(start, np.empty(0, np.int32), shuffled, width, width > 0)
     is_rangeless = lacking_zero(rows, np.zeros(n_points, np.int64))
     for axis in range(width):
@@ -83,8 +83,8 @@ def balanced_clusters(points: np.ndarray, n_clusters: int) -> np.ndarray:
         centres = _means(points, order, cluster, len(centres))
         if not moved:
             break
-    for place in range(len(order)):
-        order[place] = place
+    for position in range(len(order)):
+        order[position] = position
     _sweep(points, order, centres, n_clusters, cluster)
     return cluster
 
@@ -103,8 +103,8 @@ def _sweep(
     members, n_members = np.empty((len(centres), capacity + 1), np.int64), np.zeros(len(centres), np.int64)
     distances = np.empty((len(points), len(centres)), np.float64)
     moved = False
-    for place in range(len(order)):
-        homeless = order[place]
+    for position in range(len(order)):
+        homeless = order[position]
         for centre in range(len(centres)):
             distances[homeless, centre] = _squared_distance(points[homeless], centres[centre])
         while True:
@@ -121,8 +121,8 @@ def _sweep(
                 break
             homeless = members[home, capacity]
             distances[homeless, home] = np.inf
-        moved |= cluster[place] != home
-        cluster[place] = home
+        moved |= cluster[position] != home
+        cluster[position] = home
     return moved
 
 
@@ -130,8 +130,8 @@ def _sweep(
 def _first_centres(points: np.ndarray, n_clusters: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Shuffle from the end until enough distinct points have come up, or all have."""
     state, order = generator(seed), np.empty(len(points), np.int64)
-    for place in range(len(order)):
-        order[place] = place
+    for position in range(len(order)):
+        order[position] = position
     centres, count = np.empty((n_clusters, points.shape[1]), np.float64), 0
     for last in range(len(points) - 1, -1, -1):
         drawn = next_below(state, last + 1)
@@ -152,11 +152,11 @@ def _means(points: np.ndarray, order: np.ndarray, cluster: np.ndarray, n_cluster
     centres, count = np.zeros((n_clusters, points.shape[1]), np.float64), 0
     for wanted in range(n_clusters):
         size = 0
-        for place in range(len(order)):
-            if cluster[place] == wanted:
+        for position in range(len(order)):
+            if cluster[position] == wanted:
                 size += 1
                 for axis in range(points.shape[1]):
-                    centres[count, axis] += points[order[place], axis]
+                    centres[count, axis] += points[order[position], axis]
         for axis in range(points.shape[1] if size else 0):
             centres[count, axis] /= size
         count += size > 0

@@ -15,7 +15,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import Views
 from mekatwin_native.methods.labelsets import as_subsets
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
-from mekatwin_native.methods.mulan.by_view import EachView, Trained, within
+from mekatwin_native.methods.mulan.by_view import EachView, ViewModel, within
 from mekatwin_native.methods.mulan.homer.descent import ByParts, ByRelevance
 from mekatwin_native.methods.mulan.homer.em import em_clusters
 from mekatwin_native.methods.mulan.homer.hierarchy import Clustering, as_parts, dealing, hierarchy
@@ -121,7 +121,7 @@ class HOMER(OnParts):
             return balanced_clusters
         return partial(em_clusters, legacy=self._legacy, is_sparse=is_sparse)
 
-    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> Trained:
+    def _fit_view(self, store: Store, view: Views, Y: np.ndarray, seed: int | None) -> ViewModel:
         rows, base = view.samples.rows, self._base()
         names, in_view = described(self.label_names, store.relation, Y.shape[1]), Y[rows]
         clustering = self._clustering(in_view, seed, store.relation.is_sparse)

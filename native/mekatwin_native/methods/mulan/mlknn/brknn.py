@@ -117,13 +117,13 @@ class BRkNN(NeighbourMethod, WeightedMethod):
 
     def _best_k(self, max_k: int) -> int:
         """Each row is decided with every number of neighbours, the largest first, from the one stream."""
-        places, losses = np.minimum(np.arange(max_k, 0, -1), self._k) - 1, np.zeros(max_k)
+        positions, losses = np.minimum(np.arange(max_k, 0, -1), self._k) - 1, np.zeros(max_k)
         for rows, distances, is_near in self._neighbourhoods(self._rows, own=True):
             # Among the neighbours, Mulan compares distances only after scaling them, which can join two.
             scaled = np.sqrt(np.square(np.sqrt(distances)) / self._rows.width)
             for row, own, far, marks in zip(rows, distances, scaled, is_near, strict=True):
                 near = np.flatnonzero(marks)
-                is_left = ~(far[near] > np.sort(far[near])[places, np.newaxis])
+                is_left = ~(far[near] > np.sort(far[near])[positions, np.newaxis])
                 if len(self._weights):
                     others = np.delete(np.arange(len(self._Y)), row)
                     votes = self._weighed(np.tile(own[others], (max_k, 1)), is_left, others)

@@ -8,7 +8,7 @@ from mekatwin_native.java.random import next_below
 
 @kernel
 def add_the_likeliest(scores: np.ndarray, decisions: np.ndarray, stream: np.ndarray) -> None:
-    """To each row that has no label. Only a tie takes a draw."""
+    """Give its likeliest label to each row that has none. Only a tie takes a random draw."""
     tied = np.empty(scores.shape[1], np.int64)
     for row in range(len(scores)):
         most, n_tied, has_label = 0.0, 0, False
@@ -24,7 +24,7 @@ def add_the_likeliest(scores: np.ndarray, decisions: np.ndarray, stream: np.ndar
 
 @kernel
 def take_as_many(scores: np.ndarray, wanted: np.ndarray, decisions: np.ndarray, stream: np.ndarray) -> None:
-    """Each row's likeliest labels. Those level with the last are drawn, even if all of them are needed.
+    """Predict each row's `wanted` likeliest labels. Ties with the last are drawn, even if all are needed.
 
     `BRkNN` lists them from the last label to the first, and never reaches the first of the least likely.
     """

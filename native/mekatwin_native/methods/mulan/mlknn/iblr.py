@@ -12,7 +12,7 @@ from mekatwin_native.core.store import Store
 from mekatwin_native.core.views import whole_view
 from mekatwin_native.java.stacks import StackMixin, legacy_behaviour
 from mekatwin_native.learners.logistic.learner import Logistic
-from mekatwin_native.learners.logistic.training import Options
+from mekatwin_native.learners.logistic.training import LogisticOptions
 from mekatwin_native.methods.meka.binary_relevance import BinaryRelevance
 from mekatwin_native.methods.mulan.mlknn.searching import NeighbourMethod
 from mekatwin_native.methods.stacked import with_scores
@@ -20,7 +20,7 @@ from mekatwin_native.methods.stacked import with_scores
 
 @estimator
 class _LogisticOf2013(Logistic):
-    def _options(self) -> Options:
+    def _options(self) -> LogisticOptions:
         return super()._options()._replace(of_2013=True)
 
 

@@ -88,7 +88,7 @@ class MLkNN(StackMixin, NeighbourMethod):
 
 
 def _posteriors(Y: np.ndarray, counts: np.ndarray, k: int, smoothing: float) -> Outputs:
-    """The answer for each number of neighbours (a line) and label, by Mulan's very operations."""
+    """The outputs, of shape (number of neighbours with the label, labels), by Mulan's very operations."""
     n_rows, n_labels = Y.shape
     cells = (Y.astype(np.int64) * (k + 1) + counts) * n_labels + np.arange(n_labels)
     without, having = np.bincount(cells.reshape(-1), minlength=2 * (k + 1) * n_labels).reshape(2, k + 1, -1)

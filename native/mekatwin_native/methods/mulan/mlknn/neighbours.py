@@ -15,8 +15,8 @@ _BLOCK = 32
 _ROUNDING = 1e-9
 
 
-class Search(NamedTuple):
-    """What is asked for each query, and room for the answers."""
+class NeighbourSearch(NamedTuple):
+    """The settings of a search for neighbours, and the arrays for its results."""
 
     own: np.ndarray
     """The training row that the query is, and may not find; or -1."""
@@ -43,7 +43,7 @@ class _Overlaps(NamedTuple):
 
 
 @kernel
-def nearest_in_dense(scale: Scale, train: Rows, queries: Rows, search: Search) -> None:
+def nearest_in_dense(scale: Scale, train: Rows, queries: Rows, search: NeighbourSearch) -> None:
     """For dense rows without missing values. The scale must leave nominal codes as they are."""
     n_train, n_queries, width = count_rows(train), count_rows(queries), train.width
     stored = np.empty((n_train, width), np.float64)
@@ -58,27 +58,29 @@ def nearest_in_dense(scale: Scale, train: Rows, queries: Rows, search: Search) -
         _scale_block(scale, queries.values[first * width : (first + size) * width], block)
         for row in range(n_train):
             _distances_to_block(block, stored[row], scale.n_values, sums)
-            for place in range(size if len(search.distances) else 0):
-                search.distances[np.uint64(first + place), row] = sums[place]
-            for place in range(size):
-                if n_seen[place] < k or sums[place] < far[np.uint64(first + place), 0]:
-                    n_seen[place] += _offer(search, first + place, n_seen[place], sums[place], row, n_train)
+            for position in range(size if len(search.distances) else 0):
+                search.distances[np.uint64(first + position), row] = sums[position]
+            for position in range(size):
+                if n_seen[position] < k or sums[position] < far[np.uint64(first + position), 0]:
+                    n_seen[position] += _offer(
+                        search, first + position, n_seen[position], sums[position], row, n_train
+                    )
 
 
 @inner_step
 def _scale_block(scale: Scale, values: np.ndarray, block: np.ndarray) -> None:
     width, lanes = block.shape
     for column in range(width):
-        for place in range(len(values) // width):
-            block[column, place] = values[np.uint64(place * width + column)]
+        for position in range(len(values) // width):
+            block[column, position] = values[np.uint64(position * width + column)]
         low, span = scale.low[column], scale.width[column]
-        for place in range(lanes):
-            block[column, place] = normalised(block[column, place], low, span)
+        for position in range(lanes):
+            block[column, position] = normalised(block[column, position], low, span)
 
 
 @inner_step
 def _distances_to_block(block: np.ndarray, row: np.ndarray, n_values: np.ndarray, sums: np.ndarray) -> None:
-    """Each query has its own sum, so that they can advance together; four columns a pass spare memory."""
+    """Each query has its own sum, so that they vectorise. Four columns in a pass save memory traffic."""
     sums[:] = 0.0
     n_fours = len(row) // 4
     for four in range(n_fours):
@@ -87,10 +89,10 @@ def _distances_to_block(block: np.ndarray, row: np.ndarray, n_values: np.ndarray
             _add_singly(block, row, n_values, column, column + 4, sums)
             continue
         w, x, y, z = row[column], row[column + 1], row[column + 2], row[column + 3]
-        for place in range(len(sums)):
-            a, b = block[column, place] - w, block[column + 1, place] - x
-            c, d = block[column + 2, place] - y, block[column + 3, place] - z
-            sums[place] = sums[place] + a * a + b * b + c * c + d * d
+        for position in range(len(sums)):
+            a, b = block[column, position] - w, block[column + 1, position] - x
+            c, d = block[column + 2, position] - y, block[column + 3, position] - z
+            sums[position] = sums[position] + a * a + b * b + c * c + d * d
     _add_singly(block, row, n_values, 4 * n_fours, len(row), sums)
 
 
@@ -98,16 +100,16 @@ def _distances_to_block(block: np.ndarray, row: np.ndarray, n_values: np.ndarray
 def _add_singly(
     block: np.ndarray, row: np.ndarray, n_values: np.ndarray, first: int, end: int, sums: np.ndarray
 ) -> None:
-    """Two codes are at most 1 apart."""
+    """Add one column at a time. Two different codes of a nominal column are 1 apart."""
     for column in range(first, end):
         most = 1.0 if n_values[column] else np.inf
-        for place in range(len(sums)):
-            a = block[column, place] - row[column]
-            sums[place] += most if a * a > most else a * a
+        for position in range(len(sums)):
+            a = block[column, position] - row[column]
+            sums[position] += most if a * a > most else a * a
 
 
 @kernel
-def nearest_in_any(scale: Scale, train: Rows, queries: Rows, search: Search) -> None:
+def nearest_in_any(scale: Scale, train: Rows, queries: Rows, search: NeighbourSearch) -> None:
     """For any rows. Distances are estimated from shared columns, and summed in order where it matters."""
     n_train, k = count_rows(train), search.far.shape[1]
     overlaps, estimates = _index_overlaps(scale, train), np.empty(n_train, np.float64)
@@ -184,8 +186,8 @@ def _is_small_whole(number: float) -> bool:
 
 
 @inner_step
-def _offer(search: Search, query: int, n_seen: int, found: float, row: int, n_train: int) -> bool:
-    """Say whether a row that is near enough is taken. Weka takes an identical last row to fill a place."""
+def _offer(search: NeighbourSearch, query: int, n_seen: int, found: float, row: int, n_train: int) -> bool:
+    """Whether a row that is near enough is taken. Weka takes an identical last row if it has fewer than k."""
     is_needed = n_seen < search.far.shape[1] and row == n_train - 1
     if row == search.own[query] or (search.skip_identical and found == 0 and not is_needed):
         return False

@@ -9,7 +9,7 @@ from mekatwin_native.core.method import Method
 from mekatwin_native.core.rows import Rows, count_rows
 from mekatwin_native.core.store import Store
 from mekatwin_native.methods.mulan.mlknn.distance import Scale, measure_ranges
-from mekatwin_native.methods.mulan.mlknn.neighbours import Search, nearest_in_any, nearest_in_dense
+from mekatwin_native.methods.mulan.mlknn.neighbours import NeighbourSearch, nearest_in_any, nearest_in_dense
 from mekatwin_native.methods.rehearsal import own_copy
 
 NO_ROW = -1
@@ -40,12 +40,12 @@ class NeighbourMethod(Method):
         *,
         skip_identical: bool = False,
         with_distances: bool = False,
-    ) -> Search:
-        """`own` has the numbers of queries that are training rows."""
+    ) -> NeighbourSearch:
+        """`own` has each query's index among the training rows, if it is one of them."""
         n_queries = count_rows(queries)
         purpose = f"Listing {self._k:,} neighbours for each of {n_queries:,} rows"
         require_memory(16 * n_queries * self._k, purpose, "Use a smaller k.")
-        search = Search(
+        search = NeighbourSearch(
             own=np.full(n_queries, NO_ROW, np.int64) if own is None else own,
             skip_identical=skip_identical,
             nearest=np.full((n_queries, self._k), NO_ROW, np.int64),

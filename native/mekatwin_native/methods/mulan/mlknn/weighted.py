@@ -19,7 +19,7 @@ class Votes(NamedTuple):
 def weighted_votes(
     distances: np.ndarray, k: int, most: np.ndarray, Y: np.ndarray, weights: np.ndarray, n_trained: int
 ) -> Votes:
-    """For each line of distances, those of its k nearest rows and their ties, but of no more than `most`."""
+    """For each row of `distances`, the votes of its k nearest rows and their ties, but of at most `most`."""
     n_labels, nearest, found = Y.shape[1], np.empty(len(Y), np.uint32), np.empty(len(Y))
     scores, mean_size = np.empty((len(distances), n_labels)), np.empty(len(distances))
     for line in range(len(distances)):

@@ -38,14 +38,14 @@ def by_folds(
         f"Stacking, with {n_folds} folds of {n_rows:,} rows for each of {n_labels:,} labels,",
         "Use fewer rows or labels, or MBR.",
     )
-    shuffle(places := np.arange(n_rows, dtype=np.int64), stream)
-    dealt = dealt_by_label(places, targets, n_folds)
+    shuffle(positions := np.arange(n_rows, dtype=np.int64), stream)
+    dealt = dealt_by_label(positions, targets, n_folds)
     bounds = [fold_start(n_rows, n_folds, fold) for fold in range(n_folds + 1)]
     kept = [split_fold(np.arange(n_rows), n_folds, fold)[0] for fold in range(n_folds)]
-    for places in kept:
-        shuffle(places, stream)
+    for positions in kept:
+        shuffle(positions, stream)
     rows = dealt[:, np.concatenate(kept)].astype(np.uint32).ravel()
-    start = np.cumsum([0, *[len(places) for places in kept] * n_labels], dtype=np.int64)
+    start = np.cumsum([0, *[len(positions) for positions in kept] * n_labels], dtype=np.int64)
     views = Views(Samples(start, rows, weights[rows]), np.arange(n_labels * n_folds))
     column = AmongLabels(store.relation.n_leading_labels, n_before=1)
     tasks = binary_tasks(views, targets, labels.repeat(n_folds), column)

@@ -8,10 +8,10 @@ from mekatwin_native.weka.folds import stratified
 
 @kernel
 def dealt_by_label(order: np.ndarray, targets: np.ndarray, n_folds: int) -> np.ndarray:
-    """For each line of targets, the rows in the order of its folds."""
+    """For each target, the row indices in the order of its folds."""
     dealt = np.empty(targets.shape, np.int64)
     for label in range(len(targets)):
         own = stratified(order.copy(), targets[label], n_folds)
-        for place in range(len(own)):
-            dealt[label, place] = own[place]
+        for position in range(len(own)):
+            dealt[label, position] = own[position]
     return dealt

@@ -69,7 +69,7 @@ class Thresholder(MethodWrapper, WeightedMethod):
         self._scored_in_training = None if rows is None else own_copy(gathered(store.rows, rows, None))
 
     def _rows_scored_in_training(self, n_rows: int) -> np.ndarray | None:
-        """Those that Java has the final base score before any test row."""
+        """The rows that Java's final base model scores before any test row."""
         return None
 
     def _fit_base(self, store: Store, view: Views, Y: np.ndarray, to_score: np.ndarray | None) -> Scorers:
@@ -153,7 +153,7 @@ class TunedThresholder(MeasuredThresholder):
     def _on_folds(
         self, store: Store, Y: np.ndarray, weights: np.ndarray, n_folds: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each fold's scores and labels. The folds are stretches of the rows, which are not shuffled."""
+        """Each fold's scores and labels. The folds are consecutive rows, which are not shuffled."""
         folds = np.arange(n_folds)
         fold_of = folds.repeat(np.diff([fold_start(len(Y), n_folds, it) for it in range(n_folds + 1)]))
         views = Views(marked_rows(fold_of != folds[:, np.newaxis], weights), folds)

@@ -289,7 +289,7 @@ class ExampleBasedFMeasureOptimizer(Thresholder):
     """
 
     def _decide(self, scores: np.ndarray) -> np.ndarray:
-        """Java counts how often the estimate sets a record, rather than keep the place of the last one."""
+        """Java counts how often the estimate sets a record, rather than keep the position of the last one."""
         expected_hits, record, n_records = np.cumsum(np.sort(scores, axis=0)[::-1], axis=0), 0.0, 0
         for count, hits in enumerate(expected_hits, 1):
             estimate = 2 * hits / (expected_hits[-1] + count)

@@ -64,10 +64,10 @@ def best_for_each_label(
         for label in range(n_labels):
             cut, measured = cuts[label] if turn else 0.5, np.nan
             total, least = 0.0, np.inf
-            for place in range(n_rows - 1, -1, -1):
-                if place == n_rows - 1 or candidates[label, place] != cut:
-                    _move_cut(counts, scores, truth, quality, label, cut, candidates[label, place])
-                    cut, measured = candidates[label, place], mean_value(quality, counts)
+            for position in range(n_rows - 1, -1, -1):
+                if position == n_rows - 1 or candidates[label, position] != cut:
+                    _move_cut(counts, scores, truth, quality, label, cut, candidates[label, position])
+                    cut, measured = candidates[label, position], mean_value(quality, counts)
                 total += measured
                 if shortfall(quality, measured) <= least:
                     cuts[label], least = cut, shortfall(quality, measured)

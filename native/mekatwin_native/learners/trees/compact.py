@@ -10,16 +10,16 @@ from mekatwin_native.core.table import column_at
 from mekatwin_native.learners.trees.columns import Source
 from mekatwin_native.learners.trees.grown import LEAF, Grown, has_answer
 
-# Column `width + e` is extra column `e`. A leaf has the number of its answer as `child`. Values below `point`
-# take the first branch; where there are more branches, each further one reaches 1 higher.
+# Column `width + e` is extra column `e`. In a leaf, `child` is the index of its distribution. Values below
+# `point` take the first branch; with more branches, each further threshold is 1 higher.
 NODE = np.dtype([("column", np.int32), ("child", np.int32), ("point", float), ("share", float)])
 
 
-class Forest(NamedTuple):
-    """Tree `t` has the nodes from `root[t]` to `root[t + 1]`, with each node's children side by side.
+class CompactForest(NamedTuple):
+    """Tree `t` has the nodes `root[t]:root[t + 1]`, and each node's children are adjacent.
 
-    Answer `a` lies from `start[a]` to `start[a + 1]` of `classes` and `probabilities`. The first answers
-    are certain of the class of their own number, and most leaves share these.
+    Distribution `a` is `start[a]:start[a + 1]` of `classes` and `probabilities`. The first ones are one-hot,
+    for the class of their own index, and most leaves share these.
     """
 
     root: np.ndarray
@@ -30,14 +30,17 @@ class Forest(NamedTuple):
     n_branches: np.ndarray
     """For each column."""
     is_certain: np.ndarray
-    """For each tree, whether all its leaves are."""
+    """For each tree, whether all its leaves are one-hot."""
     depth: np.ndarray
 
 
 def finished(
     source: Source, grown: Grown, n_classes: np.ndarray, initial: np.ndarray, abstains: bool
-) -> Forest:
-    """A leaf without rows answers as its parent would, or if it `abstains`, gives every class 0."""
+) -> CompactForest:
+    """Compact the grown trees.
+
+    An empty leaf predicts as its parent, or with `abstains`, 0 for every class.
+    """
     n_nodes, most, n_trees = grown.used[0], int(n_classes.max()), len(n_classes)
     nodes = grown.nodes[:n_nodes]
     lengths = nodes["end"] - nodes["first"]
@@ -49,7 +52,7 @@ def finished(
     )
     n_leading, width = source.extras.n_leading, source.features.width
     n_values = np.concatenate([source.n_values[n_leading : n_leading + width], source.extras.n_values])
-    forest = Forest(
+    forest = CompactForest(
         np.zeros(n_trees + 1, np.int64),
         np.empty(n_nodes, NODE),
         np.empty(most + n_nodes + 2, np.int64),
@@ -64,7 +67,7 @@ def finished(
         range(most),
         1,
     )
-    forest.start[most + 1] = most  # The answer of no class.
+    forest.start[most + 1] = most  # The all-zero distribution.
     n_answers = _finish(source, grown, n_classes, initial, abstains, most, forest)
     end = forest.start[n_answers]
     return forest._replace(
@@ -83,23 +86,24 @@ def _finish(
     initial: np.ndarray,
     abstains: bool,
     most: int,
-    forest: Forest,
+    forest: CompactForest,
 ) -> int:
-    """Copy the nodes that can still be reached, breadth first. Return the number of answers."""
+    """Copy the reachable nodes, breadth first. Return the number of distributions."""
     longest = 0
     for tree in range(len(n_classes)):
         longest = max(longest, grown.root[tree + 1] - grown.root[tree])
-    # For each new node of a tree: the old one, the new one that answers for it, its depth, and that answer.
-    old, speaker, depth, answer = np.empty((4, longest), np.int64)
+    # For each new node: its old index; the new node whose distribution it uses, which is itself or its
+    # nearest ancestor with rows; its depth; and the index of its own distribution, once that is stored.
+    old, answering_node, depth, answer = np.empty((4, longest), np.int64)
     n_answers = most + 1
     for tree in range(len(n_classes)):
         root, index, count = forest.root[tree], 0, 1
-        old[0], speaker[0], depth[0] = grown.root[tree], 0, 0
+        old[0], answering_node[0], depth[0] = grown.root[tree], 0, 0
         while index < count:
             node, new = grown.nodes[old[index]], forest.nodes[root + index]
             answer[index], new["share"] = LEAF, node["share"]
             has_rows = has_answer(grown, old[index], initial[tree])
-            speaker[index] = index if has_rows else speaker[index]
+            answering_node[index] = index if has_rows else answering_node[index]
             if node["place"] != LEAF:
                 new["column"] = column_at(
                     signed(node["place"]), source.features.width, source.extras.n_leading
@@ -109,14 +113,14 @@ def _finish(
                     0.5 if source.n_values[node["place"]] else node["point"],
                 )
                 for branch in range(forest.n_branches[new["column"]]):
-                    old[count], speaker[count], depth[count] = (
+                    old[count], answering_node[count], depth[count] = (
                         node["child"] + branch,
-                        speaker[index],
+                        answering_node[index],
                         depth[index] + 1,
                     )
                     count += 1
             else:
-                asked = speaker[index]
+                asked = answering_node[index]
                 if answer[asked] == LEAF:
                     answer[asked] = _answer(
                         grown, old[asked], n_classes[tree], initial[tree], n_answers, forest
@@ -134,8 +138,10 @@ def _finish(
 
 
 @inner_step
-def _answer(grown: Grown, number: int, n_classes: int, initial: float, new: int, forest: Forest) -> int:
-    """The number of a node's answer, which is `new` if it had to be added.
+def _answer(
+    grown: Grown, number: int, n_classes: int, initial: float, new: int, forest: CompactForest
+) -> int:
+    """The index of a node's distribution, which is `new` if it had to be added.
 
     A tree without any weight, on which Java throws, finds all classes equally likely.
     """

@@ -1,7 +1,7 @@
-"""What links have said of a block of test rows, for the values of their label inputs.
+"""A cache of the links' predictions for a block of test rows, keyed by the values of their label inputs.
 
-A link has some slots, each with P(0) and P(1) for every row. One with few inputs has a slot for each of
-their combinations, filled beforehand. Any other keeps its latest answers, in slots found by a hash.
+A link has some slots, each with P(0) and P(1) for every row. One with few inputs has a slot for each of their
+combinations, filled beforehand. Any other keeps its latest predictions, in slots found by a hash.
 """
 
 from typing import NamedTuple
@@ -17,42 +17,42 @@ INPUTS_A_WORD = 32
 _SCATTER = 0x4F1BBCDCBFA53E0B
 
 
-class Memory(NamedTuple):
+class LinkCache(NamedTuple):
     first_input: np.ndarray
     inputs: np.ndarray
-    """Link `k` reads the labels from `first_input[k]` to `first_input[k + 1]`."""
+    """Link `k` reads the labels `inputs[first_input[k]:first_input[k + 1]]`."""
     first_slot: np.ndarray
-    """The same for its slots, of which there are a power of 2."""
+    """The offsets of each link's slots, whose number is a power of 2."""
     first_key: np.ndarray
     """Where the keys of its slots begin, or `TABULATED`."""
     chances: np.ndarray
     """Slots × rows × 2."""
     keys: np.ndarray
-    """Slots × rows × words: the inputs to which a slot has the answer. An empty one has zeros."""
+    """Slots × rows × words: the inputs for which a slot has the prediction. An empty one has zeros."""
 
 
 @inner_step
-def find(memory: Memory, link: int, row: int, labels: np.ndarray) -> int:
-    """The slot with the link's answer to these labels. If it has none, `~slot` of where it must be put."""
+def find(memory: LinkCache, link: int, row: int, labels: np.ndarray) -> int:
+    """The slot with the link's prediction for these labels. On a miss, `~slot` of the one to fill."""
     first, end = memory.first_input[link], memory.first_input[link + 1]
     if memory.first_key[link] == TABULATED:
         return memory.first_slot[link] + _as_bits(memory, first, end, labels, 0)
     scattered = 0
     for low in range(first, end, INPUTS_A_WORD):
         scattered = (scattered + _as_bits(memory, low, min(low + INPUTS_A_WORD, end), labels, 1)) * _SCATTER
-    place = scattered >> 48 & memory.first_slot[link + 1] - memory.first_slot[link] - 1
-    key, is_known = memory.keys[memory.first_key[link] + place, row], True
+    position = scattered >> 48 & memory.first_slot[link + 1] - memory.first_slot[link] - 1
+    key, is_known = memory.keys[memory.first_key[link] + position, row], True
     for word in range(len(key)):
         low = first + word * INPUTS_A_WORD
         bits = _as_bits(memory, low, min(low + INPUTS_A_WORD, end), labels, 1)
         is_known &= key[word] == bits
         key[word] = bits
-    slot = memory.first_slot[link] + place
+    slot = memory.first_slot[link] + position
     return slot if is_known else ~slot
 
 
 @inner_step
-def _as_bits(memory: Memory, first: int, end: int, labels: np.ndarray, bits: int) -> int:
+def _as_bits(memory: LinkCache, first: int, end: int, labels: np.ndarray, bits: int) -> int:
     """These inputs' values, appended to `bits`."""
     while first < end:
         bits = 2 * bits + labels[memory.inputs[np.uint64(first)]]
@@ -62,7 +62,7 @@ def _as_bits(memory: Memory, first: int, end: int, labels: np.ndarray, bits: int
 
 @kernel
 def spread(answers: Answers, slots: np.ndarray, chances: np.ndarray) -> None:
-    """Put each model's answers in its slot. If it was asked about more rows, take the last."""
+    """Copy each model's predictions into its slot. If it scored more rows than fit, take the last ones."""
     n_rows = chances.shape[1]
     for model in range(len(slots)):
         first, into = answers.first[model], chances[slots[model]]

@@ -7,12 +7,12 @@ import numpy as np
 from mekatwin_native.compiling import inner_step, kernel
 from mekatwin_native.core.rows import Rows, column_of, count_rows, value_at
 from mekatwin_native.java.random import next_below
-from mekatwin_native.own.pct.split import Node, Training, best_test
+from mekatwin_native.own.pct.split import PCTNode, Training, best_test
 
 LEAF = -1
 
 
-class Forest(NamedTuple):
+class ClusteringTrees(NamedTuple):
     """The nodes of all trees, each tree level by level from `roots[tree]`."""
 
     roots: np.ndarray
@@ -29,7 +29,12 @@ class Forest(NamedTuple):
 
 @kernel
 def grow(
-    training: Training, forest: Forest, n_labels: int, n_candidates: int, min_leaf: int, state: np.ndarray
+    training: Training,
+    forest: ClusteringTrees,
+    n_labels: int,
+    n_candidates: int,
+    min_leaf: int,
+    state: np.ndarray,
 ) -> None:
     """Fill `forest`, which has room for the largest trees possible."""
     n_rows = count_rows(training.places)
@@ -53,7 +58,7 @@ def grow(
         while at < n_nodes:
             here = members[begin[at] : end[at]]
             weight, squares, is_pure = _enter(training, here, drawn, weights, totals)
-            node = Node(here, weights, totals, weight, squares, min_leaf, side, entries)
+            node = PCTNode(here, weights, totals, weight, squares, min_leaf, side, entries)
             column, low, high = _choose_test(training, node, columns, 0 if is_pure else n_candidates, state)
             forest.column[root + at], forest.low[root + at], forest.high[root + at] = column, low, high
             forest.child[root + at] = n_nodes
@@ -86,7 +91,7 @@ def _bootstrap(state: np.ndarray, drawn: np.ndarray, members: np.ndarray) -> int
 def _enter(
     training: Training, members: np.ndarray, drawn: np.ndarray, weights: np.ndarray, totals: np.ndarray
 ) -> tuple[int, int, bool]:
-    """Fill `weights` and `totals`. Returns a `Node`'s weight and squares, and whether it has one labelset."""
+    """Fill `weights` and `totals`. Return the node's weight and squares, and whether it has one labelset."""
     weight, relevant, squares = 0, 0, 0
     for label in range(len(totals)):
         totals[label] = 0
@@ -94,8 +99,8 @@ def _enter(
         row = members[member]
         weights[row] = drawn[row]
         weight += drawn[row]
-        for place in range(training.first_label[row], training.first_label[row + 1]):
-            totals[training.labels[place]] += drawn[row]
+        for position in range(training.first_label[row], training.first_label[row + 1]):
+            totals[training.labels[position]] += drawn[row]
     for label in range(len(totals)):
         relevant += totals[label]
         squares += totals[label] * totals[label]
@@ -104,7 +109,7 @@ def _enter(
 
 @inner_step
 def _choose_test(
-    training: Training, node: Node, columns: np.ndarray, n_candidates: int, state: np.ndarray
+    training: Training, node: PCTNode, columns: np.ndarray, n_candidates: int, state: np.ndarray
 ) -> tuple[int, float, float]:
     """The best test on `n_candidates` random columns, or on as many more as it takes to find one."""
     best, chosen = -1.0, (LEAF, 0.0, 0.0)
@@ -122,13 +127,13 @@ def _choose_test(
 
 
 @inner_step
-def _keep_shares(forest: Forest, at: int, node: Node) -> None:
-    place = forest.first_label[at]
+def _keep_shares(forest: ClusteringTrees, at: int, node: PCTNode) -> None:
+    position = forest.first_label[at]
     for label in range(len(node.totals) if forest.column[at] == LEAF else 0):
         if node.totals[label]:
-            forest.labels[place], forest.shares[place] = label, node.totals[label] / node.weight
-            place += 1
-    forest.first_label[at + 1] = place
+            forest.labels[position], forest.shares[position] = label, node.totals[label] / node.weight
+            position += 1
+    forest.first_label[at + 1] = position
 
 
 @inner_step
@@ -137,20 +142,25 @@ def _send_down(training: Training, members: np.ndarray, column: int, low: float,
     passed = 0
     for member in range(len(members)):
         row = members[member]
-        place = int(value_at(training.places, row, column))
+        position = int(value_at(training.places, row, column))
         members[member], members[passed] = members[passed], row
-        passed += low <= (training.values[place - 1] if place else 0.0) <= high
+        passed += low <= (training.values[position - 1] if position else 0.0) <= high
     return passed
 
 
 @kernel
 def add_votes(
-    forest: Forest, rows: Rows, slots: np.ndarray, fills: np.ndarray, block: np.ndarray, votes: np.ndarray
+    forest: ClusteringTrees,
+    rows: Rows,
+    slots: np.ndarray,
+    fills: np.ndarray,
+    block: np.ndarray,
+    votes: np.ndarray,
 ) -> None:
     """Add up the trees' leaves for each row.
 
-    Rows go down a tree together, which spares the processor a guess at every step. `block` is zeros,
-    with a line for each slot; `slots` gives each column's line, and `forest.column` holds slots.
+    Rows go down a tree together, which avoids a mispredicted branch at every step. `block` is zeros, with a
+    row for each slot; `slots` gives each column's slot, and `forest.column` holds slots.
     """
     size = block.shape[1]
     members = np.zeros(size, np.uint64)
@@ -166,8 +176,8 @@ def add_votes(
             for at in range(root, forest.roots[tree + 1]):
                 start, stop, slot = begin[at - root], end[at - root], np.uint64(forest.column[at])
                 if forest.column[at] == LEAF:
-                    for place in range(forest.first_label[at], forest.first_label[at + 1]):
-                        label, share = forest.labels[place], forest.shares[place]
+                    for position in range(forest.first_label[at], forest.first_label[at + 1]):
+                        label, share = forest.labels[position], forest.shares[position]
                         for member in range(start, stop):
                             votes[np.uint64(first) + members[member], label] += share
                     continue

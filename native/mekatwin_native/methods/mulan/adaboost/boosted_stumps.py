@@ -6,7 +6,7 @@ import numpy as np
 
 from mekatwin_native.compiling import inner_step, kernel, step
 from mekatwin_native.core.rows import Rows, count_rows, value_at
-from mekatwin_native.core.table import Table
+from mekatwin_native.core.table import SortedTable
 from mekatwin_native.methods.mulan.adaboost.stump import (
     Expanded,
     Orders,
@@ -17,11 +17,11 @@ from mekatwin_native.methods.mulan.adaboost.stump import (
 )
 from mekatwin_native.methods.mulan.adaboost.stump_screen import contending_columns
 from mekatwin_native.weka.boosting import ends_boosting, exponentiate, reweight, weighted_error
-from mekatwin_native.weka.stump import line_of, normalise
+from mekatwin_native.weka.stump import branch_taken, normalise
 
 
-class Stumps(NamedTuple):
-    """`answers[s, line]` is stump `s`'s class distribution on a line, and `votes[s]` its say."""
+class BoostedStumps(NamedTuple):
+    """`answers[s, b]` is the class distribution of stump `s` in branch `b`, and `votes[s]` its weight."""
 
     columns: np.ndarray
     points: np.ndarray
@@ -31,7 +31,7 @@ class Stumps(NamedTuple):
 
 
 @kernel
-def boost(table: Table, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> Stumps:
+def boost(table: SortedTable, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> BoostedStumps:
     cases, label_column = _expand(table, Y, weights), table.features.width
     orders = start_orders(Y.size, label_column)
     columns, points = np.empty(n_rounds, np.int64), np.empty(n_rounds, np.float64)
@@ -46,7 +46,7 @@ def boost(table: Table, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> St
         stump = _best_stump(cases, orders, n_kept == 0 and unweighted, only_labels_so_far)
         columns[n_kept], points[n_kept] = stump.column, stump.point
         nominal[n_kept] = stump.column == label_column or table.n_values[stump.column] > 0
-        normalise(stump.lines, answers[n_kept])
+        normalise(stump.by_branch, answers[n_kept])
         _mark_errors(cases, stump, nominal[n_kept], answers[n_kept], wrong)
         error = weighted_error(cases.weight, wrong)
         if ends_boosting(error):
@@ -55,11 +55,13 @@ def boost(table: Table, Y: np.ndarray, weights: np.ndarray, n_rounds: int) -> St
         votes[n_kept] = reweight(cases.weight, wrong, error)
         only_labels_so_far &= stump.column == label_column
         n_kept += 1
-    return Stumps(columns[:n_kept], points[:n_kept], nominal[:n_kept], answers[:n_kept], votes[:n_kept])
+    return BoostedStumps(
+        columns[:n_kept], points[:n_kept], nominal[:n_kept], answers[:n_kept], votes[:n_kept]
+    )
 
 
 @step
-def _expand(table: Table, Y: np.ndarray, row_weights: np.ndarray) -> Expanded:
+def _expand(table: SortedTable, Y: np.ndarray, row_weights: np.ndarray) -> Expanded:
     n_rows, n_labels = Y.shape
     rows, kinds, weights = (
         np.empty(Y.size, np.uint32),
@@ -82,10 +84,10 @@ def _best_stump(cases: Expanded, orders: Orders, first_round: bool, only_labels_
     any_order = first_round or (only_labels_so_far and columns[0] == cases.table.features.width)
     if len(columns) == 1 and (any_order or not best.has_close_rival):
         return best
-    for place in range(len(columns)):
-        order = orders.before[0] if any_order else order_before(cases, orders, columns[place])
-        stump = stump_on(cases, columns[place], order)
-        if place == 0 or stump.entropy < best.entropy:
+    for position in range(len(columns)):
+        order = orders.before[0] if any_order else order_before(cases, orders, columns[position])
+        stump = stump_on(cases, columns[position], order)
+        if position == 0 or stump.entropy < best.entropy:
             best = stump
     return best
 
@@ -99,17 +101,17 @@ def _mark_errors(
         row = cases.row[case]
         named = stump.column == features.width
         value = float(case - row * cases.n_labels) if named else value_at(features, row, stump.column)
-        line = line_of(value, stump.point, nominal)
-        wrong[case] = (answers[line, 1] > answers[line, 0]) != cases.kind[case]
+        branch = branch_taken(value, stump.point, nominal)
+        wrong[case] = (answers[branch, 1] > answers[branch, 0]) != cases.kind[case]
 
 
 @kernel
-def boosted_scores(stumps: Stumps, rows: Rows, n_labels: int) -> np.ndarray:
-    """Rows that take the same lines have the same scores, which are worked out once."""
+def boosted_scores(stumps: BoostedStumps, rows: Rows, n_labels: int) -> np.ndarray:
+    """Rows that take the same branches have the same scores, which are computed once."""
     n_rows = count_rows(rows)
     twin = _first_twins(stumps, rows)
     scores = np.empty((n_rows, n_labels), np.float64)
-    lines, votes = np.empty(len(stumps.columns), np.int64), np.empty(2, np.float64)
+    branches, votes = np.empty(len(stumps.columns), np.int64), np.empty(2, np.float64)
     for row in range(n_rows):
         if twin[row] < row:
             source, copy = scores[twin[row]], scores[row]
@@ -117,41 +119,41 @@ def boosted_scores(stumps: Stumps, rows: Rows, n_labels: int) -> np.ndarray:
                 copy[label] = source[label]
             continue
         for label in range(n_labels):
-            for index in range(len(lines)):
+            for index in range(len(branches)):
                 column = stumps.columns[index]
                 if column == rows.width or label == 0:
                     value = float(label) if column == rows.width else value_at(rows, row, column)
-                    lines[index] = line_of(value, stumps.points[index], stumps.nominal[index])
-            scores[row, label] = _probability(stumps, lines, votes)
+                    branches[index] = branch_taken(value, stumps.points[index], stumps.nominal[index])
+            scores[row, label] = _probability(stumps, branches, votes)
     return scores
 
 
 @step
-def _first_twins(stumps: Stumps, rows: Rows) -> np.ndarray:
-    """For each row, the first row that takes the same line in every stump."""
+def _first_twins(stumps: BoostedStumps, rows: Rows) -> np.ndarray:
+    """For each row, the first row that takes the same branch in every stump."""
     n_rows = count_rows(rows)
-    twin, first_on_line = np.zeros(n_rows, np.int64), np.empty(3 * n_rows, np.int64)
+    twin, first_in_branch = np.zeros(n_rows, np.int64), np.empty(3 * n_rows, np.int64)
     for index in range(len(stumps.columns)):
         if stumps.columns[index] == rows.width:
             continue
-        first_on_line[:] = -1
+        first_in_branch[:] = -1
         for row in range(n_rows):
             value = value_at(rows, row, stumps.columns[index])
-            group = 3 * twin[row] + line_of(value, stumps.points[index], stumps.nominal[index])
-            if first_on_line[group] < 0:
-                first_on_line[group] = row
-            twin[row] = first_on_line[group]
+            group = 3 * twin[row] + branch_taken(value, stumps.points[index], stumps.nominal[index])
+            if first_in_branch[group] < 0:
+                first_in_branch[group] = row
+            twin[row] = first_in_branch[group]
     return twin
 
 
 @inner_step
-def _probability(stumps: Stumps, lines: np.ndarray, votes: np.ndarray) -> float:
+def _probability(stumps: BoostedStumps, branches: np.ndarray, votes: np.ndarray) -> float:
     """A lone stump gives its frequencies; several give the softmax of their votes, summed in `votes`."""
-    if len(lines) == 1:
-        return stumps.answers[0, lines[0], 1]
+    if len(branches) == 1:
+        return stumps.answers[0, branches[0], 1]
     votes[0] = votes[1] = 0.0
-    for index in range(len(lines)):
-        shares = stumps.answers[index, lines[index]]
+    for index in range(len(branches)):
+        shares = stumps.answers[index, branches[index]]
         votes[int(shares[1] > shares[0])] += stumps.votes[index]
     exponentiate(votes)
     return votes[1] / (votes[0] + votes[1])

@@ -13,16 +13,16 @@ from mekatwin_native.learners.by_column import read_column
 from mekatwin_native.learners.grouped import Group
 
 
-class Counts(NamedTuple):
+class NominalCounts(NamedTuple):
     first_code: np.ndarray
     """The codes of column `c` are numbered from `first_code[c]` to `first_code[c + 1]`."""
     frequency: np.ndarray
-    """For each class of the group's tasks, a line with a value for each code."""
+    """Of shape (classes of the group's tasks, codes)."""
 
 
-def count_codes(group: Group, order: np.ndarray, columns: Rows, n_values: np.ndarray) -> Counts:
+def count_codes(group: Group, order: np.ndarray, columns: Rows, n_values: np.ndarray) -> NominalCounts:
     first_code = np.concatenate([[0], n_values.cumsum()], dtype=np.int64)
-    counts = Counts(first_code, np.ones((group.first_class[-1], first_code[-1])))
+    counts = NominalCounts(first_code, np.ones((group.first_class[-1], first_code[-1])))
     if first_code[-1]:
         _count_codes(counts, group, order, columns)
     return counts
@@ -43,7 +43,7 @@ def find_priors(group: Group, order: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _count_codes(counts: Counts, group: Group, order: np.ndarray, columns: Rows) -> None:
+def _count_codes(counts: NominalCounts, group: Group, order: np.ndarray, columns: Rows) -> None:
     codes, totals = np.empty(columns.width), np.empty(len(counts.frequency))
     for column in range(len(counts.first_code) - 1):
         first, end = counts.first_code[column], counts.first_code[column + 1]

@@ -7,25 +7,25 @@ from mekatwin_native.core.columns import Inputs, take_columns
 from mekatwin_native.core.learner import Models
 from mekatwin_native.core.store import Query
 from mekatwin_native.learners.answering import room_for_answers, trimmed
-from mekatwin_native.learners.trees.forest import Forest
+from mekatwin_native.learners.trees.compact import CompactForest
 from mekatwin_native.learners.trees.sieve import sieve
 
 
-class Trees(Models):
-    """Each model is `group` trees in a row. If it `averages`, their sum is normalised, as by `Bagging`."""
+class TreeGroups(Models):
+    """Each model is `group` consecutive trees. With `averages`, their sum is normalised, as by `Bagging`."""
 
     def __init__(
-        self, forest: Forest, n_features: int, n_classes: np.ndarray, group: int, averages: bool
+        self, forest: CompactForest, n_features: int, n_classes: np.ndarray, group: int, averages: bool
     ) -> None:
         self.forest, self.n_features, self.n_classes = forest, n_features, n_classes
         self.group, self.averages = group, averages
 
     def distributions(self, query: Query, models: np.ndarray) -> Answers:
         features = query.shared(
-            Trees, lambda: take_columns(query.rows, np.arange(self.n_features, dtype=np.int64))
+            TreeGroups, lambda: take_columns(query.rows, np.arange(self.n_features, dtype=np.int64))
         )
         answers = room_for_answers(self.n_classes[models], query.n_rows, max(query.n_rows, self.group + 1))
-        inputs = Inputs(features, query.extras, query.line)
+        inputs = Inputs(features, query.extras, query.extra_index)
         sieve(self.forest, self.group, self.averages, self.n_classes, models, inputs, answers)
         return trimmed(answers)
 
