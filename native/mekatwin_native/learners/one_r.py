@@ -28,7 +28,7 @@ def _has_an_empty_column(learner: Configured, X: Any, Y: np.ndarray) -> bool:
     setters={"minBucketSize": "min_bucket"},
     traits=Trait.UNWEIGHTED,
     command_line=CommandLine(may_throw=_has_an_empty_column),
-    model_parts=("Rule",),
+    model_parts=("OneFeatureRule",),
     examples=("", "-B 1", "-B 3", "-B 0"),
 )
 @documented()
@@ -77,7 +77,7 @@ class OneR(SimpleLearner):
         return tags
 
 
-class Rule(NamedTuple):
+class OneFeatureRule(NamedTuple):
     column: int
     cuts: np.ndarray
     """Where each interval but the first begins. A nominal feature has an interval for each category."""
@@ -93,7 +93,9 @@ class Rule(NamedTuple):
         return (predicted[:, np.newaxis] == np.arange(self.n_classes)).astype(np.float64)
 
 
-def _as_rule(column: int, values: np.ndarray, fitted: np.ndarray, n_categories: int, n_classes: int) -> Rule:
+def _as_rule(
+    column: int, values: np.ndarray, fitted: np.ndarray, n_categories: int, n_classes: int
+) -> OneFeatureRule:
     """The rule that gives the training rows, which have these values, their fitted classes."""
     is_missing = np.isnan(values)
     class_if_missing = int(fitted[is_missing][0]) if is_missing.any() else 0
@@ -102,11 +104,11 @@ def _as_rule(column: int, values: np.ndarray, fitted: np.ndarray, n_categories: 
     if n_categories:
         classes = np.zeros(n_categories, fitted.dtype)
         classes[distinct.astype(np.int64)] = of_distinct
-        return Rule(column, np.arange(1.0, n_categories), classes, class_if_missing, n_classes)
+        return OneFeatureRule(column, np.arange(1.0, n_categories), classes, class_if_missing, n_classes)
     starts = np.flatnonzero(np.diff(of_distinct)) + 1
     with np.errstate(over="ignore"):
         cuts = (distinct[starts - 1] + distinct[starts]) / 2
-    return Rule(column, cuts, of_distinct[np.append(0, starts)], class_if_missing, n_classes)
+    return OneFeatureRule(column, cuts, of_distinct[np.append(0, starts)], class_if_missing, n_classes)
 
 
 @kernel
