@@ -3,6 +3,7 @@
 import ast
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
@@ -25,11 +26,17 @@ def imported_names(source):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
+def modules_run_by(name, importer):
+    """An import also runs the `__init__` of each package on its way that the importer is not inside."""
+    *packages, last = accumulate(name.split("."), "{}.{}".format)
+    return {last, *(it for it in packages if not f"{importer}.".startswith(f"{it}."))}
+
+
 def circle_in(sources):
-    graph = {
-        module: {name if name in sources else name.rpartition(".")[0] for name in imported_names(source)}
-        for module, source in sources.items()
-    }
+    graph = {module: set() for module in sources}
+    for module, source in sources.items():
+        for name in imported_names(source):
+            graph[module] |= modules_run_by(name if name in sources else name.rpartition(".")[0], module)
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
@@ -44,6 +51,10 @@ def test_no_imports_form_a_circle(folder):
 
 def test_a_circle_through_a_function_is_seen():
     assert circle_in({"p.a": "from p import b", "p.b": "def f():\n    from p.a import g"})
+
+
+def test_a_circle_through_a_package_s_init_is_seen():
+    assert circle_in({"p.a": "from p.q.b import f", "p.q": "from p.a import g", "p.q.b": ""})
 
 
 def test_the_native_core_imports_nothing_above_it():

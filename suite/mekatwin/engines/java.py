@@ -12,7 +12,7 @@ from mekatwin.engines.replies import Answer, Kind, Reply, Status
 from mekatwin.errors import InputError
 from mekatwin.methods import MethodSpec
 from mekatwin.methods.nesting import engine_of, parts
-from mekatwin.stacks import give_stack
+from mekatwin.methods.older_stacks import give_stack
 
 _CHECK_SECONDS = 120
 

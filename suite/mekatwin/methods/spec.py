@@ -18,8 +18,10 @@ from mekatwin.methods.identity import Definition, changed_parameters, define
 from mekatwin.methods.named import ENGINES, Method, find_method
 from mekatwin.methods.nesting import engine_of, give_columns, give_seed, parts
 from mekatwin.methods.notation import Call, filled_in, read_call, write_call
+from mekatwin.methods.older_stacks import give_stack
 from mekatwin.methods.own_code import OwnCode, own_code
 from mekatwin.methods.short_names import spelt_out
+from mekatwin.stacks import TEXTS_ARE_TODAYS, read_stack
 
 TOLERANCE = 1e-9
 """How far the engines' scores may differ, unless a method's native estimator allows more."""
@@ -109,8 +111,6 @@ class MethodSpec(ABC):
 
     def refusal_on(self, header: Header, stack: str | None = None) -> str | None:
         """Why the native engine, which has this method, cannot run it on such data."""
-        from mekatwin.stacks import give_stack
-
         for variant in self.variants:
             give_stack(estimator := variant.make("native"), stack)
             if reason := refusal_on(estimator, header):
@@ -240,7 +240,6 @@ class JavaTextSpec(BridgeSpec):
             return text if own_seed is None else text.replace("{seed}", str(own_seed))
 
         if engine == "native":
-            from mekatwin.stacks import TEXTS_ARE_TODAYS, read_stack
             from mekatwin_native import from_java
 
             if read_stack(self.parameters.get("stack")):

@@ -1,29 +1,6 @@
 """Showing a run: a summary for the terminal, and a page with figures and tables."""
 
-from pathlib import Path
+import lazy_loader
 
-from mekatwin.report.summary import print_summary
-from mekatwin.runs import Run
-
-__all__ = ["print_summary", "write_report"]
-
-
-def write_report(run: Run, against: str | None = None) -> Path:
-    """Write report.html, figures/ and tables/ into the run's folder.
-
-    Parameters
-    ----------
-    run : Run
-        What `mekatwin.open_run` returns. It may be unfinished.
-    against : str, optional
-        The method against which each other is tested; by default the experiment's, or else the control.
-
-    Returns
-    -------
-    Path
-        That of the page.
-    """
-    # Only the page needs Matplotlib, which is slow to import and needs a folder.
-    from mekatwin.report.page import write_page
-
-    return write_page(run, against)
+# __init__.pyi lists the names. They load on first use, since `paper/` builds on the modules in here.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -56,9 +56,8 @@ class Logistic(GroupLearner):
     There is a coefficient for each varying column and each class but one. Time and memory grow with the
     square of their number, and more than 30,000 are refused.
 
-    Java's exp and log differ from ours in an occasional last bit, and the optimiser can magnify
-    that. Scores are nearly always within 1e-6 of Weka's; where they are not, one JVM often differs as much
-    from another.
+    The optimiser magnifies the last bit of `exp` and `log`. Ours are those of Java on x86-64, so the scores
+    may differ from those of a JVM on another processor.
 
     Weka refuses rows whose weights add up to 1 or less; here they are scaled to a mean of 1. Where Weka's
     optimiser throws, this one keeps the coefficients that it has reached.

@@ -1,4 +1,4 @@
-"""A learner for 2 to 64 rows: Gaussian processes in closed form. docs/few-shot.md describes it."""
+"""A learner for 2 to 64 rows: Gaussian processes in closed form. docs/results/few-shot.md describes it."""
 
 import numpy as np
 

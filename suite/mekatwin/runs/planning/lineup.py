@@ -10,10 +10,11 @@ from mekatwin.errors import InputError
 from mekatwin.methods import CONTROL, ENGINES, METHODS, MethodSpec, parse_method
 from mekatwin.methods.nesting import engine_of
 from mekatwin.methods.notation import write_call
+from mekatwin.methods.older_stacks import cannot_follow
 from mekatwin.methods.spec import JavaTextSpec, PythonSpec
 from mekatwin.runs.planning.experiment import TUNE_FOLDS, Experiment
 from mekatwin.runs.planning.settings import MethodEntry, listed
-from mekatwin.stacks import TEXTS_ARE_TODAYS, cannot_follow
+from mekatwin.stacks import TEXTS_ARE_TODAYS
 from mekatwin.tuning import TunedSpec, Tuning
 from mekatwin.tuning.spec import THRESHOLD, leaves_open, nothing_to_tune
 
