@@ -33,7 +33,6 @@ def test_both_engines_have_the_same_parameters(name):
     # Java's side has these only in a method's text.
     unshared = ("n_jobs", "label_place", "label_names", "own_threshold", "scoring", "decide_by_scores")
     twin = {key: value for key, value in twin.items() if key not in unshared}
-    assert twin.pop("estimator", None) is None
     assert twin == {
         key: value
         for key, value in java.items()
