@@ -9,6 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 from mekatwin import Experiment, InputError, make_classifier, measure_run, native, open_run, run_experiment
 from mekatwin.methods import parse_method
+from mekatwin.report.cells import Cells
+from mekatwin.report.study import standing_words
 from mekatwin.runs.planning.lineup import choose_engines
 from mekatwin.runs.planning.plan import make_plan
 from runs.specimens import toy_dataset
@@ -81,6 +83,8 @@ def test_a_thresholder_is_measured_by_its_own_decisions_under_any_threshold(engi
     decisions = make_classifier(best_f).fit(train.X, train.Y).predict(test.X)
     expected = pytest.approx(f1_score(test.Y, decisions, average="micro"), abs=1e-15)
     assert results.micro_f1[0] == expected != results.micro_f1[1]
+    note = standing_words.threshold(Cells(open_run(tmp_path)), "micro_f1")
+    assert note.endswith(f"threshold 0.5. A method's own decisions count for {best_f}.")
     with pytest.warns(UserWarning, match="keeps its own decisions"):
         assert measure_run(tmp_path, "micro_f1", 0.9).micro_f1[0] == expected
     with pytest.raises(InputError, match="score from 0 to 1"):

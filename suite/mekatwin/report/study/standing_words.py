@@ -5,6 +5,7 @@ from math import comb, isnan
 
 from mekatwin.measures import MEASURES
 from mekatwin.methods import METHODS
+from mekatwin.methods.spec import is_thresholder
 from mekatwin.report.cells import CONTROL, UNRANKED_MARK, Cells, quantity_title, sign
 from mekatwin.report.render import wording
 from mekatwin.report.render.wording import counted, listed, spanned
@@ -57,7 +58,9 @@ def threshold(cells: Cells, measure: str) -> str:
     rule = "each method's own decisions" if chosen == "own" else f"the threshold {chosen}"
     tunings = (definition.get("tuning") or {} for definition in cells.manifest["methods"].values())
     is_tuned = any("threshold" in tuning.get("options", ()) for tuning in tunings)
-    return f"Labels are predicted by {rule}{', unless a method tunes its threshold' * is_tuned}."
+    deciding = [name for name, it in cells.manifest["methods"].items() if is_thresholder(it)]
+    own = f" A method's own decisions count for {listed(deciding)}." if deciding and chosen != "own" else ""
+    return f"Labels are predicted by {rule}{', unless a method tunes its threshold' * is_tuned}.{own}"
 
 
 def gaps(cells: Cells, found: list[Standing]) -> Iterator[str]:
