@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from mekatwin.cli.data_options import SOURCE_HELP, with_data_options
-from mekatwin.cli.run_options import UNFINISHED, method_list
+from mekatwin.cli.run_options import method_list
 from mekatwin.errors import InputError, one_of
 
 _UNITS = {"ms": 0.001, "s": 1, "min": 60}
@@ -72,7 +72,6 @@ def choose(
     from mekatwin.folders import cache_folder
     from mekatwin.measures import measure_name
     from mekatwin.methods import ENGINES
-    from mekatwin.runs import RunStopped
     from mekatwin.runs.execution.progress import announce_labels
 
     measure, engine = measure_name(measure), one_of("engine", engine, ENGINES)
@@ -85,19 +84,15 @@ def choose(
     if not keep_untagged:
         protocol.check_labelled(data)
     print(f"Starting the workers, then trying the methods for about {seconds} seconds.", file=sys.stderr)
-    try:
-        choice = recommendation.choose(
-            data,
-            measure=measure,
-            n_rows=rows or len(data.Y),
-            budget=limit,
-            seconds=seconds,
-            methods=method_list(methods),
-            engine=engine,
-        )
-    except RunStopped as stop:
-        print(f"Error: {stop}", file=sys.stderr)
-        raise typer.Exit(UNFINISHED) from None
+    choice = recommendation.choose(
+        data,
+        measure=measure,
+        n_rows=rows or len(data.Y),
+        budget=limit,
+        seconds=seconds,
+        methods=method_list(methods),
+        engine=engine,
+    )
 
     showing.print_findings(choice, data)
     figure = figure or cache_folder() / "choices" / f"{data.fingerprint[:12]}.png"

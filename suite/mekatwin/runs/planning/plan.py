@@ -52,9 +52,10 @@ class Plan:
 def make_plan(experiment: Experiment, folder: Path | None = None) -> Plan:
     """`folder` is the run folder to go on with, whose methods keep their engines."""
     methods, begun, notes = _line_up(experiment, folder)
-    names = [*methods, *manifest_in(folder).get("methods", ())]
-    if experiment.against and experiment.against not in names:
-        raise unknown_name("method to test against", experiment.against, names)
+    if experiment.against:
+        names = [*methods, *manifest_in(folder).get("methods", ())]
+        if experiment.against not in names:
+            raise unknown_name("method to test against", experiment.against, names)
     if experiment.stack and set(experiment.measures) - set(PAPER_MEASURES):
         notes.append("Log loss and ranking loss follow the stack; other measures keep today's definitions.")
     problems = load_problems(experiment)
